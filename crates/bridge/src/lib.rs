@@ -1,0 +1,1 @@
+//! Heat kernels, bond rules and Brownian bridges on one edge, for cablefield.

@@ -1,0 +1,1 @@
+//! Fields on a whole cable system and their local sets, for cablefield.

@@ -1,0 +1,230 @@
+//! Edges in blocks: the values at their two ends as slices, and bit masks with a slot for each.
+//!
+//! A block has [`BLOCK`] slots, not all of which hold an edge. Its slices have a whole number of words, and what they
+//! hold at an empty slot means nothing.
+
+use crate::graph::Shape;
+use crate::{Edge, Graph};
+use cablefield_numerics::{Bits, bits};
+use std::ops::Range;
+
+/// The number of slots of a block.
+pub const BLOCK: usize = 1024;
+
+/// The number of words of a block's mask.
+pub const BLOCK_WORDS: usize = BLOCK / 64;
+
+/// A bit for each slot of a block.
+pub type BlockMask = [u64; BLOCK_WORDS];
+
+impl Edge {
+    /// The edge at a slot of a block.
+    #[inline]
+    pub fn of(block: usize, slot: usize) -> Self {
+        Self(block * BLOCK + slot)
+    }
+
+    /// Its block.
+    #[inline]
+    pub fn block(self) -> usize {
+        self.0 / BLOCK
+    }
+
+    /// Its slot in its block.
+    #[inline]
+    pub fn slot(self) -> usize {
+        self.0 % BLOCK
+    }
+
+    /// Its bit in a mask of all edges.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0
+    }
+}
+
+/// Room for the values at the ends of a block's edges, where they cannot be borrowed.
+#[derive(Clone, Debug, Default)]
+pub struct Gathered<T>([Vec<T>; 2]);
+
+impl Graph {
+    /// The number of blocks.
+    #[inline]
+    pub fn block_count(&self) -> usize {
+        match &self.cables.shape {
+            Shape::Lattice(lattice) => lattice.vertex_count().div_ceil(BLOCK) * lattice.sides().len(),
+            Shape::Network(wiring) => wiring.list.ends.len().div_ceil(BLOCK),
+        }
+    }
+
+    /// The blocks, in an order in which the numbers of their edges increase.
+    pub fn blocks_in_order(&self) -> impl Iterator<Item = usize> + use<> {
+        let (axes, blocks) = (self.axis_count(), self.block_count());
+        (0..axes).flat_map(move |axis| (axis..blocks).step_by(axes))
+    }
+
+    /// How many consecutive blocks share their tails.
+    pub(crate) fn axis_count(&self) -> usize {
+        self.lattice().map_or(1, |lattice| lattice.sides().len())
+    }
+
+    /// A block's tails on a lattice, and its edges on a network.
+    #[inline]
+    fn extent(&self, block: usize) -> Range<usize> {
+        let (first, all) = match &self.cables.shape {
+            Shape::Lattice(lattice) => (lattice.block(block).0, lattice.vertex_count()),
+            Shape::Network(wiring) => (block * BLOCK, wiring.list.ends.len()),
+        };
+        first..all.min(first + BLOCK)
+    }
+
+    /// The slots of a block that hold an edge.
+    #[inline]
+    pub fn edges_of(&self, block: usize) -> BlockMask {
+        let extent = self.extent(block);
+        match &self.cables.shape {
+            Shape::Lattice(lattice) if extent.len() == BLOCK && lattice.is_periodic() => [u64::MAX; BLOCK_WORDS],
+            Shape::Lattice(lattice) => {
+                let axis = lattice.block(block).1;
+                std::array::from_fn(|k| lattice.tails(extent.start / 64 + k, axis))
+            }
+            Shape::Network(_) => std::array::from_fn(|k| bits::lowest(extent.len().saturating_sub(64 * k))),
+        }
+    }
+
+    /// The mask of no edges.
+    pub fn no_edges(&self) -> Bits {
+        Bits::new(self.block_count() * BLOCK)
+    }
+
+    /// The mask of all edges.
+    pub fn all_edges(&self) -> Bits {
+        let mut all = self.no_edges();
+        all.words_mut().as_chunks_mut().0.iter_mut().enumerate().for_each(|(block, mask)| *mask = self.edges_of(block));
+        all
+    }
+
+    /// The lengths of a block's edges, as far as it has any.
+    #[inline]
+    pub fn lengths_of(&self, block: usize) -> &[f64] {
+        static UNIT: [f64; BLOCK] = [1.0; BLOCK];
+        self.network().map_or(&UNIT, |network| &network.lengths[self.extent(block)])
+    }
+
+    /// The `values` at the tails and at the heads of a block's edges.
+    #[inline]
+    pub fn gather<'a, T: Copy + Default>(
+        &self,
+        block: usize,
+        values: &'a [T],
+        room: &'a mut Gathered<T>,
+    ) -> [&'a [T]; 2] {
+        let extent = self.extent(block);
+        let len = extent.len().next_multiple_of(64);
+        let [tails, heads] = room.0.each_mut().map(|room| {
+            room.resize(room.len().max(len), T::default());
+            &mut room[..len]
+        });
+        match &self.cables.shape {
+            Shape::Lattice(lattice) => {
+                let (first, axis) = lattice.block(block);
+                let last = &lattice.last(axis)[first / 64..][..len / 64];
+                let wraps = lattice.is_periodic() && last.iter().fold(0, |any, word| any | word) != 0;
+                let shifted = values.get(first + lattice.strides()[axis]..).unwrap_or_default();
+                let heads = if shifted.len() >= len && !wraps {
+                    &shifted[..len]
+                } else {
+                    copy_start(shifted, heads);
+                    if wraps {
+                        mend_wrapped(last, first.wrapping_sub(lattice.wrap(axis)), values, heads);
+                    }
+                    heads
+                };
+                [values.get(first..first + len).unwrap_or_else(|| copy_start(&values[first..], tails)), heads]
+            }
+            Shape::Network(wiring) => {
+                for ((tail, head), ends) in tails.iter_mut().zip(heads.iter_mut()).zip(&wiring.list.ends[extent]) {
+                    (*tail, *head) = (values[ends[0] as usize], values[ends[1] as usize]);
+                }
+                [tails, heads]
+            }
+        }
+    }
+
+    /// Which of a block's edges have their tail, and which their head, among `vertices`.
+    pub fn gather_bits(&self, block: usize, vertices: &Bits) -> [BlockMask; 2] {
+        let mut masks = [[0; BLOCK_WORDS]; 2];
+        match &self.cables.shape {
+            Shape::Lattice(lattice) => {
+                let (first, axis) = lattice.block(block);
+                for k in 0..self.extent(block).len().div_ceil(64) {
+                    let word = first / 64 + k;
+                    let shifted = |by: isize| bits::window(vertices.words(), 64 * word as isize + by);
+                    let (edges, last) = (lattice.tails(word, axis), lattice.last(axis)[word]);
+                    let ahead = shifted(lattice.strides()[axis] as isize) & !last;
+                    masks[0][k] = vertices.words()[word] & edges;
+                    masks[1][k] = (ahead | shifted(-(lattice.wrap(axis) as isize)) & last) & edges;
+                }
+            }
+            Shape::Network(wiring) => {
+                for (k, ends) in wiring.list.ends[self.extent(block)].chunks(64).enumerate() {
+                    for (side, mask) in masks.iter_mut().enumerate() {
+                        mask[k] = ends
+                            .iter()
+                            .rev()
+                            .fold(0, |word, ends| word << 1 | u64::from(vertices.contains(ends[side] as usize)));
+                    }
+                }
+            }
+        }
+        masks
+    }
+
+    /// Adds each slot's `flow` to `charges` at the tail of its edge, and takes it from the head. It must be 0 at
+    /// empty slots.
+    #[inline]
+    pub fn add_divergence(&self, block: usize, flow: &[f64], charges: &mut [f64]) {
+        match &self.cables.shape {
+            Shape::Lattice(lattice) => {
+                let ((first, axis), vertices) = (lattice.block(block), charges.len());
+                let (stride, flow) = (lattice.strides()[axis], &flow[..self.extent(block).len()]);
+                charges[first..].iter_mut().zip(flow).for_each(|(charge, flow)| *charge += flow);
+                charges[vertices.min(first + stride)..].iter_mut().zip(flow).for_each(|(charge, flow)| *charge -= flow);
+                if lattice.is_periodic() {
+                    for slot in bits::indices(&lattice.last(axis)[first / 64..][..flow.len().div_ceil(64)]) {
+                        charges[first + slot - lattice.wrap(axis)] -= flow[slot];
+                        if let Some(charge) = charges.get_mut(first + slot + stride) {
+                            *charge += flow[slot];
+                        }
+                    }
+                }
+            }
+            Shape::Network(wiring) => {
+                for (ends, flow) in wiring.list.ends[self.extent(block)].iter().zip(flow) {
+                    charges[ends[0] as usize] += flow;
+                    charges[ends[1] as usize] -= flow;
+                }
+            }
+        }
+    }
+}
+
+#[inline]
+fn copy_start<'a, T: Copy>(from: &[T], to: &'a mut [T]) -> &'a [T] {
+    let len = from.len().min(to.len());
+    to[..len].copy_from_slice(&from[..len]);
+    to
+}
+
+/// Sets each of the `heads` that is marked in `wrapped` to `values[origin + slot]`.
+#[inline]
+fn mend_wrapped<T: Copy>(wrapped: &[u64], origin: usize, values: &[T], heads: &mut [T]) {
+    for (k, (&word, heads)) in wrapped.iter().zip(heads.as_chunks_mut::<64>().0).enumerate() {
+        let origin = origin.wrapping_add(64 * k);
+        if word == u64::MAX {
+            heads.copy_from_slice(&values[origin..][..64]);
+        } else {
+            bits::Ones(word).for_each(|bit| heads[bit] = values[origin.wrapping_add(bit)]);
+        }
+    }
+}

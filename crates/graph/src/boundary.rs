@@ -1,0 +1,161 @@
+//! The boundary ∂: vertices whose values are given.
+
+use crate::graph::Cables;
+use crate::{Graph, Laplacian, Point, Vertex};
+use cablefield_numerics::{Bits, Error, Key, Result, ensure, invalid, memory};
+use std::sync::{Arc, OnceLock};
+
+/// The names of a lattice's faces, the low one first, for its first three axes.
+const FACES: [[&str; 2]; 3] = [["left", "right"], ["bottom", "top"], ["front", "back"]];
+
+pub(crate) struct Boundary {
+    /// In the order of the vertices.
+    values: Vec<(Vertex, f64)>,
+    mask: Bits,
+    pub laplacian: Arc<OnceLock<Result<Laplacian>>>,
+    pub harmonic: OnceLock<Vec<f64>>,
+    unanchored: OnceLock<Vec<Vertex>>,
+    fingerprint: OnceLock<u64>,
+}
+
+impl Boundary {
+    fn new(values: Vec<(Vertex, f64)>, vertices: usize) -> Self {
+        let mask = Bits::from_indices(vertices, values.iter().map(|entry| entry.0));
+        let (laplacian, harmonic, unanchored, fingerprint) = Default::default();
+        Self { values, mask, laplacian, harmonic, unanchored, fingerprint }
+    }
+
+    pub fn none(cables: &Cables) -> Self {
+        Self { laplacian: cables.unwired.clone(), ..Self::new(Vec::new(), cables.vertex_count()) }
+    }
+}
+
+impl Graph {
+    /// The vertices of the boundary with their values, in order.
+    pub fn boundary(&self) -> &[(Vertex, f64)] {
+        &self.boundary.values
+    }
+
+    /// The vertices of the boundary, as a mask.
+    pub fn boundary_mask(&self) -> &Bits {
+        &self.boundary.mask
+    }
+
+    /// This graph with these vertices held at these values, beside its own boundary. The last value of a vertex counts.
+    pub fn with_boundary(&self, added: impl IntoIterator<Item = (Vertex, f64)>) -> Result<Self> {
+        let mut values = self.boundary().to_vec();
+        for (vertex, value) in added {
+            self.check(vertex)?;
+            ensure!(value.is_finite(), "the boundary value at '{}' must be finite, not {value}", self.label(vertex));
+            values.push((vertex, value));
+        }
+        values.sort_by_key(|entry| entry.0);
+        values.dedup_by(|later, kept| {
+            let same = later.0 == kept.0;
+            kept.1 = if same { later.1 } else { kept.1 };
+            same
+        });
+        let mut boundary = Boundary::new(values, self.vertex_count());
+        if boundary.mask == self.boundary.mask {
+            boundary.laplacian = self.boundary.laplacian.clone();
+        }
+        Ok(Self { cables: self.cables.clone(), boundary: Arc::new(boundary) })
+    }
+
+    /// This graph with no boundary.
+    #[must_use]
+    pub fn without_boundary(&self) -> Self {
+        Self { cables: self.cables.clone(), boundary: Arc::new(Boundary::none(&self.cables)) }
+    }
+
+    /// The first vertex of each component that has no boundary.
+    pub fn unanchored(&self) -> &[Vertex] {
+        self.boundary.unanchored.get_or_init(|| {
+            if self.lattice().is_some() {
+                return if self.boundary().is_empty() { vec![0] } else { vec![] };
+            }
+            let labels = self.component_labels();
+            let mut seen = vec![false; labels.len()];
+            self.boundary().iter().for_each(|&(vertex, _)| seen[labels[vertex] as usize] = true);
+            (0..labels.len()).filter(|&vertex| !std::mem::replace(&mut seen[labels[vertex] as usize], true)).collect()
+        })
+    }
+
+    /// This graph with its [`unanchored`](Self::unanchored) vertices held at 0, which gives it a free field.
+    #[must_use]
+    pub fn pinned(&self) -> Self {
+        if self.unanchored().is_empty() {
+            return self.clone();
+        }
+        let mut values: Vec<_> = self.unanchored().iter().map(|&vertex| (vertex, 0.0)).collect();
+        values.extend(self.boundary());
+        values.sort_by_key(|entry| entry.0);
+        let laplacian = self.boundary.laplacian.clone();
+        let boundary = Boundary { laplacian, ..Boundary::new(values, self.vertex_count()) };
+        Self { cables: self.cables.clone(), boundary: Arc::new(boundary) }
+    }
+
+    /// A hash of the graph and its boundary, to key randomness with.
+    pub fn fingerprint_with_boundary(&self) -> u64 {
+        *self.boundary.fingerprint.get_or_init(|| {
+            let hash = |&(vertex, value): &(Vertex, f64)| Key::new((value + 0.0).to_bits()).bits(vertex as u64);
+            self.boundary().iter().map(hash).fold(self.fingerprint(), u64::wrapping_add)
+        })
+    }
+
+    /// The vertices that a name stands for: a vertex's label or `center`; `all` of the boundary; `leaves`; `inner` or
+    /// `outer`; or a lattice's face (`left`, `right`, `bottom`, `top`, `front`, `back`, and `low3`, `high3`, … by axis).
+    pub fn select(&self, name: &str) -> Result<Vec<Vertex>> {
+        let unknown = match self.locate(name) {
+            Ok(Point::Vertex(vertex)) => return Ok(vec![vertex]),
+            Ok(Point::Inside { .. }) => {
+                return Err(invalid!("'{name}' is inside an edge, and a vertex is needed here"));
+            }
+            Err(unknown) => unknown,
+        };
+        let name = name.trim();
+        let face = |(axis, high): (usize, bool)| {
+            let lattice = self.lattice().filter(|lattice| axis < lattice.sides().len())?;
+            Some(lattice.layer(axis, if high { lattice.sides()[axis] - 1 } else { 0 }).collect())
+        };
+        let vertices = match (name, face_of(name)) {
+            ("all", _) => self.boundary().iter().map(|entry| entry.0).collect(),
+            ("leaves", _) => (0..self.vertex_count()).filter(|&vertex| self.degree(vertex) == 1).collect(),
+            ("outer", _) if self.lattice().is_some() => self.rim()?,
+            ("inner" | "outer", _) => self.group(name).unwrap_or_default().to_vec(),
+            (_, Some(which)) => face(which).or_else(|| self.group(name).map(<[_]>::to_vec)).unwrap_or_default(),
+            _ => return Err(unknown),
+        };
+        if vertices.is_empty() {
+            return Err(Error::Unknown(format!("'{name}' names no vertex of this graph: name a vertex by its label")));
+        }
+        Ok(vertices)
+    }
+
+    pub(crate) fn group(&self, name: &str) -> Option<&[Vertex]> {
+        self.cables.groups.iter().find(|group| group.0 == name).map(|group| group.1.as_slice())
+    }
+
+    /// The outer layer of a lattice, in order.
+    pub(crate) fn rim(&self) -> Result<Vec<Vertex>> {
+        let Some(lattice) = self.lattice() else { return Ok(Vec::new()) };
+        let inner: usize = lattice.sides().iter().map(|side| side.saturating_sub(2)).product();
+        memory::require(40.0 * (self.vertex_count() - inner) as f64, "the boundary")?;
+        let faces = lattice.sides().iter().enumerate().flat_map(|(axis, side)| [(axis, 0), (axis, side - 1)]);
+        let rim = Bits::from_indices(self.vertex_count(), faces.flat_map(|(axis, level)| lattice.layer(axis, level)));
+        Ok(rim.iter().collect())
+    }
+
+    fn degree(&self, vertex: Vertex) -> usize {
+        let mut degree = 0;
+        self.for_each_incident(vertex, |_, _| degree += 1);
+        degree
+    }
+}
+
+/// The axis of a face, and whether it is the high one.
+fn face_of(name: &str) -> Option<(usize, bool)> {
+    let numbered = |prefix: &str, high: bool| Some((name.strip_prefix(prefix)?.parse().ok()?, high));
+    let named = (0..6).find(|k| FACES[k / 2][k % 2] == name).map(|k| (k / 2, k % 2 == 1));
+    named.or_else(|| numbered("low", false)).or_else(|| numbered("high", true))
+}

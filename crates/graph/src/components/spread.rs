@@ -1,0 +1,194 @@
+//! Carrying something from each component to its vertices, or from its vertices to the component.
+
+use super::{Components, Runs, first_of_each};
+use crate::{BLOCK, BLOCK_WORDS};
+use cablefield_numerics::{Bits, Key, bits, memory, threads, vectorized};
+use fearless_simd::{i32x16, mask8x64, mask32x16, prelude::*, u8x64};
+
+/// The flag of the run before the first is read, so flags start at this index.
+const FIRST_FLAG: usize = 1;
+
+impl Components {
+    /// Sets `heads` to the vertices of the components whose fair coin shows heads, leaving out those that meet `held`.
+    pub fn toss_coins(&mut self, key: Key, held: &Bits, heads: &mut Bits) {
+        self.paint(Some(key), held, heads);
+    }
+
+    /// The vertices of the components that meet `sources`.
+    pub fn reached_from(&mut self, sources: &Bits) -> Bits {
+        let mut reached = Bits::new(self.vertices);
+        self.paint(None, sources, &mut reached);
+        reached
+    }
+
+    /// Gives each component a coin, or else 0; the opposite of 0 or of heads if it meets `marked`; and copies that to
+    /// its vertices.
+    fn paint(&mut self, coins: Option<Key>, marked: &Bits, painted: &mut Bits) {
+        let mut all_flags = std::mem::take(&mut self.flags);
+        if all_flags.is_empty() {
+            all_flags = memory::zeros(FIRST_FLAG + self.vertices + 128);
+        }
+        let flags = &mut all_flags[FIRST_FLAG..];
+        let (chunks, mark) = (&mut flags.as_chunks_mut::<64>().0[..self.run_count().div_ceil(64)], coins.is_none());
+        vectorized!(simd => for (chunk, index) in chunks.iter_mut().zip(0..) {
+            let heads = mask8x64::from_bitmask(simd, coins.map_or(0, |key| key.bits(index)));
+            heads.select(u8x64::splat(simd, 1), u8x64::splat(simd, 0)).store_array(chunk);
+        });
+        // Bit 1 of a flag says that its component is marked.
+        let marked_flag = 2 | u8::from(mark);
+        vectorized!(_ => for (word, (&marked, &starts)) in marked.words().iter().zip(&self.starts).enumerate() {
+            for bit in bits::Ones(first_of_each(marked, starts)) {
+                flags[self.root_in_strip(self.runs().of(64 * word + bit)) as usize] = marked_flag;
+            }
+        });
+        for &[root, first] in &self.merges {
+            flags[first as usize] =
+                if flags[root as usize] == marked_flag { marked_flag } else { flags[first as usize] };
+        }
+        self.merges.iter().for_each(|&[root, first]| flags[root as usize] = flags[first as usize]);
+
+        threads::map(self.vertices, self.runs().share(&self.strips, flags), |(words, flags)| {
+            for (run, &parent) in self.parents[self.runs().starting_in(&words)][..flags.len()].iter().enumerate() {
+                flags[run] = flags[parent as usize];
+            }
+        });
+        const WORDS: usize = 1024;
+        threads::map(self.vertices, painted.words_mut().chunks_mut(WORDS).enumerate(), |(piece, words)| {
+            let runs = self.starts[piece * WORDS..].iter().zip(&self.before[piece * WORDS..]);
+            vectorized!(simd => for (word, (&starts, &before)) in words.iter_mut().zip(runs) {
+                *word = paint_word(simd, starts, &all_flags[before as usize..][..65]);
+            });
+        });
+        if let Some(last) = painted.words_mut().last_mut() {
+            *last &= bits::lowest((self.vertices - 1) % 64 + 1);
+        }
+        self.flags = all_flags;
+    }
+
+    /// The component of each vertex, numbered from 0 in the order of their first vertices.
+    pub fn labels(&self) -> Vec<u32> {
+        let mut of_run = memory::zeros::<u32>(self.run_count());
+        let (mut next, mut merges) = (0, self.merges.iter().peekable());
+        for words in &self.strips {
+            let runs = self.runs().starting_in(words);
+            for run in runs.clone() {
+                let merged = merges.next_if(|merge| merge[0] as usize == run);
+                let parent = merged.map_or(runs.start + self.parents[run] as usize, |merge| merge[1] as usize);
+                of_run[run] = next;
+                of_run[run] = of_run[parent];
+                next += u32::from(parent == run);
+            }
+        }
+        let mut labels = memory::zeros(self.vertices);
+        threads::map(self.vertices, labels.chunks_mut(64 * BLOCK).enumerate(), |(piece, labels)| {
+            let runs = self.starts[piece * BLOCK..].iter().zip(&self.before[piece * BLOCK..]);
+            for (labels, (&(mut starts), &(mut runs))) in labels.chunks_mut(64).zip(runs) {
+                for label in labels {
+                    (runs, starts) = (runs + (starts & 1) as u32, starts >> 1);
+                    *label = of_run[runs as usize - 1];
+                }
+            }
+        });
+        labels
+    }
+
+    /// Σ over components of (Σ over its vertices of a weight)². `weigh(first, weights)` gives the weights of the
+    /// vertices from `first` on, as integers of size at most 2²⁰.
+    pub fn sum_of_squared_totals(&mut self, weigh: impl Fn(usize, &mut [i32]) + Sync) -> f64 {
+        let mut totals = std::mem::take(&mut self.totals);
+        if totals.is_empty() {
+            totals = memory::zeros(self.vertices);
+        }
+        let runs = self.runs();
+        let spills = threads::map(self.vertices, runs.share(&self.strips, &mut totals), |(words, totals)| {
+            let parents = &self.parents[runs.starting_in(&words)];
+            let spill = vectorized!(simd => add_up_runs(simd, runs, words.clone(), self.vertices, &weigh, totals));
+            for (run, &parent) in parents.iter().enumerate().rev() {
+                let total = std::mem::take(&mut totals[run]);
+                totals[parent as usize] += total;
+            }
+            spill
+        });
+        for (words, spill) in self.strips.iter().zip(spills).filter(|(_, spill)| *spill != 0) {
+            totals[self.root_in_strip(self.before[words.start] - 1) as usize] += spill;
+        }
+        for &[root, first] in &self.merges {
+            totals[first as usize] += std::mem::take(&mut totals[root as usize]);
+        }
+        // Eight sums in turn, so that the loop is vectorised in one order on any number of threads.
+        let mut sums = [0.0; 8];
+        let (whole, rest) = totals[..self.run_count()].as_chunks::<8>();
+        vectorized!(_ => for totals in whole {
+            sums.iter_mut().zip(totals).for_each(|(sum, &total)| *sum += total as f64 * total as f64);
+        });
+        let sum = sums.into_iter().chain(rest.iter().map(|&total| total as f64 * total as f64)).sum();
+        self.totals = totals;
+        sum
+    }
+}
+
+/// The vertices of a word whose run has bit 0 of its flag set. `flags` begins with the run before the word's first start.
+#[inline(always)]
+fn paint_word<S: Simd>(simd: S, starts: u64, flags: &[u8]) -> u64 {
+    let (own, before) = ((u8x64::from_slice(simd, &flags[1..]) & 1).simd_eq(1).to_bitmask(), u64::from(flags[0] & 1));
+    // Put a 1 at each start where the flag changes, and integrate.
+    let mut word = deposit(simd, own ^ (own << 1 | before), starts);
+    for shift in [1, 2, 4, 8, 16, 32] {
+        word ^= word << shift;
+    }
+    word ^ before.wrapping_neg()
+}
+
+/// The low bits of `source`, moved in order to the set bits of `places`.
+#[inline(always)]
+fn deposit<S: Simd>(_simd: S, source: u64, places: u64) -> u64 {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(token) = _simd.level().as_avx2() {
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn pdep(token: Avx2, source: u64, places: u64) -> u64 {
+                std::arch::x86_64::_pdep_u64(source, places)
+            }
+        );
+        return pdep(token, source, places);
+    }
+    bits::Ones(places).enumerate().fold(0, |word, (k, place)| word | (source >> k & 1) << place)
+}
+
+/// Sets the total weight of each run that starts in `words`, and returns the weight that belongs to the run before.
+#[inline(always)]
+fn add_up_runs<S: Simd>(
+    simd: S,
+    runs: Runs,
+    words: std::ops::Range<usize>,
+    vertices: usize,
+    weigh: &impl Fn(usize, &mut [i32]),
+    totals: &mut [i64],
+) -> i64 {
+    let (mut weights, mut marks, mut spill, mut done) = ([0; BLOCK], [0; BLOCK + 17], 0, 0usize);
+    for (starts, first) in runs.starts[words.clone()].chunks(BLOCK_WORDS).zip((64 * words.start..).step_by(BLOCK)) {
+        let (weights, count) = (&mut weights[..64 * starts.len()], (64 * starts.len()).min(vertices - first));
+        weigh(first, &mut weights[..count]);
+        weights[count..].fill(0);
+        // The running sum at each start; a run's total is the difference of two of them.
+        let (mut sum, mut found) = (0, 0);
+        for (k, weights) in weights.as_chunks::<16>().0.iter().enumerate() {
+            let (own, starts) = (i32x16::load_array_ref(simd, weights), (starts[k / 4] >> (16 * (k % 4))) as u16);
+            let running = own + own.shift_elements_right::<1>(0);
+            let running = running + running.shift_elements_right::<2>(0);
+            let running = running + running.shift_elements_right::<4>(0);
+            let running = running + running.shift_elements_right::<8>(0);
+            (running - own + sum)
+                .compress(mask32x16::from_bitmask(simd, starts.into()))
+                .store_slice(&mut marks[found..][..16]);
+            (sum, found) = (sum + running[15], found + starts.count_ones() as usize);
+        }
+        marks[found] = sum;
+        *done.checked_sub(1).map_or(&mut spill, |run| &mut totals[run]) += i64::from(marks[0]);
+        for (total, (start, end)) in totals[done..][..found].iter_mut().zip(marks.iter().zip(&marks[1..])) {
+            *total = i64::from(end - start);
+        }
+        done += found;
+    }
+    spill
+}

@@ -1,0 +1,163 @@
+//! Distances along the cables.
+
+use crate::graph::Shape;
+use crate::{Edge, Graph, Interval, Lattice, Point, Vertex};
+use cablefield_numerics::Result;
+use petgraph::graph::NodeIndex;
+
+/// Measures how far places are from one point: in the sup norm on a lattice, and along the cables on a network.
+#[derive(Clone, Debug)]
+pub struct Ruler {
+    graph: Graph,
+    origin: Point,
+    /// The origin's coordinates on a lattice, and its distance to each vertex on a network.
+    table: Vec<f64>,
+}
+
+impl Ruler {
+    /// The ruler from `origin`.
+    pub fn new(graph: &Graph, origin: impl Into<Point>) -> Result<Self> {
+        let origin = graph.check(origin)?;
+        let table = match graph.lattice() {
+            Some(lattice) => coordinates(lattice, origin).collect(),
+            None => graph.distances_from(origin),
+        };
+        Ok(Self { graph: graph.clone(), origin, table })
+    }
+
+    /// How far a point is. It is infinite in another component.
+    pub fn to(&self, point: impl Into<Point>) -> f64 {
+        let point = point.into();
+        match self.graph.lattice() {
+            Some(lattice) => {
+                let gaps = coordinates(lattice, point).zip(&self.table).enumerate();
+                gaps.map(|(axis, (x, origin))| separation(lattice, axis, x - origin)).fold(0.0, f64::max)
+            }
+            None => self.graph.via_ends(self.origin, point, |vertex| self.table[vertex]),
+        }
+    }
+
+    /// How far the farthest point of an interval is.
+    pub fn farthest(&self, interval: &Interval) -> f64 {
+        let Interval { edge, from, to } = *interval;
+        let ([tail, head], length) = (self.graph.ends(edge), self.graph.length(edge));
+        // The distance is piecewise linear, and peaks only where two routes are equally long.
+        let (tail, head) = (self.to(tail), self.to(head));
+        let mut peaks = [(head + length - tail) / 2.0, from, from];
+        if let Point::Inside { edge: own, offset } = self.origin
+            && own == edge
+        {
+            peaks = [peaks[0], (offset - tail) / 2.0, (head + length + offset) / 2.0];
+        }
+        let candidates = peaks.into_iter().filter(|peak| (from..to).contains(peak)).chain([from, to]);
+        candidates.map(|offset| self.to(Point::Inside { edge, offset })).fold(0.0, f64::max)
+    }
+}
+
+/// The coordinates of a point of a lattice. On an edge that wraps round, one is past the last layer.
+pub(crate) fn coordinates(lattice: &Lattice, point: Point) -> impl Iterator<Item = f64> + '_ {
+    let ((tail, along), offset) = match point {
+        Point::Vertex(vertex) => ((vertex, 0), 0.0),
+        Point::Inside { edge, offset } => (lattice.tail_and_axis(edge), offset),
+    };
+    lattice.coordinates(tail).enumerate().map(move |(axis, x)| x as f64 + if axis == along { offset } else { 0.0 })
+}
+
+fn separation(lattice: &Lattice, axis: usize, difference: f64) -> f64 {
+    let around = if lattice.is_periodic() { lattice.sides()[axis] as f64 - difference.abs() } else { f64::INFINITY };
+    difference.abs().min(around)
+}
+
+impl Graph {
+    /// The length of the shortest path between two points; infinite if there is none.
+    pub fn distance(&self, x: impl Into<Point>, y: impl Into<Point>) -> Result<f64> {
+        let (x, y) = (self.check(x)?, self.check(y)?);
+        let Some(lattice) = self.lattice() else { return Ok(Ruler::new(self, x)?.to(y)) };
+        let steps = |a: Vertex, b: Vertex| {
+            let pairs = lattice.coordinates(a).zip(lattice.coordinates(b)).enumerate();
+            pairs.map(|(axis, (a, b))| separation(lattice, axis, a.abs_diff(b) as f64)).sum::<f64>()
+        };
+        Ok(self.via_ends(x, y, |b| self.via_ends(b.into(), x, |a| steps(a, b))))
+    }
+
+    /// The distance from `origin` to `point`, given its distance to each vertex.
+    fn via_ends(&self, origin: Point, point: Point, to_vertex: impl Fn(Vertex) -> f64) -> f64 {
+        let around =
+            self.exits(point).map(|(vertex, distance)| to_vertex(vertex) + distance).fold(f64::INFINITY, f64::min);
+        match (origin, point) {
+            (Point::Inside { edge, offset: a }, Point::Inside { edge: other, offset: b }) if edge == other => {
+                around.min((a - b).abs())
+            }
+            _ => around,
+        }
+    }
+
+    /// The vertices by which a path can leave a point, and how far they are.
+    fn exits(&self, point: Point) -> impl Iterator<Item = (Vertex, f64)> {
+        let ends = |edge: Edge, offset: f64| {
+            let [tail, head] = self.ends(edge);
+            [Some((tail, offset)), Some((head, self.length(edge) - offset))]
+        };
+        let exits = match point {
+            Point::Vertex(vertex) => [Some((vertex, 0.0)), None],
+            Point::Inside { edge, offset } => ends(edge, offset),
+        };
+        exits.into_iter().flatten()
+    }
+
+    /// The distance from a point of a network to each vertex.
+    fn distances_from(&self, origin: Point) -> Vec<f64> {
+        let mut distances = vec![f64::INFINITY; self.vertex_count()];
+        if let Shape::Network(wiring) = &self.cables.shape {
+            for (exit, lead) in self.exits(origin) {
+                let found =
+                    petgraph::algo::dijkstra(wiring.adjacency(), NodeIndex::new(exit), None, |edge| *edge.weight());
+                for (vertex, distance) in found {
+                    distances[vertex.index()] = distances[vertex.index()].min(lead + distance);
+                }
+            }
+        }
+        distances
+    }
+
+    /// The middle of a lattice, the root of a tree, and on other networks a vertex halfway between two far-apart
+    /// vertices of the largest component.
+    pub fn center(&self) -> Vertex {
+        if let Some(lattice) = self.lattice() {
+            return lattice.sides().iter().zip(lattice.strides()).map(|(side, stride)| side / 2 * stride).sum();
+        }
+        if let Some(&[center]) = self.group("center") {
+            return center;
+        }
+        let labels = self.component_labels();
+        let mut sizes = vec![0; labels.len()];
+        labels.iter().for_each(|&label| sizes[label as usize] += 1);
+        let best = |score: &dyn Fn(Vertex) -> f64| {
+            (0..labels.len())
+                .filter(|&v| score(v).is_finite())
+                .max_by(|&a, &b| score(a).total_cmp(&score(b)))
+                .unwrap_or(0)
+        };
+        let from_farthest = |distances: &[f64]| self.distances_from(best(&|vertex| distances[vertex]).into());
+        let first =
+            from_farthest(&self.distances_from(best(&|vertex| f64::from(sizes[labels[vertex] as usize])).into()));
+        let second = from_farthest(&first);
+        best(&|vertex| -first[vertex].max(second[vertex]))
+    }
+
+    /// Where a point is: its coordinates on a lattice, and on a network its position, if the vertices have one.
+    pub fn position(&self, point: impl Into<Point>) -> Option<Vec<f64>> {
+        let point = point.into();
+        if let Some(lattice) = self.lattice() {
+            return Some(coordinates(lattice, point).collect());
+        }
+        let positions = self.network()?.positions.as_ref()?;
+        Some(match point {
+            Point::Vertex(vertex) => positions[vertex].to_vec(),
+            Point::Inside { edge, offset } => {
+                let ([tail, head], share) = (self.ends(edge).map(|end| positions[end]), offset / self.length(edge));
+                vec![tail[0] + share * (head[0] - tail[0]), tail[1] + share * (head[1] - tail[1])]
+            }
+        })
+    }
+}

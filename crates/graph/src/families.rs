@@ -1,0 +1,175 @@
+//! The graphs that have a name, like `box:65x65` or `annulus:8x32`.
+
+use crate::graph::{Cables, Shape};
+use crate::{Graph, Labels, Lattice, Network, Vertex};
+use cablefield_numerics::{Result, ensure, invalid, memory};
+
+/// Each family of graphs, with an example of its sizes.
+pub const FAMILIES: [(&str, &str); 10] = [
+    ("box", "65x65"),
+    ("grid", "8x8"),
+    ("torus", "64x64"),
+    ("path", "9"),
+    ("cycle", "9"),
+    ("disc", "32"),
+    ("annulus", "8x32"),
+    ("tree", "2x10"),
+    ("triangular", "33x33"),
+    ("honeycomb", "33x33"),
+];
+
+/// What a vertex of a generated network costs, with its edges, label and position.
+const BYTES_A_VERTEX: f64 = 250.0;
+
+type Cell = [i64; 2];
+
+impl Graph {
+    /// The graph named `family:sizes`, with unit edges.
+    ///
+    /// | name | graph | boundary |
+    /// | --- | --- | --- |
+    /// | `box:65x65x65`, `grid:8x8`, `torus:64x64` | vertices a side, in any dimension | a box's outer layer |
+    /// | `path:9`, `cycle:9` | that many vertices | none |
+    /// | `disc:32`, `annulus:8x32` | the square lattice within these radii | the rims |
+    /// | `tree:2x10` | children of a vertex × generations | none |
+    /// | `triangular:33x33`, `honeycomb:33x33` | vertices in a row × rows | the rim |
+    pub fn named(name: &str) -> Result<Self> {
+        let (family, sizes) = name.trim().split_once(':').unwrap_or((name, ""));
+        let Some((_, example)) = FAMILIES.iter().find(|known| known.0 == family) else {
+            let examples = FAMILIES.map(|(family, sizes)| format!("{family}:{sizes}")).join(", ");
+            return Err(invalid!("unknown graph '{name}': give a file, or one like {examples}"));
+        };
+        let misspelt = || invalid!("cannot read the sizes of '{name}': write whole numbers, as in {family}:{example}");
+        let sizes: Option<Vec<usize>> =
+            sizes.split(['x', 'X', '×', ',']).map(|size| size.trim().parse().ok()).collect();
+        let graph = match (family, sizes.ok_or_else(misspelt)?.as_slice()) {
+            ("box", sides) => Self::boxed(sides),
+            ("grid", sides) | ("path", sides @ [_]) => Self::grid(sides),
+            ("torus", sides) | ("cycle", sides @ [_]) => Self::torus(sides),
+            ("disc", &[radius]) => annulus(0, radius),
+            ("annulus", &[inner, outer]) if inner > 0 => annulus(inner, outer),
+            ("tree", &[children, generations]) => tree(children, generations),
+            ("triangular", &[columns, rows]) => tiling(columns, rows, false),
+            ("honeycomb", &[columns, rows]) => tiling(columns, rows, true),
+            _ => return Err(misspelt()),
+        };
+        graph.map_err(|error| error.within(name))
+    }
+
+    /// The lattice with these sides and no boundary.
+    pub fn grid(sides: &[usize]) -> Result<Self> {
+        Ok(Cables::new(Shape::Lattice(Lattice::new(sides, false)?)).finish())
+    }
+
+    /// The periodic lattice with these sides.
+    pub fn torus(sides: &[usize]) -> Result<Self> {
+        Ok(Cables::new(Shape::Lattice(Lattice::new(sides, true)?)).finish())
+    }
+
+    /// The lattice with these sides whose outer layer is held at 0.
+    pub fn boxed(sides: &[usize]) -> Result<Self> {
+        ensure!(sides.iter().all(|&side| side >= 3), "each side of a box must be at least 3, to have an inside");
+        let grid = Self::grid(sides)?;
+        grid.with_boundary(grid.rim()?.into_iter().map(|vertex| (vertex, 0.0)))
+    }
+}
+
+fn annulus(inner: usize, outer: usize) -> Result<Graph> {
+    ensure!(inner + 2 <= outer, "the outer radius must be at least {}", inner.saturating_add(2));
+    let [inner, outer] = [inner, outer].map(|radius| radius as f64);
+    memory::require(4.0 * outer * outer * BYTES_A_VERTEX, "the graph")?;
+    let radius = |[x, y]: Cell| ((x * x + y * y) as f64).sqrt();
+    let span = || -(outer as i64)..=outer as i64;
+    let cells =
+        span().flat_map(|x| span().map(move |y| [x, y])).filter(|&cell| (inner..=outer).contains(&radius(cell)));
+    let neighbours = |[x, y]: Cell| vec![[x + 1, y], [x, y + 1], [x - 1, y], [x, y - 1]];
+    let side = |beyond| if radius(beyond) < inner { "inner" } else { "outer" };
+    planar(
+        cells.collect(),
+        neighbours,
+        |cell| cell.map(|x| x as f64),
+        side,
+        [((inner + outer) / 2.0) as i64 * i64::from(inner > 0.0), 0],
+    )
+}
+
+fn tiling(columns: usize, rows: usize, honeycomb: bool) -> Result<Graph> {
+    ensure!(columns >= 3 && rows >= 3, "each side must be at least 3, to have an inside");
+    memory::require(columns as f64 * rows as f64 * BYTES_A_VERTEX, "the graph")?;
+    let (columns, rows, height) = (columns as i64, rows as i64, 0.75f64.sqrt());
+    // A honeycomb is a brick wall: each vertex is joined upwards or downwards, in turn. Triangles shift every other row.
+    let upwards = |[x, y]: Cell| if (x + y) % 2 == 0 { 1 } else { -1 };
+    let neighbours = |[x, y]: Cell| {
+        let slant = x + 2 * (y % 2) - 1;
+        let across = if honeycomb {
+            vec![[x, y + upwards([x, y])]]
+        } else {
+            vec![[x, y + 1], [slant, y + 1], [x, y - 1], [slant, y - 1]]
+        };
+        [vec![[x + 1, y], [x - 1, y]], across].concat()
+    };
+    let position = |[x, y]: Cell| match honeycomb {
+        true => [x as f64 * height, 1.5 * y as f64 + 0.25 * upwards([x, y]) as f64],
+        false => [x as f64 + 0.5 * (y % 2) as f64, y as f64 * height],
+    };
+    let side = |[x, y]: Cell| match () {
+        () if x < 0 => "left",
+        () if x >= columns => "right",
+        () if y < 0 => "bottom",
+        () => "top",
+    };
+    let cells = (0..columns).flat_map(|x| (0..rows).map(move |y| [x, y])).collect();
+    planar(cells, neighbours, position, side, [columns / 2, rows / 2])
+}
+
+/// The graph on sorted `cells`. Those that lack a neighbour are the boundary, in the group that `side` names.
+fn planar(
+    cells: Vec<Cell>,
+    neighbours: impl Fn(Cell) -> Vec<Cell>,
+    position: impl Fn(Cell) -> [f64; 2],
+    side: impl Fn(Cell) -> &'static str,
+    center: Cell,
+) -> Result<Graph> {
+    let (mut network, mut labels) = (Network::new(cells.len()), Labels::default());
+    let mut groups = std::collections::BTreeMap::<_, Vec<Vertex>>::new();
+    for (vertex, &cell) in cells.iter().enumerate() {
+        labels.intern(&format!("{},{}", cell[0], cell[1]));
+        for neighbour in neighbours(cell) {
+            match cells.binary_search(&neighbour) {
+                Ok(other) if other > vertex => network.add_edge(vertex, other, 1.0),
+                Ok(_) => {}
+                Err(_) => groups.entry(side(neighbour)).or_default().push(vertex),
+            }
+        }
+    }
+    groups.values_mut().for_each(Vec::dedup);
+    let mut rim: Vec<Vertex> = groups.values().flatten().copied().collect();
+    rim.sort_unstable();
+    rim.dedup();
+    groups.entry("outer").or_insert_with(|| rim.clone());
+    groups.insert("center", cells.binary_search(&center).into_iter().collect());
+    (network.labels, network.positions) = (Some(labels), Some(cells.into_iter().map(position).collect()));
+    let mut cables = Cables::of(network)?;
+    cables.groups.extend(groups);
+    cables.finish().with_boundary(rim.into_iter().map(|vertex| (vertex, 0.0)))
+}
+
+fn tree(children: usize, generations: usize) -> Result<Graph> {
+    ensure!(children >= 1, "a vertex of a tree needs at least one child");
+    let (b, n) = (children as f64, generations as f64);
+    let size = if children == 1 { n + 1.0 } else { (b.powf(n + 1.0) - 1.0) / (b - 1.0) };
+    memory::require(size * BYTES_A_VERTEX, "the graph")?;
+    let mut network = Network::new(size.round() as usize);
+    (1..network.vertices).for_each(|child| network.add_edge((child - 1) / children, child, 1.0));
+    let ring = |generation: usize| {
+        let count = children.pow(generation as u32);
+        (0..count).map(move |k| {
+            let (sin, cos) = (std::f64::consts::TAU * (k as f64 + 0.5) / count as f64).sin_cos();
+            [generation as f64 * cos, generation as f64 * sin]
+        })
+    };
+    network.positions = Some((0..=generations).flat_map(ring).collect());
+    let mut cables = Cables::of(network)?;
+    cables.groups.push(("center", vec![0]));
+    Ok(cables.finish())
+}

@@ -1,0 +1,260 @@
+//! The metric graph: a lattice or a network, and a boundary with values.
+
+use crate::boundary::Boundary;
+use crate::network::Wiring;
+use crate::subdivision::Embedding;
+use crate::{BLOCK, Components, Edge, End, Laplacian, Lattice, Network, Vertex};
+use cablefield_numerics::{Error, Key, Result, bits};
+use petgraph::Direction;
+use petgraph::graph::NodeIndex;
+use std::borrow::Cow;
+use std::sync::{Arc, OnceLock};
+
+/// A metric graph with a boundary. It never changes, and clones share everything, its factorisation too.
+#[derive(Clone)]
+pub struct Graph {
+    pub(crate) cables: Arc<Cables>,
+    pub(crate) boundary: Arc<Boundary>,
+}
+
+/// What does not depend on the boundary.
+pub(crate) struct Cables {
+    pub shape: Shape,
+    pub embedding: Option<Embedding>,
+    /// Named sets of vertices, such as `inner`, and the single vertex `center`.
+    pub groups: Vec<(&'static str, Vec<Vertex>)>,
+    pub notes: Vec<String>,
+    /// The Laplacian with no boundary.
+    pub unwired: Arc<OnceLock<Result<Laplacian>>>,
+    fingerprint: OnceLock<u64>,
+    lengths: OnceLock<Lengths>,
+}
+
+pub(crate) enum Shape {
+    Lattice(Lattice),
+    Network(Wiring),
+}
+
+/// A summary of the lengths of the edges. With no edges, the total is 0 and the rest is 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lengths {
+    /// The least.
+    pub min: f64,
+    /// The median.
+    pub median: f64,
+    /// The greatest.
+    pub max: f64,
+    /// The sum.
+    pub total: f64,
+}
+
+impl Cables {
+    pub fn new(shape: Shape) -> Self {
+        let (groups, notes, unwired, fingerprint, lengths) = Default::default();
+        Self { shape, embedding: None, groups, notes, unwired, fingerprint, lengths }
+    }
+
+    pub fn of(network: Network) -> Result<Self> {
+        network.check()?;
+        Ok(Self::new(Shape::Network(Wiring::new(network))))
+    }
+
+    pub fn finish(self) -> Graph {
+        Graph { boundary: Arc::new(Boundary::none(&self)), cables: Arc::new(self) }
+    }
+
+    pub fn vertex_count(&self) -> usize {
+        match &self.shape {
+            Shape::Lattice(lattice) => lattice.vertex_count(),
+            Shape::Network(wiring) => wiring.list.vertices,
+        }
+    }
+}
+
+impl Graph {
+    /// The network with these parts, and no boundary.
+    pub fn from_network(network: Network) -> Result<Self> {
+        Self::from_network_with_notes(network, Vec::new())
+    }
+
+    /// As [`Graph::from_network`], with a sentence for each choice that was made in reading it.
+    pub fn from_network_with_notes(network: Network, notes: Vec<String>) -> Result<Self> {
+        Ok(Cables { notes, ..Cables::of(network)? }.finish())
+    }
+
+    /// The choices that were made in reading the graph.
+    pub fn notes(&self) -> &[String] {
+        &self.cables.notes
+    }
+
+    /// The shape, if this is a box, a grid or a torus.
+    #[inline]
+    pub fn lattice(&self) -> Option<&Lattice> {
+        if let Shape::Lattice(lattice) = &self.cables.shape { Some(lattice) } else { None }
+    }
+
+    /// The lists of edges, labels and positions, if this is not a box, a grid or a torus.
+    #[inline]
+    pub fn network(&self) -> Option<&Network> {
+        if let Shape::Network(wiring) = &self.cables.shape { Some(&wiring.list) } else { None }
+    }
+
+    /// The number of vertices.
+    #[inline]
+    pub fn vertex_count(&self) -> usize {
+        self.cables.vertex_count()
+    }
+
+    /// The number of edges.
+    pub fn edge_count(&self) -> usize {
+        match &self.cables.shape {
+            Shape::Lattice(lattice) => (0..lattice.sides().len()).map(|axis| lattice.edges_along(axis)).sum(),
+            Shape::Network(wiring) => wiring.list.ends.len(),
+        }
+    }
+
+    /// The edges, in the order of their numbers.
+    pub fn edges(&self) -> impl Iterator<Item = Edge> + '_ {
+        self.blocks_in_order().flat_map(|block| {
+            let words = self.edges_of(block).into_iter().enumerate();
+            words.flat_map(move |(k, word)| bits::Ones(word).map(move |bit| Edge::of(block, 64 * k + bit)))
+        })
+    }
+
+    /// The edge with this number.
+    pub fn edge(&self, number: usize) -> Result<Edge> {
+        let edge = match &self.cables.shape {
+            Shape::Lattice(lattice) => lattice.numbered_edge(number),
+            Shape::Network(wiring) => (number < wiring.list.ends.len()).then_some(Edge(number)),
+        };
+        edge.ok_or_else(|| Error::Unknown(format!("no edge {number}: the {} edges count from 0", self.edge_count())))
+    }
+
+    /// The number of an edge, from 0.
+    pub fn edge_number(&self, edge: Edge) -> usize {
+        self.lattice().map_or(edge.0, |lattice| lattice.edge_number(edge))
+    }
+
+    pub(crate) fn has_edge(&self, edge: Edge) -> bool {
+        self.lattice().map_or(edge.0 < self.edge_count(), |lattice| {
+            let (tail, axis) = lattice.tail_and_axis(edge);
+            edge.0 < self.block_count() * BLOCK && tail < self.vertex_count() && lattice.next(tail, axis).is_some()
+        })
+    }
+
+    /// The tail and the head of an edge.
+    #[inline]
+    pub fn ends(&self, edge: Edge) -> [Vertex; 2] {
+        match &self.cables.shape {
+            Shape::Lattice(lattice) => {
+                let (tail, axis) = lattice.tail_and_axis(edge);
+                [tail, lattice.next(tail, axis).unwrap_or(tail)]
+            }
+            Shape::Network(wiring) => wiring.list.ends[edge.0].map(|end| end as usize),
+        }
+    }
+
+    /// The length of an edge.
+    #[inline]
+    pub fn length(&self, edge: Edge) -> f64 {
+        self.network().map_or(1.0, |network| network.lengths[edge.0])
+    }
+
+    /// Visits each edge at a vertex, with the end that is there. A self-loop comes twice.
+    pub fn for_each_incident(&self, vertex: Vertex, mut visit: impl FnMut(Edge, End)) {
+        match &self.cables.shape {
+            Shape::Lattice(lattice) => lattice.for_each_incident(vertex, visit),
+            Shape::Network(wiring) => {
+                let adjacency = wiring.adjacency();
+                for (direction, end) in [(Direction::Outgoing, End::Tail), (Direction::Incoming, End::Head)] {
+                    let first = adjacency.first_edge(NodeIndex::new(vertex), direction);
+                    std::iter::successors(first, |&edge| adjacency.next_edge(edge, direction))
+                        .for_each(|edge| visit(Edge(edge.index()), end));
+                }
+            }
+        }
+    }
+
+    /// The range, median and sum of the lengths.
+    pub fn lengths(&self) -> Lengths {
+        *self.cables.lengths.get_or_init(|| {
+            let mut lengths = self.network().map(|network| network.lengths.clone()).unwrap_or_default();
+            if lengths.is_empty() {
+                return Lengths { min: 1.0, median: 1.0, max: 1.0, total: self.edge_count() as f64 };
+            }
+            let (total, middle) = (lengths.iter().sum(), lengths.len() / 2);
+            let (min, max) = lengths.iter().fold((f64::MAX, 0.0f64), |(min, max), &x| (min.min(x), max.max(x)));
+            Lengths { min, median: *lengths.select_nth_unstable_by(middle, f64::total_cmp).1, max, total }
+        })
+    }
+
+    /// The label of a vertex: its name in the file, or its coordinates on a lattice.
+    pub fn label(&self, vertex: Vertex) -> Cow<'_, str> {
+        match &self.cables.shape {
+            Shape::Lattice(lattice) => {
+                lattice.coordinates(vertex).map(|x| x.to_string()).collect::<Vec<_>>().join(",").into()
+            }
+            Shape::Network(wiring) => wiring
+                .list
+                .labels
+                .as_ref()
+                .map_or_else(|| vertex.to_string().into(), |labels| labels.name(vertex).into()),
+        }
+    }
+
+    /// The vertex with this label.
+    pub fn vertex(&self, label: &str) -> Result<Vertex> {
+        let found = match &self.cables.shape {
+            Shape::Lattice(lattice) => {
+                let coordinates: Option<Vec<usize>> = label.split(',').map(|x| x.trim().parse().ok()).collect();
+                coordinates.and_then(|coordinates| lattice.vertex(&coordinates))
+            }
+            Shape::Network(wiring) => match &wiring.list.labels {
+                Some(labels) => labels.find(label).or_else(|| labels.find(label.trim())),
+                None => label.trim().parse().ok().filter(|&vertex| vertex < wiring.list.vertices),
+            },
+        };
+        found.ok_or_else(|| {
+            let (first, last) = (self.label(0), self.label(self.vertex_count() - 1));
+            Error::Unknown(format!(
+                "unknown vertex '{label}': this graph's first is '{first}' and its last is '{last}'"
+            ))
+        })
+    }
+
+    /// The connected component of each vertex, numbered from 0 in the order of their first vertices.
+    pub fn component_labels(&self) -> Vec<u32> {
+        Components::of(self, &self.all_edges()).labels()
+    }
+
+    /// The number of connected components.
+    pub fn component_count(&self) -> usize {
+        if self.lattice().is_some() { 1 } else { Components::of(self, &self.all_edges()).count() }
+    }
+
+    /// A hash of the vertices, edges and lengths. The boundary and the labels do not enter it.
+    pub fn fingerprint(&self) -> u64 {
+        *self.cables.fingerprint.get_or_init(|| {
+            let key = match &self.cables.shape {
+                Shape::Lattice(lattice) => lattice
+                    .sides()
+                    .iter()
+                    .fold(Key::new(lattice.is_periodic().into()), |key, &side| key.with(side as u64)),
+                Shape::Network(Wiring { list, .. }) => list.ends.iter().zip(&list.lengths).fold(
+                    Key::new(2).with(list.vertices as u64),
+                    |key, (ends, length)| {
+                        key.with(Key::new(length.to_bits()).bits(u64::from(ends[0]) << 32 | u64::from(ends[1])))
+                    },
+                ),
+            };
+            key.bits(0)
+        })
+    }
+}
+
+impl std::fmt::Debug for Graph {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let (vertices, edges, boundary) = (self.vertex_count(), self.edge_count(), self.boundary().len());
+        write!(out, "Graph({vertices} vertices, {edges} edges, {boundary} on the boundary)")
+    }
+}

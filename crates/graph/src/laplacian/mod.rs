@@ -1,0 +1,142 @@
+//! The Laplacian Δ with conductances 1/ℓ, grounded on the boundary: solve it, and colour white noise with it.
+//! Resistances, the free field and spin waves all use this one.
+
+mod iterative;
+mod spectral;
+
+use crate::{Graph, Vertex};
+use cablefield_numerics::cholesky::{Cholesky, Link};
+use cablefield_numerics::{Bits, Key, Result, add_normals, memory};
+use iterative::Iterative;
+use spectral::Spectral;
+
+/// Gaussian noise of covariance `scale`²·Δ⁻¹.
+#[derive(Clone, Copy, Debug)]
+pub struct Noise {
+    /// The factor on its amplitude.
+    pub scale: f64,
+    /// Its source.
+    pub key: Key,
+}
+
+/// A Laplacian that is ready to be inverted.
+pub struct Laplacian {
+    vertices: usize,
+    solver: Solver,
+}
+
+enum Solver {
+    Spectral(Spectral),
+    /// With the vertex at each position of the factor.
+    Direct(Cholesky, Vec<u32>),
+    /// With the vertex of each unknown.
+    Iterative(Iterative, Vec<u32>),
+}
+
+impl Laplacian {
+    pub(crate) fn new(graph: &Graph) -> Result<Self> {
+        let (vertices, graph) = (graph.vertex_count(), graph.pinned());
+        memory::require(8.0 * vertices as f64, "a field on this graph")?;
+        if let Some(spectral) = Spectral::new(&graph) {
+            return Ok(Self { vertices, solver: Solver::Spectral(spectral) });
+        }
+        memory::require(150.0 * graph.edge_count() as f64, "the Laplacian")?;
+        let (free, links, leaks) = circuit(&graph, graph.boundary_mask());
+        let solver = match Iterative::if_better(&links, &leaks) {
+            Some(iterative) => Solver::Iterative(iterative, free),
+            None => {
+                let factor = Cholesky::new(&links, &leaks)?;
+                let order = factor.order().iter().map(|&unknown| free[unknown as usize]).collect();
+                Solver::Direct(factor, order)
+            }
+        };
+        Ok(Self { vertices, solver })
+    }
+
+    /// Replaces the charges at the vertices by their potential, plus the noise. It is 0 at the grounded vertices,
+    /// whose charges do not count.
+    pub fn solve(&self, values: &mut [f64], noise: Option<Noise>) {
+        self.apply(values, true, noise);
+    }
+
+    /// Replaces zeros by the noise, in half the time of [`Laplacian::solve`].
+    pub fn colour(&self, zeros: &mut [f64], noise: Noise) {
+        self.apply(zeros, false, Some(noise));
+    }
+
+    fn apply(&self, values: &mut [f64], charged: bool, noise: Option<Noise>) {
+        let unknowns = match &self.solver {
+            Solver::Spectral(spectral) => return spectral.solve(values, charged, noise),
+            Solver::Direct(_, unknowns) | Solver::Iterative(_, unknowns) => unknowns,
+        };
+        let mut x = vec![0.0; unknowns.len()];
+        if charged {
+            x.iter_mut().zip(unknowns).for_each(|(x, &vertex)| *x = values[vertex as usize]);
+            values.fill(0.0);
+        }
+        if let Solver::Iterative(iterative, _) = &self.solver {
+            iterative.solve(&mut x, noise);
+        } else if let Solver::Direct(factor, _) = &self.solver {
+            if charged {
+                factor.forward(&mut x);
+            }
+            if let Some(Noise { scale, key }) = noise {
+                add_normals(&mut x, scale, key);
+            }
+            factor.backward(&mut x);
+        }
+        unknowns.iter().zip(x).for_each(|(&vertex, x)| values[vertex as usize] = x);
+    }
+
+    fn spread(&self, charges: &[(Vertex, f64)]) -> Vec<f64> {
+        let mut values = memory::zeros(self.vertices);
+        charges.iter().for_each(|&(vertex, charge)| values[vertex] += charge);
+        values
+    }
+
+    /// The potential of a few charges.
+    pub fn potential(&self, charges: &[(Vertex, f64)]) -> Vec<f64> {
+        let mut values = self.spread(charges);
+        self.solve(&mut values, None);
+        values
+    }
+
+    /// Twice the energy of a few charges b: bᵀΔ⁻¹b.
+    pub fn energy(&self, charges: &[(Vertex, f64)]) -> f64 {
+        if let Solver::Direct(factor, order) = &self.solver {
+            // A sum of squares keeps a tiny resistance that a difference of potentials would lose.
+            let charges = self.spread(charges);
+            let mut x: Vec<f64> = order.iter().map(|&vertex| charges[vertex as usize]).collect();
+            factor.forward(&mut x);
+            return x.iter().fold(0.0, |sum, x| sum + x * x);
+        }
+        let potential = self.potential(charges);
+        charges.iter().map(|&(vertex, charge)| charge * potential[vertex]).sum()
+    }
+
+    /// About how many multiplications one solve takes for each vertex.
+    pub fn work(&self) -> f64 {
+        match &self.solver {
+            Solver::Spectral(_) => 10.0,
+            Solver::Direct(factor, _) => 10.0 + 2.0 * factor.entries() as f64 / self.vertices as f64,
+            Solver::Iterative(iterative, _) => iterative.work() / self.vertices as f64,
+        }
+    }
+}
+
+/// The free vertices, the conductances between them, and from each to the ground.
+fn circuit(graph: &Graph, grounded: &Bits) -> (Vec<u32>, Vec<Link>, Vec<f64>) {
+    let free: Vec<u32> =
+        (0..graph.vertex_count()).filter(|&vertex| !grounded.contains(vertex)).map(|v| v as u32).collect();
+    let mut unknown = vec![None; graph.vertex_count()];
+    free.iter().zip(0..).for_each(|(&vertex, number)| unknown[vertex as usize] = Some(number));
+    let (mut links, mut leaks) = (Vec::with_capacity(graph.edge_count()), vec![0.0; free.len()]);
+    for edge in graph.edges() {
+        match (graph.ends(edge).map(|end| unknown[end]), graph.length(edge).recip()) {
+            ([Some(a), Some(b)], conductance) if a != b => links.push((a, b, conductance)),
+            ([Some(a), None] | [None, Some(a)], conductance) => leaks[a as usize] += conductance,
+            _ => {}
+        }
+    }
+    (free, links, leaks)
+}

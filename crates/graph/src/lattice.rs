@@ -1,0 +1,175 @@
+//! Boxes, grids and tori in any dimension, with unit edges that are never stored.
+//!
+//! The edge from a vertex to the next along an axis has the slot (⌊v/B⌋·d + axis)·B + v mod B, with B the size of a
+//! block. So a block is a stretch of vertices and one axis, and its heads are its tails shifted by a stride.
+
+use crate::{BLOCK, BLOCK_WORDS, Edge, End, Vertex};
+use cablefield_numerics::{Bits, Error, Result, bits, ensure, memory};
+
+/// The most vertices that a graph can have.
+pub(crate) const MAX_VERTICES: usize = 1 << 31;
+
+/// The shape of a hypercubic lattice.
+#[derive(Debug)]
+pub struct Lattice {
+    sides: Vec<usize>,
+    strides: Vec<usize>,
+    periodic: bool,
+    vertices: usize,
+    /// For each axis, the vertices of the last layer: their edge wraps round, or does not exist.
+    last: Vec<Bits>,
+}
+
+impl Lattice {
+    pub(crate) fn new(sides: &[usize], periodic: bool) -> Result<Self> {
+        ensure!((1..=32).contains(&sides.len()), "a lattice has from 1 to 32 sides, not {}", sides.len());
+        ensure!(!sides.contains(&0), "a side of a lattice must be at least 1");
+        let size: f64 = sides.iter().map(|&side| side as f64).product();
+        if size > MAX_VERTICES as f64 {
+            return Err(Error::TooLarge(format!(
+                "a lattice of {size:.3e} vertices is past the limit of 2^31; one field on it needs {:.1} GB of memory",
+                8e-9 * size
+            )));
+        }
+        memory::require(size * (sides.len() + 2) as f64 / 8.0, "the lattice")?;
+        let vertices = size as usize;
+        let strides: Vec<usize> = (1..=sides.len()).map(|next| sides[next..].iter().product()).collect();
+        let mut lattice = Self { sides: sides.to_vec(), strides, periodic, vertices, last: Vec::new() };
+        let last_layer = |axis: usize| Bits::from_indices(vertices, lattice.layer(axis, sides[axis] - 1));
+        lattice.last = (0..sides.len()).map(last_layer).collect();
+        Ok(lattice)
+    }
+
+    /// The number of vertices along each axis.
+    pub fn sides(&self) -> &[usize] {
+        &self.sides
+    }
+
+    /// How far apart in an array of vertex values the neighbours along each axis are.
+    pub fn strides(&self) -> &[usize] {
+        &self.strides
+    }
+
+    /// Whether it is a torus.
+    pub fn is_periodic(&self) -> bool {
+        self.periodic
+    }
+
+    /// The coordinates of a vertex.
+    pub fn coordinates(&self, vertex: Vertex) -> impl Iterator<Item = usize> + '_ {
+        self.sides.iter().zip(&self.strides).map(move |(side, stride)| vertex / stride % side)
+    }
+
+    /// The vertex with these coordinates, if there is one.
+    pub fn vertex(&self, coordinates: &[usize]) -> Option<Vertex> {
+        let fits =
+            coordinates.len() == self.sides.len() && coordinates.iter().zip(&self.sides).all(|(x, side)| x < side);
+        fits.then(|| coordinates.iter().zip(&self.strides).map(|(x, stride)| x * stride).sum())
+    }
+
+    /// The vertices whose coordinate along `axis` is `level`, in order.
+    pub fn layer(&self, axis: usize, level: usize) -> impl Iterator<Item = Vertex> + use<> {
+        let stride = self.strides[axis];
+        (level * stride..self.vertices).step_by(stride * self.sides[axis]).flat_map(move |start| start..start + stride)
+    }
+
+    /// The edge from `tail` along `axis`. It must exist.
+    #[inline]
+    pub fn edge(&self, tail: Vertex, axis: usize) -> Edge {
+        Edge((tail / BLOCK * self.sides.len() + axis) * BLOCK + tail % BLOCK)
+    }
+
+    /// The tail and the axis of an edge.
+    #[inline]
+    pub fn tail_and_axis(&self, edge: Edge) -> (Vertex, usize) {
+        let (first, axis) = self.block(edge.0 / BLOCK);
+        (first + edge.0 % BLOCK, axis)
+    }
+
+    /// The next vertex along `axis`, if there is one.
+    #[inline]
+    pub fn next(&self, vertex: Vertex, axis: usize) -> Option<Vertex> {
+        if self.last[axis].contains(vertex) {
+            self.periodic.then(|| vertex - self.wrap(axis))
+        } else {
+            Some(vertex + self.strides[axis])
+        }
+    }
+
+    /// The first tail and the axis of a block.
+    #[inline]
+    pub fn block(&self, block: usize) -> (Vertex, usize) {
+        let dimension = self.sides.len() as u32;
+        ((block as u32 / dimension) as usize * BLOCK, (block as u32 % dimension) as usize)
+    }
+
+    pub(crate) fn vertex_count(&self) -> usize {
+        self.vertices
+    }
+
+    /// How far back the head of an edge that wraps round is.
+    #[inline]
+    pub(crate) fn wrap(&self, axis: usize) -> usize {
+        self.strides[axis] * (self.sides[axis] - 1)
+    }
+
+    #[inline]
+    pub(crate) fn last(&self, axis: usize) -> &[u64] {
+        self.last[axis].words()
+    }
+
+    /// Where the edges along `axis` from the vertices of word `word` are in a mask of edges.
+    #[inline]
+    pub(crate) fn edge_word(&self, word: usize, axis: usize) -> usize {
+        (word / BLOCK_WORDS * self.sides.len() + axis) * BLOCK_WORDS + word % BLOCK_WORDS
+    }
+
+    /// Which of the vertices of word `word` have an edge along `axis`.
+    #[inline]
+    pub(crate) fn tails(&self, word: usize, axis: usize) -> u64 {
+        let missing = if self.periodic { 0 } else { self.last(axis).get(word).copied().unwrap_or(0) };
+        bits::lowest(self.vertices.saturating_sub(64 * word)) & !missing
+    }
+
+    fn edges_a_line(&self, axis: usize) -> usize {
+        self.sides[axis] - usize::from(!self.periodic)
+    }
+
+    pub(crate) fn edges_along(&self, axis: usize) -> usize {
+        self.vertices / self.sides[axis] * self.edges_a_line(axis)
+    }
+
+    /// Edges are numbered axis by axis, and along one axis in the order of their tails.
+    pub(crate) fn edge_number(&self, edge: Edge) -> usize {
+        let (tail, axis) = self.tail_and_axis(edge);
+        let (stride, earlier) = (self.strides[axis], (0..axis).map(|axis| self.edges_along(axis)).sum::<usize>());
+        let period = stride * self.sides[axis];
+        earlier + tail / period * stride * self.edges_a_line(axis) + tail % period
+    }
+
+    pub(crate) fn numbered_edge(&self, mut number: usize) -> Option<Edge> {
+        for axis in 0..self.sides.len() {
+            if number < self.edges_along(axis) {
+                let period = self.strides[axis] * self.edges_a_line(axis);
+                return Some(
+                    self.edge(number / period * self.strides[axis] * self.sides[axis] + number % period, axis),
+                );
+            }
+            number -= self.edges_along(axis);
+        }
+        None
+    }
+
+    pub(crate) fn for_each_incident(&self, vertex: Vertex, mut visit: impl FnMut(Edge, End)) {
+        for (axis, &stride) in self.strides.iter().enumerate() {
+            if self.next(vertex, axis).is_some() {
+                visit(self.edge(vertex, axis), End::Tail);
+            }
+            match vertex.checked_sub(stride).filter(|&before| !self.last[axis].contains(before)) {
+                Some(before) => visit(self.edge(before, axis), End::Head),
+                None if self.periodic => visit(self.edge(vertex + self.wrap(axis), axis), End::Head),
+                None => {}
+            }
+        }
+    }
+}

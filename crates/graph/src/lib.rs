@@ -1,0 +1,33 @@
+//! Metric graphs: lattices and networks with a boundary, their points and subsets, the components of a set of open
+//! edges, and the Laplacian.
+//!
+//! A lattice stores its shape and no edges; any other graph lists them. Both hand out their edges in blocks and label
+//! components from a bit mask, so the crates above need not ask which kind they have.
+
+mod blocks;
+mod boundary;
+mod complement;
+mod components;
+mod distance;
+mod families;
+mod graph;
+mod labels;
+mod laplacian;
+mod lattice;
+mod network;
+mod point;
+mod potential;
+mod subdivision;
+mod subset;
+
+pub use blocks::{BLOCK, BLOCK_WORDS, BlockMask, Gathered};
+pub use components::Components;
+pub use distance::Ruler;
+pub use families::FAMILIES;
+pub use graph::{Graph, Lengths};
+pub use labels::Labels;
+pub use laplacian::{Laplacian, Noise};
+pub use lattice::Lattice;
+pub use network::{Network, check_length};
+pub use point::{Edge, End, Point, Spot, Vertex};
+pub use subset::{Cut, Interval, Patch, Stretch, Subset, SubsetBuilder};

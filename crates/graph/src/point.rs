@@ -1,0 +1,186 @@
+//! Names for the places of a cable system.
+
+use crate::Graph;
+use cablefield_numerics::{Error, Result, ensure, invalid};
+use std::cmp::Ordering;
+
+/// A vertex, by its position in every array of vertex values. On a lattice the last coordinate runs fastest.
+pub type Vertex = usize;
+
+/// An edge of one graph. [`Graph::edge`] and [`Graph::edge_number`] convert from and to the numbers that users see.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Edge(pub(crate) usize);
+
+/// One end of an edge. Offsets run from the tail to the head.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum End {
+    /// The first end.
+    Tail,
+    /// The second end.
+    Head,
+}
+
+impl End {
+    /// Both ends, the tail first.
+    pub const BOTH: [Self; 2] = [Self::Tail, Self::Head];
+
+    /// The opposite end.
+    #[inline]
+    #[must_use]
+    pub fn other(self) -> Self {
+        Self::BOTH[1 - self as usize]
+    }
+}
+
+/// A point of the cable system.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Point {
+    /// A vertex.
+    Vertex(Vertex),
+    /// A point of an edge. [`Graph::point`] makes one and checks it.
+    Inside {
+        /// The edge.
+        edge: Edge,
+        /// The distance from the edge's tail.
+        offset: f64,
+    },
+}
+
+impl From<Vertex> for Point {
+    fn from(vertex: Vertex) -> Self {
+        Self::Vertex(vertex)
+    }
+}
+
+/// A place along an edge, as its distance from the nearer end, so that it is accurate next to either.
+/// The sign bit is set when that end is the head.
+#[derive(Clone, Copy, Debug)]
+pub struct Spot(f64);
+
+impl Spot {
+    /// An end of the edge.
+    #[inline]
+    pub const fn end(end: End) -> Self {
+        Self(if matches!(end, End::Tail) { 0.0 } else { -0.0 })
+    }
+
+    /// The place at these distances from the tail and from the head.
+    #[inline]
+    pub fn between(from_tail: f64, from_head: f64) -> Self {
+        Self(from_tail.min(from_head).copysign(from_head - from_tail))
+    }
+
+    /// The place at `offset` on an edge of this length.
+    #[inline]
+    pub fn at(offset: f64, length: f64) -> Self {
+        Self::between(offset, length - offset)
+    }
+
+    /// The distance from an end.
+    #[inline]
+    pub fn from(self, end: End, length: f64) -> f64 {
+        if self.0.is_sign_negative() == (end == End::Head) { self.0.abs() } else { length - self.0.abs() }
+    }
+
+    /// The distance from the tail.
+    #[inline]
+    pub fn offset(self, length: f64) -> f64 {
+        self.from(End::Tail, length)
+    }
+
+    /// The distance to a later place.
+    #[inline]
+    pub fn to(self, later: Self, length: f64) -> f64 {
+        let crosses_middle = self.0.is_sign_negative() != later.0.is_sign_negative();
+        (later.0 - self.0 + f64::from(crosses_middle) * length).max(0.0)
+    }
+
+    /// An integer that increases from the tail to the head.
+    #[inline]
+    fn rank(self) -> u64 {
+        let bits = self.0.to_bits();
+        bits ^ ((bits as i64 >> 63) as u64 >> 1)
+    }
+}
+
+impl PartialEq for Spot {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.0.to_bits() == other.0.to_bits()
+    }
+}
+
+impl Eq for Spot {}
+
+impl PartialOrd for Spot {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Spot {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.rank().cmp(&other.rank())
+    }
+}
+
+impl Graph {
+    /// The point at `offset` from the first end of edge number `edge`. At either end it is that vertex.
+    pub fn point(&self, edge: usize, offset: f64) -> Result<Point> {
+        self.check(Point::Inside { edge: self.edge(edge)?, offset })
+    }
+
+    /// The point itself, or its vertex if it is an end of its edge. Fails if it is not on this graph.
+    pub fn check(&self, point: impl Into<Point>) -> Result<Point> {
+        match point.into() {
+            Point::Vertex(vertex) if vertex < self.vertex_count() => Ok(Point::Vertex(vertex)),
+            Point::Vertex(vertex) => {
+                Err(Error::Unknown(format!("no vertex number {vertex}: the graph has {}", self.vertex_count())))
+            }
+            Point::Inside { edge, offset } => {
+                ensure!(self.has_edge(edge), "the point lies on an edge of another graph");
+                let length = self.length(edge);
+                ensure!(
+                    (0.0..=length).contains(&offset),
+                    "offset {offset} is not on edge {}, whose length is {length}",
+                    self.edge_number(edge)
+                );
+                Ok(self.point_at(edge, Spot::at(offset, length)))
+            }
+        }
+    }
+
+    /// The point at a place of an edge.
+    pub fn point_at(&self, edge: Edge, spot: Spot) -> Point {
+        match End::BOTH.into_iter().find(|&end| spot == Spot::end(end)) {
+            Some(end) => Point::Vertex(self.ends(edge)[end as usize]),
+            None => Point::Inside { edge, offset: spot.offset(self.length(edge)) },
+        }
+    }
+
+    /// Reads a point: a vertex's label, lattice coordinates like `32,32`, `center`, or `eEDGE:OFFSET`.
+    pub fn locate(&self, text: &str) -> Result<Point> {
+        let unknown = match self.vertex(text) {
+            Ok(vertex) => return Ok(Point::Vertex(vertex)),
+            Err(unknown) => unknown,
+        };
+        let inside = text.trim().strip_prefix('e').and_then(|rest| rest.split_once(':'));
+        match inside.map(|(edge, offset)| (edge.parse(), offset)) {
+            Some((Ok(edge), offset)) => {
+                self.point(edge, offset.parse().map_err(|_| invalid!("the offset in '{text}' is not a number"))?)
+            }
+            _ if ["center", "centre"].contains(&text.trim()) => Ok(Point::Vertex(self.center())),
+            _ => Err(unknown),
+        }
+    }
+
+    /// The text that [`Graph::locate`] reads as this point.
+    pub fn describe(&self, point: Point) -> String {
+        match point {
+            Point::Vertex(vertex) => self.label(vertex).into_owned(),
+            Point::Inside { edge, offset } => format!("e{}:{offset}", self.edge_number(edge)),
+        }
+    }
+}

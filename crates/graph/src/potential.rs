@@ -1,0 +1,108 @@
+//! Potential theory at any points of the cable system, with lengths as resistances.
+//!
+//! A point at fraction f of an edge acts on the vertices as charges 1 − f and f at its ends. Two points of one edge
+//! also share the covariance of a bridge, ℓ·min(f, f′)·(1 − max(f, f′)).
+
+use crate::{Graph, Laplacian, Point, Subset, Vertex};
+use cablefield_numerics::{Result, memory};
+
+impl Graph {
+    /// The Laplacian, grounded on the boundary and at the [`unanchored`](Self::unanchored) vertices. It is factored
+    /// when first asked for.
+    pub fn laplacian(&self) -> Result<&Laplacian> {
+        self.boundary.laplacian.get_or_init(|| Laplacian::new(self)).as_ref().map_err(Clone::clone)
+    }
+
+    /// The vertices that a point lies between, with their weights in a linear interpolation.
+    pub fn interpolation(&self, point: Point) -> [(Vertex, f64); 2] {
+        match point {
+            Point::Vertex(vertex) => [(vertex, 1.0), (vertex, 0.0)],
+            Point::Inside { edge, offset } => {
+                let ([tail, head], length) = (self.ends(edge), self.length(edge));
+                [(tail, (length - offset) / length), (head, offset / length)]
+            }
+        }
+    }
+
+    fn bridge_covariance(&self, x: Point, y: Point) -> f64 {
+        match (x, y) {
+            (Point::Inside { edge, offset: a }, Point::Inside { edge: other, offset: b }) if edge == other => {
+                a.min(b) * (self.length(edge) - a.max(b)) / self.length(edge)
+            }
+            _ => 0.0,
+        }
+    }
+
+    /// The Green function G(x, y), which is 0 on the boundary. It is the free field's covariance at β = 1, so in a
+    /// component with no boundary it is 0 at the first vertex.
+    pub fn green(&self, x: impl Into<Point>, y: impl Into<Point>) -> Result<f64> {
+        Ok(self.green_from(x, &[y.into()])?[0])
+    }
+
+    /// G(x, y) for many y, by one solve.
+    pub fn green_from(&self, x: impl Into<Point>, points: &[Point]) -> Result<Vec<f64>> {
+        let x = self.check(x)?;
+        let potential = self.laplacian()?.potential(&self.interpolation(x));
+        let at = |y: Point| self.interpolate(&potential, y) + self.bridge_covariance(x, y);
+        points.iter().map(|&y| self.check(y).map(at)).collect()
+    }
+
+    /// The value at a point of the function that has these values at the vertices and is linear on the edges.
+    pub fn interpolate(&self, values: &[f64], point: Point) -> f64 {
+        self.interpolation(point).iter().map(|&(vertex, weight)| weight * values[vertex]).sum()
+    }
+
+    /// The effective resistance between two points, with the boundary not wired; infinite between components.
+    pub fn resistance(&self, x: impl Into<Point>, y: impl Into<Point>) -> Result<f64> {
+        let (x, y) = (self.check(x)?, self.check(y)?);
+        let (source, sink) = (self.interpolation(x), self.interpolation(y));
+        let unwired = self.without_boundary();
+        if unwired.unanchored().len() > 1 {
+            let labels = self.component_labels();
+            if labels[source[0].0] != labels[sink[0].0] {
+                return Ok(f64::INFINITY);
+            }
+        }
+        let (charges, bridges) = match (x, y) {
+            // Written out, so that points close together do not cancel.
+            (Point::Inside { edge, offset: a }, Point::Inside { edge: other, offset: b }) if edge == other => {
+                let share = (a - b).abs() / self.length(edge);
+                (vec![(source[0].0, share), (source[1].0, -share)], (a - b).abs() * (1.0 - share))
+            }
+            _ => {
+                let charges = [source, sink.map(|(vertex, weight)| (vertex, -weight))].concat();
+                (charges, self.bridge_covariance(x, x) + self.bridge_covariance(y, y))
+            }
+        };
+        Ok(unwired.laplacian()?.energy(&charges) + bridges)
+    }
+
+    /// The conductance between these points, wired together, and the boundary.
+    pub fn capacity(&self, points: &[Point]) -> Result<f64> {
+        Subset::new(self, points, &[])?.capacity()
+    }
+
+    /// The harmonic extension of the boundary values, at every vertex. It is 0 in a component with no boundary.
+    pub fn harmonic_values(&self) -> Result<&[f64]> {
+        if let Some(values) = self.boundary.harmonic.get() {
+            return Ok(values);
+        }
+        memory::require(8.0 * self.vertex_count() as f64, "the harmonic extension")?;
+        let mut values = memory::zeros(self.vertex_count());
+        if self.boundary().iter().any(|entry| entry.1 != 0.0) {
+            for &(vertex, value) in self.boundary() {
+                self.for_each_incident(vertex, |edge, end| {
+                    values[self.ends(edge)[end.other() as usize]] += value / self.length(edge)
+                });
+            }
+            self.laplacian()?.solve(&mut values, None);
+            self.boundary().iter().for_each(|&(vertex, value)| values[vertex] = value);
+        }
+        Ok(self.boundary.harmonic.get_or_init(|| values))
+    }
+
+    /// The harmonic extension of the boundary values, at a point.
+    pub fn harmonic(&self, point: impl Into<Point>) -> Result<f64> {
+        Ok(self.interpolate(self.harmonic_values()?, self.check(point)?))
+    }
+}

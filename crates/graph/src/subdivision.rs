@@ -1,0 +1,101 @@
+//! Graphs made of pieces of another's edges, and the way back to it.
+
+use crate::graph::Cables;
+use crate::{Edge, Graph, Interval, Labels, Network, Point};
+use cablefield_numerics::{Result, ensure, invalid, memory};
+
+/// Where the vertices and edges of a graph lie in the graph that it was cut from.
+pub(crate) struct Embedding {
+    pub parent: Graph,
+    pub vertices: Vec<Point>,
+    pub edges: Vec<Interval>,
+}
+
+impl Embedding {
+    /// The graph with these lists. Its vertices are labelled, and placed, as the points that they are of the parent.
+    pub fn finish(self, mut network: Network) -> Result<Graph> {
+        network.vertices = self.vertices.len();
+        let plane = |&point: &Point| self.parent.position(point).and_then(|at| at.try_into().ok());
+        network.positions = self.vertices.iter().map(plane).collect();
+        let mut labels = Labels::default();
+        for (vertex, &point) in self.vertices.iter().enumerate() {
+            // One point can be several vertices of a complement.
+            let label = self.parent.describe(point);
+            if labels.intern(&label) != vertex {
+                labels.intern(&format!("{label}#{vertex}"));
+            }
+        }
+        network.labels = Some(labels);
+        let mut cables = Cables::of(network)?;
+        cables.embedding = Some(self);
+        Ok(cables.finish())
+    }
+}
+
+impl Graph {
+    /// The same cable system with each edge cut into `parts` equal edges. The old vertices come first and keep their
+    /// labels and boundary values; the new ones follow, edge by edge, labelled `eEDGE:OFFSET`.
+    pub fn subdivide(&self, parts: usize) -> Result<Self> {
+        ensure!(parts >= 1, "an edge must be cut into at least one part");
+        memory::require(250.0 * self.edge_count() as f64 * parts as f64, "the subdivision")?;
+        let cuts = |edge: Edge| (1..parts).map(move |k| (edge, self.length(edge) * (k as f64 / parts as f64)));
+        self.cut_at(self.edges().flat_map(cuts))
+    }
+
+    /// The same cable system with these points as further vertices, in the order of [`Graph::subdivide`].
+    pub fn subdivide_at(&self, points: &[Point]) -> Result<Self> {
+        let mut cuts = Vec::new();
+        for &point in points {
+            if let Point::Inside { edge, offset } = self.check(point)? {
+                cuts.push((edge, offset));
+            }
+        }
+        cuts.sort_by(|a, b| self.edge_number(a.0).cmp(&self.edge_number(b.0)).then(a.1.total_cmp(&b.1)));
+        cuts.dedup();
+        self.cut_at(cuts.into_iter())
+    }
+
+    fn cut_at(&self, cuts: impl Iterator<Item = (Edge, f64)>) -> Result<Self> {
+        let vertices = (0..self.vertex_count()).map(Point::Vertex).collect();
+        let mut embedding = Embedding { parent: self.clone(), vertices, edges: Vec::new() };
+        let (mut network, mut cuts) = (Network::default(), cuts.peekable());
+        for edge in self.edges() {
+            let ([mut tail, head], mut from) = (self.ends(edge), 0.0);
+            while let Some((_, to)) = cuts.next_if(|cut| cut.0 == edge) {
+                network.add_edge(tail, embedding.vertices.len(), to - from);
+                embedding.edges.push(Interval { edge, from, to });
+                (tail, from) = (embedding.vertices.len(), to);
+                embedding.vertices.push(Point::Inside { edge, offset: to });
+            }
+            network.add_edge(tail, head, self.length(edge) - from);
+            embedding.edges.push(Interval { edge, from, to: self.length(edge) });
+        }
+        embedding.finish(network)?.with_boundary(self.boundary().iter().copied())
+    }
+
+    /// For a subdivision or a complement, the interval of the parent graph that each edge is.
+    pub fn parent_intervals(&self) -> Option<&[Interval]> {
+        self.cables.embedding.as_ref().map(|embedding| embedding.edges.as_slice())
+    }
+
+    /// The vertices of this graph as points of `whole`, which is this graph or one that it was cut from.
+    pub fn vertices_in(&self, whole: &Self) -> Result<Vec<Point>> {
+        let mut points: Vec<Point> = (0..self.vertex_count()).map(Point::Vertex).collect();
+        let mut graph = self;
+        while graph.fingerprint() != whole.fingerprint() {
+            let embedding = graph.cables.embedding.as_ref();
+            let embedding = embedding.ok_or_else(|| invalid!("that graph is not a subdivision of this one"))?;
+            for point in &mut points {
+                *point = match *point {
+                    Point::Vertex(vertex) => embedding.vertices[vertex],
+                    Point::Inside { edge, offset } => {
+                        let Interval { edge, from, to } = embedding.edges[edge.index()];
+                        Point::Inside { edge, offset: to.min(from + offset) }
+                    }
+                };
+            }
+            graph = &embedding.parent;
+        }
+        Ok(points)
+    }
+}

@@ -1,0 +1,149 @@
+//! The Laplacian's solvers and what is built on them, against dense inverses and subdivision.
+
+use cablefield_graph::{Graph, Interval, Noise, Point, Ruler, Subset};
+use cablefield_numerics::Key;
+use cablefield_numerics::goodness::{THRESHOLD, kolmogorov_smirnov, normal_cdf};
+use nalgebra::DMatrix;
+
+fn tangle() -> Graph {
+    let edges =
+        [(0, 1, 0.6), (0, 2, 1.7), (1, 2, 0.9), (2, 1, 0.3), (1, 3, 1.2), (2, 3, 0.4), (3, 3, 2.0), (4, 5, 1.5)];
+    Graph::from_edges(edges).unwrap().with_boundary([(0, 0.0)]).unwrap()
+}
+
+fn held(name: &str, places: &[&str]) -> Graph {
+    let graph = Graph::named(name).unwrap();
+    graph
+        .with_boundary(places.iter().flat_map(|place| graph.select(place).unwrap()).map(|vertex| (vertex, 0.0)))
+        .unwrap()
+}
+
+fn graphs() -> Vec<Graph> {
+    let names = "box:3 box:40 path:7 cycle:6 box:5x8 box:4x70 box:70x4 box:4x5x6 grid:5x4 grid:3x1x4 torus:6x5 torus:1x4 \
+                 torus:2x2 torus:3x4x5 torus:3x90 disc:4 triangular:5x4";
+    let mut graphs: Vec<Graph> = names.split_whitespace().map(|name| Graph::named(name).unwrap()).collect();
+    graphs.extend([
+        held("grid:6x5", &["left", "right"]),
+        held("grid:6x5", &["top", "bottom"]),
+        held("grid:6x5", &["left"]),
+    ]);
+    graphs.extend([held("torus:4x5", &["2,3"]), held("grid:4x5", &["2,3"]), held("box:6x6", &["center"]), tangle()]);
+    graphs
+}
+
+fn dense_green(graph: &Graph) -> DMatrix<f64> {
+    let (graph, n) = (graph.pinned(), graph.vertex_count());
+    let mut laplacian = DMatrix::<f64>::zeros(n, n);
+    for edge in graph.edges() {
+        let [a, b] = graph.ends(edge);
+        for (i, j, sign) in [(a, a, 1.0), (b, b, 1.0), (a, b, -1.0), (b, a, -1.0)] {
+            laplacian[(i, j)] += sign / graph.length(edge);
+        }
+    }
+    graph.boundary().iter().for_each(|&(vertex, _)| laplacian[(vertex, vertex)] = 1e30);
+    laplacian.cholesky().unwrap().inverse()
+}
+
+#[test]
+fn every_solver_inverts_the_laplacian() {
+    for graph in graphs() {
+        let (exact, all) = (dense_green(&graph), (0..graph.vertex_count()).map(Point::Vertex).collect::<Vec<_>>());
+        for x in 0..all.len() {
+            let column = graph.green_from(x, &all).unwrap();
+            assert!(
+                column.iter().zip(exact.column(x).iter()).all(|(a, b)| (a - b).abs() < 1e-10),
+                "{graph:?} from {x}"
+            );
+        }
+    }
+}
+
+#[test]
+fn noise_has_the_green_function_as_its_covariance() {
+    for graph in graphs() {
+        let (exact, n, mut rng) = (dense_green(&graph), graph.vertex_count(), Key::new(1).stream());
+        // A fresh test function for each draw, summed over a few vertices or over all of them.
+        let scores = (0..6000).map(|draw| {
+            let mut field = vec![0.0; n];
+            graph.laplacian().unwrap().colour(&mut field, Noise { scale: 2.0, key: Key::new(2).with(draw) });
+            let weights: Vec<(usize, f64)> = match draw % 3 {
+                0 => (0..n).step_by(1 + n / 30).map(|vertex| (vertex, 1.0)).collect(),
+                _ => (0..3).map(|_| (rng.below(n), rng.normal())).collect(),
+            };
+            let variance: f64 = weights
+                .iter()
+                .flat_map(|&(x, a)| weights.iter().map(move |&(y, b)| (x, y, a * b)))
+                .map(|(x, y, w)| w * exact[(x, y)])
+                .sum();
+            let sum: f64 = weights.iter().map(|&(x, weight)| weight * field[x]).sum();
+            assert!(variance > 1e-20 || sum == 0.0);
+            (variance > 1e-20).then(|| 2.0 * normal_cdf(sum.abs() / (2.0 * variance.sqrt())) - 1.0)
+        });
+        assert!(kolmogorov_smirnov(scores.flatten()) > THRESHOLD, "{graph:?}");
+    }
+}
+
+#[test]
+fn an_expander_is_solved_without_a_dense_factor() {
+    let (n, mut rng) = (60_000, Key::new(4).stream());
+    let edges = (0..n).flat_map(|v| [(v, (v + 1) % n, 1.0), (v, rng.below(n), 0.5 + rng.uniform())]);
+    let graph = Graph::from_edges(edges).unwrap().with_boundary([(0, 0.0)]).unwrap();
+    let mut field = vec![0.0; n];
+    graph.laplacian().unwrap().colour(&mut field, Noise { scale: 1.0, key: Key::new(1) });
+    // The energy of a free field is χ² with a degree for each free vertex.
+    let energy: f64 =
+        graph.edges().map(|e| (field[graph.ends(e)[0]] - field[graph.ends(e)[1]]).powi(2) / graph.length(e)).sum();
+    assert!((energy - n as f64).abs() < 4.0 * (2.0 * n as f64).sqrt());
+    let (potential, mut current) = (graph.laplacian().unwrap().potential(&[(77, 1.0)]), 0.0);
+    graph.for_each_incident(0, |edge, end| {
+        current += potential[graph.ends(edge)[end.other() as usize]] / graph.length(edge)
+    });
+    assert!((current - 1.0).abs() < 1e-9, "{current}");
+}
+
+#[test]
+fn points_inside_edges_are_vertices_of_a_subdivision() {
+    let graph = tangle().with_boundary([(0, 0.5), (4, -1.0), (2, 2.0)]).unwrap();
+    let fine = graph.subdivide(3).unwrap().subdivide(2).unwrap();
+    let points = fine.vertices_in(&graph).unwrap();
+    let close = |a: f64, b: f64| assert!(a == b || (a - b).abs() < 1e-12, "{a} and {b}");
+    for (i, &x) in points.iter().enumerate() {
+        close(graph.harmonic(x).unwrap(), fine.harmonic(i).unwrap());
+        for (j, &y) in points.iter().enumerate() {
+            close(graph.green(x, y).unwrap(), fine.green(i, j).unwrap());
+            close(graph.resistance(x, y).unwrap(), fine.resistance(i, j).unwrap());
+            close(graph.distance(x, y).unwrap(), fine.distance(i, j).unwrap());
+        }
+    }
+    let (torus, fine) = (Graph::named("torus:3x4").unwrap(), Graph::named("torus:3x4").unwrap().subdivide(3).unwrap());
+    for (i, &x) in fine.vertices_in(&torus).unwrap().iter().enumerate() {
+        close(torus.distance(x, torus.point(7, 1.0 / 3.0).unwrap()).unwrap(), fine.distance(i, 12 + 14).unwrap());
+    }
+}
+
+#[test]
+fn subsets_have_their_lengths_resistances_and_capacities() {
+    let path = Graph::named("path:5").unwrap().with_boundary([(0, 0.0)]).unwrap();
+    let part = |edge, from, to| Interval { edge: path.edge(edge).unwrap(), from, to };
+    let set =
+        Subset::new(&path, &[], &[part(1, 0.5, 1.0), part(2, 0.125, 0.25), part(2, 0.0, 0.2), part(2, 0.5, 0.75)])
+            .unwrap();
+    assert_eq!(set.intervals().collect::<Vec<_>>(), [part(1, 0.5, 1.0), part(2, 0.0, 0.25), part(2, 0.5, 0.75)]);
+    assert_eq!((set.length(), set.vertex_count(), set.cut_count(), set.extent()), (1.0, 1, 4, Some(vec![[1.5, 2.75]])));
+    assert!((set.capacity().unwrap() - 1.0 / 1.5).abs() < 1e-14);
+    let resistances = set.resistances(&[1.into(), 2.into(), path.point(2, 0.375).unwrap(), 4.into()]).unwrap();
+    assert!(
+        resistances.iter().zip([1.0 / 3.0, 0.0, 0.0625, 1.25]).all(|(a, b)| (a - b).abs() < 1e-14),
+        "{resistances:?}"
+    );
+    assert_eq!(set.complement_with(|value| value).unwrap().component_count(), 3);
+    assert_eq!(set.radius(&Ruler::new(&path, 0).unwrap()), 2.75);
+    let at = |edge, offset| [path.point(edge, offset).unwrap()];
+    assert!(
+        set.joins(&at(1, 0.6), &at(2, 0.1))
+            && set.joins(&at(2, 0.6), &at(2, 0.7))
+            && !set.joins(&at(2, 0.1), &at(2, 0.6))
+    );
+    let x = tangle().point(6, 0.3).unwrap();
+    assert!((tangle().capacity(&[x]).unwrap() * tangle().green(x, x).unwrap() - 1.0).abs() < 1e-13);
+}

@@ -1,0 +1,245 @@
+//! The sparse factorisation A = PᵀLLᵀP of an electrical network: conductances between unknowns, and from each a
+//! leak to the ground.
+//!
+//! faer orders and factors. Its pivots cancel where a very short edge joins two unknowns; then the same pattern is
+//! filled again by an elimination that never subtracts, which is slower and right for any spread of conductances.
+
+use crate::{Error, Result, memory, vectorized};
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::sparse::linalg::SupernodalThreshold;
+use faer::sparse::linalg::cholesky::{self, CholeskySymbolicParams, SymbolicCholeskyRaw, SymmetricOrdering};
+use faer::sparse::{SparseColMatRef, SymbolicSparseColMatRef};
+use faer::{Par, Side};
+use fearless_simd::{f64x8, prelude::*};
+use std::ops::Range;
+
+/// A conductance between two different unknowns.
+pub type Link = (u32, u32, f64);
+
+/// The factor, as panels of columns that share their rows.
+pub struct Cholesky {
+    /// The unknown at each position of the elimination order.
+    order: Vec<u32>,
+    panels: Vec<Panel>,
+    rows: Vec<u32>,
+    values: Vec<f64>,
+}
+
+/// A dense block, stored by columns. Its first rows are its own columns.
+struct Panel {
+    width: usize,
+    rows: Range<usize>,
+    values: usize,
+}
+
+impl Panel {
+    /// Where column `k` of the panel is stored, from its diagonal entry down.
+    #[inline(always)]
+    fn column(&self, k: usize) -> Range<usize> {
+        let start = self.values + k * self.rows.len();
+        start + k..start + self.rows.len()
+    }
+}
+
+impl Cholesky {
+    /// Factors the network. Every unknown must be connected to one with a positive leak.
+    pub fn new(links: &[Link], leaks: &[f64]) -> Result<Self> {
+        let n = leaks.len();
+        if n == 0 {
+            return Ok(Self { order: vec![], panels: vec![], rows: vec![], values: vec![] });
+        }
+        let too_large = |_| Error::TooLarge(format!("the sparse factor of {n} vertices does not fit in memory"));
+        let (starts, rows, entries) = upper_triangle(links, leaks);
+        let pattern = SymbolicSparseColMatRef::new_checked(n, n, &starts, None, &rows);
+        let supernodal_flop_ratio_threshold = SupernodalThreshold::FORCE_SUPERNODAL;
+        let parameters = CholeskySymbolicParams { supernodal_flop_ratio_threshold, ..Default::default() };
+        let symbolic = cholesky::factorize_symbolic_cholesky(pattern, Side::Upper, SymmetricOrdering::Amd, parameters)
+            .map_err(too_large)?;
+        let scratch = symbolic.factorize_numeric_llt_scratch::<f64>(Par::Seq, Default::default());
+        let bytes = 8.0 * symbolic.len_val() as f64 + scratch.size_bytes() as f64;
+        memory::require(bytes, format_args!("the sparse factor of {n} vertices"))?;
+
+        let (SymbolicCholeskyRaw::Supernodal(layout), Some(order)) = (symbolic.raw(), symbolic.perm()) else {
+            unreachable!("a supernodal factorisation in AMD order was asked for")
+        };
+        let order = order.arrays().0.iter().map(|&unknown| unknown as u32).collect();
+        let mut factor = Self { order, panels: vec![], rows: vec![], values: memory::zeros(symbolic.len_val()) };
+        for s in 0..layout.n_supernodes() {
+            let (columns, start) = (layout.supernode_begin()[s]..layout.supernode_end()[s], factor.rows.len());
+            factor.rows.extend(columns.clone().chain(layout.supernode(s).pattern().iter().copied()).map(|i| i as u32));
+            let (rows, values) = (start..factor.rows.len(), layout.col_ptr_for_val()[s]);
+            factor.panels.push(Panel { width: columns.len(), rows, values });
+        }
+        let factored = symbolic
+            .factorize_numeric_llt(
+                &mut factor.values,
+                SparseColMatRef::new(pattern, &entries),
+                Side::Upper,
+                Default::default(),
+                Par::Seq,
+                MemStack::new(&mut MemBuffer::new(scratch)),
+                Default::default(),
+            )
+            .is_ok();
+        if !(factored && factor.conserves_current(leaks)) {
+            factor.eliminate_without_subtracting(links, leaks);
+        }
+        Ok(factor)
+    }
+
+    /// The number of stored entries: the work of one triangular solve.
+    pub fn entries(&self) -> usize {
+        self.values.len()
+    }
+
+    /// The unknown at each position. The two solves work on vectors in this order.
+    pub fn order(&self) -> &[u32] {
+        &self.order
+    }
+
+    /// Replaces `x` by L⁻¹x.
+    pub fn forward(&self, x: &mut [f64]) {
+        let mut local = Vec::new();
+        vectorized!(_ => for panel in &self.panels {
+            let rows = &self.rows[panel.rows.clone()];
+            if x[rows[0] as usize..][..panel.width].iter().all(|&value| value == 0.0) {
+                continue;
+            }
+            local.clear();
+            local.extend(rows.iter().map(|&row| x[row as usize]));
+            for k in 0..panel.width {
+                let column = &self.values[panel.column(k)];
+                let solved = local[k] / column[0];
+                local[k] = solved;
+                local[k + 1..].iter_mut().zip(&column[1..]).for_each(|(value, entry)| *value -= solved * entry);
+            }
+            rows.iter().zip(&local).for_each(|(&row, &value)| x[row as usize] = value);
+        });
+    }
+
+    /// Replaces `x` by L⁻ᵀx.
+    pub fn backward(&self, x: &mut [f64]) {
+        let mut local = Vec::new();
+        vectorized!(simd => for panel in self.panels.iter().rev() {
+            let rows = &self.rows[panel.rows.clone()];
+            local.clear();
+            local.extend(rows.iter().map(|&row| x[row as usize]));
+            for k in (0..panel.width).rev() {
+                let column = &self.values[panel.column(k)];
+                local[k] = (local[k] - dot(simd, &column[1..], &local[k + 1..])) * column[0].recip();
+                x[rows[k] as usize] = local[k];
+            }
+        });
+    }
+
+    /// With the ground at potential 1, every unknown is at 1. Lost pivots show here.
+    fn conserves_current(&self, leaks: &[f64]) -> bool {
+        let mut potential: Vec<f64> = self.order.iter().map(|&unknown| leaks[unknown as usize]).collect();
+        self.forward(&mut potential);
+        self.backward(&mut potential);
+        potential.iter().all(|potential| (potential - 1.0).abs() < 1e-9)
+    }
+
+    /// Star–mesh elimination: a pivot is the sum of what is still attached to its unknown.
+    fn eliminate_without_subtracting(&mut self, links: &[Link], leaks: &[f64]) {
+        let n = leaks.len();
+        let mut position = vec![0; n];
+        self.order.iter().zip(0..).for_each(|(&unknown, at)| position[unknown as usize] = at);
+        let reordered = |&(a, b, c): &Link| (position[a as usize], position[b as usize], c);
+        let mut links: Vec<Link> = links.iter().map(reordered).map(|(a, b, c)| (a.min(b), a.max(b), c)).collect();
+        links.sort_by_key(|link| link.0);
+        let mut links = links.into_iter().peekable();
+
+        // `waiting[j]` lists the finished columns whose next row is j, as (panel, column in it, rows passed).
+        let mut waiting: Vec<Vec<(usize, usize, usize)>> = vec![Vec::new(); n];
+        let (mut conductance, mut scaled_leak) = (vec![0.0; n], vec![0.0; n]);
+        for (p, panel) in self.panels.iter().enumerate() {
+            for k in 0..panel.width {
+                let rows = &self.rows[panel.rows.clone()][k..];
+                let j = rows[0] as usize;
+                let mut leak = leaks[self.order[j] as usize];
+                while let Some((_, i, c)) = links.next_if(|link| link.0 as usize == j) {
+                    conductance[i as usize] += c;
+                }
+                for (q, l, passed) in std::mem::take(&mut waiting[j]) {
+                    let rows = &self.rows[self.panels[q].rows.clone()][l..];
+                    let column = &self.values[self.panels[q].column(l)];
+                    leak -= column[passed] * scaled_leak[rows[0] as usize];
+                    for (&i, entry) in rows.iter().zip(column).skip(passed + 1) {
+                        conductance[i as usize] += column[passed] * entry;
+                    }
+                    if let Some(&next) = rows.get(passed + 1) {
+                        waiting[next as usize].push((q, l, passed + 1));
+                    }
+                }
+                let root = (leak + rows[1..].iter().map(|&i| conductance[i as usize]).sum::<f64>()).sqrt();
+                let column = &mut self.values[panel.column(k)];
+                (column[0], scaled_leak[j]) = (root, leak / root);
+                for (entry, &i) in column.iter_mut().zip(rows).skip(1) {
+                    *entry = -std::mem::take(&mut conductance[i as usize]) / root;
+                }
+                if let Some(&next) = rows.get(1) {
+                    waiting[next as usize].push((p, k, 1));
+                }
+            }
+        }
+    }
+}
+
+/// The upper triangle of A by columns, with parallel links added up.
+fn upper_triangle(links: &[Link], leaks: &[f64]) -> (Vec<usize>, Vec<usize>, Vec<f64>) {
+    let mut diagonal = leaks.to_vec();
+    let mut above: Vec<(u64, f64)> = Vec::with_capacity(links.len());
+    for &(a, b, conductance) in links {
+        diagonal[a as usize] += conductance;
+        diagonal[b as usize] += conductance;
+        above.push((u64::from(a.max(b)) << 32 | u64::from(a.min(b)), conductance));
+    }
+    above.sort_unstable_by_key(|entry| entry.0);
+    let mut above = above.chunk_by(|a, b| a.0 == b.0).peekable();
+    let (mut starts, mut rows, mut entries) = (vec![0], Vec::new(), Vec::new());
+    for (column, &total) in diagonal.iter().enumerate() {
+        while let Some(parallel) = above.next_if(|parallel| (parallel[0].0 >> 32) as usize == column) {
+            rows.push(parallel[0].0 as u32 as usize);
+            entries.push(-parallel.iter().map(|entry| entry.1).sum::<f64>());
+        }
+        rows.push(column);
+        entries.push(total);
+        starts.push(rows.len());
+    }
+    (starts, rows, entries)
+}
+
+#[inline(always)]
+fn dot<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
+    // The entries solved last come first, and are added last: the rest does not wait for them.
+    let ((a_head, a), (b_head, b)) = (a.as_rchunks::<8>(), b.as_rchunks::<8>());
+    let mut sum = f64x8::splat(simd, 0.0);
+    for (a, b) in a.iter().zip(b).rev() {
+        sum = f64x8::load_array_ref(simd, a).mul_add(f64x8::load_array_ref(simd, b), sum);
+    }
+    a_head.iter().zip(b_head).rev().fold(sum.reduce_sum(), |sum, (a, b)| sum + a * b)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// On a grounded path the resistance to the ground is a sum of lengths, however they are spread.
+    #[test]
+    fn resistances_add_over_any_number_of_decades() {
+        for decades in [0.0, 8.0, 18.0, 40.0] {
+            let mut rng = crate::Key::new(3).stream();
+            let lengths: Vec<f64> = (0..300).map(|_| 10f64.powf(decades * (rng.uniform() - 0.5))).collect();
+            let links: Vec<Link> = (1..300).map(|i| (i - 1, i, 1.0 / lengths[i as usize])).collect();
+            let leaks: Vec<f64> = (0..300).map(|i| if i == 0 { 1.0 / lengths[0] } else { 0.0 }).collect();
+            let factor = Cholesky::new(&links, &leaks).unwrap();
+            for end in [0, 17, 299] {
+                let mut x: Vec<f64> = factor.order().iter().map(|&i| f64::from(i == end)).collect();
+                factor.forward(&mut x);
+                let resistance: f64 = x.iter().map(|x| x * x).sum();
+                assert!((resistance / lengths[..=end as usize].iter().sum::<f64>() - 1.0).abs() < 1e-9, "{decades}");
+            }
+        }
+    }
+}

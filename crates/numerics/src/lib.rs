@@ -1,0 +1,23 @@
+//! What the rest of cablefield computes with: keyed random streams, vector maths, transforms, sparse factorisation
+//! and error analysis. Nothing here knows of graphs or fields.
+
+pub mod bits;
+pub mod cholesky;
+mod error;
+pub mod gamma;
+pub mod goodness;
+mod lanes;
+pub mod memory;
+mod random;
+pub mod series;
+pub mod simd;
+mod stop;
+pub mod threads;
+pub mod transform;
+pub mod vector;
+
+pub use bits::Bits;
+pub use error::{Error, Result};
+pub use lanes::{Lanes, add_normals};
+pub use random::{Key, Stream, fresh_seed, unit_interval};
+pub use stop::Stop;

@@ -1,0 +1,201 @@
+//! The eigenbases of the second difference on a line of n sites, by one complex FFT each.
+//!
+//! The transforms are real, so one pass over complex numbers serves two lines: the real and the imaginary parts.
+
+use rustfft::{Fft, FftPlanner, num_complex::Complex64};
+use std::f64::consts::PI;
+use std::sync::Arc;
+
+/// What holds at the two ends of a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ends {
+    /// They are zero: the sine transform DST-I of the sites between. The first and last mode are zero too.
+    Fixed,
+    /// They are free: the cosine transform DCT-II.
+    Free,
+    /// They are neighbours: Hartley's transform.
+    Joined,
+}
+
+/// An orthonormal transform between sites and modes.
+pub struct Transform {
+    ends: Ends,
+    sites: usize,
+    fft: Arc<dyn Fft<f64>>,
+    /// e^{iπj/N} for fixed ends and e^{−iπj/2N} for free ones, N being the length of the FFT.
+    phases: Vec<Complex64>,
+}
+
+/// Working space, which grows to fit.
+#[derive(Default)]
+pub struct Scratch {
+    line: Vec<Complex64>,
+    work: Vec<Complex64>,
+    spectrum: Vec<Complex64>,
+    fft: Vec<Complex64>,
+}
+
+#[inline(always)]
+fn times_i(z: Complex64) -> Complex64 {
+    Complex64::new(-z.im, z.re)
+}
+
+impl Transform {
+    /// Plans the transform of a line of `sites` ≥ 1 sites, or ≥ 3 with fixed ends.
+    pub fn new(ends: Ends, sites: usize) -> Self {
+        let n = sites - usize::from(ends == Ends::Fixed);
+        let step = if ends == Ends::Fixed { PI } else { -PI / 2.0 } / n as f64;
+        let phases = (0..n).map(|j| Complex64::cis(step * j as f64)).collect();
+        Self { ends, sites, fft: FftPlanner::new().plan_fft_forward(n), phases }
+    }
+
+    /// The number of sites, and of modes.
+    pub fn sites(&self) -> usize {
+        self.sites
+    }
+
+    /// The eigenvalue of 2 − (shift left) − (shift right) on a mode; infinite on one that is held at zero.
+    pub fn eigenvalue(&self, mode: usize) -> f64 {
+        let (k, n) = (mode as f64, self.sites as f64);
+        let half_angle = match self.ends {
+            Ends::Fixed if mode == 0 || mode + 1 == self.sites => return f64::INFINITY,
+            Ends::Fixed => k / (2.0 * (n - 1.0)),
+            Ends::Free => k / (2.0 * n),
+            Ends::Joined => k.min(n - k) / n,
+        };
+        (2.0 * (PI * half_angle).sin()).powi(2)
+    }
+
+    /// Transforms every line of `values`, which is an array of shape (any, sites, `stride`), along its middle axis.
+    pub fn apply(&self, values: &mut [f64], stride: usize, to_modes: bool, scratch: &mut Scratch) {
+        // Neighbouring lines of a strided array share cache lines, so they are gathered together.
+        const GATHERED: usize = 8;
+        let n = self.sites;
+        let mut lines = std::mem::take(&mut scratch.line);
+        lines.resize(n * if stride == 1 { 1 } else { GATHERED }, Complex64::ZERO);
+        scratch.work.resize(self.fft.len(), Complex64::ZERO);
+        scratch.spectrum.resize(self.fft.len(), Complex64::ZERO);
+        scratch.fft.resize(self.fft.get_outofplace_scratch_len(), Complex64::ZERO);
+        crate::vectorized!(_ => if stride == 1 {
+            for pair in values.chunks_mut(2 * n) {
+                let (first, second) = pair.split_at_mut(n);
+                let partner = if second.is_empty() { &*first } else { &*second };
+                lines.iter_mut().zip(first.iter().zip(partner)).for_each(|(z, (&re, &im))| *z = Complex64::new(re, im));
+                self.apply_to_pair(&mut lines, to_modes, scratch);
+                first.iter_mut().zip(&lines).for_each(|(value, z)| *value = z.re);
+                second.iter_mut().zip(&lines).for_each(|(value, z)| *value = z.im);
+            }
+        } else {
+            for plane in values.chunks_mut(n * stride) {
+                for start in (0..stride).step_by(2 * GATHERED) {
+                    let columns = start..stride.min(start + 2 * GATHERED);
+                    let used = columns.len().div_ceil(2);
+                    for (j, row) in plane.chunks_exact(stride).enumerate() {
+                        for (line, pair) in row[columns.clone()].chunks(2).enumerate() {
+                            lines[line * n + j] = Complex64::new(pair[0], pair[pair.len() - 1]);
+                        }
+                    }
+                    for line in lines.chunks_exact_mut(n).take(used) {
+                        self.apply_to_pair(line, to_modes, scratch);
+                    }
+                    for (j, row) in plane.chunks_exact_mut(stride).enumerate() {
+                        for (line, pair) in row[columns.clone()].chunks_mut(2).enumerate() {
+                            let z = lines[line * n + j];
+                            pair[pair.len() - 1] = z.im;
+                            pair[0] = z.re;
+                        }
+                    }
+                }
+            }
+        });
+        scratch.line = lines;
+    }
+
+    #[inline(always)]
+    fn apply_to_pair(&self, line: &mut [Complex64], to_modes: bool, scratch: &mut Scratch) {
+        let n = self.fft.len();
+        let (work, spectrum, phases) = (&mut scratch.work[..n], &mut scratch.spectrum[..n], &self.phases[..n]);
+        let mut fft = |input: &mut [Complex64], output: &mut [Complex64]| {
+            self.fft.process_outofplace_with_scratch(input, output, &mut scratch.fft);
+        };
+        let (unit, scale) = ((1.0 / n as f64).sqrt(), (0.5 / n as f64).sqrt());
+        match (self.ends, to_modes) {
+            (Ends::Fixed, _) => {
+                // The odd part of the line gives the even modes; its even part, times a sine, the steps between odd ones.
+                (work[0], line[0], line[n]) = Default::default();
+                let line = &mut line[1..n];
+                let pairs = line.iter().zip(line.iter().rev());
+                for ((y, phase), (&f, &mirrored)) in work[1..].iter_mut().zip(&phases[1..]).zip(pairs) {
+                    *y = (f + mirrored) * (phase.im * scale) + (f - mirrored) * (0.5 * scale);
+                }
+                fft(work, spectrum);
+                let mut odd = spectrum[0];
+                line[0] = odd;
+                let (modes, last) = line[1..].as_chunks_mut::<2>();
+                for (modes, (&z, &mirrored)) in modes.iter_mut().zip(spectrum[1..].iter().zip(spectrum.iter().rev())) {
+                    odd += z + mirrored;
+                    *modes = [times_i(z - mirrored), odd];
+                }
+                if let [mode] = last {
+                    *mode = times_i(spectrum[n / 2] - spectrum[n / 2 + 1]);
+                }
+            }
+            (Ends::Joined, _) => {
+                fft(line, spectrum);
+                line[0] = spectrum[0] * unit;
+                for (mode, (&z, &mirrored)) in line[1..].iter_mut().zip(spectrum[1..].iter().zip(spectrum.iter().rev()))
+                {
+                    *mode = (z + mirrored + times_i(z - mirrored)) * (0.5 * unit);
+                }
+            }
+            // Makhoul's ordering: the even sites forwards, then the odd ones backwards.
+            (Ends::Free, true) => {
+                (0..n).for_each(|j| work[if j % 2 == 0 { j / 2 } else { n - 1 - j / 2 }] = line[j]);
+                fft(work, spectrum);
+                line[0] = spectrum[0] * unit;
+                (1..n).for_each(|k| line[k] = (phases[k] * spectrum[k] + phases[k].conj() * spectrum[n - k]) * scale);
+            }
+            (Ends::Free, false) => {
+                work[0] = line[0] * unit;
+                (1..n).for_each(|k| work[k] = phases[k] * (line[k] + times_i(line[n - k])) * scale);
+                fft(work, spectrum);
+                (0..n).for_each(|j| line[j] = spectrum[if j % 2 == 0 { j / 2 } else { n - 1 - j / 2 }]);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Key;
+
+    #[test]
+    fn each_transform_is_orthonormal_and_diagonalises_the_second_difference() {
+        for ends in [Ends::Fixed, Ends::Free, Ends::Joined] {
+            for (n, stride) in [(1, 1), (2, 3), (3, 1), (8, 19), (12, 2), (37, 1), (100, 1)] {
+                let n = if ends == Ends::Fixed { n + 2 } else { n };
+                let (transform, mut rng) = (Transform::new(ends, n), Key::new(1).stream());
+                let held = |i: usize| ends == Ends::Fixed && [0, n - 1].contains(&(i / stride % n));
+                let x: Vec<f64> = (0..3 * n * stride).map(|i| if held(i) { 0.0 } else { rng.normal() }).collect();
+                let neighbour = |i: usize, step: isize| {
+                    let j = (i / stride % n) as isize;
+                    let at = |j2: isize| x[(i as isize + (j2 - j) * stride as isize) as usize];
+                    match ends {
+                        Ends::Joined => at((j + step).rem_euclid(n as isize)),
+                        _ => at((j + step).clamp(0, n as isize - 1)),
+                    }
+                };
+                let mut y = x.clone();
+                transform.apply(&mut y, stride, true, &mut Scratch::default());
+                let norm = |v: &[f64]| v.iter().map(|x| x * x).sum::<f64>();
+                assert!((norm(&y) / norm(&x) - 1.0).abs() < 1e-13, "{ends:?} {n}");
+                y.iter_mut().enumerate().for_each(|(i, y)| *y *= transform.eigenvalue(i / stride % n).min(4.0));
+                transform.apply(&mut y, stride, false, &mut Scratch::default());
+                for i in (0..x.len()).filter(|&i| !held(i)) {
+                    assert!((y[i] - (2.0 * x[i] - neighbour(i, 1) - neighbour(i, -1))).abs() < 1e-11, "{ends:?} {n}");
+                }
+            }
+        }
+    }
+}

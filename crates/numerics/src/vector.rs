@@ -1,0 +1,138 @@
+//! Elementary functions of vectors. Each is a Taylor series on a reduced range, so its error bound is the first
+//! term left out.
+
+use fearless_simd::{f32x16, f64x8, i16x32, i32x16, prelude::*, u32x16};
+use std::f64::consts::{FRAC_1_SQRT_2, LN_2, PI};
+
+/// The coefficients sign^k · scale^n / n! for n = first, first + step, ….
+const fn taylor<const N: usize>(first: usize, step: usize, scale: f64, sign: f64) -> [f64; N] {
+    let (mut series, mut term, mut n, mut k) = ([0.0; N], 1.0, 0, 0);
+    while k < N {
+        if n == first + k * step {
+            (series[k], term, k) = (term, term * sign, k + 1);
+        }
+        n += 1;
+        term *= scale / n as f64;
+    }
+    series
+}
+
+macro_rules! horner {
+    ($vector:ident, $scalar:ty, $x:expr, $series:expr) => {{
+        let (x, series) = ($x, const { $series });
+        let mut sum = $vector::splat(x.token(), series[series.len() - 1] as $scalar);
+        for k in (0..series.len() - 1).rev() {
+            sum = sum.mul_add(x, series[k] as $scalar);
+        }
+        sum
+    }};
+}
+
+/// A bound on the relative error of [`rough_exp2`]: (ln 2 / 2)⁵ √2 / 5! and rounding.
+pub const ROUGH_EXP2_ERROR: f32 = 6e-5;
+
+/// 2^x, with x held to [−60, 60] so that products of two results stay normal.
+#[inline(always)]
+pub fn rough_exp2<S: Simd>(x: f32x16<S>) -> f32x16<S> {
+    // Adding 1.5·2²³ rounds to an integer and leaves it in the lowest bits.
+    const ROUNDER: f32 = 12_582_912.0;
+    let x = x.max(-60.0).min(60.0);
+    let rounded = x + ROUNDER;
+    let fraction = horner!(f32x16, f32, x - (rounded - ROUNDER), taylor::<5>(0, 1, LN_2, 1.0));
+    f32x16::from_bits(fraction.to_bits() + (rounded.to_bits() << 23))
+}
+
+/// The natural logarithm of positive normal numbers, to a few units in the last place.
+#[inline(always)]
+pub fn ln<S: Simd>(x: f64x8<S>) -> f64x8<S> {
+    const ROUNDER: f64 = (1u64 << 52) as f64;
+    const ATANH: [f64; 10] = {
+        let (mut series, mut k) = ([0.0; 10], 0);
+        while k < 10 {
+            (series[k], k) = (2.0 / (2 * k + 1) as f64, k + 1);
+        }
+        series
+    };
+    // x = 2^e · m with m in [1/√2, √2), and ln m = 2 atanh((m − 1)/(m + 1)).
+    let shifted = x.to_bits() + (1f64.to_bits() - FRAC_1_SQRT_2.to_bits());
+    let exponent = f64x8::from_bits((shifted >> 52) | ROUNDER.to_bits()) - (ROUNDER + 1023.0);
+    let mantissa = f64x8::from_bits((shifted & ((1 << 52) - 1)) + FRAC_1_SQRT_2.to_bits());
+    let s = (mantissa - 1.0) / (mantissa + 1.0);
+    exponent.mul_add(LN_2, s * horner!(f64x8, f64, s * s, ATANH))
+}
+
+/// The sine and cosine of angles in [−π/4, π/4], to a few units in the last place.
+#[inline(always)]
+pub fn sin_cos_octant<S: Simd>(x: f64x8<S>) -> (f64x8<S>, f64x8<S>) {
+    (
+        x * horner!(f64x8, f64, x * x, taylor::<8>(1, 2, 1.0, -1.0)),
+        horner!(f64x8, f64, x * x, taylor::<9>(0, 2, 1.0, -1.0)),
+    )
+}
+
+/// Angles, in units of 2⁻³² turns, as fractions of π in [−1, 1].
+#[inline(always)]
+pub fn half_turns<S: Simd>(angle: u32x16<S>) -> f32x16<S> {
+    angle.bitcast::<i32x16<S>>().to_float::<f32x16<S>>() * (1.0 / (1u32 << 31) as f32)
+}
+
+/// sin(πx/2) for x in [−1, 1], with a relative error below 3e-7.
+#[inline(always)]
+pub fn sin_quarter_turns<S: Simd>(x: f32x16<S>) -> f32x16<S> {
+    x * horner!(f32x16, f32, x * x, taylor::<7>(1, 2, PI / 2.0, -1.0))
+}
+
+/// 1 − cos of angles in units of 2⁻³² turns. It keeps its relative accuracy at small angles, as the cold needs.
+#[inline(always)]
+pub fn versine<S: Simd>(angle: u32x16<S>) -> f32x16<S> {
+    let sine = sin_quarter_turns(half_turns(angle));
+    sine * (sine + sine)
+}
+
+/// The sine of angles in units of 2⁻³² turns.
+#[inline(always)]
+pub fn sine<S: Simd>(angle: u32x16<S>) -> f32x16<S> {
+    let beyond_quarter = (angle + (1 << 30)).bitcast::<i32x16<S>>().simd_lt(0);
+    sin_quarter_turns(half_turns(beyond_quarter.select((angle ^ u32::MAX) + ((1 << 31) + 1), angle)) * 2.0)
+}
+
+/// The upper halves of the products: ⌊a·b / 2¹⁶⌋.
+#[inline(always)]
+pub fn mul_high<S: Simd>(a: i16x32<S>, b: i16x32<S>) -> i16x32<S> {
+    let mut high = [0; 32];
+    for lane in 0..32 {
+        high[lane] = ((i32::from(a[lane]) * i32::from(b[lane])) >> 16) as i16;
+    }
+    i16x32::load_array(a.token(), high)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Key, simd};
+
+    #[test]
+    fn each_function_keeps_its_bound_on_every_instruction_set() {
+        for (name, level) in simd::available() {
+            let mut rng = Key::new(1).stream();
+            for _ in 0..50_000 {
+                let (u, angle) = (rng.uniform(), (rng.bits() as i32 >> rng.below(24)) as u32);
+                let (power, small, octant) =
+                    ((120.0 * u - 60.0) as f32, u.powi(1 << rng.below(4)), (u - 0.5) * PI / 2.0);
+                let radians = f64::from(angle as i32) * PI / 2f64.powi(31);
+                let close = |got: f64, exact: f64, bound: f64| {
+                    assert!((got - exact).abs() <= bound * exact.abs() + 1e-30, "{name}: {got} for {exact}");
+                };
+                simd::dispatch!(level, simd => {
+                    close(rough_exp2(f32x16::splat(simd, power))[3].into(), f64::from(power).exp2(), ROUGH_EXP2_ERROR.into());
+                    close(ln(f64x8::splat(simd, small))[1], small.ln(), 1e-15);
+                    let (sin, cos) = sin_cos_octant(f64x8::splat(simd, octant));
+                    close(sin[0], octant.sin(), 1e-15);
+                    close(cos[7], octant.cos(), 1e-15);
+                    close(versine(u32x16::splat(simd, angle))[9].into(), 2.0 * (radians / 2.0).sin().powi(2), 7e-7);
+                    close(sine(u32x16::splat(simd, angle))[15].into(), radians.sin(), 3e-7);
+                });
+            }
+        }
+    }
+}

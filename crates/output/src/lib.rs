@@ -1,0 +1,1 @@
+//! Writes cablefield's fields, sets and results to files.

@@ -1,0 +1,1 @@
+//! Observables, runs and validation for cablefield.
