@@ -1,1 +1,25 @@
-//! Heat kernels, bond rules and Brownian bridges on one edge, for cablefield.
+//! One edge: the heat kernels of the line and the circle, bond rules, bridges and their first exits.
+//!
+//! Brownian motion has variance t, so its kernel is γ_t(x) = exp(−x²/2t)/√(2πt). An edge of length ℓ at inverse
+//! temperature β lasts t = ℓ/β. A bridge on the circle is a bridge on the line once its winding is drawn, so
+//! everything after that is written for the line alone.
+
+mod band;
+mod bonds;
+mod circle;
+mod exit;
+mod gap;
+mod path;
+mod stays;
+mod survival;
+mod winding;
+
+pub use band::{Band, Space};
+pub use bonds::{Angle, Bonds, is_open, radians, to_angle};
+pub use circle::{log_circle_kernel, log_circle_kernel_slopes, wrap};
+pub use exit::Exit;
+pub use gap::Gap;
+pub use path::{bridge, bridge_from_normals, check_duration, circle_bridge, line_bridge};
+pub use stays::Gaps;
+pub use survival::{band_survival, half_circle_survival};
+pub use winding::{lift_head, lift_heads};

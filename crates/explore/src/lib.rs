@@ -1,1 +1,23 @@
-//! Fields on a whole cable system and their local sets, for cablefield.
+//! A field on a whole cable system: its values anywhere, its local sets and clusters, and the Markov property.
+//!
+//! A [`Field`] holds its vertex values and samples inside an edge only when asked, given every earlier answer. So all
+//! answers about one field, in any order, describe one continuous path, and there is no mesh.
+
+mod clusters;
+mod connection;
+mod field;
+mod growth;
+mod local_sets;
+mod patchwork;
+mod path;
+mod refinement;
+mod set;
+mod strong_markov;
+
+pub use clusters::Clusters;
+pub use connection::{Connection, Origin};
+pub use field::{Field, Sample};
+pub use growth::Growth;
+pub use refinement::Refinement;
+pub use set::Set;
+pub use strong_markov::ConditionalMean;

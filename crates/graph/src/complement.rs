@@ -1,22 +1,12 @@
 //! What is left of a cable system outside a subset, and the electrical quantities of the subset that it gives.
 
 use crate::subdivision::Embedding;
-use crate::{End, Graph, Interval, Network, Point, Spot, Stretch, Subset, Vertex};
+use crate::{Edge, End, Graph, Interval, Network, Point, Spot, Stretch, Subset, Vertex};
 use cablefield_numerics::{Result, ensure, memory};
-
-/// The complement as bare lists.
-struct Outside {
-    network: Network,
-    embedding: Embedding,
-    /// The vertices that were cuts, with their values.
-    cuts: Vec<(Vertex, f64)>,
-    /// What is left of the graph's own boundary.
-    boundary: Vec<(Vertex, f64)>,
-}
 
 impl Subset {
     /// The parts of an edge outside the subset, from its tail to its head.
-    pub fn gaps(&self, edge: crate::Edge) -> impl Iterator<Item = Stretch> + '_ {
+    pub fn gaps(&self, edge: Edge) -> impl Iterator<Item = Stretch> + '_ {
         let [tail, head] = End::BOTH.map(|end| [(Spot::end(end), None); 2]);
         let mut start = tail[0];
         self.stretches(edge).chain([head]).filter_map(move |[from, to]| {
@@ -25,17 +15,26 @@ impl Subset {
         })
     }
 
-    fn outside(&self) -> Result<Outside> {
+    /// Whether it is the whole cable system.
+    pub fn is_everything(&self) -> bool {
+        self.vertex_count() == self.graph().vertex_count() && self.whole_edge_count() == self.graph().edge_count()
+    }
+
+    /// The closure of what lies outside, as a metric graph whose components are those of the complement. The vertices
+    /// outside come first, in order, and then each cut is a boundary vertex. Its value is `at_cut` of the cut's value;
+    /// what is left of the graph's own boundary has `at_boundary` of its value.
+    pub fn complement_with(&self, at_cut: impl Fn(f64) -> f64, at_boundary: impl Fn(f64) -> f64) -> Result<Graph> {
+        ensure!(!self.is_everything(), "the set is the whole cable system, so nothing lies outside it");
         let graph = self.graph();
-        let size = graph.vertex_count() - self.vertex_count() + self.cut_count();
-        memory::require(300.0 * size as f64, "the complement")?;
-        let mut embedding = Embedding { parent: graph.clone(), vertices: Vec::with_capacity(size), edges: Vec::new() };
-        let mut renumbered = vec![Some(0); graph.vertex_count()];
+        memory::require(
+            300.0 * (graph.vertex_count() - self.vertex_count() + self.cut_count()) as f64,
+            "the complement",
+        )?;
+        let mut renumbered = vec![Some(0u32); graph.vertex_count()];
         self.vertices().for_each(|vertex| renumbered[vertex] = None);
-        for (vertex, number) in renumbered.iter_mut().enumerate().filter(|(_, number)| number.is_some()) {
-            *number = Some(embedding.vertices.len() as u32);
-            embedding.vertices.push(Point::Vertex(vertex));
-        }
+        renumbered.iter_mut().flatten().zip(0..).for_each(|(number, next)| *number = next);
+        let mut embedding =
+            Embedding::new(graph, (0..graph.vertex_count()).filter(|&vertex| renumbered[vertex].is_some()));
         let (mut network, mut cuts) = (Network::default(), Vec::new());
         for edge in graph.edges() {
             let (ends, length) = (graph.ends(edge), graph.length(edge));
@@ -43,7 +42,7 @@ impl Subset {
                 let [tail, head] = [0, 1].map(|side| match (gap[side], renumbered[ends[side]]) {
                     ((_, None), Some(vertex)) => vertex as usize,
                     ((spot, value), _) => {
-                        cuts.push((embedding.vertices.len(), value.unwrap_or_default()));
+                        cuts.push((embedding.vertices.len(), at_cut(value.unwrap_or_default())));
                         embedding.vertices.push(graph.point_at(edge, spot));
                         embedding.vertices.len() - 1
                     }
@@ -53,18 +52,8 @@ impl Subset {
                 embedding.edges.push(Interval { edge, from: gap[0].0.offset(length), to: gap[1].0.offset(length) });
             }
         }
-        network.vertices = embedding.vertices.len();
-        let kept = |&(vertex, value): &(Vertex, f64)| Some((renumbered[vertex]? as usize, value));
-        Ok(Outside { network, embedding, cuts, boundary: graph.boundary().iter().filter_map(kept).collect() })
-    }
-
-    /// The closure of what lies outside, as a metric graph. The vertices outside come first, in order; then each cut
-    /// is a boundary vertex with its value, which `report` may convert. Its components are those of the complement.
-    pub fn complement_with(&self, report: impl Fn(f64) -> f64) -> Result<Graph> {
-        let Outside { network, embedding, cuts, boundary } = self.outside()?;
-        ensure!(network.vertices > 0, "the set is the whole cable system, so nothing lies outside it");
-        let cuts = cuts.into_iter().map(|(vertex, value)| (vertex, report(value)));
-        embedding.finish(network)?.with_boundary(boundary.into_iter().chain(cuts))
+        let kept = |&(vertex, value): &(Vertex, f64)| Some((renumbered[vertex]? as usize, at_boundary(value)));
+        embedding.finish(network)?.with_boundary(graph.boundary().iter().filter_map(kept).chain(cuts))
     }
 
     /// The effective resistance from each point to the subset and the graph's boundary together. It is infinite in a
@@ -74,11 +63,10 @@ impl Subset {
         if points.iter().all(|&point| self.contains(point)) {
             return Ok(vec![0.0; points.len()]);
         }
-        let Outside { network, embedding, cuts, boundary } = self.outside()?;
-        let outside = Graph::from_network(network)?.with_boundary(cuts.into_iter().chain(boundary))?;
+        let outside = self.complement_with(|_| 0.0, |_| 0.0)?;
         let labels = outside.component_labels();
         let resistance = |point: Point| {
-            let Some(point) = embedding.locate(point, &outside).filter(|_| !self.contains(point)) else {
+            let Some(point) = outside.locate_from_parent(point).filter(|_| !self.contains(point)) else {
                 return Ok(0.0);
             };
             let component = labels[outside.interpolation(point)[0].0];
@@ -98,12 +86,10 @@ impl Subset {
         if self.touches_boundary() {
             return Ok(f64::INFINITY);
         }
-        let Outside { network, cuts, boundary, .. } = self.outside()?;
-        if cuts.is_empty() || boundary.is_empty() {
+        if self.cut_count() == 0 || self.graph().boundary().is_empty() {
             return Ok(0.0);
         }
-        let held = cuts.iter().map(|cut| (cut.0, 1.0)).chain(boundary.iter().map(|vertex| (vertex.0, 0.0)));
-        let outside = Graph::from_network(network)?.with_boundary(held)?;
+        let outside = self.complement_with(|_| 1.0, |_| 0.0)?;
         let potential = outside.harmonic_values()?;
         // The current into the ground is a sum of positive terms, where the energy would take differences.
         let current = |edge| match outside.ends(edge).map(|end| (outside.boundary_mask().contains(end), potential[end]))
@@ -112,21 +98,5 @@ impl Subset {
             _ => 0.0,
         };
         Ok(outside.edges().map(current).sum())
-    }
-}
-
-impl Embedding {
-    /// A point of the parent as a point of its `complement`, if it lies there.
-    fn locate(&self, point: Point, complement: &Graph) -> Option<Point> {
-        match point {
-            Point::Vertex(_) => self.vertices.iter().position(|&vertex| vertex == point).map(Point::Vertex),
-            Point::Inside { edge, offset } => {
-                let number = self.parent.edge_number(edge);
-                let index =
-                    self.edges.partition_point(|part| (self.parent.edge_number(part.edge), part.to) < (number, offset));
-                let part = self.edges.get(index).filter(|part| part.edge == edge && part.from <= offset)?;
-                complement.point(index, (offset - part.from).min(complement.length(crate::Edge(index)))).ok()
-            }
-        }
     }
 }

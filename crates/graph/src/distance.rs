@@ -1,9 +1,9 @@
 //! Distances along the cables.
 
-use crate::graph::Shape;
 use crate::{Edge, Graph, Interval, Lattice, Point, Vertex};
 use cablefield_numerics::Result;
-use petgraph::graph::NodeIndex;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 /// Measures how far places are from one point: in the sup norm on a lattice, and along the cables on a network.
 #[derive(Clone, Debug)]
@@ -105,16 +105,29 @@ impl Graph {
         exits.into_iter().flatten()
     }
 
-    /// The distance from a point of a network to each vertex.
+    /// The distance from a point to each vertex.
     fn distances_from(&self, origin: Point) -> Vec<f64> {
-        let mut distances = vec![f64::INFINITY; self.vertex_count()];
-        if let Shape::Network(wiring) = &self.cables.shape {
-            for (exit, lead) in self.exits(origin) {
-                let found =
-                    petgraph::algo::dijkstra(wiring.adjacency(), NodeIndex::new(exit), None, |edge| *edge.weight());
-                for (vertex, distance) in found {
-                    distances[vertex.index()] = distances[vertex.index()].min(lead + distance);
-                }
+        self.distances_beyond(self.exits(origin))
+    }
+
+    /// The distance from each vertex to the boundary.
+    pub fn distances_to_boundary(&self) -> Vec<f64> {
+        self.distances_beyond(self.boundary().iter().map(|&(vertex, _)| (vertex, 0.0)))
+    }
+
+    /// Dijkstra's search from several vertices, each with a distance to start from.
+    fn distances_beyond(&self, starts: impl Iterator<Item = (Vertex, f64)>) -> Vec<f64> {
+        let (mut distances, mut fronts) = (vec![f64::INFINITY; self.vertex_count()], BinaryHeap::new());
+        // The bits of distances order as the distances do.
+        fronts.extend(starts.map(|(vertex, distance)| Reverse((distance.to_bits(), vertex))));
+        while let Some(Reverse((bits, vertex))) = fronts.pop() {
+            if distances[vertex].is_infinite() {
+                distances[vertex] = f64::from_bits(bits);
+                self.for_each_incident(vertex, |edge, end| {
+                    let (other, further) =
+                        (self.ends(edge)[end.other() as usize], distances[vertex] + self.length(edge));
+                    fronts.extend(distances[other].is_infinite().then_some(Reverse((further.to_bits(), other))));
+                });
             }
         }
         distances

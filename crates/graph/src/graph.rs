@@ -3,7 +3,7 @@
 use crate::boundary::Boundary;
 use crate::network::Wiring;
 use crate::subdivision::Embedding;
-use crate::{BLOCK, Components, Edge, End, Laplacian, Lattice, Network, Vertex};
+use crate::{BLOCK, Components, Edge, End, Labels, Laplacian, Lattice, Network, Vertex};
 use cablefield_numerics::{Error, Key, Result, bits};
 use petgraph::Direction;
 use petgraph::graph::NodeIndex;
@@ -194,12 +194,14 @@ impl Graph {
             Shape::Lattice(lattice) => {
                 lattice.coordinates(vertex).map(|x| x.to_string()).collect::<Vec<_>>().join(",").into()
             }
-            Shape::Network(wiring) => wiring
-                .list
-                .labels
-                .as_ref()
-                .map_or_else(|| vertex.to_string().into(), |labels| labels.name(vertex).into()),
+            Shape::Network(_) => {
+                self.labels().map_or_else(|| vertex.to_string().into(), |labels| labels.name(vertex).into())
+            }
         }
+    }
+
+    fn labels(&self) -> Option<&Labels> {
+        self.network()?.labels.as_ref().or_else(|| Some(self.cables.embedding.as_ref()?.labels()))
     }
 
     /// The vertex with this label.
@@ -209,7 +211,7 @@ impl Graph {
                 let coordinates: Option<Vec<usize>> = label.split(',').map(|x| x.trim().parse().ok()).collect();
                 coordinates.and_then(|coordinates| lattice.vertex(&coordinates))
             }
-            Shape::Network(wiring) => match &wiring.list.labels {
+            Shape::Network(wiring) => match self.labels() {
                 Some(labels) => labels.find(label).or_else(|| labels.find(label.trim())),
                 None => label.trim().parse().ok().filter(|&vertex| vertex < wiring.list.vertices),
             },

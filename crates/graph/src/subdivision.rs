@@ -1,34 +1,50 @@
 //! Graphs made of pieces of another's edges, and the way back to it.
 
 use crate::graph::Cables;
-use crate::{Edge, Graph, Interval, Labels, Network, Point};
+use crate::{Edge, Graph, Interval, Labels, Network, Point, Vertex};
 use cablefield_numerics::{Result, ensure, invalid, memory};
+use std::sync::OnceLock;
 
 /// Where the vertices and edges of a graph lie in the graph that it was cut from.
 pub(crate) struct Embedding {
     pub parent: Graph,
+    /// First the `kept` vertices of the parent, in order.
     pub vertices: Vec<Point>,
+    kept: usize,
+    /// In the order of the parent's edges, and along each.
     pub edges: Vec<Interval>,
+    labels: OnceLock<Labels>,
 }
 
 impl Embedding {
-    /// The graph with these lists. Its vertices are labelled, and placed, as the points that they are of the parent.
+    pub fn new(parent: &Graph, kept: impl Iterator<Item = Vertex>) -> Self {
+        let vertices: Vec<Point> = kept.map(Point::Vertex).collect();
+        Self { parent: parent.clone(), kept: vertices.len(), vertices, edges: Vec::new(), labels: OnceLock::new() }
+    }
+
+    /// The graph with these edges. Its vertices are placed where they are in the parent.
     pub fn finish(self, mut network: Network) -> Result<Graph> {
         network.vertices = self.vertices.len();
         let plane = |&point: &Point| self.parent.position(point).and_then(|at| at.try_into().ok());
         network.positions = self.vertices.iter().map(plane).collect();
-        let mut labels = Labels::default();
-        for (vertex, &point) in self.vertices.iter().enumerate() {
-            // One point can be several vertices of a complement.
-            let label = self.parent.describe(point);
-            if labels.intern(&label) != vertex {
-                labels.intern(&format!("{label}#{vertex}"));
-            }
-        }
-        network.labels = Some(labels);
         let mut cables = Cables::of(network)?;
         cables.embedding = Some(self);
         Ok(cables.finish())
+    }
+
+    /// Each vertex is labelled as the point of the parent that it is.
+    pub fn labels(&self) -> &Labels {
+        self.labels.get_or_init(|| {
+            let mut labels = Labels::default();
+            for (vertex, &point) in self.vertices.iter().enumerate() {
+                // One point can be several vertices of a complement.
+                let mut label = self.parent.describe(point);
+                while labels.intern(&label) != vertex {
+                    label = format!("{label}#{vertex}");
+                }
+            }
+            labels
+        })
     }
 }
 
@@ -56,8 +72,7 @@ impl Graph {
     }
 
     fn cut_at(&self, cuts: impl Iterator<Item = (Edge, f64)>) -> Result<Self> {
-        let vertices = (0..self.vertex_count()).map(Point::Vertex).collect();
-        let mut embedding = Embedding { parent: self.clone(), vertices, edges: Vec::new() };
+        let mut embedding = Embedding::new(self, 0..self.vertex_count());
         let (mut network, mut cuts) = (Network::default(), cuts.peekable());
         for edge in self.edges() {
             let ([mut tail, head], mut from) = (self.ends(edge), 0.0);
@@ -76,6 +91,25 @@ impl Graph {
     /// For a subdivision or a complement, the interval of the parent graph that each edge is.
     pub fn parent_intervals(&self) -> Option<&[Interval]> {
         self.cables.embedding.as_ref().map(|embedding| embedding.edges.as_slice())
+    }
+
+    /// For a subdivision or a complement, a point of the parent graph as one of this graph, if it lies there.
+    pub fn locate_from_parent(&self, point: Point) -> Option<Point> {
+        let Embedding { parent, vertices, kept, edges, .. } = self.cables.embedding.as_ref()?;
+        match point {
+            Point::Vertex(vertex) => {
+                let index =
+                    vertices[..*kept].partition_point(|kept| matches!(kept, &Point::Vertex(kept) if kept < vertex));
+                (vertices[..*kept].get(index) == Some(&point)).then_some(Point::Vertex(index))
+            }
+            Point::Inside { edge, offset } => {
+                let index = edges.partition_point(|part| {
+                    (parent.edge_number(part.edge), part.to) < (parent.edge_number(edge), offset)
+                });
+                let part = edges.get(index).filter(|part| part.edge == edge && part.from <= offset)?;
+                self.point(index, (offset - part.from).min(self.length(Edge(index)))).ok()
+            }
+        }
     }
 
     /// The vertices of this graph as points of `whole`, which is this graph or one that it was cut from.

@@ -375,7 +375,11 @@ fn united(old: &Patch, added: &[(Edge, Stretch)]) -> Patch {
         parts.sort_by_key(|part| part[0].0);
         parts.dedup_by(|next, part| {
             let overlaps = next[0].0 <= part[1].0;
-            part[1] = if overlaps && next[1].0 > part[1].0 { next[1] } else { part[1] };
+            if overlaps {
+                // Of two sides at one place, the one that has a value is kept.
+                part[0] = std::cmp::min_by_key(part[0], next[0], |side| (side.0, side.1.is_none()));
+                part[1] = std::cmp::max_by_key(next[1], part[1], |side| (side.0, side.1.is_some()));
+            }
             overlaps
         });
         for part in &parts {

@@ -1,1 +1,12 @@
-//! Exact samplers and Markov chains for the vertex values of cablefield's models.
+//! The law at the vertices: exact samplers, Markov chains and their warm-up.
+
+mod gff;
+mod model;
+pub mod moments;
+mod villain;
+mod warm_up;
+
+pub use gff::Gff;
+pub use model::{Chain, Model, Start, State, Update};
+pub use villain::{Villain, rises};
+pub use warm_up::{WarmUp, warm_up};

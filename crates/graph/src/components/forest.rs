@@ -2,7 +2,7 @@
 //! the order of the links, and one pass in order carries anything from the roots to all members.
 
 /// How many merges are put off before they are done together.
-const BATCH: usize = 512;
+const BATCH: usize = 128;
 
 /// Joins members of a forest. A link first takes a step without branches; few need more than that.
 pub(super) struct Linker<'a> {
@@ -22,7 +22,7 @@ impl<'a> Linker<'a> {
         Self { parents, pending, count: 0 }
     }
 
-    /// Joins `later` to `earlier`. Call [`Linker::settle_if_due`] at least once in 512 links.
+    /// Joins `later` to `earlier`. Call [`Linker::settle_if_due`] at least once in 128 links.
     #[inline(always)]
     pub fn link(&mut self, later: u32, earlier: u32) {
         let (old, new) = (self.parents[later as usize], self.parents[earlier as usize]);
@@ -33,7 +33,7 @@ impl<'a> Linker<'a> {
 
     #[inline(always)]
     pub fn settle_if_due(&mut self) {
-        if self.count >= 32 {
+        if self.count >= BATCH / 4 {
             self.settle();
         }
     }

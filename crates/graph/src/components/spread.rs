@@ -67,16 +67,23 @@ impl Components {
 
     /// The component of each vertex, numbered from 0 in the order of their first vertices.
     pub fn labels(&self) -> Vec<u32> {
+        self.labels_without(&Bits::default()).0
+    }
+
+    /// As [`Components::labels`], and their number, with `u32::MAX` for the vertices `left_out`. Those must be isolated.
+    pub fn labels_without(&self, left_out: &Bits) -> (Vec<u32>, usize) {
         let mut of_run = memory::zeros::<u32>(self.run_count());
+        left_out.iter().for_each(|vertex| of_run[self.runs().of(vertex) as usize] = u32::MAX);
         let (mut next, mut merges) = (0, self.merges.iter().peekable());
         for words in &self.strips {
             let runs = self.runs().starting_in(words);
             for run in runs.clone() {
                 let merged = merges.next_if(|merge| merge[0] as usize == run);
                 let parent = merged.map_or(runs.start + self.parents[run] as usize, |merge| merge[1] as usize);
-                of_run[run] = next;
+                let left_out = of_run[run];
+                of_run[run] |= next;
                 of_run[run] = of_run[parent];
-                next += u32::from(parent == run);
+                next += u32::from(parent == run) & !left_out;
             }
         }
         let mut labels = memory::zeros(self.vertices);
@@ -89,7 +96,7 @@ impl Components {
                 }
             }
         });
-        labels
+        (labels, next as usize)
     }
 
     /// Σ over components of (Σ over its vertices of a weight)². `weigh(first, weights)` gives the weights of the

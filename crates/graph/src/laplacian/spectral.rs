@@ -22,8 +22,8 @@ pub(super) struct Spectral {
     decay: Vec<f64>,
     ratio: Vec<f64>,
     gain: Vec<f64>,
-    /// The one grounded vertex, if no face is grounded.
-    pin: Option<Vertex>,
+    /// Pairs of opposite faces, or a single vertex that pins a field with no grounded face.
+    grounded: Vec<Vertex>,
 }
 
 enum FirstAxis {
@@ -37,7 +37,7 @@ impl Spectral {
     /// The solver, if the graph is a lattice whose boundary is one vertex, or pairs of opposite faces.
     pub fn new(graph: &Graph) -> Option<Self> {
         let (lattice, boundary) = (graph.lattice()?, graph.boundary_mask());
-        let pin = if let [(vertex, _)] = graph.boundary() { Some(*vertex) } else { None };
+        let grounded: Vec<Vertex> = boundary.iter().collect();
         let ends_of = |(axis, &side): (usize, &usize)| {
             let held = |level| lattice.layer(axis, level).all(|vertex| boundary.contains(vertex));
             match lattice.is_periodic() {
@@ -49,7 +49,7 @@ impl Spectral {
         let (sides, ends) = (lattice.sides(), lattice.sides().iter().enumerate().map(ends_of).collect::<Vec<_>>());
         let free: usize =
             sides.iter().zip(&ends).map(|(side, &ends)| side - 2 * usize::from(ends == Ends::Fixed)).product();
-        if pin.is_none() && free + graph.boundary().len() != graph.vertex_count() {
+        if grounded.len() > 1 && free + grounded.len() != graph.vertex_count() {
             return None;
         }
         let others: Vec<_> =
@@ -65,12 +65,20 @@ impl Spectral {
             Ends::Joined => FirstAxis::Joined,
             Ends::Free => FirstAxis::Free(Transform::new(Ends::Free, sides[0])),
         };
-        Some(Self { first, others, eigenvalues, decay, gain: ratio.iter().map(|r| r.sqrt()).collect(), ratio, pin })
+        Some(Self {
+            first,
+            others,
+            eigenvalues,
+            decay,
+            gain: ratio.iter().map(|r| r.sqrt()).collect(),
+            ratio,
+            grounded,
+        })
     }
 
     pub fn solve(&self, x: &mut [f64], charged: bool, noise: Option<Noise>) {
         if charged {
-            if let Some(pin) = self.pin {
+            if let [pin] = self.grounded[..] {
                 x[pin] -= x.iter().sum::<f64>();
             }
             self.transform_rows(x, true);
@@ -81,10 +89,12 @@ impl Spectral {
         }
         self.second_half(x);
         self.transform_rows(x, false);
-        if let Some(pin) = self.pin {
+        if let [pin] = self.grounded[..] {
             let level = x[pin];
             x.iter_mut().for_each(|x| *x -= level);
         }
+        // A line that is transformed beside another picks up its rounding errors.
+        self.grounded.iter().for_each(|&vertex| x[vertex] = 0.0);
     }
 
     fn transform_rows(&self, x: &mut [f64], to_modes: bool) {

@@ -1,0 +1,125 @@
+//! The two spaces that a field takes its values in, and the bands of them that explorations stay in.
+
+use crate::wrap;
+use cablefield_numerics::{Result, ensure};
+use fearless_simd::{f64x8, prelude::*};
+use std::f64::consts::{PI, TAU};
+
+/// A closed interval of values. Either wall may be infinite. On the circle it is an arc, at most 2π wide.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Band {
+    /// The lower wall.
+    pub low: f64,
+    /// The upper wall.
+    pub high: f64,
+}
+
+impl Band {
+    /// The whole line.
+    pub const ALL: Self = Self { low: f64::NEG_INFINITY, high: f64::INFINITY };
+
+    /// Whether a value lies in it.
+    #[inline(always)]
+    pub fn contains(self, value: f64) -> bool {
+        (self.low <= value) & (value <= self.high)
+    }
+
+    /// Whether all of `other` lies in it.
+    #[inline(always)]
+    pub fn includes(self, other: Self) -> bool {
+        (self.low <= other.low) & (other.high <= self.high)
+    }
+
+    /// The values that lie in both.
+    #[inline(always)]
+    #[must_use]
+    pub fn meet(self, other: Self) -> Self {
+        Self { low: larger(self.low, other.low), high: smaller(self.high, other.high) }
+    }
+
+    /// The value in it that is nearest to `value`.
+    #[inline(always)]
+    pub fn nearest(self, value: f64) -> f64 {
+        smaller(larger(value, self.low), self.high)
+    }
+}
+
+/// `f64::max` in one instruction, for numbers that are not NaN.
+#[inline(always)]
+pub(crate) fn larger(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+#[inline(always)]
+pub(crate) fn smaller(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+/// Where a field takes its values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Space {
+    /// Heights.
+    Line,
+    /// Angles. Along an edge they are lifted to the line, from the angle at its tail.
+    Circle,
+}
+
+impl Space {
+    /// Fails unless `band` is an interval, or on the circle an arc.
+    pub fn check(self, Band { low, high }: Band) -> Result<()> {
+        ensure!(!low.is_nan() && !high.is_nan(), "a level must be a number, not NaN");
+        ensure!(low < high, "the band from {low} to {high} is upside down or empty: pass the lower level first");
+        ensure!(self == Self::Line || high - low <= TAU, "the arc from {low} to {high} is wider than the circle, 2π");
+        Ok(())
+    }
+
+    /// The band of the values at or above `level`. On the circle it ends at π, so that these bands nest.
+    pub fn above(self, level: f64) -> Result<Band> {
+        ensure!(level.is_finite(), "a level must be a finite number, not {level}");
+        ensure!(
+            self == Self::Line || (-PI..PI).contains(&level),
+            "the level of an angle must be from -π to below π, not {level}"
+        );
+        Ok(Band { low: level, high: if self == Self::Circle { PI } else { f64::INFINITY } })
+    }
+
+    /// A lifted value as users see it.
+    #[inline(always)]
+    pub fn report(self, value: f64) -> f64 {
+        if self == Self::Circle { wrap(value) } else { value }
+    }
+
+    /// The copy of a band on the line that is nearest to a lifted value.
+    #[inline(always)]
+    pub fn lift(self, band: Band, value: f64) -> Band {
+        if self == Self::Line {
+            return band;
+        }
+        let shift = ((value - (band.low + band.high) / 2.0) * (1.0 / TAU)).round_ties_even() * TAU;
+        Band { low: band.low + shift, high: band.high + shift }
+    }
+
+    /// Whether a value lies in a band.
+    #[inline(always)]
+    pub fn holds(self, band: Band, value: f64) -> bool {
+        self.lift(band, value).contains(value)
+    }
+
+    /// [`Space::lift`] for eight values: the lower and the upper walls.
+    #[inline(always)]
+    pub(crate) fn lift_x8<S: Simd>(self, band: Band, values: f64x8<S>) -> [f64x8<S>; 2] {
+        let (low, high) = (f64x8::splat(values.token(), band.low), f64x8::splat(values.token(), band.high));
+        if self == Self::Line {
+            return [low, high];
+        }
+        let shift = ((values - (band.low + band.high) / 2.0) * (1.0 / TAU)).round_ties_even() * TAU;
+        [low + shift, high + shift]
+    }
+
+    /// [`Space::holds`] for eight values, as bits.
+    #[inline(always)]
+    pub fn holds_x8<S: Simd>(self, band: Band, values: f64x8<S>) -> u64 {
+        let [low, high] = self.lift_x8(band, values);
+        (low.simd_le(values) & values.simd_le(high)).to_bitmask()
+    }
+}

@@ -1,0 +1,81 @@
+//! The screen for edges of any lengths, in single precision: two images of the kernel, or for long edges two modes.
+
+use super::Angle;
+use crate::stays::{load, narrowed};
+use cablefield_numerics::vector::{half_turns, rough_exp2, versine};
+use fearless_simd::{f32x16, i16x32, i32x16, prelude::*, u32x16};
+use std::f64::consts::{LOG2_E, PI};
+
+/// At this duration the images left out weigh e^(−2π²/t) = 1.3e-4 of the kernel, and the modes 2e^(−9t/2) = 1e-4.
+const LONG: f32 = 2.2;
+
+/// Those, and three exponentials that are each off by 6e-5, with room for rounding.
+const MARGIN: f32 = 4e-4;
+
+/// Which of the 32 edges from slot `start` are likely to be open, and which are too close to call.
+#[inline(always)]
+pub(super) fn screen<S: Simd>(
+    mirror: Angle,
+    [a, b]: [&[Angle; 32]; 2],
+    lengths: &[f64],
+    start: usize,
+    beta: f64,
+    u: i16x32<S>,
+) -> [u64; 2] {
+    let (simd, (low, high)) = (u.token(), u.widen());
+    let (mut open, mut unsure) = (0, 0);
+    for (half, top) in [(0, low), (16, high)] {
+        let (a, b) = (u32x16::from_slice(simd, &a[half..][..16]), u32x16::from_slice(simd, &b[half..][..16]));
+        let (apart, reflected) = (folded(a - b), folded(a + b - mirror));
+        let u = top.to_float::<f32x16<S>>().mul_add(1.0 / 65536.0, 0.5 + 0.5 / 65536.0);
+        let t = narrowed(load(simd, lengths, start + half)) * beta.recip() as f32;
+        let long = t.simd_gt(LONG);
+        let (excess, margin) = if long.all_false() {
+            by_images(apart, reflected, t, u)
+        } else if long.all_true() {
+            by_modes(apart, reflected, t, u)
+        } else {
+            let (images, modes) = (by_images(apart, reflected, t, u), by_modes(apart, reflected, t, u));
+            (long.select(modes.0, images.0), long.select(modes.1, images.1))
+        };
+        open |= excess.simd_gt(0.0).to_bitmask() << half;
+        unsure |= excess.abs().simd_lt(margin).to_bitmask() << half;
+    }
+    [open, unsure]
+}
+
+/// The size of an angle, from 0 to 2³¹.
+#[inline(always)]
+fn folded<S: Simd>(angle: u32x16<S>) -> u32x16<S> {
+    angle.bitcast::<i32x16<S>>().unsigned_abs()
+}
+
+#[inline(always)]
+fn by_images<S: Simd>(apart: u32x16<S>, reflected: u32x16<S>, t: f32x16<S>, u: f32x16<S>) -> (f32x16<S>, f32x16<S>) {
+    let rate = f32x16::splat(t.token(), (PI * PI / 2.0 * LOG2_E) as f32) / t;
+    // Differences are taken in integers, since the cold magnifies them.
+    let sum = half_turns(apart).abs() + half_turns(reflected).abs();
+    let difference = half_turns(apart.min(reflected) - apart.max(reflected)).abs();
+    let exponent = apart.simd_lt(reflected).select(-difference, difference) * rate * sum;
+    let left = u * with_image(apart, rate);
+    (left - rough_exp2(exponent) * with_image(reflected, rate), left.mul_add(MARGIN, 2e-5))
+}
+
+#[inline(always)]
+fn by_modes<S: Simd>(apart: u32x16<S>, reflected: u32x16<S>, t: f32x16<S>, u: f32x16<S>) -> (f32x16<S>, f32x16<S>) {
+    let q = rough_exp2(t.min(40.0) * (-LOG2_E / 2.0) as f32);
+    (u.mul_sub(two_modes(apart, q), two_modes(reflected, q)), f32x16::splat(t.token(), MARGIN))
+}
+
+/// 1 + γ(2π − x)/γ(x).
+#[inline(always)]
+fn with_image<S: Simd>(x: u32x16<S>, rate: f32x16<S>) -> f32x16<S> {
+    rough_exp2(half_turns(x ^ (1 << 31)).abs() * (rate * -4.0)) + 1.0
+}
+
+/// 1 + 2q cos x + 2q⁴ cos 2x.
+#[inline(always)]
+fn two_modes<S: Simd>(x: u32x16<S>, q: f32x16<S>) -> f32x16<S> {
+    let cos = -versine(x) + 1.0;
+    ((q * q) * (q * q) * 2.0).mul_add((cos + cos).mul_sub(cos, 1.0), (q + q).mul_add(cos, 1.0))
+}

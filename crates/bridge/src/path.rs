@@ -1,0 +1,73 @@
+//! Whole bridges: their values at given times, or on an even mesh.
+
+use crate::{Gap, Space, lift_head};
+use cablefield_numerics::{Key, Result, ensure};
+
+/// Fails unless `t` is a duration that the samplers are accurate for: from 1e-12 to 1e12.
+pub fn check_duration(t: f64) -> Result<f64> {
+    ensure!((0.999e-12..=1.001e12).contains(&t), "the duration {t:e} is outside the range from 1e-12 to 1e12");
+    Ok(t)
+}
+
+/// Draws a bridge from `a` to `b` in time `t`, and returns its values at `times`, which may come in any order.
+pub fn bridge(space: Space, a: f64, b: f64, t: f64, times: &[f64], key: Key) -> Result<Vec<f64>> {
+    check_duration(t)?;
+    ensure!(a.is_finite() && b.is_finite(), "the ends of a bridge must be finite, not {a} and {b}");
+    for time in times {
+        ensure!((0.0..=t).contains(time), "the time {time} is not between 0 and the duration {t}");
+    }
+    let end = if space == Space::Circle { lift_head(a, b, t, key.named("winding"), 0) } else { b };
+    let mut order: Vec<usize> = (0..times.len()).collect();
+    order.sort_by(|&i, &j| times[i].total_cmp(&times[j]));
+    let (mut values, mut now, mut value, mut rng) = (vec![0.0; times.len()], 0.0, a, key.stream());
+    for index in order {
+        let time = times[index];
+        if time > now {
+            value = if time == t { b } else { Gap::free(value, end, t - now).value(time - now, t - time, &mut rng) };
+        }
+        (now, values[index]) = (time, space.report(value));
+    }
+    Ok(values)
+}
+
+/// The values at `times` of a bridge on the circle from the angle `a` to the angle `b` in time `t`.
+///
+/// ```
+/// let angles = cablefield_bridge::circle_bridge(0.0, 3.0, 2.0, &[0.0, 0.5, 2.0], 1)?;
+/// assert_eq!((angles[0], angles[2]), (0.0, 3.0));
+/// # Ok::<(), cablefield_numerics::Error>(())
+/// ```
+pub fn circle_bridge(a: f64, b: f64, t: f64, times: &[f64], seed: u64) -> Result<Vec<f64>> {
+    bridge(Space::Circle, a, b, t, times, Key::new(seed))
+}
+
+/// The values at `times` of a bridge on the line from `a` to `b` in time `t`.
+pub fn line_bridge(a: f64, b: f64, t: f64, times: &[f64], seed: u64) -> Result<Vec<f64>> {
+    bridge(Space::Line, a, b, t, times, Key::new(seed))
+}
+
+/// Replaces n standard normal numbers by the values of a free bridge at the n times that cut it into equal parts.
+///
+/// With W their running sum and m = n + 1 parts, Σ_{i≤k} (z_i − z̄) needs m numbers. Subtracting k·W_n/(m + √m) from
+/// W_k has the same covariance, k(m − l)/m, with one fewer.
+#[inline(always)]
+pub fn bridge_from_normals([start, end]: [f64; 2], t: f64, values: &mut [f64]) {
+    let (parts, mut sum) = ((values.len() + 1) as f64, 0.0);
+    // Four at a time, so that only every fourth addition waits for the one before.
+    let (fours, rest) = values.as_chunks_mut::<4>();
+    for [a, b, c, d] in fours {
+        let (two, other_two) = (*a + *b, *c + *d);
+        (*a, *b, *c, *d) = (sum + *a, sum + two, sum + (two + *c), sum + (two + other_two));
+        sum = *d;
+    }
+    for value in rest {
+        sum += *value;
+        *value = sum;
+    }
+    let deviation = (t / parts).sqrt();
+    let slope = (end - start) / parts - deviation * sum / (parts + parts.sqrt());
+    values
+        .iter_mut()
+        .zip(1..)
+        .for_each(|(value, k): (_, i32)| *value = start + f64::from(k) * slope + deviation * *value);
+}

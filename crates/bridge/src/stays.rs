@@ -1,0 +1,152 @@
+//! Which gaps of a block stay in a band. Each has its own uniform number u, and stays if u is below its chance.
+//!
+//! Single-precision bounds on the chances settle nearly all of them, and [`Gap::stay_probability`] the rest. So the
+//! bounds never change an answer.
+
+use crate::{Band, Gap, Space};
+use cablefield_numerics::bits::Ones;
+use cablefield_numerics::vector::{ROUGH_EXP2_ERROR, rough_exp2};
+use cablefield_numerics::{Key, vectorized};
+use fearless_simd::{f32x16, f64x8, i32x16, prelude::*};
+use std::f64::consts::LOG2_E;
+
+/// Two chances are compared. Each adds four exponentials of at most 1, and the rest is rounding.
+const MARGIN: f32 = 10.0 * ROUGH_EXP2_ERROR;
+
+/// The gaps of a block, one to a slot. The slices of values have a whole number of words.
+#[derive(Clone, Copy, Debug)]
+pub struct Gaps<'a> {
+    /// The values at the tails and, lifted, at the heads.
+    pub ends: [&'a [f64]; 2],
+    /// The lengths, as far as there are edges.
+    pub lengths: &'a [f64],
+    /// The inverse temperature.
+    pub beta: f64,
+    /// The lower and upper walls that each is known to stay between, if any is.
+    pub within: Option<[&'a [f64]; 2]>,
+}
+
+type Pair<S> = [f64x8<S>; 2];
+
+impl Gaps<'_> {
+    /// The gap at a slot.
+    #[inline]
+    pub fn at(&self, slot: usize) -> Gap {
+        let within = self.within.map_or(Band::ALL, |[low, high]| Band { low: low[slot], high: high[slot] });
+        Gap { ends: self.ends.map(|values| values[slot]), t: self.lengths[slot] / self.beta, within }
+    }
+
+    /// Of the slots marked in `open`, keeps those whose gap stays in `band`. Slot k has the uniform number
+    /// `key.uniform(first + k)`.
+    pub fn keep_staying(&self, space: Space, band: Band, key: Key, first: u64, open: &mut [u64]) {
+        let one_wall =
+            |low: f64, high: f64| self.within.is_none() && space == Space::Line && (high - low).is_infinite();
+        vectorized!(simd => for (word, open) in open.iter_mut().enumerate().filter(|(_, open)| **open != 0) {
+            let (mut stays, mut leaves) = (0, 0);
+            for part in 0..4 {
+                let start = 64 * word + 16 * part;
+                let u = uniforms(simd, key, first + start as u64);
+                let [surely, surely_not] = if one_wall(band.low, band.high) {
+                    self.screen_one_wall(simd, band, start, u)
+                } else {
+                    self.screen(simd, space, band, start, u)
+                };
+                (stays, leaves) = (stays | surely << (16 * part), leaves | surely_not << (16 * part));
+            }
+            for bit in Ones(*open & !stays & !leaves) {
+                stays |= u64::from(self.stays(space, band, 64 * word + bit, key.uniform(first + (64 * word + bit) as u64))) << bit;
+            }
+            *open &= stays;
+        });
+    }
+
+    #[inline(never)]
+    fn stays(&self, space: Space, band: Band, slot: usize, u: f64) -> bool {
+        u < self.at(slot).stay_probability(space.lift(band, self.ends[0][slot]))
+    }
+
+    /// −2/t, in the base of [`rough_exp2`].
+    #[inline(always)]
+    fn rate<S: Simd>(&self, simd: S, start: usize) -> f32x16<S> {
+        f32x16::splat(simd, (-2.0 * LOG2_E * self.beta) as f32) / narrowed(load(simd, self.lengths, start))
+    }
+
+    #[inline(always)]
+    fn screen_one_wall<S: Simd>(&self, simd: S, band: Band, start: usize, u: f32x16<S>) -> [u64; 2] {
+        let (wall, sign) = if band.low.is_finite() { (band.low, 1.0) } else { (band.high, -1.0) };
+        let wall = [f64x8::splat(simd, wall); 2];
+        let x = (distance(wall, load(simd, self.ends[0], start)) * sign).max(0.0);
+        let y = (distance(wall, load(simd, self.ends[1], start)) * sign).max(0.0);
+        let excess = u + rough_exp2(x * self.rate(simd, start) * y);
+        [
+            excess.simd_lt(1.0 - 2.0 * ROUGH_EXP2_ERROR).to_bitmask(),
+            excess.simd_gt(1.0 + 2.0 * ROUGH_EXP2_ERROR).to_bitmask(),
+        ]
+    }
+
+    #[inline(always)]
+    fn screen<S: Simd>(&self, simd: S, space: Space, band: Band, start: usize, u: f32x16<S>) -> [u64; 2] {
+        let (x, y, rate) = (load(simd, self.ends[0], start), load(simd, self.ends[1], start), self.rate(simd, start));
+        let ([low_0, high_0], [low_1, high_1]) = (space.lift_x8(band, x[0]), space.lift_x8(band, x[1]));
+        let (mut low, mut high) = ([low_0, low_1], [high_0, high_1]);
+        let (mut known, mut implied) = ([f32x16::splat(simd, 1.0); 2], 0);
+        if let Some([own_low, own_high]) = self.within {
+            let (own_low, own_high) = (load(simd, own_low, start), load(simd, own_high, start));
+            for k in 0..2 {
+                implied |= (low[k].simd_le(own_low[k]) & own_high[k].simd_le(high[k])).to_bitmask() << (8 * k);
+                (low[k], high[k]) = (low[k].max(own_low[k]), high[k].min(own_high[k]));
+            }
+            if implied == 0xFFFF {
+                return [implied, 0];
+            }
+            known = survival_bounds(x, y, own_low, own_high, rate);
+        }
+        let [least, most] = survival_bounds(x, y, low, high, rate);
+        [
+            u.mul_add(known[1], MARGIN).simd_lt(least).to_bitmask() | implied,
+            u.mul_sub(known[0], MARGIN).simd_gt(most).to_bitmask(),
+        ]
+    }
+}
+
+/// Lower and upper bounds on the chance to stay between two walls, by inclusion and exclusion.
+#[inline(always)]
+fn survival_bounds<S: Simd>(x: Pair<S>, y: Pair<S>, low: Pair<S>, high: Pair<S>, rate: f32x16<S>) -> [f32x16<S>; 2] {
+    let (x0, x1) = (distance(low, x).max(0.0), distance(x, high).max(0.0));
+    let (y0, y1) = (distance(low, y).max(0.0), distance(y, high).max(0.0));
+    let either = rough_exp2(x0 * rate * y0) + rough_exp2(x1 * rate * y1);
+    let across = (x0 + x1) * rate;
+    let (down_up, up_down) = (rough_exp2(across * (x0 + y1)), rough_exp2(across * (x1 + y0)));
+    let inside = x0.min(x1).min(y0.min(y1)).simd_gt(0.0);
+    let most = inside.select(down_up + up_down - either + 1.0, f32x16::splat(rate.token(), 0.0));
+    [most - either * down_up.min(up_down), most]
+}
+
+/// `to − from`, held to a size whose products cannot be NaN.
+#[inline(always)]
+fn distance<S: Simd>(from: Pair<S>, to: Pair<S>) -> f32x16<S> {
+    narrowed([to[0] - from[0], to[1] - from[1]]).min(1e15).max(-1e15)
+}
+
+/// Sixteen values from `start`, with ones beyond the end of the slice.
+#[inline(always)]
+pub(crate) fn load<S: Simd>(simd: S, values: &[f64], start: usize) -> Pair<S> {
+    let mut padded = [1.0; 16];
+    let values = values.get(start..start + 16).unwrap_or_else(|| {
+        padded.iter_mut().zip(values.iter().skip(start)).for_each(|(to, from)| *to = *from);
+        &padded
+    });
+    [f64x8::from_slice(simd, &values[..8]), f64x8::from_slice(simd, &values[8..])]
+}
+
+#[inline(always)]
+pub(crate) fn narrowed<S: Simd>([low, high]: Pair<S>) -> f32x16<S> {
+    low.narrow(high)
+}
+
+/// `key.uniform` at sixteen indices from `first`, to within 2⁻²³.
+#[inline(always)]
+pub(crate) fn uniforms<S: Simd>(simd: S, key: Key, first: u64) -> f32x16<S> {
+    let top = (key.bits_x8(simd, first) >> 40).narrow(key.bits_x8(simd, first + 8) >> 40);
+    top.bitcast::<i32x16<S>>().to_float::<f32x16<S>>() * (1.0 / (1 << 24) as f32)
+}

@@ -1,0 +1,90 @@
+//! Each vector screen against the plain rule that it stands for, on every instruction set.
+
+use cablefield_bridge::*;
+use cablefield_numerics::{Key, Stream, bits, simd};
+use std::f64::consts::PI;
+
+const SLOTS: usize = 1024;
+
+fn draw<T>(rng: &mut Stream, mut one: impl FnMut(&mut Stream, usize) -> T) -> Vec<T> {
+    (0..SLOTS).map(|slot| one(rng, slot)).collect()
+}
+
+fn betas() -> impl Iterator<Item = f64> {
+    (-12..=24).map(|k| 10f64.powf(f64::from(k) / 4.0)).chain([0.752, 1.0 / 2.2, 600.0])
+}
+
+#[test]
+fn fast_and_plain_bonds_are_the_same() {
+    let mut rng = Key::new(1).stream();
+    for beta in betas() {
+        let (rules, mut open_count) = ([Bonds::for_length(beta, 1.0), Bonds::new(beta), Bonds::new(beta)], 0);
+        for block in 0..240 {
+            let (rule, mirror, key) = (&rules[block % 3], rng.bits() as u32, Key::new(rng.bits()));
+            let lengths = draw(&mut rng, |rng, _| if block % 3 == 2 { rng.normal().exp() } else { 1.0 });
+            // Neighbours as in equilibrium or anywhere; near the mirror's axis or anywhere.
+            let nearby = |rng: &mut Stream, to: u32| to.wrapping_add(to_angle(rng.normal() / beta.sqrt()));
+            let tails =
+                draw(&mut rng, |rng, slot| if slot % 2 == 0 { nearby(rng, mirror / 2) } else { rng.bits() as u32 });
+            let heads = draw(&mut rng, |rng, slot| match slot % 16 {
+                0 => tails[slot] ^ (1 << 31),
+                1 => mirror.wrapping_sub(tails[slot]) ^ (1 << 31),
+                2 | 3 => rng.bits() as u32,
+                _ => nearby(rng, tails[slot]),
+            });
+            let mut plain = [u64::MAX; 16];
+            rule.keep_open_plainly(mirror, [&tails, &heads], &lengths, key, &mut plain);
+            open_count += bits::count(&plain);
+            for (name, level) in simd::available() {
+                let mut fast = [u64::MAX; 16];
+                simd::with_level(level, || rule.keep_open(mirror, [&tails, &heads], &lengths, key, &mut fast));
+                assert_eq!(fast, plain, "{name} at β = {beta}, rule {}", block % 3);
+            }
+        }
+        assert!(beta < 0.1 || open_count > 0);
+    }
+}
+
+#[test]
+fn windings_and_stays_are_those_of_single_gaps() {
+    let mut rng = Key::new(2).stream();
+    for (round, beta) in betas().flat_map(|beta| [beta; 24]).enumerate() {
+        let (space, key, scale) =
+            ([Space::Line, Space::Circle][round % 2], Key::new(rng.bits()), beta.sqrt().recip().min(1.0));
+        let lengths = draw(&mut rng, |rng, _| rng.normal().exp());
+        let tails = draw(&mut rng, |rng, _| space.report(scale * rng.normal()));
+        let heads = draw(&mut rng, |rng, slot| space.report(tails[slot] + scale * rng.normal()));
+        let wall = |rng: &mut Stream| {
+            if space == Space::Line && rng.below(3) == 0 { f64::INFINITY } else { PI * scale * rng.uniform() }
+        };
+        let band =
+            Band { low: -wall(&mut rng), high: wall(&mut rng).min(if round % 4 == 0 { 1e3 } else { f64::INFINITY }) };
+        let band = if band == Band::ALL { Band { low: 0.0, ..band } } else { band };
+        let lift = |slot: usize| lift_head(tails[slot], heads[slot], lengths[slot] / beta, key, 64 + slot as u64);
+        let lifted = if space == Space::Circle { (0..SLOTS).map(lift).collect() } else { heads.clone() };
+        let room = |rng: &mut Stream, slot: usize| wall(rng) + (lengths[slot] / beta).sqrt();
+        let low = draw(&mut rng, |rng, slot| tails[slot].min(lifted[slot]) - room(rng, slot));
+        let high = draw(&mut rng, |rng, slot| tails[slot].max(lifted[slot]) + room(rng, slot));
+        let gaps = Gaps {
+            ends: [&tails, &lifted],
+            lengths: &lengths,
+            beta,
+            within: (round % 3 == 0).then_some([&low, &high]),
+        };
+        let stays = |slot: usize| {
+            key.named("u").uniform(slot as u64) < gaps.at(slot).stay_probability(space.lift(band, tails[slot]))
+        };
+        for (name, level) in simd::available() {
+            let (mut fast, mut open) = (heads.clone(), [u64::MAX; 16]);
+            simd::with_level(level, || {
+                lift_heads(&tails, &mut fast, &lengths, beta, &open, key, 64);
+                gaps.keep_staying(space, band, key.named("u"), 0, &mut open);
+            });
+            assert!(space == Space::Line || fast == lifted, "{name} at β = {beta}");
+            assert!(
+                (0..SLOTS).all(|slot| bits::contains(&open, slot) == stays(slot)),
+                "{name} at β = {beta} in {band:?}"
+            );
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! All clusters at once. Infinitely many lie inside edges, so these are the ones that have a vertex.
+
+use crate::{Field, Origin, Set};
+use cablefield_bridge::Band;
+use cablefield_graph::{Components, End, Point, Vertex};
+use cablefield_numerics::{Bits, Result, bits};
+
+/// The clusters of a field, numbered from 0 in the order of their first vertices.
+#[derive(Clone, Debug)]
+pub struct Clusters {
+    field: Field,
+    bands: Vec<Band>,
+    labels: Vec<u32>,
+    count: usize,
+}
+
+impl Field {
+    /// Its clusters by sign, or on the circle by the sign of cos θ.
+    pub fn clusters(&self) -> Result<Clusters> {
+        self.clusters_around(0.0)
+    }
+
+    /// Its clusters by the sign of cos(θ − `axis`).
+    pub fn clusters_around(&self, axis: f64) -> Result<Clusters> {
+        Ok(self.clusters_in(&self.halves(axis)?))
+    }
+
+    /// The components of the points at or above `level`.
+    pub fn clusters_above(&self, level: f64) -> Result<Clusters> {
+        Ok(self.clusters_in(&[self.above(level)?]))
+    }
+
+    fn clusters_in(&self, bands: &[Band]) -> Clusters {
+        let (mut open, mut in_one) = (self.graph.no_edges(), Bits::new(self.values.len()));
+        for &band in bands {
+            let inside = self.vertices_in(band);
+            open.words_mut().iter_mut().zip(self.open_edges(band, &inside).words()).for_each(|(all, own)| *all |= own);
+            // A vertex on the wall between two halves, like one of a zero boundary, is in both, and belongs to neither.
+            in_one.words_mut().iter_mut().zip(inside.words()).for_each(|(any, own)| *any ^= own);
+        }
+        let mut left_out = in_one;
+        left_out
+            .words_mut()
+            .iter_mut()
+            .enumerate()
+            .for_each(|(k, word)| *word = !*word & bits::lowest(self.values.len() - 64 * k));
+        let (labels, count) = Components::of(&self.graph, &open).labels_without(&left_out);
+        Clusters { field: self.clone(), bands: bands.to_vec(), labels, count }
+    }
+}
+
+impl Clusters {
+    /// The label of a vertex that is in no cluster: it is below the level, or exactly between the two signs.
+    pub const NONE: u32 = u32::MAX;
+
+    /// The number of clusters.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// The cluster of each vertex.
+    pub fn labels(&self) -> &[u32] {
+        &self.labels
+    }
+
+    /// The number of vertices of each cluster.
+    pub fn sizes(&self) -> Vec<usize> {
+        let mut sizes = vec![0; self.count];
+        self.labels.iter().filter(|&&label| label != Self::NONE).for_each(|&label| sizes[label as usize] += 1);
+        sizes
+    }
+
+    /// For each sign, or for the level, the union of its clusters with their exact end points.
+    pub fn unions(&self) -> Result<Vec<Set>> {
+        let members: Vec<Point> =
+            (0..self.labels.len()).filter(|&vertex| self.labels[vertex] != Self::NONE).map(Point::Vertex).collect();
+        self.bands.iter().map(|&band| self.field.local_set(Origin::Points(&members), band)).collect()
+    }
+
+    /// The length of each cluster.
+    pub fn lengths(&self) -> Result<Vec<f64>> {
+        let (graph, mut lengths) = (&self.field.graph, vec![0.0; self.count]);
+        for union in self.unions()? {
+            for (edge, [from, to]) in
+                union.edges().flat_map(|edge| union.stretches(edge).map(move |stretch| (edge, stretch)))
+            {
+                let vertex: Vertex = graph.ends(edge)[if from.1.is_none() { End::Tail } else { End::Head } as usize];
+                if let Some(length) = lengths.get_mut(self.labels[vertex] as usize) {
+                    *length += from.0.to(to.0, graph.length(edge));
+                }
+            }
+        }
+        Ok(lengths)
+    }
+}

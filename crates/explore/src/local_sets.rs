@@ -1,0 +1,102 @@
+//! First passage sets, two-valued sets and the cluster K_x: the points joined to an origin by paths that stay in a band.
+
+use crate::{Field, Growth, Origin, Set};
+use cablefield_bridge::{Band, Space};
+use cablefield_graph::{Point, SubsetBuilder};
+use cablefield_numerics::{Bits, Result, ensure};
+use std::f64::consts::{FRAC_PI_2, PI};
+
+/// Growing a set vertex by vertex costs about this many times what asking all edges at once does, for each vertex.
+const GROWTH_COST: usize = 200;
+
+impl Field {
+    /// The band of the values at or above `level`. On the circle it ends at π, so that these bands nest.
+    pub fn above(&self, level: f64) -> Result<Band> {
+        self.space.above(level)
+    }
+
+    /// The two signs; on the circle, the half circle around `axis` and the opposite one.
+    pub fn halves(&self, axis: f64) -> Result<[Band; 2]> {
+        ensure!(axis.is_finite(), "an axis must be a finite angle, not {axis}");
+        ensure!(
+            self.space == Space::Circle || axis == 0.0,
+            "heights have no axis: their clusters are by sign, or above a level"
+        );
+        let axis = self.space.report(axis);
+        Ok(match self.space {
+            Space::Line => [Band { low: 0.0, ..Band::ALL }, Band { high: 0.0, ..Band::ALL }],
+            Space::Circle => [axis, axis + PI].map(|middle| Band { low: middle - FRAC_PI_2, high: middle + FRAC_PI_2 }),
+        })
+    }
+
+    /// The points that are joined to `origin` by a path on which the field stays in `band`. From a few points, the
+    /// cost follows the size of the set.
+    pub fn local_set(&self, origin: Origin, band: Band) -> Result<Set> {
+        let (sources, stretches) = self.launch(origin, band)?;
+        let budget = self.cables.as_plain().map_or(usize::MAX, |_| self.values.len() / GROWTH_COST);
+        let grown =
+            (sources.len() <= budget).then(|| Growth::launched(self, band, &sources, &stretches).finish_within(budget));
+        let subset = match (grown.flatten(), self.cables.as_plain()) {
+            (Some(subset), _) => subset,
+            (None, Some(path)) => {
+                let subset =
+                    path.local_set(band, &self.vertices_in(band), &Bits::from_indices(self.values.len(), sources));
+                if stretches.is_empty() {
+                    return Ok(Set::new(self, subset));
+                }
+                let mut builder = SubsetBuilder::from(subset);
+                stretches.into_iter().for_each(|(edge, stretch)| builder.add_stretch(edge, stretch));
+                builder.snapshot()
+            }
+            (None, None) => unreachable!("growth has no budget on a sewn field"),
+        };
+        Ok(Set::new(self, subset))
+    }
+
+    /// The points that are joined to the boundary by a path on which the field stays at or above `level`.
+    pub fn first_passage_set(&self, level: f64) -> Result<Set> {
+        self.grown_from_boundary(self.above(level)?)
+    }
+
+    /// The first passage sets of a list of levels, each explored when it is asked for. Falling levels give growing sets.
+    pub fn first_passage_sets<'a>(
+        &'a self,
+        levels: impl IntoIterator<Item = f64> + 'a,
+    ) -> impl Iterator<Item = Result<Set>> + 'a {
+        levels.into_iter().map(|level| self.first_passage_set(level))
+    }
+
+    /// The points that are joined to the boundary by a path on which the field stays between `low` and `high`.
+    pub fn two_valued_set(&self, low: f64, high: f64) -> Result<Set> {
+        self.grown_from_boundary(Band { low, high })
+    }
+
+    fn grown_from_boundary(&self, band: Band) -> Result<Set> {
+        Origin::Boundary.check(&self.graph, self.space, band)?;
+        self.local_set(Origin::Boundary, band)
+    }
+
+    /// The cluster K_x: the closure of the component of `x` in its sign, or on the circle in the sign of cos θ.
+    pub fn cluster(&self, x: impl Into<Point>) -> Result<Set> {
+        self.cluster_around(x, 0.0)
+    }
+
+    /// The cluster of `x` in the sign of cos(θ − `axis`).
+    pub fn cluster_around(&self, x: impl Into<Point>, axis: f64) -> Result<Set> {
+        let x = x.into();
+        let mut set = self.local_set(Origin::Points(&[x]), self.half_of(x, axis)?)?;
+        set.mirror = Some(if self.space == Space::Circle { 2.0 * axis + PI } else { 0.0 });
+        Ok(set)
+    }
+
+    /// The one of [`Field::halves`] that the value at `x` lies in.
+    pub fn half_of(&self, x: Point, axis: f64) -> Result<Band> {
+        let [first, second] = self.halves(axis)?;
+        Ok(if self.space.holds(first, self.at(x)?) { first } else { second })
+    }
+
+    /// The component of `x` among the points at or above `level`. It is empty if `x` is below.
+    pub fn cluster_above(&self, x: impl Into<Point>, level: f64) -> Result<Set> {
+        self.local_set(Origin::Points(&[x.into()]), self.above(level)?)
+    }
+}

@@ -1,0 +1,133 @@
+//! Fields that are sewn from pieces of others.
+//!
+//! A reflected or resampled field must agree with its parent wherever it was not changed, at points that nobody has
+//! asked about yet too. So it copies nothing: each piece of each edge names the path that it is read from, and whether
+//! in a mirror. Pieces name paths, not fields, so a long line of descendants is no deeper than its first.
+
+use crate::path::Path;
+use cablefield_bridge::Band;
+use cablefield_graph::{BLOCK, Edge, End, Spot, Subset};
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+/// A path, seen through value ↦ `sign`·value + `shift`.
+#[derive(Clone)]
+pub(crate) struct Source {
+    path: Arc<Path>,
+    sign: f64,
+    shift: f64,
+}
+
+impl Source {
+    pub fn new(path: Path) -> Self {
+        Self { path: Arc::new(path), sign: 1.0, shift: 0.0 }
+    }
+
+    /// The same path in the mirror value ↦ `mirror` − value.
+    pub fn mirrored(&self, mirror: f64) -> Self {
+        Self { path: self.path.clone(), sign: -self.sign, shift: self.path.space.report(mirror - self.shift) }
+    }
+
+    fn show(&self, value: f64) -> f64 {
+        self.sign * value + self.shift
+    }
+
+    fn own_band(&self, band: Band) -> Band {
+        let [a, b] = [band.low, band.high].map(|wall| self.sign * (wall - self.shift));
+        Band { low: a.min(b), high: a.max(b) }
+    }
+}
+
+/// Where a piece of an edge starts, and its source. It lasts until the next.
+type Piece = (Spot, u32);
+
+pub(crate) struct Patchwork {
+    sources: Vec<Source>,
+    /// The source of each edge in one piece, by its index. It is empty if there is only one.
+    of_edge: Vec<u32>,
+    pieces: FxHashMap<Edge, Vec<Piece>>,
+}
+
+impl Patchwork {
+    pub fn plain(path: Path) -> Self {
+        Self { sources: vec![Source::new(path)], of_edge: Vec::new(), pieces: FxHashMap::default() }
+    }
+
+    /// The one path that this is, unless it was sewn.
+    pub fn as_plain(&self) -> Option<&Path> {
+        self.sources.first().filter(|_| self.of_edge.is_empty()).map(|source| &*source.path)
+    }
+
+    /// Calls `visit` with the pieces of an edge.
+    fn with_pieces<T>(&self, edge: Edge, visit: impl FnOnce(&[Piece]) -> T) -> T {
+        let whole = [(Spot::end(End::Tail), self.of_edge.get(edge.index()).copied().unwrap_or(0))];
+        visit(self.pieces.get(&edge).map_or(&whole, Vec::as_slice))
+    }
+
+    /// This patchwork with each source replaced by `change(source, is on the set)`.
+    pub fn sewn(&self, set: &Subset, change: impl Fn(&Source, bool) -> Source) -> Self {
+        let graph = set.graph();
+        let mut sewn =
+            Self { sources: Vec::new(), of_edge: vec![0; graph.block_count() * BLOCK], pieces: FxHashMap::default() };
+        let (mut renumbered, mut distinct) = (vec![[None; 2]; self.sources.len()], FxHashMap::default());
+        let (mut borders, mut pieces) = (Vec::new(), Vec::<Piece>::new());
+        for edge in graph.edges() {
+            borders.clear();
+            borders.extend(set.stretches(edge).flatten().map(|(spot, _)| spot));
+            pieces.clear();
+            self.with_pieces(edge, |old| {
+                pieces.extend(old.iter().map(|piece| piece.0).chain(borders.iter().copied()).map(|spot| (spot, 0)));
+                pieces.sort_unstable();
+                pieces.retain(|piece| piece.0 != Spot::end(End::Head));
+                for (start, source) in &mut pieces {
+                    let was = old[old.partition_point(|piece| piece.0 <= *start) - 1].1 as usize;
+                    let on_set = borders.partition_point(|border| border <= start) % 2;
+                    *source = *renumbered[was][on_set].get_or_insert_with(|| {
+                        let new = change(&self.sources[was], on_set == 1);
+                        *distinct
+                            .entry((Arc::as_ptr(&new.path), new.sign.to_bits(), new.shift.to_bits()))
+                            .or_insert_with(|| {
+                                sewn.sources.push(new);
+                                sewn.sources.len() as u32 - 1
+                            })
+                    });
+                }
+            });
+            pieces.dedup_by_key(|piece| piece.1);
+            sewn.of_edge[edge.index()] = pieces[0].1;
+            if pieces.len() > 1 {
+                sewn.pieces.insert(edge, pieces.clone());
+            }
+        }
+        sewn
+    }
+
+    /// Passes the value at each of these places of an edge, which increase, to `report`, in any lift.
+    pub fn values_at(&self, edge: Edge, mut spots: &[Spot], mut report: impl FnMut(f64)) {
+        self.with_pieces(edge, |pieces| {
+            for (index, &(_, source)) in pieces.iter().enumerate() {
+                let count =
+                    pieces.get(index + 1).map_or(spots.len(), |next| spots.partition_point(|&spot| spot < next.0));
+                let source = &self.sources[source as usize];
+                if let Some(own) = spots.split_off(..count).filter(|own| !own.is_empty()) {
+                    source.path.values_at(edge, own, |value| report(source.show(value)));
+                }
+            }
+        });
+    }
+
+    /// Follows an edge from one place to another, and returns where and at what value, in any lift, it first leaves `band`.
+    pub fn first_exit(&self, edge: Edge, from: Spot, to: Spot, band: Band) -> Option<(Spot, f64)> {
+        self.with_pieces(edge, |pieces| {
+            let mut in_order = (0..pieces.len()).map(|k| if from <= to { k } else { pieces.len() - 1 - k });
+            in_order.find_map(|index| {
+                let (start, end) = (pieces[index].0, pieces.get(index + 1).map_or(Spot::end(End::Head), |next| next.0));
+                let (source, from, to) =
+                    (&self.sources[pieces[index].1 as usize], from.clamp(start, end), to.clamp(start, end));
+                let (spot, value) =
+                    (from != to).then(|| source.path.first_exit(edge, from, to, source.own_band(band)))??;
+                Some((spot, source.show(value)))
+            })
+        })
+    }
+}

@@ -1,0 +1,167 @@
+//! What is known of one edge: knots where the value is known, and for each gap between them a band that the path stays
+//! in. Values are lifted to the line. Every question about an edge is answered here, and adds to it.
+
+use cablefield_bridge::{Band, Gap};
+use cablefield_graph::{End, Spot};
+use cablefield_numerics::Stream;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Knot {
+    pub spot: Spot,
+    pub value: f64,
+    /// The band of the gap that follows.
+    pub within: Band,
+}
+
+impl Knot {
+    #[inline]
+    pub fn new(spot: Spot, value: f64) -> Self {
+        Self { spot, value, within: Band::ALL }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct History {
+    pub length: f64,
+    /// The duration of a unit of length, 1/β.
+    pub pace: f64,
+    /// At distinct places, from the tail to the head.
+    pub knots: Vec<Knot>,
+}
+
+/// Where a walk left its band: the index of the knot there, and the wall's value.
+pub(crate) type Stopped = (usize, f64);
+
+impl History {
+    /// Forgets all but the two ends.
+    #[inline]
+    pub fn reset(&mut self, [tail, head]: [f64; 2], length: f64, pace: f64) {
+        (self.length, self.pace) = (length, pace);
+        self.knots.clear();
+        self.knots.extend([Knot::new(Spot::end(End::Tail), tail), Knot::new(Spot::end(End::Head), head)]);
+    }
+
+    /// The index of the knot at an end.
+    #[inline]
+    pub fn end(&self, end: End) -> usize {
+        end as usize * (self.knots.len() - 1)
+    }
+
+    #[inline]
+    fn duration(&self, from: Spot, to: Spot) -> f64 {
+        (from.to(to, self.length) * self.pace).max(1e-100)
+    }
+
+    #[inline]
+    fn gap(&self, index: usize) -> Gap {
+        let (start, end) = (&self.knots[index], &self.knots[index + 1]);
+        Gap { ends: [start.value, end.value], t: self.duration(start.spot, end.spot), within: start.within }
+    }
+
+    /// The chance that the whole edge stays in `band`.
+    #[inline]
+    pub fn stay_probability(&self, band: Band) -> f64 {
+        if self.knots.iter().any(|knot| !band.contains(knot.value)) {
+            return 0.0;
+        }
+        (0..self.knots.len() - 1).map(|index| self.gap(index).stay_probability(band)).product()
+    }
+
+    /// Records that the gaps between two knots stay in `band`.
+    #[inline]
+    pub fn confine(&mut self, gaps: std::ops::Range<usize>, band: Band) {
+        self.knots[gaps].iter_mut().for_each(|knot| knot.within = knot.within.meet(band));
+    }
+
+    /// Follows the path from one knot to another until it leaves `band`. It gets through just if the uniform number `u`
+    /// is below the chance of that; `u` = 1 makes it leave the first gap that it can leave.
+    #[inline]
+    pub fn walk(&mut self, from: usize, to: usize, band: Band, u: f64, rng: &mut Stream) -> Option<Stopped> {
+        let (forwards, mut chance) = (from < to, 1.0);
+        for step in 0..from.abs_diff(to) {
+            let index = if forwards { from + step } else { from - step - 1 };
+            let gap = self.gap(index);
+            if band.includes(gap.within) {
+                continue;
+            }
+            chance *= if u < 1.0 { gap.stay_probability(band) } else { 0.0 };
+            if u < chance {
+                self.confine(index..index + 1, band);
+                continue;
+            }
+            let exit = if forwards { gap } else { gap.reversed() }.exit(band, rng);
+            let (before, after) = if forwards { (exit.before, exit.after) } else { (exit.after, exit.before) };
+            let (start, end, scale) = (self.knots[index].spot, self.knots[index + 1].spot, self.pace.recip());
+            let spot = Spot::between(
+                start.from(End::Tail, self.length) + before * scale,
+                end.from(End::Head, self.length) + after * scale,
+            );
+            let spot = if before == 0.0 {
+                start
+            } else if after == 0.0 {
+                end
+            } else {
+                spot.clamp(start, end)
+            };
+            let behind = self.knots.len() - index - 1;
+            let knot = self.split(index, spot, exit.value);
+            self.confine(if forwards { index..knot } else { knot..self.knots.len() - behind }, band);
+            return Some((knot, exit.value));
+        }
+        None
+    }
+
+    /// The index of the knot at a place of gap `index`. It is new, with this value, unless the place is an end.
+    #[inline]
+    fn split(&mut self, index: usize, spot: Spot, value: f64) -> usize {
+        if spot != self.knots[index].spot && spot != self.knots[index + 1].spot {
+            self.knots.insert(index + 1, Knot { spot, value, within: self.knots[index].within });
+        }
+        index + usize::from(spot != self.knots[index].spot)
+    }
+
+    /// Records again what a walk from an end found: that it stayed in `band` up to this place and value.
+    #[inline]
+    pub fn replay(&mut self, from: End, band: Band, spot: Spot, value: f64) {
+        let index = self.knots[1..].iter().position(|knot| spot <= knot.spot).unwrap_or(0);
+        let knot = self.split(index, spot, value);
+        self.confine(if from == End::Tail { 0..knot } else { knot..self.knots.len() - 1 }, band);
+    }
+
+    /// Whether a knot stands for a place. Users get offsets from the tail, which round the places near the head.
+    fn stands_for(&self, knot: &Knot, spot: Spot) -> bool {
+        knot.spot.offset(self.length) == spot.offset(self.length)
+    }
+
+    /// The index of the knot at a place, whose value is drawn if it is new.
+    pub fn knot_at(&mut self, spot: Spot, rng: &mut Stream) -> usize {
+        let next = self.knots.partition_point(|knot| knot.spot < spot);
+        if self.stands_for(&self.knots[next], spot) {
+            return next;
+        }
+        if self.stands_for(&self.knots[next - 1], spot) {
+            return next - 1;
+        }
+        let (before, after) =
+            (self.duration(self.knots[next - 1].spot, spot), self.duration(spot, self.knots[next].spot));
+        self.split(next - 1, spot, self.gap(next - 1).value(before, after, rng))
+    }
+
+    /// Passes the value at each of these places, which increase, to `report`. The cost is linear in places and knots.
+    pub fn values_at(&mut self, spots: &[Spot], rng: &mut Stream, mut report: impl FnMut(f64)) {
+        // Knots beyond the place in hand are set aside, so that inserting moves none of them.
+        let first = spots
+            .first()
+            .filter(|_| spots.len() > 1)
+            .map(|first| self.knots.partition_point(|knot| knot.spot < *first) + 1);
+        let mut aside = self.knots.split_off(first.unwrap_or(self.knots.len())).into_iter();
+        for &spot in spots {
+            while self.knots[self.knots.len() - 1].spot < spot {
+                self.knots.extend(aside.next());
+            }
+            let knot = self.knot_at(spot, rng);
+            report(self.knots[knot].value);
+        }
+        self.knots.extend(aside);
+    }
+}

@@ -1,0 +1,159 @@
+//! One continuous path over the cables, with given vertex values, revealed a question at a time.
+
+mod history;
+mod mesh;
+mod page;
+mod survey;
+
+use cablefield_bridge::{Band, Space, lift_head, lift_heads};
+use cablefield_graph::{BLOCK, BlockMask, Edge, End, Graph, Spot};
+use cablefield_numerics::{Key, Stream};
+use history::Stopped;
+pub(crate) use history::{History, Knot};
+pub(crate) use mesh::{mesh_offsets, mesh_parts};
+use page::Page;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+pub(crate) struct Path {
+    pub graph: Graph,
+    pub space: Space,
+    pub beta: f64,
+    pub values: Arc<Vec<f64>>,
+    key: Key,
+    winding_key: Key,
+    memory: Mutex<Memory>,
+}
+
+#[derive(Default)]
+struct Memory {
+    questions: u64,
+    /// A page for each block that has been asked about.
+    pages: Vec<Option<Box<Page>>>,
+}
+
+/// Whether edges stay in a band, and where they leave it. Each edge has its own draws, so answers can be drawn in any
+/// order, or again.
+#[derive(Clone, Copy)]
+struct Question {
+    band: Band,
+    key: Key,
+}
+
+impl Question {
+    /// The edge stays in the band if this is below the chance of that.
+    #[inline]
+    fn uniform(self, edge: Edge) -> f64 {
+        self.key.uniform(edge.index() as u64)
+    }
+
+    /// Follows the edge from an end. If a walk from the other end has `stopped`, this one goes no further than that.
+    #[inline]
+    fn walk(
+        self,
+        space: Space,
+        edge: Edge,
+        history: &mut History,
+        from: End,
+        stopped: Option<usize>,
+    ) -> Option<Stopped> {
+        let (start, mut rng) = (history.end(from), self.key.with((2 * edge.index() + from as usize) as u64).stream());
+        let (goal, u) = match stopped {
+            Some(knot) => (knot, rng.uniform()),
+            None => (history.end(from.other()), self.uniform(edge)),
+        };
+        history.walk(start, goal, space.lift(self.band, history.knots[start].value), u, &mut rng)
+    }
+}
+
+impl Path {
+    pub fn new(graph: &Graph, space: Space, beta: f64, values: Arc<Vec<f64>>, key: Key) -> Self {
+        Self {
+            graph: graph.clone(),
+            space,
+            beta,
+            values,
+            key,
+            winding_key: key.named("windings"),
+            memory: Mutex::default(),
+        }
+    }
+
+    /// Locks the memory, and gives the key of the next question.
+    fn ask(&self) -> (MutexGuard<'_, Memory>, Key) {
+        let mut memory = self.memory.lock().unwrap_or_else(PoisonError::into_inner);
+        memory.questions += 1;
+        if memory.pages.is_empty() {
+            memory.pages.resize_with(self.graph.block_count(), || None);
+        }
+        let key = self.key.with(memory.questions);
+        (memory, key)
+    }
+
+    /// Whether nothing has been asked of it.
+    pub fn is_blank(&self) -> bool {
+        self.memory.lock().is_ok_and(|memory| memory.questions == 0)
+    }
+
+    /// The values at the two ends of an edge, with the head's lifted by the edge's winding.
+    #[inline]
+    fn lift(&self, edge: Edge, [tail, head]: [f64; 2]) -> [f64; 2] {
+        match self.space {
+            Space::Line => [tail, head],
+            Space::Circle => [
+                tail,
+                lift_head(tail, head, self.graph.length(edge) / self.beta, self.winding_key, edge.index() as u64),
+            ],
+        }
+    }
+
+    /// [`Path::lift`] for the marked edges of a block.
+    fn lift_block<'a>(
+        &self,
+        block: usize,
+        [tails, heads]: [&'a [f64]; 2],
+        edges: &BlockMask,
+        room: &'a mut Vec<f64>,
+    ) -> [&'a [f64]; 2] {
+        if self.space == Space::Line {
+            return [tails, heads];
+        }
+        heads.clone_into(room);
+        lift_heads(
+            tails,
+            room,
+            self.graph.lengths_of(block),
+            self.beta,
+            edges,
+            self.winding_key,
+            (block * BLOCK) as u64,
+        );
+        [tails, room]
+    }
+
+    fn with_edge<T>(&self, edge: Edge, question: impl FnOnce(&mut History, &mut Stream) -> T) -> T {
+        let (mut memory, key) = self.ask();
+        question(memory.pages[edge.block()].get_or_insert_default().own(self, edge), &mut key.stream())
+    }
+
+    /// Passes the lifted value at each of these places of an edge, which increase, to `report`.
+    pub fn values_at(&self, edge: Edge, spots: &[Spot], report: impl FnMut(f64)) {
+        self.with_edge(edge, |history, rng| history.values_at(spots, rng, report));
+    }
+
+    /// Follows an edge from one place to another, and returns where and at what lifted value it first leaves `band`.
+    pub fn first_exit(&self, edge: Edge, from: Spot, to: Spot, band: Band) -> Option<(Spot, f64)> {
+        self.with_edge(edge, |history, rng| {
+            let (first, last) = (history.knot_at(from.min(to), rng), history.knot_at(from.max(to), rng));
+            let (start, goal) = if from <= to { (first, last) } else { (last, first) };
+            let band = self.space.lift(band, history.knots[start].value);
+            let (knot, value) = history.walk(start, goal, band, rng.uniform(), rng)?;
+            Some((history.knots[knot].spot, value))
+        })
+    }
+
+    /// Prescribes the knots of an edge that nothing is known of yet.
+    pub fn prescribe(&self, edge: Edge, knots: Vec<Knot>) {
+        let history = History { length: self.graph.length(edge), pace: self.beta.recip(), knots };
+        self.ask().0.pages[edge.block()].get_or_insert_default().adopt(edge, history);
+    }
+}

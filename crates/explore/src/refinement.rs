@@ -1,0 +1,73 @@
+//! A field on an even mesh.
+
+use crate::Field;
+use crate::path::{mesh_offsets, mesh_parts};
+use cablefield_graph::{Edge, Graph, Point};
+use cablefield_numerics::{Result, bits, ensure, memory};
+
+/// The values of a field at the points that cut each edge into the fewest equal parts no longer than a spacing.
+#[derive(Clone, Debug)]
+pub struct Refinement {
+    field: Field,
+    spacing: f64,
+    inside: Vec<f64>,
+}
+
+impl Field {
+    /// Its values on a mesh. They are part of the field: later answers agree with them.
+    pub fn refine(&self, spacing: f64) -> Result<Refinement> {
+        ensure!(spacing > 0.0, "the spacing must be positive, not {spacing}");
+        let graph = &self.graph;
+        // An explored edge keeps a knot for each point.
+        let bytes = if self.cables.as_plain().is_some_and(|path| path.is_blank()) { 8.0 } else { 80.0 };
+        memory::require(bytes * graph.lengths().total / spacing, format_args!("a mesh of spacing {spacing}"))?;
+        let counts: Vec<_> = graph.blocks_in_order().map(|block| (block, points_in(graph, block, spacing))).collect();
+        let mut inside = memory::zeros(counts.iter().map(|count| count.1).sum());
+        if let Some(path) = self.cables.as_plain() {
+            let mut rest = inside.as_mut_slice();
+            path.refine(
+                spacing,
+                counts.iter().map(|&(block, count)| (block, rest.split_off_mut(..count).unwrap_or_default())).collect(),
+            );
+        } else {
+            let points = |edge| offsets(graph, edge, spacing).map(move |offset| Point::Inside { edge, offset });
+            inside = self.at_all(&graph.edges().flat_map(points).collect::<Vec<_>>())?;
+        }
+        Ok(Refinement { field: self.clone(), spacing, inside })
+    }
+}
+
+fn points_in(graph: &Graph, block: usize, spacing: f64) -> usize {
+    bits::indices(&graph.edges_of(block)).map(|slot| mesh_parts(graph.lengths_of(block)[slot], spacing) - 1).sum()
+}
+
+fn offsets(graph: &Graph, edge: Edge, spacing: f64) -> impl Iterator<Item = f64> + use<> {
+    mesh_offsets(graph.length(edge), mesh_parts(graph.length(edge), spacing))
+}
+
+impl Refinement {
+    /// The values at the points inside the edges, edge by edge.
+    pub fn inner_values(&self) -> &[f64] {
+        &self.inside
+    }
+
+    /// The number of [`points`](Self::points).
+    pub fn point_count(&self) -> usize {
+        self.inside.len() + 2 * self.field.graph.edge_count()
+    }
+
+    /// The edge's number, the offset and the value of each point, edge by edge, with both ends of each.
+    pub fn points(&self) -> impl Iterator<Item = (usize, f64, f64)> + '_ {
+        let (graph, mut rest) = (&self.field.graph, self.inside.as_slice());
+        graph.edges().enumerate().flat_map(move |(number, edge)| {
+            let ([tail, head], length) = (graph.ends(edge).map(|end| self.field.values[end]), graph.length(edge));
+            let values = rest.split_off(..mesh_parts(length, self.spacing) - 1).unwrap_or_default();
+            let inside = offsets(graph, edge, self.spacing).zip(values.iter().copied());
+            [(0.0, tail)]
+                .into_iter()
+                .chain(inside)
+                .chain([(length, head)])
+                .map(move |(offset, value)| (number, offset, value))
+        })
+    }
+}

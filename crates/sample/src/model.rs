@@ -1,0 +1,127 @@
+//! What the rest of cablefield knows of a model and of a chain.
+
+use cablefield_bridge::{Angle, Space, check_duration};
+use cablefield_graph::Graph;
+use cablefield_numerics::{Error, Key, Result, Stop, ensure, invalid};
+
+/// A law for the values at the vertices of a graph, whose edges are Brownian bridges of duration ℓ/β.
+pub trait Model: Send + Sync {
+    /// Its name on the command line.
+    fn name(&self) -> &'static str;
+
+    /// The weight of an edge, as a formula, since conventions for β differ.
+    fn weight(&self) -> &'static str;
+
+    /// The graph, with any vertices that the model had to pin on its boundary.
+    fn graph(&self) -> &Graph;
+
+    /// The inverse temperature.
+    fn beta(&self) -> f64;
+
+    /// Where its values lie.
+    fn space(&self) -> Space;
+
+    /// A chain that has this law as its equilibrium.
+    fn chain(&self, start: Start, update: Update) -> Result<Box<dyn Chain>>;
+
+    /// The root of all draws for this model, graph, β and seed. So the points of a scan are independent.
+    fn key(&self, seed: u64) -> Key {
+        Key::new(seed).with(self.graph().fingerprint_with_boundary()).named(self.name()).with(self.beta().to_bits())
+    }
+
+    /// One draw of the vertex values: exact, or the end of a chain that warmed up from `start`.
+    fn draw(&self, start: Start, key: Key, stop: &Stop) -> Result<Vec<f64>> {
+        let mut chain = self.chain(start, Update::Auto)?;
+        let warm_up = crate::warm_up(chain.as_mut(), self.graph(), None, key, stop)?;
+        ensure!(
+            warm_up.settled,
+            "the chain was still drifting after {} sweeps, so it has no sample to give",
+            warm_up.steps
+        );
+        Ok(chain.values())
+    }
+}
+
+/// A sequence of vertex values. An exact sampler is a chain too.
+pub trait Chain: Send {
+    /// Moves on by one sweep, with the draws of `key`.
+    fn step(&mut self, key: Key);
+
+    /// The present values, as the chain holds them.
+    fn state(&self) -> State<'_>;
+
+    /// The present values, as users see them.
+    fn values(&self) -> Vec<f64>;
+
+    /// Whether each step is an independent, exact sample.
+    fn is_exact(&self) -> bool {
+        false
+    }
+
+    /// As [`Chain::step`], and returns an estimate of |Σ σ_x|² from the clusters, if they give a better one than the
+    /// spins do.
+    fn step_and_estimate(&mut self, key: Key) -> Option<f64> {
+        self.step(key);
+        None
+    }
+}
+
+/// The values of a chain.
+#[derive(Clone, Copy, Debug)]
+pub enum State<'a> {
+    /// On the circle.
+    Angles(&'a [Angle]),
+    /// On the line.
+    Heights(&'a [f64]),
+}
+
+/// Where a chain starts. The boundary always has its own values.
+#[derive(Clone, Copy, Debug)]
+pub enum Start<'a> {
+    /// All spins aligned.
+    Cold,
+    /// Independent uniform spins, drawn with this key.
+    Hot(Key),
+    /// These values.
+    Values(&'a [f64]),
+}
+
+/// What one sweep of a chain does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Update {
+    /// Two reflections at right angles, and spin waves as often as they pay. It is right at every temperature.
+    #[default]
+    Auto,
+    /// The paper's algorithm alone: one reflection of all clusters. It stalls in the cold.
+    Clusters,
+    /// Reflections of single clusters, as many as cover the graph about once. It stalls in the cold.
+    Wolff,
+}
+
+impl Update {
+    /// Its name on the command line.
+    pub fn name(self) -> &'static str {
+        ["auto", "clusters", "wolff"][self as usize]
+    }
+}
+
+impl std::str::FromStr for Update {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let found = [Self::Auto, Self::Clusters, Self::Wolff].into_iter().find(|update| update.name() == name);
+        found.ok_or_else(|| invalid!("unknown update '{name}': choose auto, clusters or wolff"))
+    }
+}
+
+/// Fails unless β is positive and gives every edge a duration within the limits.
+pub(crate) fn check_beta(graph: &Graph, beta: f64) -> Result<()> {
+    ensure!(beta > 0.0 && beta.is_finite(), "beta must be positive and finite, not {beta}");
+    for length in [graph.lengths().min, graph.lengths().max] {
+        check_duration(length / beta).map_err(|error| {
+            let number = graph.edges().position(|edge| graph.length(edge) == length).unwrap_or(0);
+            error.within(format_args!("edge {number}, of length {length:e} at beta {beta:e}"))
+        })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,63 @@
+//! Wolff's update: grow the cluster of a uniform vertex and reflect it, unless it touches the boundary.
+
+use super::Villain;
+use cablefield_bridge::{Angle, is_open};
+use cablefield_graph::Vertex;
+use cablefield_numerics::{Bits, Key, Stream};
+
+/// For this many sweeps, a sweep lasts until it has visited as many vertices as the graph has. That would bias what
+/// is measured, so afterwards every sweep has the mean number of clusters of the later half of those.
+const TUNING: usize = 32;
+
+#[derive(Default)]
+pub(super) struct Wolff {
+    clusters_a_sweep: Vec<usize>,
+    members: Vec<Vertex>,
+    is_member: Bits,
+}
+
+impl Wolff {
+    pub fn sweep(&mut self, model: &Villain, angles: &mut [Angle], key: Key) {
+        if self.clusters_a_sweep.is_empty() {
+            self.is_member = Bits::new(angles.len());
+        }
+        let mut rng = key.named("wolff").stream();
+        if self.clusters_a_sweep.len() < TUNING {
+            let (mut clusters, mut visited) = (0, 0);
+            while visited < angles.len() {
+                (clusters, visited) = (clusters + 1, visited + self.reflect_one(model, angles, &mut rng));
+            }
+            self.clusters_a_sweep.push(clusters);
+        } else {
+            for _ in 0..self.clusters_a_sweep[TUNING / 2..].iter().sum::<usize>() / (TUNING / 2) {
+                self.reflect_one(model, angles, &mut rng);
+            }
+        }
+    }
+
+    /// Returns the number of vertices visited.
+    fn reflect_one(&mut self, model: &Villain, angles: &mut [Angle], rng: &mut Stream) -> usize {
+        let (graph, mirror, seed) = (&model.graph, rng.bits() as Angle, rng.below(angles.len()));
+        self.members.clear();
+        self.members.push(seed);
+        self.is_member.insert(seed);
+        let mut grown = 0;
+        while let Some(&vertex) = self.members.get(grown).filter(|&&vertex| !graph.boundary_mask().contains(vertex)) {
+            graph.for_each_incident(vertex, |edge, end| {
+                let (other, t) = (graph.ends(edge)[end.other() as usize], graph.length(edge) / model.beta);
+                if !self.is_member.contains(other) && is_open(mirror, angles[vertex], angles[other], t, rng.uniform()) {
+                    self.is_member.insert(other);
+                    self.members.push(other);
+                }
+            });
+            grown += 1;
+        }
+        for &vertex in &self.members {
+            self.is_member.words_mut()[vertex / 64] = 0;
+            if grown == self.members.len() {
+                angles[vertex] = mirror.wrapping_sub(angles[vertex]);
+            }
+        }
+        self.members.len()
+    }
+}

@@ -1,0 +1,131 @@
+//! The observables of the whole graph, which need only the vertex values.
+
+use super::{Observable, Snapshot};
+use cablefield_bridge::{Angle, Space, log_circle_kernel_slopes, radians};
+use cablefield_graph::{Gathered, Graph, Lattice};
+use cablefield_numerics::{Result, ensure, invalid};
+use cablefield_sample::{Model, moments, rises};
+use std::f64::consts::{PI, TAU};
+
+pub(super) fn named(name: &str, model: &dyn Model) -> Result<Option<Observable>> {
+    let (graph, vertices) = (model.graph(), model.graph().vertex_count() as f64);
+    let of_angles = || {
+        ensure!(
+            model.space() == Space::Circle,
+            "it is about angles, and the free field has heights: try susceptibility or cluster_size"
+        );
+        Ok(())
+    };
+    let torus = || {
+        of_angles()
+            .and(graph.lattice().filter(|lattice| lattice.is_periodic()).ok_or_else(|| invalid!("it needs a torus")))
+    };
+    Ok(Some(match name {
+        "susceptibility" => Observable::mean(name, move |snapshot| {
+            Ok(snapshot.estimate.unwrap_or_else(|| snapshot.squared_magnetisation()) / vertices)
+        }),
+        "binder" => Observable::derived(
+            name,
+            |snapshot| Ok([1, 2].map(|power| snapshot.squared_magnetisation().powi(power))),
+            |means| means[1] / (means[0] * means[0]),
+        ),
+        "edge_cosine" => {
+            ensure!(graph.edge_count() > 0, "the graph has no edges");
+            Observable::mean(
+                name,
+                |snapshot| Ok(1.0 - moments::mean_versine(snapshot.model.graph(), snapshot.angles())),
+            )
+        }
+        "correlation_length" => {
+            let side = torus()?.sides()[0];
+            ensure!(side >= 2, "the torus needs at least two vertices along its first axis");
+            let measure =
+                move |snapshot: &Snapshot| Ok([snapshot.squared_magnetisation(), lowest_mode(snapshot.angles(), side)]);
+            Observable::derived(name, measure, move |means| {
+                (means[0] / means[1] - 1.0).sqrt() / (2.0 * (PI / side as f64).sin())
+            })
+        }
+        "helicity_modulus" => {
+            let (axes, slopes) = (torus()?.sides().len(), Slopes::new(model.beta().recip()));
+            Observable::mean(name, move |snapshot| {
+                Ok(slopes.helicity(snapshot.model.graph(), axes, snapshot.angles()) / vertices)
+            })
+        }
+        "vortex_density" => {
+            of_angles()?;
+            ensure!(has_plaquettes(graph), "it needs the plaquettes of a box, grid or torus in two or more dimensions");
+            Observable::mean(name, |snapshot| {
+                let graph = snapshot.model.graph();
+                let rises = rises(graph, snapshot.model.beta(), snapshot.angles(), snapshot.key);
+                Ok(graph.lattice().map_or(0.0, |lattice| mean_winding(lattice, graph.vertex_count(), &rises)))
+            })
+        }
+        _ => return Ok(None),
+    }))
+}
+
+pub(crate) fn has_plaquettes(graph: &Graph) -> bool {
+    graph.lattice().is_some_and(|lattice| lattice.sides().iter().filter(|&&side| side >= 2).count() >= 2)
+}
+
+/// |Σ_x σ_x e^{2πi x₀/L}|², summed over the two components of the spin.
+fn lowest_mode(angles: &[Angle], side: usize) -> f64 {
+    let mut sums = [0.0; 4];
+    for (layer, angles) in angles.chunks(angles.len() / side).enumerate() {
+        let ([x, y], (sin, cos)) = (moments::magnetisation(angles), (TAU * layer as f64 / side as f64).sin_cos());
+        sums.iter_mut().zip([x * cos, x * sin, y * cos, y * sin]).for_each(|(sum, term)| *sum += term);
+    }
+    sums.iter().map(|sum| sum * sum).sum()
+}
+
+/// The torque and the stiffness of an edge, at evenly spaced angles from −π to π. Between them they are interpolated,
+/// which is exact in the cold, where the torque is linear, and good to 1e-7 wherever an edge is likely to be.
+struct Slopes(Vec<[f64; 4]>);
+
+impl Slopes {
+    const BITS: u32 = 12;
+
+    fn new(t: f64) -> Self {
+        let at = |cell: u32| log_circle_kernel_slopes(t, radians(cell << (32 - Self::BITS)));
+        let with_steps = |([torque, stiffness], [next_torque, next_stiffness]): ([f64; 2], [f64; 2])| {
+            [torque, stiffness, next_torque - torque, next_stiffness - stiffness]
+        };
+        Self((0..1 << Self::BITS).map(|cell| with_steps((at(cell), at(cell + 1)))).collect())
+    }
+
+    /// Σ stiffness − (Σ torque)² over the edges of one axis, averaged over the axes.
+    fn helicity(&self, graph: &Graph, axes: usize, angles: &[Angle]) -> f64 {
+        let (mut sums, mut room) = (vec![[0.0; 2]; axes], Gathered::default());
+        for block in 0..graph.block_count() {
+            let ([tails, heads], edges) =
+                (graph.gather(block, angles, &mut room), cablefield_numerics::bits::count(&graph.edges_of(block)));
+            sums[block % axes] =
+                tails.iter().zip(heads).take(edges).fold(sums[block % axes], |[torque, stiffness], (tail, head)| {
+                    let angle = head.wrapping_sub(*tail);
+                    let (cell, share) = (
+                        self.0[(angle >> (32 - Self::BITS)) as usize],
+                        f64::from(angle << Self::BITS) / 4_294_967_296.0,
+                    );
+                    [torque + (cell[0] + share * cell[2]), stiffness + (cell[1] + share * cell[3])]
+                });
+        }
+        sums.iter().map(|[torque, stiffness]| stiffness - torque * torque).sum::<f64>() / axes as f64
+    }
+}
+
+/// The mean size of the winding around a plaquette.
+fn mean_winding(lattice: &Lattice, vertices: usize, rises: &[f64]) -> f64 {
+    let (sides, mut total, mut plaquettes) = (lattice.sides(), 0.0, 0.0);
+    let rise = |tail, axis| rises[lattice.edge(tail, axis).index()];
+    for (a, b) in
+        (0..sides.len()).flat_map(|a| (0..a).map(move |b| (a, b))).filter(|&(a, b)| sides[a].min(sides[b]) >= 2)
+    {
+        for corner in 0..vertices {
+            if let (Some(along_a), Some(along_b)) = (lattice.next(corner, a), lattice.next(corner, b)) {
+                let circulation = rise(corner, a) + rise(along_a, b) - rise(along_b, a) - rise(corner, b);
+                (total, plaquettes) = (total + f64::from((circulation.abs() / TAU + 0.5) as u32), plaquettes + 1.0);
+            }
+        }
+    }
+    total / plaquettes
+}

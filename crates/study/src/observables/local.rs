@@ -1,0 +1,188 @@
+//! The observables of a point x, among them both sides of the paper's identities:
+//!
+//! ```text
+//! k = 1:  ⟨cos θ_x⟩  = E[cos θ_x;  x ↔ ∂]               ≤ P(x ↔ ∂)
+//! k = 2:  ⟨cos 2θ_x⟩ = E[cos 2θ_x; x ↔₊ ∂ and x ↔₋ ∂]   ≤ P(both)
+//! ```
+//!
+//! Both bonds of k = 2 are questions about one field, so they come from one path. With no boundary, a second point
+//! takes its place, and angles are measured from the angle there.
+
+use super::snapshot::Bond;
+use super::{Observable, Probe, Snapshot};
+use crate::RunOptions;
+use cablefield_bridge::Space;
+use cablefield_graph::{Point, Ruler, Vertex};
+use cablefield_numerics::{Result, ensure};
+use cablefield_sample::Model;
+
+/// A network's profile has this many shells, unless their radii are given.
+const SHELLS: usize = 16;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Local {
+    Cos,
+    Sin,
+    Cos2,
+    Connected,
+    DoublyConnected,
+    CosConnected,
+    Cos2Connected,
+    TwoValued,
+}
+
+impl Local {
+    pub const COUNT: usize = 8;
+
+    /// The observable of this name, or the numerator and the denominator of a ratio.
+    pub fn parts_of(name: &str) -> Option<&'static [Self]> {
+        Some(match name {
+            "cos" => &[Self::Cos],
+            "sin" => &[Self::Sin],
+            "cos2" => &[Self::Cos2],
+            "connected" => &[Self::Connected],
+            "doubly_connected" => &[Self::DoublyConnected],
+            "cos_connected" => &[Self::CosConnected],
+            "cos2_connected" => &[Self::Cos2Connected],
+            "cos_ratio" => &[Self::CosConnected, Self::Connected],
+            "cos2_ratio" => &[Self::Cos2Connected, Self::DoublyConnected],
+            "two_valued" => &[Self::TwoValued],
+            _ => return None,
+        })
+    }
+
+    pub fn at(self, snapshot: &Snapshot, x: Point) -> Result<f64> {
+        let angle = || Ok(snapshot.value(x)? - snapshot.reference()?);
+        let joined = |bond| snapshot.connection(bond)?.contains(x);
+        let only_if =
+            |event: Self, value: Self| if event.at(snapshot, x)? == 1.0 { value.at(snapshot, x) } else { Ok(0.0) };
+        match self {
+            Self::Cos => angle().map(f64::cos),
+            Self::Sin => angle().map(f64::sin),
+            Self::Cos2 => angle().map(|angle| (2.0 * angle).cos()),
+            Self::Connected => joined(Bond::Plain).map(f64::from),
+            Self::DoublyConnected => Ok(f64::from(joined(Bond::Left)? && joined(Bond::Right)?)),
+            Self::CosConnected => only_if(Self::Connected, Self::Cos),
+            Self::Cos2Connected => only_if(Self::DoublyConnected, Self::Cos2),
+            Self::TwoValued => joined(Bond::TwoValued).map(f64::from),
+        }
+    }
+
+    /// Fails if it has no meaning here, or is zero by construction.
+    fn check(self, model: &dyn Model, options: &RunOptions, probe: &Probe) -> Result<()> {
+        let (boundary, to_boundary) = (model.graph().boundary(), probe.from.is_empty());
+        ensure!(probe.from.len() <= 1, "it is relative to one point, and --from names {}", probe.from.len());
+        ensure!(
+            !to_boundary || !boundary.is_empty(),
+            "it is zero by symmetry on a graph with no boundary: give --from POINT to measure between two points, or --boundary"
+        );
+        match (self, model.space()) {
+            (Self::DoublyConnected | Self::CosConnected | Self::Cos2Connected, Space::Line) => {
+                ensure!(
+                    false,
+                    "it is about half circles, and the free field has heights: try two_valued, or connected with --level"
+                );
+            }
+            (Self::Connected, Space::Line) if probe.level.is_none() => {
+                let on_zero =
+                    |point: &Point| matches!(point, &Point::Vertex(vertex) if boundary.contains(&(vertex, 0.0)));
+                ensure!(
+                    if to_boundary {
+                        boundary.iter().any(|entry| entry.1 != 0.0)
+                    } else {
+                        !probe.from.iter().any(on_zero)
+                    },
+                    "it is zero by construction, since no sign cluster reaches a point where the field is 0: \
+                     give --level to ask about a first passage set, or --from a free point, or try two_valued or one_arm"
+                );
+                ensure!(
+                    !to_boundary || !(options.profile || options.map),
+                    "each vertex has its own sign, so a map or profile of it needs --level or --from"
+                );
+            }
+            (Self::CosConnected | Self::Cos2Connected, Space::Circle) => {
+                ensure!(probe.level.is_none(), "it is about half circles, so it takes no --level");
+            }
+            _ => {}
+        }
+        super::clusters::check_origin(model, probe, self == Self::Connected, self == Self::TwoValued)
+    }
+}
+
+/// The observable at x, or one for each shell of a profile.
+pub(super) fn observables(
+    name: &str,
+    parts: &'static [Local],
+    model: &dyn Model,
+    options: &RunOptions,
+    probe: &Probe,
+) -> Result<Vec<Observable>> {
+    parts.iter().try_for_each(|part| part.check(model, options, probe))?;
+    let build = |name: &str, value: Box<dyn Fn(&Snapshot, Local) -> Result<f64> + Send + Sync>| match *parts {
+        [top, bottom] => Observable::derived(
+            name,
+            move |snapshot| Ok([value(snapshot, top)?, value(snapshot, bottom)?]),
+            |means| means[0] / means[1],
+        ),
+        _ => Observable::mean(name, move |snapshot| value(snapshot, parts[0])),
+    };
+    if !options.profile {
+        let (x, is_event) =
+            (probe.at(model), matches!(parts, [Local::Connected | Local::DoublyConnected | Local::TwoValued]));
+        return Ok(vec![Observable {
+            is_event,
+            ..build(name, Box::new(move |snapshot, local| local.at(snapshot, x)))
+        }]);
+    }
+    let shell_mean = |(radius, vertices): (f64, Vec<Vertex>)| {
+        let mean = move |snapshot: &Snapshot, local| {
+            let values = snapshot.everywhere(local)?;
+            Ok(vertices.iter().map(|&vertex| values[vertex]).sum::<f64>() / vertices.len() as f64)
+        };
+        build(&format!("{name}({radius})"), Box::new(mean))
+    };
+    Ok(shells(model, options, probe)?.into_iter().map(shell_mean).collect())
+}
+
+/// The vertices by their distance from `from` or from the boundary. On a graph with edges of one length a shell has
+/// those at exactly its radius; otherwise those beyond the radius before.
+fn shells(model: &dyn Model, options: &RunOptions, probe: &Probe) -> Result<Vec<(f64, Vec<Vertex>)>> {
+    let (graph, lengths) = (model.graph(), model.graph().lengths());
+    let distances = match probe.from.first() {
+        Some(&from) => {
+            Ruler::new(graph, from).map(|ruler| (0..graph.vertex_count()).map(|vertex| ruler.to(vertex)).collect())?
+        }
+        None => graph.distances_to_boundary(),
+    };
+    let farthest = distances.iter().copied().filter(|distance| distance.is_finite()).fold(0.0, f64::max);
+    let (is_even, mut radii) = (lengths.min == lengths.max, options.radius.clone());
+    if radii.is_empty() {
+        let steps = (farthest / lengths.min - 1e-9).ceil();
+        // Every distance up to 32 steps, and from there steps of a tenth.
+        let growing = std::iter::successors(Some(1f64), |&k| Some(if k < 32.0 { k + 1.0 } else { (1.1 * k).ceil() }));
+        let width = 10f64.powf((farthest / SHELLS as f64).log10().floor() - 1.0);
+        radii = match is_even {
+            true => growing.take_while(|&k| k <= steps).map(|k| k * lengths.min).collect(),
+            false => (1..=SHELLS)
+                .map(|k| {
+                    format!("{:.5e}", (farthest / SHELLS as f64 / width).ceil() * width * k as f64)
+                        .parse()
+                        .unwrap_or(farthest)
+                })
+                .collect(),
+        };
+    }
+    radii.sort_by(f64::total_cmp);
+    radii.dedup();
+    let mut shells: Vec<_> = radii.iter().map(|&radius| (radius, Vec::new())).collect();
+    for (vertex, &distance) in distances.iter().enumerate().filter(|(_, distance)| **distance > 0.0) {
+        let shell = shells.get_mut(radii.partition_point(|radius| radius * (1.0 + 1e-9) < distance));
+        shell
+            .filter(|shell| !is_even || distance > shell.0 - lengths.min * (1.0 - 1e-9))
+            .into_iter()
+            .for_each(|shell| shell.1.push(vertex));
+    }
+    shells.retain(|shell| !shell.1.is_empty());
+    ensure!(!shells.is_empty(), "no vertex is at any of the distances of the profile: the farthest is at {farthest}");
+    Ok(shells)
+}

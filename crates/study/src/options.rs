@@ -1,0 +1,88 @@
+//! What a run is asked to do.
+
+use cablefield_explore::Field;
+use cablefield_graph::Point;
+use cablefield_numerics::{Result, Stop, ensure};
+use cablefield_sample::Update;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// An observable of the user's own: a function of the field.
+pub type Custom = Arc<dyn Fn(&Field) -> Result<f64> + Send + Sync>;
+
+/// Is told of each batch of sweeps that a chain has measured.
+pub type Progress = Arc<dyn Fn(u64) + Send + Sync>;
+
+/// The options of a run. It stops at the first of its limits, and with none after 10,000 sweeps.
+#[derive(Clone, Default)]
+pub struct RunOptions {
+    /// The seed. Without one, one is drawn and reported.
+    pub seed: Option<u64>,
+    /// The number of measured sweeps of each chain. For an exact sampler a sweep is an independent field.
+    pub sweeps: Option<u64>,
+    /// The relative error to reach, of the first observable. With no other limit, sweeps are capped at 10⁷.
+    pub rel_error: Option<f64>,
+    /// The time to stop after.
+    pub time: Option<Duration>,
+    /// The number of sweeps before measuring. Without it, each chain finds its own.
+    pub warmup: Option<u64>,
+    /// The number of chains, which start cold and hot in turn; 2 unless given.
+    pub chains: Option<usize>,
+    /// What a sweep does.
+    pub update: Update,
+    /// Names from [`OBSERVABLES`](crate::OBSERVABLES). Without them, a few that suit the other options.
+    pub observe: Option<Vec<String>>,
+    /// Further observables, with their names.
+    pub custom: Vec<(String, Custom)>,
+    /// The point x of an observable; the graph's centre unless given.
+    pub at: Option<Point>,
+    /// The point that correlations and connections are relative to, in place of the boundary; or one side of a crossing.
+    pub from: Vec<Point>,
+    /// The other side of a crossing.
+    pub to: Vec<Point>,
+    /// The radii of `one_arm`, and the distances of a profile.
+    pub radius: Vec<f64>,
+    /// Clusters are above this level, and not by sign.
+    pub level: Option<f64>,
+    /// The levels of the two-valued set; ±π/2 unless given.
+    pub band: Option<[f64; 2]>,
+    /// Measures the observables of a point at all vertices, and averages them by distance.
+    pub profile: bool,
+    /// Measures the observables of a point at all vertices, one by one.
+    pub map: bool,
+    /// Ends the run early, with an error.
+    pub stop: Stop,
+    /// Follows the run.
+    pub progress: Option<Progress>,
+}
+
+impl RunOptions {
+    pub(crate) fn check(&self) -> Result<()> {
+        ensure!(self.sweeps != Some(0), "the number of sweeps must be at least 1");
+        ensure!(
+            (1..=10_000).contains(&self.chain_count()),
+            "the number of chains must be from 1 to 10,000, not {}",
+            self.chain_count()
+        );
+        for &error in self.rel_error.iter() {
+            ensure!(
+                error > 0.0 && error < 1.0,
+                "the relative error must be between 0 and 1, like 0.01 for 1%, not {error}"
+            );
+        }
+        for &radius in &self.radius {
+            ensure!(radius >= 0.0 && radius.is_finite(), "a radius must be finite and at least 0, not {radius}");
+        }
+        Ok(())
+    }
+
+    /// The number of chains.
+    pub fn chain_count(&self) -> usize {
+        self.chains.unwrap_or(2)
+    }
+
+    /// The most sweeps that each chain will measure, if there is a limit on that.
+    pub fn most_sweeps(&self) -> Option<u64> {
+        self.sweeps.or(self.time.is_none().then_some(if self.rel_error.is_some() { 10_000_000 } else { 10_000 }))
+    }
+}

@@ -1,0 +1,65 @@
+//! Exact laws beside measured values. The command prints these checks, and the tests assert them.
+
+mod free_field;
+mod villain;
+
+use crate::Estimate;
+use cablefield_numerics::goodness::{THRESHOLD, binomial_test, kolmogorov_smirnov, z_test};
+use cablefield_numerics::{Result, threads};
+pub use free_field::{FIELDS, free_field_laws, in_first_passage_set, irregular_graph};
+use serde::Serialize;
+pub use villain::cycle_moment;
+
+/// One comparison with an exact law.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Check {
+    /// The law.
+    pub name: String,
+    /// The exact value. For a whole distribution it is ½, the mean of its distribution function.
+    pub exact: f64,
+    /// The measured value.
+    pub measured: f64,
+    /// How many standard errors apart they are, where one number is compared.
+    pub z: Option<f64>,
+    /// The chance of a difference at least this large.
+    pub p: f64,
+    /// Whether `p` is at least 1e-4.
+    pub passed: bool,
+}
+
+impl Check {
+    fn new(name: impl Into<String>, exact: f64, measured: f64, z: Option<f64>, p: f64) -> Self {
+        Self { name: name.into(), exact, measured, z, p, passed: p >= THRESHOLD }
+    }
+
+    /// Compares an estimate with its exact value. One that has no error fails.
+    pub fn estimate(name: impl Into<String>, exact: f64, estimate: &Estimate) -> Self {
+        let z = estimate.z_score(exact);
+        Self::new(name, exact, estimate.mean, Some(z), z_test(z))
+    }
+
+    /// Compares independent trials with their exact chance.
+    pub fn chance(name: impl Into<String>, exact: f64, trials: &[bool]) -> Self {
+        let (hits, count) = (trials.iter().filter(|&&hit| hit).count(), trials.len() as f64);
+        let z = (hits as f64 - count * exact) / (count * exact * (1.0 - exact)).sqrt();
+        Self::new(name, exact, hits as f64 / count, Some(z), binomial_test(hits, trials.len(), exact))
+    }
+
+    /// Tests that independent samples, each put through its exact distribution function, are uniform.
+    pub fn distribution(name: impl Into<String>, ranks: &[f64]) -> Self {
+        Self::new(
+            name,
+            0.5,
+            ranks.iter().sum::<f64>() / ranks.len() as f64,
+            None,
+            kolmogorov_smirnov(ranks.iter().copied()),
+        )
+    }
+}
+
+/// Runs every check. With the right code, all of them pass for about 99 seeds in 100.
+pub fn validate(seed: u64) -> Result<Vec<Check>> {
+    let groups: [fn(u64) -> Result<Vec<Check>>; 5] =
+        [villain::small_graphs, free_field::on_irregular_graph, villain::cycles, free_field::on_lattice, villain::cold];
+    Ok(threads::map(usize::MAX, groups, |group| group(seed)).into_iter().collect::<Result<Vec<_>>>()?.concat())
+}
