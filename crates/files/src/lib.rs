@@ -1,1 +1,39 @@
-//! Reads and writes the networks of cablefield.
+//! Reads the networks that people have, and writes them back.
+//!
+//! A reader turns its format into [`Arcs`]: labelled ends, lengths, and what the file says about direction. One step
+//! then joins opposite arcs and merges the ends of edges of no length. Each choice is a sentence in the graph's notes,
+//! and what cannot be decided is an error that names the line and the option that would settle it.
+//!
+//! ```
+//! use cablefield_files::{ReadOptions, open, read, write};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let path = folder.path().join("square.graphml");
+//! write(&open("grid:2x2", &ReadOptions::default())?, &path)?;
+//! let square = read(&path, &ReadOptions::default())?;
+//! assert_eq!(square.distance(square.vertex("0,0")?, square.vertex("1,1")?)?, 2.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod arcs;
+mod atomic;
+mod boundary;
+mod columns;
+mod escape;
+mod formats;
+mod json;
+mod numbers;
+mod opposite;
+mod options;
+mod records;
+mod table;
+mod text;
+mod write;
+
+pub use arcs::{Arcs, Direction};
+pub use atomic::write_atomically;
+pub use boundary::read_boundary;
+pub use escape::escape_cell;
+pub use formats::{open, read};
+pub use options::{Opposite, ReadOptions};
+pub use write::write;

@@ -1,0 +1,89 @@
+//! A file of boundary values: rows of a vertex's label and, unless it is 0, its value.
+
+use crate::columns::Header;
+use crate::escape::unescape_cell;
+use crate::numbers::is_number;
+use crate::table::{Row, Table};
+use crate::text::{parse_file, quoted};
+use cablefield_graph::{Graph, Vertex};
+use cablefield_numerics::{Result, ensure, invalid};
+use rustc_hash::FxHashMap;
+use std::path::Path;
+
+const LABELS: [&str; 8] = ["vertex", "node", "label", "id", "vertexid", "nodeid", "name", "point"];
+const VALUES: [&str; 6] = ["value", "boundaryvalue", "angle", "height", "level", "potential"];
+
+/// The vertices of `graph` that a table lists, in its order, with their values. A header is optional.
+///
+/// ```
+/// let folder = tempfile::tempdir()?;
+/// let path = folder.path().join("ends.csv");
+/// std::fs::write(&path, "vertex,value\n0,-1.5\n8\n")?;
+/// let graph = cablefield_graph::Graph::named("path:9")?;
+/// assert_eq!(cablefield_files::read_boundary(&path, &graph)?, [(0, -1.5), (8, 0.0)]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn read_boundary(path: &Path, graph: &Graph) -> Result<Vec<(Vertex, f64)>> {
+    parse_file(path, |text| {
+        let vertex = |row: &Row, column| graph.vertex(unescape_cell(row.cell(column)));
+        let table = Table::best(text, |table| {
+            let Ok(layout) = Layout::of(table, graph) else { return (0, false) };
+            let fits = |row: &&Row| vertex(row, layout.label).is_ok() && row.width() <= layout.width;
+            (table.sample.iter().filter(fits).count(), table.sampled_rows().any(|row| row.width() > 1))
+        });
+        let layout = Layout::of(&table, graph)?;
+        let mut numbers = table.numbers(layout.value);
+        let (mut values, mut seen) = (Vec::new(), FxHashMap::default());
+        table.for_each(|row| {
+            if row.offset < layout.start || (row.is_comment && vertex(row, layout.label).is_err()) {
+                return Ok(());
+            }
+            let vertex = vertex(row, layout.label)?;
+            row.check_width(layout.width)?;
+            let cell = layout.value.map_or("", |column| row.cell(column));
+            let value = if cell.is_empty() { 0.0 } else { numbers.read(cell, "value")? };
+            match seen.insert(vertex, value) {
+                None => values.push((vertex, value)),
+                Some(earlier) => {
+                    ensure!(earlier == value, "{} already has the value {earlier}", quoted(&graph.label(vertex)))
+                }
+            }
+            Ok(())
+        })?;
+        ensure!(!values.is_empty(), "the file lists no vertex");
+        Ok(values)
+    })
+}
+
+struct Layout {
+    /// Where the rows of values start in the text.
+    start: usize,
+    label: usize,
+    value: Option<usize>,
+    width: usize,
+}
+
+impl Layout {
+    /// The header is above every row that starts with a vertex. It has a usual name, or a word where a value would be.
+    fn of(table: &Table, graph: &Graph) -> Result<Self> {
+        let is_data = |row: &Row| graph.vertex(unescape_cell(row.cell(0))).is_ok();
+        let above: Vec<&Row> = table.sampled_rows().take_while(|row| !is_data(row)).collect();
+        let mut bare = Self { start: 0, label: 0, value: Some(1), width: 2 };
+        for row in above.into_iter().filter(|row| !row.cells().any(is_number)) {
+            let (header, start) = (Header::new(row.cells()), row.offset + 1);
+            let (value, width) = (header.find_any(VALUES)?, header.width());
+            let other = |column: usize| (width == 2).then(|| 1 - column);
+            if let Some(label) = header.find_any(LABELS)?.or(value.and_then(other)) {
+                let value = value.or(other(label));
+                if value.is_none() && width > 2 {
+                    return Err(invalid!("cannot tell which column has the boundary values: name it 'value'"));
+                }
+                bare = Self { start, label, value, width };
+                break;
+            } else if width == 2 && !table.is_spaced() {
+                bare.start = start;
+            }
+        }
+        Ok(bare)
+    }
+}

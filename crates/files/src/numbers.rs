@@ -1,0 +1,72 @@
+//! Numbers as people write them: with a decimal point or a decimal comma, but one of the two throughout a file.
+
+use crate::text::quoted;
+use cablefield_numerics::{Result, ensure, invalid};
+
+/// Whether a cell is a finite number, with either decimal mark.
+pub fn is_number(cell: &str) -> bool {
+    cell.trim().replacen(',', ".", 1).parse().is_ok_and(f64::is_finite)
+}
+
+/// Reads the numbers of one file, and refuses those whose comma or point might separate thousands.
+#[derive(Default)]
+pub struct Numbers {
+    /// Whether something shows that a comma is a decimal mark here.
+    comma_is_decimal: bool,
+    /// The first number with a point, and the first with a comma.
+    point: Option<String>,
+    comma: Option<String>,
+}
+
+impl Numbers {
+    /// For a table whose cells are parted by `separator`. Semicolons come with decimal commas.
+    pub fn between(separator: u8) -> Self {
+        Self { comma_is_decimal: separator == b';', ..Self::default() }
+    }
+
+    /// Takes note of a cell that is still to come: `0,5` anywhere settles what `1,234` means.
+    pub fn preview(&mut self, cell: &str) {
+        if let Some((whole, fraction)) = cell.split_once(',') {
+            let whole = whole.trim_start_matches(['-', '+']);
+            let could_be_thousands = fraction.len() == 3 && (1..=3).contains(&whole.len()) && !whole.starts_with('0');
+            self.comma_is_decimal |= !could_be_thousands && is_number(cell);
+        }
+    }
+
+    /// The finite number in a cell. `what` names it in an error.
+    #[inline]
+    pub fn read(&mut self, cell: &str, what: &str) -> Result<f64> {
+        match cell.parse::<f64>() {
+            Ok(number) if number.is_finite() && self.point.is_some() => Ok(number),
+            _ => self.read_with_care(cell.trim(), what),
+        }
+    }
+
+    fn read_with_care(&mut self, cell: &str, what: &str) -> Result<f64> {
+        ensure!(!cell.is_empty(), "the {what} is missing");
+        let has_comma = cell.contains(',');
+        let number = if has_comma { cell.replacen(',', ".", 1).parse() } else { cell.parse::<f64>() };
+        let number = number.ok().filter(|number| number.is_finite()).ok_or_else(|| {
+            let grouped = is_number(&cell.replace(|c: char| c.is_whitespace() || ".,'".contains(c), ""));
+            let advice = if grouped { ": write it with no separator between thousands" } else { "" };
+            invalid!("the {what} {} is not a finite number{advice}", quoted(cell))
+        })?;
+        if has_comma {
+            self.preview(cell);
+            ensure!(
+                self.comma_is_decimal,
+                "the comma in the {what} {} could mark decimals or thousands: write it with a point, or no comma",
+                quoted(cell)
+            );
+            self.comma.get_or_insert_with(|| quoted(cell));
+        } else if cell.contains('.') {
+            self.point.get_or_insert_with(|| quoted(cell));
+        }
+        match (&self.point, &self.comma) {
+            (Some(point), Some(comma)) => Err(invalid!(
+                "{point} has a point and {comma} a comma, so one may separate thousands: use one decimal mark throughout"
+            )),
+            _ => Ok(number),
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! The text of a file, and how messages point into it. Readers carry byte offsets, and count lines only to report one.
+
+use cablefield_numerics::{Error, Result, ensure, memory};
+use std::fmt::Display;
+use std::path::Path;
+
+/// Elements of JSON and XML may nest this deep.
+pub const MAX_DEPTH: usize = 100;
+
+/// What reading costs for each byte of a file, the graph included.
+const BYTES_A_BYTE: f64 = 5.0;
+
+/// Hands the text of a file to `parse`, and puts the file's name in front of any error.
+pub fn parse_file<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+    let attempt = || {
+        let unreadable = |cause| Error::Io(format!("cannot read it: {cause}"));
+        memory::require(BYTES_A_BYTE * path.metadata().map_err(unreadable)?.len() as f64, "reading it")?;
+        let bytes = std::fs::read(path).map_err(unreadable)?;
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        let first_malformed = || line(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
+        ensure!(!malformed, "line {}: this is not UTF-8 text: save the file as UTF-8, uncompressed", first_malformed());
+        ensure!(!text.trim_start().is_empty(), "the file is empty");
+        parse(&text)
+    };
+    attempt().map_err(|error| error.within(path.display()))
+}
+
+/// The extension of a path, in lower case.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// The number, from 1, of the line that has the first visible character at or after `offset`.
+pub fn line(text: &str, offset: usize) -> usize {
+    let before = &text[..text.len() - text[text.floor_char_boundary(offset)..].trim_ascii_start().len()];
+    1 + before.matches(['\n', '\r']).count() - before.matches("\r\n").count()
+}
+
+/// Puts the line of `offset` in front of an error.
+pub fn at(text: &str, offset: usize) -> impl FnOnce(Error) -> Error {
+    move |error| error.within(format_args!("line {}", line(text, offset)))
+}
+
+/// Where a slice of `text` starts in it.
+pub fn offset_of(part: &str, text: &str) -> usize {
+    part.as_ptr().addr() - text.as_ptr().addr()
+}
+
+/// The lines that are neither blank nor start with `comment`, trimmed.
+pub fn content_lines(text: &str, comment: char) -> impl Iterator<Item = &str> {
+    text.split(['\n', '\r']).map(str::trim).filter(move |line| !line.is_empty() && !line.starts_with(comment))
+}
+
+/// A piece of a file as a message shows it: in quotes, short, and with no control character.
+pub fn quoted(piece: &str) -> String {
+    let shown = &piece[..piece.floor_char_boundary(60)];
+    format!("'{}{}'", shown.replace(char::is_control, "\u{fffd}"), if shown.len() < piece.len() { "…" } else { "" })
+}
+
+/// Several pieces of a file, as a message lists them.
+pub fn listed<'a>(pieces: impl IntoIterator<Item = &'a str>) -> String {
+    let mut pieces = pieces.into_iter();
+    let shown: Vec<_> = pieces.by_ref().take(40).map(quoted).collect();
+    shown.join(", ") + if pieces.next().is_some() { ", …" } else { "" }
+}
+
+/// "1 pair" or "2 pairs".
+pub fn counted(count: usize, noun: impl Display) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
