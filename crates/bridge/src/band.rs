@@ -3,7 +3,7 @@
 use crate::wrap;
 use cablefield_numerics::{Result, ensure};
 use fearless_simd::{f64x8, prelude::*};
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 /// A closed interval of values. Either wall may be infinite. On the circle it is an arc, at most 2π wide.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,6 +81,16 @@ impl Space {
             "the level of an angle must be from -π to below π, not {level}"
         );
         Ok(Band { low: level, high: if self == Self::Circle { PI } else { f64::INFINITY } })
+    }
+
+    /// The two signs; on the circle, the half circle around `axis` and the opposite one.
+    pub fn halves(self, axis: f64) -> Result<[Band; 2]> {
+        ensure!(axis.is_finite(), "an axis must be a finite angle, not {axis}");
+        ensure!(self == Self::Circle || axis == 0.0, "heights have no axis: their clusters are by sign, or above a level");
+        Ok(match self {
+            Self::Line => [Band { low: 0.0, ..Band::ALL }, Band { high: 0.0, ..Band::ALL }],
+            Self::Circle => [wrap(axis), wrap(axis) + PI].map(|middle| Band { low: middle - FRAC_PI_2, high: middle + FRAC_PI_2 }),
+        })
     }
 
     /// A lifted value as users see it.

@@ -1,1 +1,40 @@
-//! Random fields on cable systems: the Villain model, the Gaussian free field and their local sets.
+//! Random fields on cable systems: the Villain model and the Gaussian free field on any metric graph, extended exactly
+//! along its edges, with their local sets and clusters.
+//!
+//! ```
+//! use cablefield::{Gff, Graph, RunOptions, Sample, Study, Villain};
+//!
+//! let graph = Graph::named("box:33x33")?;
+//! let field = Gff::new(&graph, 1.0)?.sample(1)?;
+//! let set = field.first_passage_set(-1.0)?;
+//! assert!(set.boundary().all(|(point, _)| field.at(point) == Ok(-1.0)));
+//!
+//! let options = RunOptions { sweeps: Some(1000), at: Some(graph.center().into()), seed: Some(1), ..Default::default() };
+//! let run = Villain::new(&graph, 1.0)?.run(&options)?;
+//! assert!(run["cos"].mean < run["connected"].mean);
+//! # Ok::<(), cablefield::Error>(())
+//! ```
+
+#[cfg(feature = "command")]
+pub mod command;
+
+pub use cablefield_bridge::{
+    Band, Exit, Gap, Space, band_survival, circle_bridge, half_circle_survival, line_bridge, log_circle_kernel, wrap,
+};
+pub use cablefield_explore::{Clusters, ConditionalMean, Connection, Field, Growth, Origin, Refinement, Sample, Set};
+pub use cablefield_files::{Opposite, ReadOptions, open, read, read_boundary, write};
+pub use cablefield_graph::{Edge, End, Graph, Interval, Labels, Lattice, Lengths, Network, Point, Ruler, Subset, Vertex};
+pub use cablefield_numerics::threads::with_threads;
+pub use cablefield_numerics::{Error, Key, Result, Stop, Stream};
+pub use cablefield_output as output;
+pub use cablefield_sample::{Chain, Gff, Model, Start, State, Update, Villain};
+pub use cablefield_study::{
+    Analogy, Custom, Estimate, MODELS, Map, ModelSpec, OBSERVABLES, Progress, Run, RunOptions, Study, analogy, validate,
+};
+
+/// Error analysis and tests of fit, for series and samples of your own.
+pub mod statistics {
+    pub use cablefield_numerics::gamma::{Analysis, analyse, analyse_mean};
+    pub use cablefield_numerics::goodness::*;
+    pub use cablefield_numerics::series::Series;
+}

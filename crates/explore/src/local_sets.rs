@@ -3,8 +3,8 @@
 use crate::{Field, Growth, Origin, Set};
 use cablefield_bridge::{Band, Space};
 use cablefield_graph::{Point, SubsetBuilder};
-use cablefield_numerics::{Bits, Result, ensure};
-use std::f64::consts::{FRAC_PI_2, PI};
+use cablefield_numerics::{Bits, Result};
+use std::f64::consts::PI;
 
 /// Growing a set vertex by vertex costs about this many times what asking all edges at once does, for each vertex.
 const GROWTH_COST: usize = 200;
@@ -17,16 +17,7 @@ impl Field {
 
     /// The two signs; on the circle, the half circle around `axis` and the opposite one.
     pub fn halves(&self, axis: f64) -> Result<[Band; 2]> {
-        ensure!(axis.is_finite(), "an axis must be a finite angle, not {axis}");
-        ensure!(
-            self.space == Space::Circle || axis == 0.0,
-            "heights have no axis: their clusters are by sign, or above a level"
-        );
-        let axis = self.space.report(axis);
-        Ok(match self.space {
-            Space::Line => [Band { low: 0.0, ..Band::ALL }, Band { high: 0.0, ..Band::ALL }],
-            Space::Circle => [axis, axis + PI].map(|middle| Band { low: middle - FRAC_PI_2, high: middle + FRAC_PI_2 }),
-        })
+        self.space.halves(axis)
     }
 
     /// The points that are joined to `origin` by a path on which the field stays in `band`. From a few points, the

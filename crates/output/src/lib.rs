@@ -1,1 +1,9 @@
-//! Writes cablefield's fields, sets and results to files.
+//! Fields, sets and results as files. Each becomes a few named tables, and each format is written once, from those.
+
+mod document;
+mod formats;
+mod tables;
+
+pub use document::{Column, Document, Table};
+pub use formats::{Format, check_destination};
+pub use tables::{analogy_table, cluster_tables, field_table, map_table, refinement_table, run_table, set_tables};

@@ -55,15 +55,26 @@ impl std::ops::Index<&str> for Run {
 pub trait Study: Model {
     /// Runs chains and estimates observables.
     fn run(&self, options: &RunOptions) -> Result<Run>;
+
+    /// Fails, without running, if [`Study::run`] would refuse these options.
+    fn check_run(&self, options: &RunOptions) -> Result<()>;
 }
 
 impl<M: Model> Study for M {
     fn run(&self, options: &RunOptions) -> Result<Run> {
         (self as &dyn Model).run(options)
     }
+
+    fn check_run(&self, options: &RunOptions) -> Result<()> {
+        (self as &dyn Model).check_run(options)
+    }
 }
 
 impl Study for dyn Model + '_ {
+    fn check_run(&self, options: &RunOptions) -> Result<()> {
+        options.check().and_then(|()| Plan::new(self, options).map(drop))
+    }
+
     fn run(&self, options: &RunOptions) -> Result<Run> {
         options.check()?;
         let (plan, seed) = (Plan::new(self, options)?, options.seed.unwrap_or_else(fresh_seed));

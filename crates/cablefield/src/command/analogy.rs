@@ -1,0 +1,61 @@
+//! `cablefield analogy`.
+
+use super::input::{self, GRAPH_HELP, Reading};
+use super::printer::{Printer, short};
+use super::run::Effort;
+use super::values::{self, List};
+use super::Common;
+use crate::output::{Document, analogy_table};
+use crate::{Analogy, Gff, Result, RunOptions, analogy};
+use clap::Args;
+use serde_json::json;
+
+#[derive(Args)]
+pub(super) struct Options {
+    #[arg(long, help = GRAPH_HELP)]
+    graph: String,
+    /// The inverse temperatures; from 0.5 to 8 times the median length unless given
+    #[arg(long, value_parser = values::list)]
+    beta: Option<List>,
+    /// The point x; the centre unless given
+    #[arg(long, value_name = "POINT")]
+    at: Option<String>,
+    #[command(flatten)]
+    effort: Effort,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> Result<()> {
+    let (graph, seed) = (options.reading.open(&options.graph, &[common.out.as_ref()])?, common.seed());
+    let at = Some(input::point(&graph, "--at", options.at.as_deref().unwrap_or("center"))?);
+    let betas = options.beta.clone().map_or_else(|| [0.5, 0.75, 1.0, 2.0, 4.0, 8.0].map(|beta| beta * graph.lengths().median).into(), |list| list.0);
+    let models = betas.iter().map(|&beta| Gff::new(&graph, beta)).collect::<Result<Vec<_>>>()?;
+    let notes = [graph.notes(), &cablefield_study::remarks(&models[0], &graph)].concat();
+    let (about, mut rows) = (json!({"graph": options.graph, "notes": notes}), Vec::new());
+    for &beta in &betas {
+        let row = options.effort.follow(seed, betas.len(), 2, |effort| analogy(&graph, beta, &RunOptions { at, ..effort }))?;
+        printer.record(json!(row), &about);
+        rows.push(row);
+    }
+
+    printer.say(format_args!("villain beside gff on {}, at x = {} where G(x,x) = {}, seed {seed}", options.graph, rows[0].at, short(rows[0].green)));
+    notes.iter().for_each(|note| printer.say(format_args!("  {note}")));
+    let table = |header: &str, cells: fn(&Analogy) -> [String; 5]| {
+        printer.say("");
+        let body = rows.iter().map(|row| [vec![short(row.beta)], cells(row).into()].concat());
+        printer.table(&[header.split(';').map(String::from).collect()].into_iter().chain(body).collect::<Vec<_>>());
+    };
+    table("beta;<cos θ>;exp(-G/2β);<cos 2θ>;exp(-2G/β);vortex density", |row| {
+        let vortices = row.vortex_density.map_or("no plaquettes".to_string(), |density| density.to_string());
+        [row.cos.to_string(), short(row.gff_cos), row.cos2.to_string(), short(row.gff_cos2), vortices]
+    });
+    table("beta;P(x ↔ ∂);gff: P(x in set);length of set;gff: length", |row| {
+        [row.connected.to_string(), row.gff_connected.to_string(), row.length.to_string(), row.gff_length.to_string(), String::new()]
+    });
+    for row in &rows {
+        row.warnings.iter().for_each(|warning| printer.say(format_args!("warning: at beta {}, {warning}", short(row.beta))));
+    }
+    let document = || Document { about: json!({"graph": options.graph, "rows": rows}), tables: vec![analogy_table(&rows)], extras: vec![] };
+    common.out.iter().try_for_each(|path| document().write(path))
+}

@@ -1,0 +1,110 @@
+//! The options that say which graph and which model.
+
+use super::printer::{Printer, short};
+use super::values;
+use crate::{Graph, Model, ModelSpec, Opposite, Point, ReadOptions, Result};
+use cablefield_numerics::ensure;
+use clap::Args;
+use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
+
+pub(super) const GRAPH_HELP: &str = "A file, or box:65x65, grid:8x8, torus:64x64 (in any dimension), path:9, cycle:9, disc:32, \
+                                     annulus:8x32, tree:2x10, triangular:33x33 or honeycomb:33x33";
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading the graph")]
+pub(super) struct Reading {
+    /// Hold vertices at a value, 0 unless given: a vertex, a face (left, right, bottom, top, front, back), inner, outer,
+    /// leaves, or all of the graph's own boundary
+    #[arg(long, value_name = "WHERE[=VALUE]")]
+    boundary: Vec<String>,
+    /// Hold the vertices that a file lists, each with its value
+    #[arg(long, value_name = "FILE")]
+    boundary_file: Option<PathBuf>,
+    /// The column of each edge's first end
+    #[arg(long, value_name = "COLUMN")]
+    source: Option<String>,
+    /// The column of each edge's second end
+    #[arg(long, value_name = "COLUMN")]
+    target: Option<String>,
+    /// The column of lengths, or `unit`
+    #[arg(long, value_name = "COLUMN")]
+    length: Option<String>,
+    /// The column of conductances
+    #[arg(long, value_name = "COLUMN")]
+    conductance: Option<String>,
+    /// Whether opposite arcs of equal length are one cable or two
+    #[arg(long, value_name = "join|keep")]
+    opposite: Option<Opposite>,
+}
+
+impl Reading {
+    /// The graph with its boundary. Nothing that is read may be among the `outputs`.
+    pub fn open(&self, name: &str, outputs: &[Option<&PathBuf>]) -> Result<Graph> {
+        let inputs = [Some(Path::new(name)), self.boundary_file.as_deref()].map(|path| path?.canonicalize().ok());
+        for &output in outputs.iter().flatten() {
+            let clashes = output.canonicalize().is_ok_and(|output| inputs.contains(&Some(output)));
+            ensure!(!clashes, "{} is an input, and would be overwritten: write to another file", output.display());
+        }
+        let (source, target, length, conductance) = (self.source.clone(), self.target.clone(), self.length.clone(), self.conductance.clone());
+        let graph = crate::open(name, &ReadOptions { source, target, length, conductance, opposite: self.opposite })?;
+        let mut held = self.boundary_file.as_ref().map_or(Ok(Vec::new()), |path| crate::read_boundary(path, &graph))?;
+        for entry in &self.boundary {
+            // A label may itself contain `=`.
+            let (place, value) = entry.rsplit_once('=').filter(|_| graph.vertex(entry).is_err()).unwrap_or((entry, "0"));
+            let found = values::number(value).and_then(|value| Ok(graph.select(place)?.into_iter().map(move |vertex| (vertex, value))));
+            held.extend(found.map_err(|error| error.within(format_args!("--boundary {entry}")))?);
+        }
+        if held.is_empty() { Ok(graph) } else { graph.with_boundary(held) }
+    }
+}
+
+/// The options of the commands that draw one field.
+#[derive(Args)]
+pub(super) struct OneField {
+    /// villain or gff
+    model: String,
+    #[arg(long, help = GRAPH_HELP)]
+    pub graph: String,
+    /// The inverse temperature: an edge lasts its length over beta
+    #[arg(long, default_value = "1", value_parser = values::number)]
+    beta: f64,
+}
+
+impl OneField {
+    pub fn model(&self, graph: &Graph) -> Result<Box<dyn Model>> {
+        ModelSpec { model: self.model.clone(), beta: self.beta }.on(graph)
+    }
+}
+
+/// Tells a reader of a model on the graph `name`, and returns the same for a line of JSON.
+pub(super) fn introduce(model: &dyn Model, graph: &Graph, name: &str, seed: u64, printer: &Printer) -> Value {
+    let (remarks, median) = (cablefield_study::remarks(model, graph), graph.lengths().median / model.beta());
+    printer.say(format_args!("{} at beta = {} on {name}, seed {seed}", model.name(), model.beta()));
+    let (vertices, edges, held) = (graph.vertex_count(), graph.edge_count(), model.graph().boundary().len());
+    printer.say(format_args!("  {vertices} vertices, {held} on the boundary; {edges} edges, of median duration {}", short(median)));
+    if !graph.notes().is_empty() {
+        printer.say(format_args!("  {}", graph.notes().join(" ")));
+    }
+    printer.say(format_args!("  weight of an edge: {}", model.weight()));
+    remarks.iter().for_each(|remark| printer.say(format_args!("  note: {remark}")));
+    let notes = [graph.notes(), &remarks].concat();
+    json!({"model": model.name(), "graph": name, "beta": model.beta(), "seed": seed, "weight": model.weight(), "median_duration": median, "notes": notes})
+}
+
+/// The point that an option names.
+pub(super) fn point(graph: &Graph, option: &str, text: &str) -> Result<Point> {
+    graph.locate(text).map_err(|error| error.within(option))
+}
+
+/// The points that a repeated option names, each a point or a set of vertices.
+pub(super) fn points(graph: &Graph, option: &str, texts: &[String]) -> Result<Vec<Point>> {
+    let mut points = Vec::new();
+    for text in texts {
+        match graph.locate(text) {
+            Ok(point) => points.push(point),
+            Err(_) => points.extend(graph.select(text).map_err(|error| error.within(option))?.into_iter().map(Point::Vertex)),
+        }
+    }
+    Ok(points)
+}

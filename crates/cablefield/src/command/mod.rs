@@ -1,0 +1,105 @@
+//! The `cablefield` command. It parses and prints, and computes nothing.
+
+mod analogy;
+mod explore;
+mod graph;
+mod input;
+mod printer;
+mod run;
+mod sample;
+mod validate;
+mod values;
+
+use crate::{Result, with_threads};
+use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use printer::Printer;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+/// Random fields on cable systems: the Villain model, the Gaussian free field, and their local sets.
+#[derive(Parser)]
+#[command(name = "cablefield", version)]
+struct Arguments {
+    #[command(subcommand)]
+    task: Task,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Everywhere")]
+struct Common {
+    /// The seed; without one, one is drawn and reported
+    #[arg(long, global = true)]
+    seed: Option<u64>,
+    /// The number of threads; one for each core unless given. It never changes a result
+    #[arg(long, global = true)]
+    threads: Option<usize>,
+    /// Print one line of JSON for each result
+    #[arg(long, global = true)]
+    json: bool,
+    /// Write the result to a file: .npz, .csv or .json; a graph as .csv, .json or .graphml
+    #[arg(long, global = true, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+enum Task {
+    /// Say what was read, and how; with --at, its potential theory
+    Graph(graph::Options),
+    /// Draw one field
+    Sample(sample::Options),
+    /// Draw one field and explore its local sets and clusters
+    Explore(explore::Options),
+    /// Estimate observables, with errors
+    Run(run::Options),
+    /// Put the Villain model beside the free field, over several betas
+    Analogy(analogy::Options),
+    /// Put exact laws beside measured ones; the exit status is 1 if one fails
+    Validate,
+}
+
+/// Runs the command with these arguments, of which the first is its name, and returns its exit status: 0 for success,
+/// 1 for a failed validation and 2 for bad input.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    // Levels and values are often negative, and may start a list like -1,2.
+    let signed = |argument: clap::Arg| {
+        let takes_values = argument.get_action().takes_values() && !argument.is_positional();
+        argument.allow_hyphen_values(takes_values)
+    };
+    let parsed = Arguments::command().mut_subcommands(|task| task.mut_args(signed)).try_get_matches_from(arguments);
+    let (arguments, matches) = match parsed.and_then(|matches| Ok((Arguments::from_arg_matches(&matches)?, matches))) {
+        Ok(parsed) => parsed,
+        Err(error) => return (error.print(), error.exit_code() as u8).1,
+    };
+    let outcome = match arguments.common.threads {
+        Some(threads) => with_threads(threads, || perform(&arguments, &matches)).flatten(),
+        None => perform(&arguments, &matches),
+    };
+    outcome.unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        2
+    })
+}
+
+fn perform(Arguments { task, common }: &Arguments, matches: &ArgMatches) -> Result<u8> {
+    if let Some(path) = common.out.as_ref().filter(|_| !matches!(task, Task::Graph(_))) {
+        crate::output::Format::of(path)?;
+    }
+    let printer = &Printer { json: common.json };
+    match task {
+        Task::Graph(options) => graph::perform(options, common, printer)?,
+        Task::Sample(options) => sample::perform(options, common, printer)?,
+        Task::Explore(options) => explore::perform(options, matches.subcommand().map_or(matches, |own| own.1), common, printer)?,
+        Task::Run(options) => run::perform(options, common, printer)?,
+        Task::Analogy(options) => analogy::perform(options, common, printer)?,
+        Task::Validate => return validate::perform(common, printer),
+    }
+    Ok(0)
+}
+
+impl Common {
+    fn seed(&self) -> u64 {
+        self.seed.unwrap_or_else(cablefield_numerics::fresh_seed)
+    }
+}

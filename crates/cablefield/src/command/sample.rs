@@ -1,0 +1,55 @@
+//! `cablefield sample`.
+
+use super::input::{self, OneField, Reading};
+use super::printer::{Printer, merged, short};
+use super::{Common, values};
+use crate::output::{Document, field_table, refinement_table};
+use crate::{Result, Sample};
+use cablefield_numerics::ensure;
+use clap::Args;
+use serde_json::{Value, json};
+
+#[derive(Args)]
+pub(super) struct Options {
+    #[command(flatten)]
+    field: OneField,
+    /// Also draw the field along the edges, at points at most this far apart
+    #[arg(long, value_name = "H", value_parser = values::number)]
+    spacing: Option<f64>,
+    /// Print the field's value at this point
+    #[arg(long, value_name = "POINT")]
+    at: Vec<String>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> Result<()> {
+    let graph = options.reading.open(&options.field.graph, &[common.out.as_ref()])?;
+    let (model, seed) = (options.field.model(&graph)?, common.seed());
+    let points = options.at.iter().map(|text| input::point(&graph, "--at", text)).collect::<Result<Vec<_>>>()?;
+    if let Some(spacing) = options.spacing {
+        ensure!(spacing > 0.0, "--spacing must be positive, not {spacing}");
+        let bytes = if common.out.is_some() { 32.0 } else { 8.0 } * graph.lengths().total / spacing;
+        cablefield_numerics::memory::require(bytes, format_args!("--spacing {spacing}"))?;
+    }
+    let about = input::introduce(model.as_ref(), &graph, &options.field.graph, seed, printer);
+    let field = model.sample(seed)?;
+    let refinement = options.spacing.map(|spacing| field.refine(spacing)).transpose()?;
+
+    let (min, max) = field.vertex_values().iter().fold((f64::MAX, f64::MIN), |(min, max), &value| (min.min(value), max.max(value)));
+    printer.say(format_args!("values at the vertices from {} to {}", short(min), short(max)));
+    let mut summary = json!({"vertices": graph.vertex_count(), "min": min, "max": max});
+    if let Some(refinement) = &refinement {
+        printer.say(format_args!("refined to {} points", refinement.point_count()));
+        (summary["spacing"], summary["points"]) = (options.spacing.into(), refinement.point_count().into());
+    }
+    let found: Vec<_> = options.at.iter().cloned().zip(field.at_all(&points)?).collect();
+    found.iter().for_each(|(point, value)| printer.say(format_args!("at {point}: {value}")));
+    let summary = json!({"field": summary, "at": Value::from_iter(found)});
+    if let Some(path) = &common.out {
+        let mut tables: Vec<_> = refinement.iter().map(refinement_table).chain([field_table(&field)]).collect();
+        Document { about: merged(summary.clone(), &about), extras: tables.split_off(1), tables }.write(path)?;
+    }
+    printer.record(summary, &about);
+    Ok(())
+}

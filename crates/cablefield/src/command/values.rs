@@ -1,0 +1,61 @@
+//! Reading the values of options.
+
+use crate::Result;
+use cablefield_numerics::{ensure, invalid};
+use std::time::Duration;
+
+/// A number, or a multiple of π like `pi`, `-pi/2` or `2pi`.
+pub(super) fn number(text: &str) -> Result<f64> {
+    let multiple_of_pi = || {
+        let (factor, divisor) = text.trim().split_once("pi")?;
+        let factor: f64 = if ["", "-"].contains(&factor) { format!("{factor}1").parse() } else { factor.trim_end_matches('*').parse() }.ok()?;
+        let divisor: f64 = if divisor.is_empty() { 1.0 } else { divisor.strip_prefix('/')?.parse().ok()? };
+        Some(factor * std::f64::consts::PI / divisor)
+    };
+    text.trim().parse().ok().or_else(multiple_of_pi).ok_or_else(|| invalid!("'{text}' is not a number"))
+}
+
+/// `LOW,HIGH`.
+pub(super) fn pair(text: &str) -> Result<[f64; 2]> {
+    let (low, high) = text.split_once(',').ok_or_else(|| invalid!("give two levels, like -1,2"))?;
+    Ok([number(low)?, number(high)?])
+}
+
+/// Numbers and inclusive ranges `FIRST:LAST:STEP`, between commas.
+#[derive(Clone)]
+pub(super) struct List(pub Vec<f64>);
+
+pub(super) fn list(text: &str) -> Result<List> {
+    let mut values = Vec::new();
+    for item in text.split(',') {
+        match item.split(':').map(number).collect::<Result<Vec<_>>>()?[..] {
+            [value] => values.push(value),
+            [first, last, step] => {
+                let steps = (last - first) / step + 1e-9;
+                ensure!((0.0..1e6).contains(&steps), "the range {item} must get from {first} to {last} in fewer than a million steps of {step}");
+                // In twelve decimal digits, 0.7 + 0.01 is 0.71, as it would be if it had been typed.
+                let scale = 10f64.powf(12.0 - first.abs().max(last.abs()).max(step.abs()).log10().ceil());
+                values.extend((0..=steps as u32).map(|k| ((first + f64::from(k) * step) * scale).round() / scale));
+            }
+            _ => return Err(invalid!("'{item}' is neither a number nor a range like 0.70:0.80:0.01")),
+        }
+    }
+    Ok(List(values))
+}
+
+/// A whole number, also as `1e6` or `100_000`.
+pub(super) fn count(text: &str) -> Result<u64> {
+    let value = number(&text.replace('_', ""))?;
+    ensure!((0.0..9e15).contains(&value) && value.fract() == 0.0, "'{text}' is not a whole number from 0 up");
+    Ok(value as u64)
+}
+
+/// Seconds, or a time like `3h50m` or `1.5d`.
+pub(super) fn duration(text: &str) -> Result<Duration> {
+    let part = |part: &str| match [('d', 86_400.0), ('h', 3600.0), ('m', 60.0), ('s', 1.0)].iter().find(|unit| part.ends_with(unit.0)) {
+        Some((_, seconds)) => Some(part[..part.len() - 1].trim().parse::<f64>().ok()? * seconds),
+        None => part.parse().ok().filter(|_| part == text),
+    };
+    let seconds = text.split_inclusive(['d', 'h', 'm', 's']).map(part).sum::<Option<f64>>().filter(|&seconds| seconds > 0.0);
+    seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or_else(|| invalid!("'{text}' is not a time like 90s or 3h50m"))
+}
