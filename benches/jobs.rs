@@ -3,7 +3,9 @@
 //!
 //!     cargo bench --bench jobs -- JOB GRAPH [BETA [THREADS]]
 
-use cablefield::{Field, Gff, Graph, Key, Model, ReadOptions, Result, RunOptions, Sample, Start, Study, Update, Villain};
+use cablefield::{
+    Field, Gff, Graph, Key, Model, ReadOptions, Result, RunOptions, Sample, Start, Study, Update, Villain,
+};
 use std::hint::black_box;
 use std::time::Instant;
 
@@ -39,7 +41,14 @@ fn sweeps(villain: &Villain, update: Update) -> Result<f64> {
 fn measured(villain: &Villain, names: &str) -> Result<f64> {
     let (vertices, observe) = (villain.graph().vertex_count(), Some(names.split(',').map(String::from).collect()));
     let sweeps = (8_000_000 / vertices as u64).max(64);
-    let options = RunOptions { seed: Some(1), sweeps: Some(sweeps), warmup: Some(0), chains: Some(1), observe, ..Default::default() };
+    let options = RunOptions {
+        seed: Some(1),
+        sweeps: Some(sweeps),
+        warmup: Some(0),
+        chains: Some(1),
+        observe,
+        ..Default::default()
+    };
     Ok(best(Ok, |_| villain.run(&options))? / (sweeps as f64 * vertices as f64))
 }
 
@@ -60,10 +69,15 @@ fn time(job: &str, name: &str, beta: f64) -> Result<f64> {
         "first_set" => typical(|seed| gff.sample(seed), |field| length(field, -1.0))? / vertices,
         "wider_set" => typical(explored, |field| length(field, -1.5))? / vertices,
         "narrower_set" => typical(explored, |field| length(field, -0.7))? / vertices,
-        "two_valued" => typical(|seed| gff.sample(seed), |field| Ok(field.two_valued_set(-1.5, 1.5)?.length()))? / vertices,
+        "two_valued" => {
+            typical(|seed| gff.sample(seed), |field| Ok(field.two_valued_set(-1.5, 1.5)?.length()))? / vertices
+        }
         "circle_bridges" => {
-            let angles: Vec<f64> = (0..graph.vertex_count()).map(|vertex| std::f64::consts::TAU * Key::new(1).uniform(vertex as u64)).collect();
-            best(|seed| villain.extend(angles.clone(), seed), |field| field.refine(1.0 / 64.0))? / (63 * graph.edge_count()) as f64
+            let angles: Vec<f64> = (0..graph.vertex_count())
+                .map(|vertex| std::f64::consts::TAU * Key::new(1).uniform(vertex as u64))
+                .collect();
+            best(|seed| villain.extend(angles.clone(), seed), |field| field.refine(1.0 / 64.0))?
+                / (63 * graph.edge_count()) as f64
         }
         names => measured(&villain, names)?,
     })
@@ -71,8 +85,11 @@ fn time(job: &str, name: &str, beta: f64) -> Result<f64> {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
-    let [job, graph, rest @ ..] = &arguments[..] else { return Err("give a job and a graph, or run benches/run.py".into()) };
-    let (beta, threads) = (rest.first().map_or(Ok(1.0), |beta| beta.parse())?, rest.get(1).map_or(Ok(1), |threads| threads.parse())?);
+    let [job, graph, rest @ ..] = &arguments[..] else {
+        return Err("give a job and a graph, or run benches/run.py".into());
+    };
+    let (beta, threads) =
+        (rest.first().map_or(Ok(1.0), |beta| beta.parse())?, rest.get(1).map_or(Ok(1), |threads| threads.parse())?);
     println!("{:.3}", cablefield::with_threads(threads, || time(job, graph, beta))??);
     Ok(())
 }

@@ -86,10 +86,15 @@ impl Space {
     /// The two signs; on the circle, the half circle around `axis` and the opposite one.
     pub fn halves(self, axis: f64) -> Result<[Band; 2]> {
         ensure!(axis.is_finite(), "an axis must be a finite angle, not {axis}");
-        ensure!(self == Self::Circle || axis == 0.0, "heights have no axis: their clusters are by sign, or above a level");
+        ensure!(
+            self == Self::Circle || axis == 0.0,
+            "heights have no axis: their clusters are by sign, or above a level"
+        );
         Ok(match self {
             Self::Line => [Band { low: 0.0, ..Band::ALL }, Band { high: 0.0, ..Band::ALL }],
-            Self::Circle => [wrap(axis), wrap(axis) + PI].map(|middle| Band { low: middle - FRAC_PI_2, high: middle + FRAC_PI_2 }),
+            Self::Circle => {
+                [wrap(axis), wrap(axis) + PI].map(|middle| Band { low: middle - FRAC_PI_2, high: middle + FRAC_PI_2 })
+            }
         })
     }
 

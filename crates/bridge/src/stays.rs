@@ -36,33 +36,54 @@ impl Gaps<'_> {
         Gap { ends: self.ends.map(|values| values[slot]), t: self.lengths[slot] / self.beta, within }
     }
 
-    /// Of the slots marked in `open`, keeps those whose gap stays in `band`. Slot k has the uniform number
-    /// `key.uniform(first + k)`.
-    pub fn keep_staying(&self, space: Space, band: Band, key: Key, first: u64, open: &mut [u64]) {
-        let one_wall =
-            |low: f64, high: f64| self.within.is_none() && space == Space::Line && (high - low).is_infinite();
-        vectorized!(simd => for (word, open) in open.iter_mut().enumerate().filter(|(_, open)| **open != 0) {
-            let (mut stays, mut leaves) = (0, 0);
-            for part in 0..4 {
-                let start = 64 * word + 16 * part;
-                let u = uniforms(simd, key, first + start as u64);
-                let [surely, surely_not] = if one_wall(band.low, band.high) {
-                    self.screen_one_wall(simd, band, start, u)
-                } else {
-                    self.screen(simd, space, band, start, u)
-                };
-                (stays, leaves) = (stays | surely << (16 * part), leaves | surely_not << (16 * part));
+    /// Of the slots marked in `open`, whose ends lie in one of `bands`, keeps those whose gap stays in it. The bands are
+    /// one, or the two halves. Slot k has the uniform number `key.uniform(first + k)`.
+    pub fn keep_staying(&self, space: Space, bands: &[Band], key: Key, first: u64, open: &mut [u64]) {
+        // Short loops with short chains of dependent steps keep the processor full, so each stage has its own.
+        const WORDS: usize = 4;
+        let Band { low, high } = bands[0];
+        let level =
+            (self.within.is_none() && (high - low).is_infinite()).then_some(if low.is_finite() { low } else { high });
+        vectorized!(simd => for (group, open) in open[..self.ends[0].len() / 64].chunks_mut(WORDS).enumerate() {
+            if open.iter().all(|&word| word == 0) {
+                continue;
             }
-            for bit in Ones(*open & !stays & !leaves) {
-                stays |= u64::from(self.stays(space, band, 64 * word + bit, key.uniform(first + (64 * word + bit) as u64))) << bit;
+            let (mut uniform, mut calls) = ([f32x16::splat(simd, 0.0); 4 * WORDS], [[0; 4 * WORDS]; 2]);
+            let (uniform, starts) = (&mut uniform[..4 * open.len()], (64 * WORDS * group..).step_by(16));
+            for (u, start) in uniform.iter_mut().zip(starts.clone()) {
+                *u = uniforms(simd, key, first + start as u64);
             }
-            *open &= stays;
+            if let Some(level) = level {
+                let (mut exponents, level) = ([f32x16::splat(simd, 0.0); 4 * WORDS], [f64x8::splat(simd, level); 2]);
+                for (exponent, start) in exponents[..uniform.len()].iter_mut().zip(starts) {
+                    let (x, y) = (distance(level, load(simd, self.ends[0], start)), distance(level, load(simd, self.ends[1], start)));
+                    *exponent = x * self.rate(simd, start) * y;
+                }
+                for (k, (u, exponent)) in uniform.iter().zip(&exponents).enumerate() {
+                    let excess = *u + rough_exp2(*exponent);
+                    calls[0][k] = excess.simd_lt(1.0 - 2.0 * ROUGH_EXP2_ERROR).to_bitmask() as u16;
+                    calls[1][k] = excess.simd_gt(1.0 + 2.0 * ROUGH_EXP2_ERROR).to_bitmask() as u16;
+                }
+            } else {
+                for (k, (&u, start)) in uniform.iter().zip(starts).enumerate() {
+                    let [stays, leaves] = self.screen(simd, space, bands, start, u);
+                    (calls[0][k], calls[1][k]) = (stays as u16, leaves as u16);
+                }
+            }
+            for (word, open) in open.iter_mut().enumerate() {
+                let [mut stays, leaves] = [0, 1].map(|call| (0..4).fold(0, |all, part| all | u64::from(calls[call][4 * word + part]) << (16 * part)));
+                for bit in Ones(*open & !stays & !leaves) {
+                    let slot = 64 * (WORDS * group + word) + bit;
+                    stays |= u64::from(self.stays(space, bands, slot, key.uniform(first + slot as u64))) << bit;
+                }
+                *open &= stays;
+            }
         });
     }
 
     #[inline(never)]
-    fn stays(&self, space: Space, band: Band, slot: usize, u: f64) -> bool {
-        u < self.at(slot).stay_probability(space.lift(band, self.ends[0][slot]))
+    fn stays(&self, space: Space, bands: &[Band], slot: usize, u: f64) -> bool {
+        bands.iter().any(|&band| u < self.at(slot).stay_probability(space.lift(band, self.ends[0][slot])))
     }
 
     /// −2/t, in the base of [`rough_exp2`].
@@ -71,24 +92,19 @@ impl Gaps<'_> {
         f32x16::splat(simd, (-2.0 * LOG2_E * self.beta) as f32) / narrowed(load(simd, self.lengths, start))
     }
 
+    /// Which of sixteen gaps surely stay, and which surely leave.
     #[inline(always)]
-    fn screen_one_wall<S: Simd>(&self, simd: S, band: Band, start: usize, u: f32x16<S>) -> [u64; 2] {
-        let (wall, sign) = if band.low.is_finite() { (band.low, 1.0) } else { (band.high, -1.0) };
-        let wall = [f64x8::splat(simd, wall); 2];
-        let x = (distance(wall, load(simd, self.ends[0], start)) * sign).max(0.0);
-        let y = (distance(wall, load(simd, self.ends[1], start)) * sign).max(0.0);
-        let excess = u + rough_exp2(x * self.rate(simd, start) * y);
-        [
-            excess.simd_lt(1.0 - 2.0 * ROUGH_EXP2_ERROR).to_bitmask(),
-            excess.simd_gt(1.0 + 2.0 * ROUGH_EXP2_ERROR).to_bitmask(),
-        ]
-    }
-
-    #[inline(always)]
-    fn screen<S: Simd>(&self, simd: S, space: Space, band: Band, start: usize, u: f32x16<S>) -> [u64; 2] {
+    fn screen<S: Simd>(&self, simd: S, space: Space, bands: &[Band], start: usize, u: f32x16<S>) -> [u64; 2] {
         let (x, y, rate) = (load(simd, self.ends[0], start), load(simd, self.ends[1], start), self.rate(simd, start));
-        let ([low_0, high_0], [low_1, high_1]) = (space.lift_x8(band, x[0]), space.lift_x8(band, x[1]));
-        let (mut low, mut high) = ([low_0, low_1], [high_0, high_1]);
+        let (mut low, mut high) = (x, x);
+        for k in 0..2 {
+            [low[k], high[k]] = space.lift_x8(bands[0], x[k]);
+            if let [_, other] = bands {
+                let ([other_low, other_high], in_first) =
+                    (space.lift_x8(*other, x[k]), low[k].simd_le(x[k]) & x[k].simd_le(high[k]));
+                (low[k], high[k]) = (in_first.select(low[k], other_low), in_first.select(high[k], other_high));
+            }
+        }
         let (mut known, mut implied) = ([f32x16::splat(simd, 1.0); 2], 0);
         if let Some([own_low, own_high]) = self.within {
             let (own_low, own_high) = (load(simd, own_low, start), load(simd, own_high, start));
@@ -115,6 +131,9 @@ fn survival_bounds<S: Simd>(x: Pair<S>, y: Pair<S>, low: Pair<S>, high: Pair<S>,
     let (x0, x1) = (distance(low, x).max(0.0), distance(x, high).max(0.0));
     let (y0, y1) = (distance(low, y).max(0.0), distance(y, high).max(0.0));
     let either = rough_exp2(x0 * rate * y0) + rough_exp2(x1 * rate * y1);
+    if (x0 + x1).simd_ge(1e15).all_true() {
+        return [-either + 1.0; 2];
+    }
     let across = (x0 + x1) * rate;
     let (down_up, up_down) = (rough_exp2(across * (x0 + y1)), rough_exp2(across * (x1 + y0)));
     let inside = x0.min(x1).min(y0.min(y1)).simd_gt(0.0);
@@ -131,11 +150,14 @@ fn distance<S: Simd>(from: Pair<S>, to: Pair<S>) -> f32x16<S> {
 /// Sixteen values from `start`, with ones beyond the end of the slice.
 #[inline(always)]
 pub(crate) fn load<S: Simd>(simd: S, values: &[f64], start: usize) -> Pair<S> {
-    let mut padded = [1.0; 16];
-    let values = values.get(start..start + 16).unwrap_or_else(|| {
-        padded.iter_mut().zip(values.iter().skip(start)).for_each(|(to, from)| *to = *from);
-        &padded
-    });
+    #[cold]
+    fn padded(values: &[f64], start: usize) -> [f64; 16] {
+        std::array::from_fn(|lane| values.get(start + lane).copied().unwrap_or(1.0))
+    }
+    if let Some(values) = values.get(start..start + 16) {
+        return [f64x8::from_slice(simd, &values[..8]), f64x8::from_slice(simd, &values[8..])];
+    }
+    let values = padded(values, start);
     [f64x8::from_slice(simd, &values[..8]), f64x8::from_slice(simd, &values[8..])]
 }
 

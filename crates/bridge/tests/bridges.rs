@@ -106,6 +106,7 @@ fn exits_have_their_density_and_it_sums_to_the_chance_of_leaving() {
         (gap(0.4, -1.0, 6.0, -FAR, FAR), 0.0, 1.0),
         (gap(1.0, 0.8, 1.0, 0.0, FAR), 0.3, FAR),
         (gap(1.0, 0.0, 1.0, 0.0, FAR), 0.3, FAR),
+        (gap(-1.0, -0.1, 1.0, -FAR, 0.0), -FAR, -0.3),
         (gap(0.5, 0.2, 0.5, 0.0, FAR), -1.0, 1.0),
         (gap(0.0, 0.5, 0.8, 0.0, FAR), -1.0, 1.0),
         (gap(0.0, 1.3, 0.05, 0.0, FAR), 0.0, 1.0),
@@ -123,10 +124,14 @@ fn exits_have_their_density_and_it_sums_to_the_chance_of_leaving() {
             let flux = killed(narrow, s, gap.ends[0], wall) / 2e-5;
             if reachable { 4.0 * t * root * flux * killed(gap.within, t - s, wall, gap.ends[1]) } else { 0.0 }
         };
-        let samples = (0..DRAWS)
-            .map(|_| gap.exit(band, &mut rng))
-            .map(|exit| (f64::from(exit.value == high) + (exit.before / t).sqrt()) / 2.0);
-        assert!(fit(samples, density) > THRESHOLD, "{gap:?} from {band:?}");
+        let rank = |exit: Exit| (f64::from(exit.value == high) + (exit.before / t).sqrt()) / 2.0;
+        assert!(fit((0..DRAWS).map(|_| rank(gap.exit(band, &mut rng))), density) > THRESHOLD, "{gap:?} from {band:?}");
+        let mut exits = Exits::default();
+        exits.resize(DRAWS as usize);
+        (0..DRAWS as usize).for_each(|index| exits.set(index, gap));
+        exits.draw(Space::Line, band, Key::new(4));
+        let left = (0..DRAWS as usize).map(|index| exits.get(index)).filter(|exit| exit.after > 0.0);
+        assert!(fit(left.map(rank), density) > THRESHOLD, "{gap:?} from {band:?}, together");
         let mass: f64 = (0..20_000).map(|cell| density((f64::from(cell) + 0.5) / 2e4) / 2e4).sum();
         let leaves = mass / TAU.sqrt() / killed(gap.within, t, gap.ends[0], gap.ends[1]);
         assert!((leaves + gap.stay_probability(band) - 1.0).abs() < 2e-3, "{gap:?} from {band:?}: {leaves}");

@@ -74,11 +74,16 @@ fn windings_and_stays_are_those_of_single_gaps() {
         let stays = |slot: usize| {
             key.named("u").uniform(slot as u64) < gaps.at(slot).stay_probability(space.lift(band, tails[slot]))
         };
+        let mut inside = [0; 16];
+        (0..SLOTS)
+            .filter(|&slot| space.holds(band, tails[slot]) && space.holds(band, heads[slot]))
+            .for_each(|slot| bits::insert(&mut inside, slot));
         for (name, level) in simd::available() {
             let (mut fast, mut open) = (heads.clone(), [u64::MAX; 16]);
             simd::with_level(level, || {
                 lift_heads(&tails, &mut fast, &lengths, beta, &open, key, 64);
-                gaps.keep_staying(space, band, key.named("u"), 0, &mut open);
+                open = inside;
+                gaps.keep_staying(space, &[band], key.named("u"), 0, &mut open);
             });
             assert!(space == Space::Line || fast == lifted, "{name} at β = {beta}");
             assert!(

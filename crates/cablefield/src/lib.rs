@@ -23,7 +23,9 @@ pub use cablefield_bridge::{
 };
 pub use cablefield_explore::{Clusters, ConditionalMean, Connection, Field, Growth, Origin, Refinement, Sample, Set};
 pub use cablefield_files::{Opposite, ReadOptions, open, read, read_boundary, write};
-pub use cablefield_graph::{Edge, End, Graph, Interval, Labels, Lattice, Lengths, Network, Point, Ruler, Subset, Vertex};
+pub use cablefield_graph::{
+    Edge, End, Graph, Interval, Labels, Lattice, Lengths, Network, Point, Ruler, Subset, Vertex,
+};
 pub use cablefield_numerics::threads::with_threads;
 pub use cablefield_numerics::{Error, Key, Result, Stop, Stream};
 pub use cablefield_output as output;

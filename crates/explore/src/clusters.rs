@@ -31,19 +31,13 @@ impl Field {
     }
 
     fn clusters_in(&self, bands: &[Band]) -> Clusters {
-        let (mut open, mut in_one) = (self.graph.no_edges(), Bits::new(self.values.len()));
-        for &band in bands {
-            let inside = self.vertices_in(band);
-            open.words_mut().iter_mut().zip(self.open_edges(band, &inside).words()).for_each(|(all, own)| *all |= own);
-            // A vertex on the wall between two halves, like one of a zero boundary, is in both, and belongs to neither.
-            in_one.words_mut().iter_mut().zip(inside.words()).for_each(|(any, own)| *any ^= own);
+        let inside: Vec<Bits> = bands.iter().map(|&band| self.vertices_in(band)).collect();
+        let (open, mut left_out) = (self.open_edges(bands, &inside), Bits::new(self.values.len()));
+        // A vertex on the wall between two halves, like one of a zero boundary, is in both, and belongs to neither.
+        for (k, word) in left_out.words_mut().iter_mut().enumerate() {
+            *word =
+                inside.iter().fold(bits::lowest(self.values.len() - 64 * k), |word, inside| word ^ inside.words()[k]);
         }
-        let mut left_out = in_one;
-        left_out
-            .words_mut()
-            .iter_mut()
-            .enumerate()
-            .for_each(|(k, word)| *word = !*word & bits::lowest(self.values.len() - 64 * k));
         let (labels, count) = Components::of(&self.graph, &open).labels_without(&left_out);
         Clusters { field: self.clone(), bands: bands.to_vec(), labels, count }
     }

@@ -70,17 +70,19 @@ impl Field {
         inside
     }
 
-    /// The edges that stay in `band`, whose vertices are `inside`.
-    pub(crate) fn open_edges(&self, band: Band, inside: &Bits) -> Bits {
+    /// The edges that stay in one of `bands`, which is a band or the two halves, with the vertices `inside` each.
+    pub(crate) fn open_edges(&self, bands: &[Band], inside: &[Bits]) -> Bits {
         if let Some(path) = self.cables.as_plain() {
-            return path.open_edges(band, inside);
+            return path.open_edges(bands, inside);
         }
         let (mut open, [tail, head]) = (self.graph.no_edges(), End::BOTH.map(Spot::end));
-        let candidates =
-            self.graph.edges().filter(|&edge| self.graph.ends(edge).iter().all(|&end| inside.contains(end)));
-        candidates
-            .filter(|&edge| self.cables.first_exit(edge, tail, head, band).is_none())
-            .for_each(|edge| open.insert(edge.index()));
+        for (&band, inside) in bands.iter().zip(inside) {
+            let candidates =
+                self.graph.edges().filter(|&edge| self.graph.ends(edge).iter().all(|&end| inside.contains(end)));
+            candidates
+                .filter(|&edge| self.cables.first_exit(edge, tail, head, band).is_none())
+                .for_each(|edge| open.insert(edge.index()));
+        }
         open
     }
 
@@ -127,8 +129,8 @@ impl Field {
         let (sources, starts) = self.launch(origin, band)?;
         let mut vertices = Bits::from_indices(self.values.len(), sources.iter().copied());
         if !sources.is_empty() {
-            vertices =
-                Components::of(&self.graph, &self.open_edges(band, &self.vertices_in(band))).reached_from(&vertices);
+            vertices = Components::of(&self.graph, &self.open_edges(&[band], &[self.vertices_in(band)]))
+                .reached_from(&vertices);
         }
         Ok(Connection { field: self.clone(), band, vertices, starts })
     }

@@ -25,8 +25,8 @@ impl Field {
     pub fn local_set(&self, origin: Origin, band: Band) -> Result<Set> {
         let (sources, stretches) = self.launch(origin, band)?;
         let budget = self.cables.as_plain().map_or(usize::MAX, |_| self.values.len() / GROWTH_COST);
-        let grown =
-            (sources.len() <= budget).then(|| Growth::launched(self, band, &sources, &stretches).finish_within(budget));
+        let grown = (sources.len() <= budget / 8)
+            .then(|| Growth::launched(self, band, &sources, &stretches).finish_within(budget));
         let subset = match (grown.flatten(), self.cables.as_plain()) {
             (Some(subset), _) => subset,
             (None, Some(path)) => {

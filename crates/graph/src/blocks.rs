@@ -5,7 +5,7 @@
 
 use crate::graph::Shape;
 use crate::{Edge, Graph};
-use cablefield_numerics::{Bits, bits};
+use cablefield_numerics::{Bits, bits, vectorized};
 use std::ops::Range;
 
 /// The number of slots of a block.
@@ -134,10 +134,8 @@ impl Graph {
                 let heads = if shifted.len() >= len && !wraps {
                     &shifted[..len]
                 } else {
-                    copy_start(shifted, heads);
-                    if wraps {
-                        mend_wrapped(last, first.wrapping_sub(lattice.wrap(axis)), values, heads);
-                    }
+                    let origin = first.wrapping_sub(lattice.wrap(axis));
+                    vectorized!(_ => copy_heads(shifted, if wraps { last } else { &[] }, origin, values, heads));
                     heads
                 };
                 [values.get(first..first + len).unwrap_or_else(|| copy_start(&values[first..], tails)), heads]
@@ -216,14 +214,18 @@ fn copy_start<'a, T: Copy>(from: &[T], to: &'a mut [T]) -> &'a [T] {
     to
 }
 
-/// Sets each of the `heads` that is marked in `wrapped` to `values[origin + slot]`.
-#[inline]
-fn mend_wrapped<T: Copy>(wrapped: &[u64], origin: usize, values: &[T], heads: &mut [T]) {
-    for (k, (&word, heads)) in wrapped.iter().zip(heads.as_chunks_mut::<64>().0).enumerate() {
-        let origin = origin.wrapping_add(64 * k);
-        if word == u64::MAX {
-            heads.copy_from_slice(&values[origin..][..64]);
-        } else {
+/// Fills `heads` from `shifted`, except that those marked in `wrapped` are `values[origin + slot]`. It copies by words,
+/// because the C library's copy of a whole block can be ten times slower, depending on alignment.
+#[inline(always)]
+fn copy_heads<T: Copy>(shifted: &[T], wrapped: &[u64], origin: usize, values: &[T], heads: &mut [T]) {
+    for (k, heads) in heads.as_chunks_mut::<64>().0.iter_mut().enumerate() {
+        let (word, origin) = (wrapped.get(k).copied().unwrap_or(0), origin.wrapping_add(64 * k));
+        let source = if word == u64::MAX { &values[origin..] } else { shifted.get(64 * k..).unwrap_or_default() };
+        match source.first_chunk() {
+            Some(source) => *heads = *source,
+            None => _ = copy_start(source, heads),
+        }
+        if word != u64::MAX {
             bits::Ones(word).for_each(|bit| heads[bit] = values[origin.wrapping_add(bit)]);
         }
     }

@@ -67,7 +67,7 @@ impl Spot {
     /// The place at these distances from the tail and from the head.
     #[inline]
     pub fn between(from_tail: f64, from_head: f64) -> Self {
-        Self(from_tail.min(from_head).copysign(from_head - from_tail))
+        Self(if from_tail < from_head { from_tail } else { from_head }.copysign(from_head - from_tail))
     }
 
     /// The place at `offset` on an edge of this length.
@@ -79,7 +79,9 @@ impl Spot {
     /// The distance from an end.
     #[inline]
     pub fn from(self, end: End, length: f64) -> f64 {
-        if self.0.is_sign_negative() == (end == End::Head) { self.0.abs() } else { length - self.0.abs() }
+        // With no branch, since which end is nearer is a matter of chance.
+        let is_far = ((self.0.to_bits() >> 63) ^ end as u64).wrapping_neg();
+        (f64::from_bits(length.to_bits() & is_far) - self.0.abs()).abs()
     }
 
     /// The distance from the tail.
@@ -91,8 +93,19 @@ impl Spot {
     /// The distance to a later place.
     #[inline]
     pub fn to(self, later: Self, length: f64) -> f64 {
-        let crosses_middle = self.0.is_sign_negative() != later.0.is_sign_negative();
-        (later.0 - self.0 + f64::from(crosses_middle) * length).max(0.0)
+        let crosses_middle = ((self.0.to_bits() ^ later.0.to_bits()) as i64 >> 63) as u64;
+        (later.0 - self.0 + f64::from_bits(length.to_bits() & crosses_middle)).abs()
+    }
+
+    /// The place that is `before` beyond this one and `after` short of a `later` one.
+    #[inline]
+    #[must_use]
+    pub fn split(self, later: Self, before: f64, after: f64, length: f64) -> Self {
+        if before == 0.0 || after == 0.0 {
+            return if before == 0.0 { self } else { later };
+        }
+        let spot = Self::between(self.from(End::Tail, length) + before, later.from(End::Head, length) + after);
+        if spot < self || later < spot { spot.max(self).min(later) } else { spot }
     }
 
     /// An integer that increases from the tail to the head.

@@ -2,7 +2,7 @@
 //!
 //! Only the blocks that a subset touches are stored, so a small subset of a large graph is small.
 
-use crate::{BLOCK, BLOCK_WORDS, BlockMask, Edge, End, Graph, Point, Ruler, Spot, Vertex};
+use crate::{BLOCK, BLOCK_WORDS, BlockMask, Cut, Edge, Graph, Patch, Point, Ruler, Spot, Stretch, Vertex};
 use cablefield_numerics::{Bits, Result, bits};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -16,110 +16,6 @@ pub struct Interval {
     pub from: f64,
     /// The offset at which it ends.
     pub to: f64,
-}
-
-/// A place where a subset ends on an edge.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Cut {
-    /// The slot of the edge in its block.
-    pub slot: usize,
-    /// Where on the edge.
-    pub spot: Spot,
-    /// The side of the cut on which the subset lies.
-    pub side: End,
-    /// The value that the place has as a boundary vertex of the complement.
-    pub value: f64,
-}
-
-/// A part of an edge, towards the tail and towards the head. A side has a value if it is a cut.
-pub type Stretch = [(Spot, Option<f64>); 2];
-
-/// The part of a subset in one block of edges.
-#[derive(Clone, Debug, Default)]
-pub struct Patch {
-    /// The edges that lie in the subset from end to end.
-    pub whole: BlockMask,
-    cut: BlockMask,
-    spots: Vec<Spot>,
-    /// Twice the slot, plus the side.
-    tags: Vec<u16>,
-    /// The last value also serves all the cuts after it, so a single level is stored once.
-    values: Vec<f64>,
-}
-
-impl Patch {
-    /// A patch with these whole edges and room for this many cuts.
-    pub fn new(whole: BlockMask, cuts: usize) -> Self {
-        Self { whole, spots: Vec::with_capacity(cuts), tags: Vec::with_capacity(cuts), ..Self::default() }
-    }
-
-    /// Adds a cut. They must come in the order of their slots, and on one edge from the tail to the head.
-    #[inline]
-    pub fn push(&mut self, cut: Cut) {
-        if self.values.last() != Some(&cut.value) {
-            self.values.resize(self.spots.len(), self.values.last().copied().unwrap_or_default());
-            self.values.push(cut.value);
-        }
-        bits::insert(&mut self.cut, cut.slot);
-        self.spots.push(cut.spot);
-        self.tags.push((2 * cut.slot + cut.side as usize) as u16);
-    }
-
-    /// The edges that have a cut.
-    #[inline]
-    pub fn cut_edges(&self) -> &BlockMask {
-        &self.cut
-    }
-
-    /// The cut at a position of the list, if the list is that long.
-    #[inline]
-    pub fn cut(&self, index: usize) -> Option<Cut> {
-        let tag = usize::from(*self.tags.get(index)?);
-        let value = self.values[index.min(self.values.len() - 1)];
-        Some(Cut { slot: tag / 2, spot: self.spots[index], side: End::BOTH[tag % 2], value })
-    }
-
-    /// The position of the first cut at or after a slot.
-    #[inline]
-    pub fn first_cut(&self, slot: usize) -> usize {
-        self.tags.partition_point(|&tag| usize::from(tag) < 2 * slot)
-    }
-
-    fn cuts(&self, first: usize) -> impl Iterator<Item = Cut> + '_ {
-        (first..).map_while(|index| self.cut(index))
-    }
-
-    /// The parts of the edge at a slot, from its tail to its head.
-    pub fn stretches(&self, slot: usize) -> impl Iterator<Item = Stretch> + '_ {
-        let [tail, head] = End::BOTH.map(|end| (Spot::end(end), None));
-        let first = if bits::contains(&self.cut, slot) { self.first_cut(slot) } else { self.tags.len() };
-        let mut cuts = self.cuts(first).take_while(move |cut| cut.slot == slot);
-        let side = |cut: Cut| (cut.spot, Some(cut.value));
-        let parts = std::iter::from_fn(move || {
-            let cut = cuts.next()?;
-            Some(if cut.side == End::Tail { [tail, side(cut)] } else { [side(cut), cuts.next().map_or(head, side)] })
-        });
-        bits::contains(&self.whole, slot).then_some([tail, head]).into_iter().chain(parts)
-    }
-
-    fn length(&self, lengths: &[f64], uniform: Option<f64>) -> f64 {
-        let whole = match uniform {
-            Some(length) => length * bits::count(&self.whole) as f64,
-            None => bits::indices(&self.whole).map(|slot| lengths[slot]).sum(),
-        };
-        let (mut total, mut index) = (whole, 0);
-        while let Some(&tag) = self.tags.get(index) {
-            let (spot, length) = (self.spots[index], lengths[usize::from(tag / 2)]);
-            let closed_by_next = tag % 2 == 1 && self.tags.get(index + 1) == Some(&(tag - 1));
-            total += if closed_by_next {
-                spot.to(self.spots[index + 1], length)
-            } else {
-                spot.from(End::BOTH[usize::from(tag % 2)], length)
-            };
-            index += 1 + usize::from(closed_by_next);
-        }
-        total
-    }
 }
 
 /// A closed subset of a cable system with finitely many components.
@@ -228,11 +124,7 @@ impl Subset {
 
     /// The edges that it has a point of, in the order of their numbers.
     pub fn edges(&self) -> impl Iterator<Item = Edge> + '_ {
-        self.patches_in_order().flat_map(|(block, patch)| {
-            (0..BLOCK_WORDS).flat_map(move |k| {
-                bits::Ones(patch.whole[k] | patch.cut[k]).map(move |bit| Edge::of(block, 64 * k + bit))
-            })
-        })
+        self.patches_in_order().flat_map(|(block, patch)| patch.slots().map(move |slot| Edge::of(block, slot)))
     }
 
     /// The number of edges that lie in it from end to end.
@@ -262,19 +154,18 @@ impl Subset {
 
     /// The places where it ends, in the order of the edges' numbers.
     pub fn cuts(&self) -> impl Iterator<Item = (Edge, Cut)> + '_ {
-        self.patches_in_order()
-            .flat_map(|(block, patch)| patch.cuts(0).map(move |cut| (Edge::of(block, cut.slot), cut)))
+        self.patches_in_order().flat_map(|(block, patch)| patch.cuts().map(move |cut| (Edge::of(block, cut.slot), cut)))
     }
 
     /// The number of its cuts.
     pub fn cut_count(&self) -> usize {
-        self.patches.values().map(|patch| patch.tags.len()).sum()
+        self.patches.values().map(|patch| patch.cut_count()).sum()
     }
 
     /// Its total length.
     pub fn length(&self) -> f64 {
-        let uniform = self.graph.lattice().map(|_| 1.0);
-        self.patches.iter().fold(0.0, |sum, (&block, patch)| sum + patch.length(self.graph.lengths_of(block), uniform))
+        let are_unit = self.graph.lattice().is_some();
+        self.patches.iter().fold(0.0, |sum, (&block, patch)| sum + patch.length(self.graph.lengths_of(block), are_unit))
     }
 
     /// How far its farthest point is; 0 if it is empty.
@@ -346,7 +237,7 @@ impl SubsetBuilder {
         self.added.sort_unstable_by_key(|&(edge, stretch)| (edge, stretch[0].0));
         for added in self.added.chunk_by(|a, b| a.0.block() == b.0.block()) {
             let patch = self.subset.patches.entry(added[0].0.block()).or_default();
-            *patch = Arc::new(united(patch, added));
+            *patch = Arc::new(patch.united(added));
         }
         self.added.clear();
         self.subset.clone()
@@ -357,42 +248,4 @@ impl From<Subset> for SubsetBuilder {
     fn from(subset: Subset) -> Self {
         Self { subset, added: Vec::new() }
     }
-}
-
-/// The union of a patch and of stretches of its block, which are sorted.
-fn united(old: &Patch, added: &[(Edge, Stretch)]) -> Patch {
-    let (mut patch, mut kept) = (Patch::new(old.whole, old.tags.len() + added.len()), old.cuts(0).peekable());
-    let mut parts: Vec<Stretch> = Vec::new();
-    for added in added.chunk_by(|a, b| a.0 == b.0) {
-        let slot = added[0].0.slot();
-        while let Some(cut) = kept.next_if(|cut| cut.slot <= slot) {
-            if cut.slot < slot {
-                patch.push(cut);
-            }
-        }
-        parts.clear();
-        parts.extend(old.stretches(slot).chain(added.iter().map(|added| added.1)));
-        parts.sort_by_key(|part| part[0].0);
-        parts.dedup_by(|next, part| {
-            let overlaps = next[0].0 <= part[1].0;
-            if overlaps {
-                // Of two sides at one place, the one that has a value is kept.
-                part[0] = std::cmp::min_by_key(part[0], next[0], |side| (side.0, side.1.is_none()));
-                part[1] = std::cmp::max_by_key(next[1], part[1], |side| (side.0, side.1.is_some()));
-            }
-            overlaps
-        });
-        for part in &parts {
-            let ends = End::BOTH.map(|end| part[end as usize].0 == Spot::end(end));
-            if ends == [true; 2] {
-                bits::insert(&mut patch.whole, slot);
-            }
-            for end in End::BOTH.into_iter().filter(|&end| !ends[end as usize]) {
-                let (spot, value) = part[end as usize];
-                patch.push(Cut { slot, spot, side: end.other(), value: value.unwrap_or_default() });
-            }
-        }
-    }
-    kept.for_each(|cut| patch.push(cut));
-    patch
 }

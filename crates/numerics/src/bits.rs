@@ -78,6 +78,17 @@ pub fn indices(words: &[u64]) -> impl Iterator<Item = usize> + '_ {
     words.iter().enumerate().flat_map(|(index, &word)| Ones(word).map(move |bit| 64 * index + bit))
 }
 
+/// Visits the positions of the set bits of `words`, in increasing order. Hot loops use it in place of [`indices`],
+/// whose adaptors may not be inlined.
+#[inline(always)]
+pub fn for_each(words: &[u64], mut visit: impl FnMut(usize)) {
+    for (index, &word) in words.iter().enumerate() {
+        for bit in Ones(word) {
+            visit(64 * index + bit);
+        }
+    }
+}
+
 /// The word whose lowest `count` bits are set; all of them from 64 on.
 #[inline(always)]
 pub fn lowest(count: usize) -> u64 {

@@ -6,8 +6,7 @@
 
 use crate::{Error, Result, memory, vectorized};
 use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::sparse::linalg::SupernodalThreshold;
-use faer::sparse::linalg::cholesky::{self, CholeskySymbolicParams, SymbolicCholeskyRaw, SymmetricOrdering};
+use faer::sparse::linalg::cholesky::{self, SymbolicCholeskyRaw, SymmetricOrdering};
 use faer::sparse::{SparseColMatRef, SymbolicSparseColMatRef};
 use faer::{Par, Side};
 use fearless_simd::{f64x8, prelude::*};
@@ -51,24 +50,35 @@ impl Cholesky {
         let too_large = |_| Error::TooLarge(format!("the sparse factor of {n} vertices does not fit in memory"));
         let (starts, rows, entries) = upper_triangle(links, leaks);
         let pattern = SymbolicSparseColMatRef::new_checked(n, n, &starts, None, &rows);
-        let supernodal_flop_ratio_threshold = SupernodalThreshold::FORCE_SUPERNODAL;
-        let parameters = CholeskySymbolicParams { supernodal_flop_ratio_threshold, ..Default::default() };
-        let symbolic = cholesky::factorize_symbolic_cholesky(pattern, Side::Upper, SymmetricOrdering::Amd, parameters)
-            .map_err(too_large)?;
+        let symbolic =
+            cholesky::factorize_symbolic_cholesky(pattern, Side::Upper, SymmetricOrdering::Amd, Default::default())
+                .map_err(too_large)?;
         let scratch = symbolic.factorize_numeric_llt_scratch::<f64>(Par::Seq, Default::default());
         let bytes = 8.0 * symbolic.len_val() as f64 + scratch.size_bytes() as f64;
         memory::require(bytes, format_args!("the sparse factor of {n} vertices"))?;
 
-        let (SymbolicCholeskyRaw::Supernodal(layout), Some(order)) = (symbolic.raw(), symbolic.perm()) else {
-            unreachable!("a supernodal factorisation in AMD order was asked for")
-        };
-        let order = order.arrays().0.iter().map(|&unknown| unknown as u32).collect();
+        let order = (0..n).map(|at| symbolic.perm().map_or(at, |order| order.arrays().0[at]) as u32).collect();
         let mut factor = Self { order, panels: vec![], rows: vec![], values: memory::zeros(symbolic.len_val()) };
-        for s in 0..layout.n_supernodes() {
-            let (columns, start) = (layout.supernode_begin()[s]..layout.supernode_end()[s], factor.rows.len());
-            factor.rows.extend(columns.clone().chain(layout.supernode(s).pattern().iter().copied()).map(|i| i as u32));
-            let (rows, values) = (start..factor.rows.len(), layout.col_ptr_for_val()[s]);
-            factor.panels.push(Panel { width: columns.len(), rows, values });
+        let mut add_panel = |columns: Range<usize>, below: &[usize], values: usize| {
+            let start = factor.rows.len();
+            factor.rows.extend(columns.clone().chain(below.iter().copied()).map(|row| row as u32));
+            factor.panels.push(Panel { width: columns.len(), rows: start..factor.rows.len(), values });
+        };
+        match symbolic.raw() {
+            SymbolicCholeskyRaw::Supernodal(layout) => (0..layout.n_supernodes()).for_each(|s| {
+                add_panel(
+                    layout.supernode_begin()[s]..layout.supernode_end()[s],
+                    layout.supernode(s).pattern(),
+                    layout.col_ptr_for_val()[s],
+                );
+            }),
+            SymbolicCholeskyRaw::Simplicial(layout) => {
+                layout
+                    .col_ptr()
+                    .windows(2)
+                    .enumerate()
+                    .for_each(|(j, at)| add_panel(j..j + 1, &layout.row_idx()[at[0] + 1..at[1]], at[0]));
+            }
         }
         let factored = symbolic
             .factorize_numeric_llt(

@@ -24,11 +24,17 @@ impl<S: Simd> Lanes<S> {
         ((sum << 23) | (sum >> 41)) + a
     }
 
+    /// Eight uniform numbers in (0, 1).
+    #[inline(always)]
+    pub fn uniforms(&mut self) -> f64x8<S> {
+        one_to_two(self.bits()) - (1.0 - f64::EPSILON / 2.0)
+    }
+
     /// Sixteen standard normal numbers, by Box and Muller's method. The radius has 52 bits, so tails end at 8.6.
     #[inline(always)]
     pub fn normals(&mut self) -> [f64x8<S>; 2] {
-        let (radial, angular) = (self.bits(), self.bits());
-        let radius = (ln(one_to_two(radial) - (1.0 - f64::EPSILON / 2.0)) * -2.0).sqrt();
+        let (radial, angular) = (self.uniforms(), self.bits());
+        let radius = (ln(radial) * -2.0).sqrt();
         // The top bits pick an angle within 45° of an axis, and the two lowest pick the axis.
         let (sin, cos) = sin_cos_octant((one_to_two(angular) - 1.5) * FRAC_PI_2);
         let (across, along) = (radius * sin, f64x8::from_bits((radius * cos).to_bits() ^ (angular << 63)));

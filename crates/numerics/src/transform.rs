@@ -89,20 +89,22 @@ impl Transform {
             for plane in values.chunks_mut(n * stride) {
                 for start in (0..stride).step_by(2 * GATHERED) {
                     let columns = start..stride.min(start + 2 * GATHERED);
-                    let used = columns.len().div_ceil(2);
+                    let (used, odd) = (columns.len().div_ceil(2), columns.len() % 2 == 1);
                     for (j, row) in plane.chunks_exact(stride).enumerate() {
-                        for (line, pair) in row[columns.clone()].chunks(2).enumerate() {
-                            lines[line * n + j] = Complex64::new(pair[0], pair[pair.len() - 1]);
+                        let pairs = row[columns.clone()].as_chunks::<2>().0;
+                        pairs.iter().enumerate().for_each(|(line, &[re, im])| lines[line * n + j] = Complex64::new(re, im));
+                        if odd {
+                            lines[(used - 1) * n + j] = row[columns.end - 1].into();
                         }
                     }
                     for line in lines.chunks_exact_mut(n).take(used) {
                         self.apply_to_pair(line, to_modes, scratch);
                     }
                     for (j, row) in plane.chunks_exact_mut(stride).enumerate() {
-                        for (line, pair) in row[columns.clone()].chunks_mut(2).enumerate() {
-                            let z = lines[line * n + j];
-                            pair[pair.len() - 1] = z.im;
-                            pair[0] = z.re;
+                        let pairs = row[columns.clone()].as_chunks_mut::<2>().0;
+                        pairs.iter_mut().enumerate().for_each(|(line, pair)| *pair = [lines[line * n + j].re, lines[line * n + j].im]);
+                        if odd {
+                            row[columns.end - 1] = lines[(used - 1) * n + j].re;
                         }
                     }
                 }

@@ -66,7 +66,9 @@ impl<'a> Table<'a> {
 
     /// The sides of the lattice, if it has a row for each vertex of one.
     pub(crate) fn lattice_shape(&self) -> Option<&[usize]> {
-        self.columns.iter().find_map(|column| if let Column::Vertices(graph) = column.1 { Some(graph.lattice()?.sides()) } else { None })
+        self.columns.iter().find_map(|column| {
+            if let Column::Vertices(graph) = column.1 { Some(graph.lattice()?.sides()) } else { None }
+        })
     }
 }
 

@@ -22,10 +22,13 @@ pub enum Format {
 /// Returns the index of the extension.
 pub fn check_destination(path: &Path, extensions: &[&str]) -> Result<usize> {
     let found = extensions.iter().position(|known| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(known)));
-    let index = found.ok_or_else(|| invalid!("cannot write {}: end its name in .{}", path.display(), extensions.join(" or .")))?;
+    let index = found
+        .ok_or_else(|| invalid!("cannot write {}: end its name in .{}", path.display(), extensions.join(" or .")))?;
     ensure!(!path.is_dir(), "cannot write {}: it is a folder", path.display());
     match path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
-        Some(folder) => Err(Error::Io(format!("cannot write {}: there is no folder {}", path.display(), folder.display()))),
+        Some(folder) => {
+            Err(Error::Io(format!("cannot write {}: there is no folder {}", path.display(), folder.display())))
+        }
         None => Ok(index),
     }
 }
@@ -83,13 +86,16 @@ impl Document<'_> {
         out.write_record(several.then_some(&"table").into_iter().chain(&header))?;
         let mut number = Vec::new();
         for table in &self.tables {
-            let columns: Vec<_> = header.iter().map(|name| table.columns.iter().find(|column| column.0 == *name)).collect();
+            let columns: Vec<_> =
+                header.iter().map(|name| table.columns.iter().find(|column| column.0 == *name)).collect();
             for row in 0..table.rows() {
                 several.then(|| out.write_field(table.name)).transpose()?;
                 for column in &columns {
                     number.clear();
                     match column.map(|column| &column.1) {
-                        Some(Column::Real(values)) if values[row].is_finite() => serde_json::to_writer(&mut number, &values[row])?,
+                        Some(Column::Real(values)) if values[row].is_finite() => {
+                            serde_json::to_writer(&mut number, &values[row])?
+                        }
                         Some(Column::Real(values)) if values[row].is_infinite() => write!(number, "{}", values[row])?,
                         Some(Column::Whole(values)) => serde_json::to_writer(&mut number, &values[row])?,
                         Some(Column::Text(texts)) => number.extend(escape_cell(&texts[row]).bytes()),
@@ -139,7 +145,12 @@ impl Column<'_> {
     }
 }
 
-fn npy<'a, T: npyz::Serialize + ?Sized + 'a>(out: impl Write, dtype: &str, shape: &[u64], mut values: impl Iterator<Item = &'a T>) -> io::Result<()> {
+fn npy<'a, T: npyz::Serialize + ?Sized + 'a>(
+    out: impl Write,
+    dtype: &str,
+    shape: &[u64],
+    mut values: impl Iterator<Item = &'a T>,
+) -> io::Result<()> {
     let dtype = npyz::DType::Plain(dtype.parse().map_err(io::Error::other)?);
     let mut array = npyz::WriteOptions::new().dtype(dtype).shape(shape).writer(out).begin_nd()?;
     values.try_for_each(|value| array.push(value))?;

@@ -12,7 +12,7 @@ const LONG: f32 = 2.2;
 /// Those, and three exponentials that are each off by 6e-5, with room for rounding.
 const MARGIN: f32 = 4e-4;
 
-/// Which of the 32 edges from slot `start` are likely to be open, and which are too close to call.
+/// Which of the 32 edges from slot `start` are surely open, and which may be.
 #[inline(always)]
 pub(super) fn screen<S: Simd>(
     mirror: Angle,
@@ -23,7 +23,7 @@ pub(super) fn screen<S: Simd>(
     u: i16x32<S>,
 ) -> [u64; 2] {
     let (simd, (low, high)) = (u.token(), u.widen());
-    let (mut open, mut unsure) = (0, 0);
+    let (mut open, mut maybe) = (0, 0);
     for (half, top) in [(0, low), (16, high)] {
         let (a, b) = (u32x16::from_slice(simd, &a[half..][..16]), u32x16::from_slice(simd, &b[half..][..16]));
         let (apart, reflected) = (folded(a - b), folded(a + b - mirror));
@@ -38,10 +38,10 @@ pub(super) fn screen<S: Simd>(
             let (images, modes) = (by_images(apart, reflected, t, u), by_modes(apart, reflected, t, u));
             (long.select(modes.0, images.0), long.select(modes.1, images.1))
         };
-        open |= excess.simd_gt(0.0).to_bitmask() << half;
-        unsure |= excess.abs().simd_lt(margin).to_bitmask() << half;
+        open |= excess.simd_gt(margin).to_bitmask() << half;
+        maybe |= excess.simd_ge(-margin).to_bitmask() << half;
     }
-    [open, unsure]
+    [open, maybe]
 }
 
 /// The size of an angle, from 0 to 2³¹.

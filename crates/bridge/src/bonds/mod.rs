@@ -77,8 +77,8 @@ impl Bonds {
         vectorized!(simd => self.decide(simd, mirror, ends, lengths, key, open, |_, _, _, _| [0, u32::MAX.into()]));
     }
 
-    /// `screen` sees 32 edges with the top 16 bits of their uniform numbers, less ½, and returns which are open and
-    /// which are too close to call.
+    /// `screen` sees 32 edges with the top 16 bits of their uniform numbers, less ½, and returns which are surely
+    /// open and which may be.
     #[inline(always)]
     #[allow(clippy::too_many_arguments)]
     fn decide<S: Simd>(
@@ -96,18 +96,19 @@ impl Bonds {
         let mut lanes = Lanes::new(simd, key);
         let words = ends[0].len() / 64;
         for (group, open) in open[..words].chunks_mut(WORDS).enumerate() {
-            let (mut close, mut tops, first) = ([0; WORDS], [[0; 32]; 2 * WORDS], 64 * WORDS * group);
+            let (mut calls, mut tops, first) = ([[0; 2 * WORDS]; 2], [[0; 32]; 2 * WORDS], 64 * WORDS * group);
             let [tails, heads] = ends.map(|angles| &angles[first..].as_chunks::<32>().0[..2 * open.len()]);
-            let mut any_close = 0;
+            for (k, ((tails, heads), saved)) in tails.iter().zip(heads).zip(&mut tops).enumerate() {
+                let top: i16x32<S> = lanes.bits().bitcast();
+                top.store_array(saved);
+                let [surely, maybe] = screen(tails, heads, top, first + 32 * k);
+                (calls[0][k], calls[1][k]) = (surely as u32, maybe as u32);
+            }
+            let (mut close, mut any_close) = ([0; WORDS], 0);
             for (word, open) in open.iter_mut().enumerate() {
-                let (mut likely, mut unsure) = (0, 0);
-                for k in [2 * word, 2 * word + 1] {
-                    let top: i16x32<S> = lanes.bits().bitcast();
-                    top.store_array(&mut tops[k]);
-                    let [is_likely, is_unsure] = screen(&tails[k], &heads[k], top, first + 32 * k);
-                    (likely, unsure) = (likely >> 32 | is_likely << 32, unsure >> 32 | is_unsure << 32);
-                }
-                (close[word], *open) = (*open & unsure, *open & likely & !unsure);
+                let [surely, maybe] =
+                    [0, 1].map(|call| u64::from(calls[call][2 * word]) | u64::from(calls[call][2 * word + 1]) << 32);
+                (close[word], *open) = (*open & maybe & !surely, *open & surely);
                 any_close |= u64::from(close[word] != 0) << word;
             }
             for word in Ones(any_close) {

@@ -109,8 +109,7 @@ impl<S: Simd> Loaded<S> {
         let (a, b) = (top_halves(u.token(), a), top_halves(u.token(), b));
         let apart = self.weight(a - b);
         let excess = mul_high(apart, u) + (apart >> 1) - self.weight(a + b - self.mirror);
-        let (open, maybe) = (excess.simd_gt(self.limits[1]).to_bitmask(), excess.simd_ge(self.limits[0]).to_bitmask());
-        [open, maybe & !open]
+        [excess.simd_gt(self.limits[1]).to_bitmask(), excess.simd_ge(self.limits[0]).to_bitmask()]
     }
 }
 

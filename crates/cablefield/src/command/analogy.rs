@@ -1,10 +1,10 @@
 //! `cablefield analogy`.
 
+use super::Common;
 use super::input::{self, GRAPH_HELP, Reading};
 use super::printer::{Printer, short};
 use super::run::Effort;
 use super::values::{self, List};
-use super::Common;
 use crate::output::{Document, analogy_table};
 use crate::{Analogy, Gff, Result, RunOptions, analogy};
 use clap::Args;
@@ -29,17 +29,27 @@ pub(super) struct Options {
 pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> Result<()> {
     let (graph, seed) = (options.reading.open(&options.graph, &[common.out.as_ref()])?, common.seed());
     let at = Some(input::point(&graph, "--at", options.at.as_deref().unwrap_or("center"))?);
-    let betas = options.beta.clone().map_or_else(|| [0.5, 0.75, 1.0, 2.0, 4.0, 8.0].map(|beta| beta * graph.lengths().median).into(), |list| list.0);
+    let betas = options.beta.clone().map_or_else(
+        || [0.5, 0.75, 1.0, 2.0, 4.0, 8.0].map(|beta| beta * graph.lengths().median).into(),
+        |list| list.0,
+    );
     let models = betas.iter().map(|&beta| Gff::new(&graph, beta)).collect::<Result<Vec<_>>>()?;
     let notes = [graph.notes(), &cablefield_study::remarks(&models[0], &graph)].concat();
     let (about, mut rows) = (json!({"graph": options.graph, "notes": notes}), Vec::new());
     for &beta in &betas {
-        let row = options.effort.follow(seed, betas.len(), 2, |effort| analogy(&graph, beta, &RunOptions { at, ..effort }))?;
+        let row = options
+            .effort
+            .follow(seed, betas.len(), 2, |effort| analogy(&graph, beta, &RunOptions { at, ..effort }))?;
         printer.record(json!(row), &about);
         rows.push(row);
     }
 
-    printer.say(format_args!("villain beside gff on {}, at x = {} where G(x,x) = {}, seed {seed}", options.graph, rows[0].at, short(rows[0].green)));
+    printer.say(format_args!(
+        "villain beside gff on {}, at x = {} where G(x,x) = {}, seed {seed}",
+        options.graph,
+        rows[0].at,
+        short(rows[0].green)
+    ));
     notes.iter().for_each(|note| printer.say(format_args!("  {note}")));
     let table = |header: &str, cells: fn(&Analogy) -> [String; 5]| {
         printer.say("");
@@ -51,11 +61,23 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
         [row.cos.to_string(), short(row.gff_cos), row.cos2.to_string(), short(row.gff_cos2), vortices]
     });
     table("beta;P(x ↔ ∂);gff: P(x in set);length of set;gff: length", |row| {
-        [row.connected.to_string(), row.gff_connected.to_string(), row.length.to_string(), row.gff_length.to_string(), String::new()]
+        [
+            row.connected.to_string(),
+            row.gff_connected.to_string(),
+            row.length.to_string(),
+            row.gff_length.to_string(),
+            String::new(),
+        ]
     });
     for row in &rows {
-        row.warnings.iter().for_each(|warning| printer.say(format_args!("warning: at beta {}, {warning}", short(row.beta))));
+        row.warnings
+            .iter()
+            .for_each(|warning| printer.say(format_args!("warning: at beta {}, {warning}", short(row.beta))));
     }
-    let document = || Document { about: json!({"graph": options.graph, "rows": rows}), tables: vec![analogy_table(&rows)], extras: vec![] };
+    let document = || Document {
+        about: json!({"graph": options.graph, "rows": rows}),
+        tables: vec![analogy_table(&rows)],
+        extras: vec![],
+    };
     common.out.iter().try_for_each(|path| document().write(path))
 }

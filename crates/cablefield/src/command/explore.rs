@@ -1,9 +1,9 @@
 //! `cablefield explore`.
 
+use super::Common;
 use super::input::{self, OneField, Reading};
 use super::printer::{Printer, merged, short};
 use super::values::{self, List};
-use super::Common;
 use crate::output::{Column, Document, cluster_tables, field_table, set_tables};
 use crate::{Band, Clusters, Field, Graph, Model, Origin, Point, Result, Sample, Set, Space};
 use cablefield_numerics::ensure;
@@ -91,7 +91,8 @@ impl<'a> Plan<'a> {
         for (position, List(levels)) in positions("first_passage").zip(&options.first_passage) {
             requests.extend(levels.iter().map(|&level| (position, Request::FirstPassage(level))));
         }
-        requests.extend(positions("two_valued").zip(options.two_valued.iter().map(|&levels| Request::TwoValued(levels))));
+        requests
+            .extend(positions("two_valued").zip(options.two_valued.iter().map(|&levels| Request::TwoValued(levels))));
         for (position, text) in positions("cluster").zip(&options.cluster) {
             requests.push((position, Request::Cluster(input::point(graph, "--cluster", text)?)));
         }
@@ -101,12 +102,21 @@ impl<'a> Plan<'a> {
             requests.push(Request::Cluster(graph.center().into()));
         }
         let has_clusters = options.clusters || requests.iter().any(|request| matches!(request, Request::Cluster(_)));
-        ensure!(has_clusters || options.axis.or(options.level).is_none(), "--axis and --level are for --cluster and --clusters");
+        ensure!(
+            has_clusters || options.axis.or(options.level).is_none(),
+            "--axis and --level are for --cluster and --clusters"
+        );
         options.level.iter().try_for_each(|&level| space.above(level).map(drop))?;
         space.halves(options.axis.unwrap_or(0.0))?;
         let needs_a_set = options.resample || options.reflect || options.complement.is_some();
-        ensure!(!needs_a_set || !requests.is_empty(), "--resample, --reflect and --complement need a set, like --cluster POINT");
-        options.complement.iter().try_for_each(|path| crate::output::check_destination(path, &super::graph::EXTENSIONS).map(drop))?;
+        ensure!(
+            !needs_a_set || !requests.is_empty(),
+            "--resample, --reflect and --complement need a set, like --cluster POINT"
+        );
+        options
+            .complement
+            .iter()
+            .try_for_each(|path| crate::output::check_destination(path, &super::graph::EXTENSIONS).map(drop))?;
         let plan = Self {
             options,
             requests,
@@ -117,8 +127,14 @@ impl<'a> Plan<'a> {
         };
         for request in &plan.requests {
             match *request {
-                Request::FirstPassage(level) => space.above(level).and_then(|band| plan.origin().check(graph, space, band)).map_err(|error| error.within("--first-passage"))?,
-                Request::TwoValued([low, high]) => plan.origin().check(graph, space, Band { low, high }).map_err(|error| error.within("--two-valued"))?,
+                Request::FirstPassage(level) => space
+                    .above(level)
+                    .and_then(|band| plan.origin().check(graph, space, band))
+                    .map_err(|error| error.within("--first-passage"))?,
+                Request::TwoValued([low, high]) => plan
+                    .origin()
+                    .check(graph, space, Band { low, high })
+                    .map_err(|error| error.within("--two-valued"))?,
                 Request::Cluster(_) => {}
             }
         }
@@ -134,8 +150,12 @@ impl<'a> Plan<'a> {
         let (options, axis) = (self.options, self.options.axis.unwrap_or(0.0));
         let grows = options.steps || options.within.is_some() || !self.until.is_empty();
         let (title, origin, band) = match request {
-            &Request::FirstPassage(level) => (json!({"kind": "first_passage", "level": level}), self.origin(), field.above(level)?),
-            &Request::TwoValued([low, high]) => (json!({"kind": "two_valued", "low": low, "high": high}), self.origin(), Band { low, high }),
+            &Request::FirstPassage(level) => {
+                (json!({"kind": "first_passage", "level": level}), self.origin(), field.above(level)?)
+            }
+            &Request::TwoValued([low, high]) => {
+                (json!({"kind": "two_valued", "low": low, "high": high}), self.origin(), Band { low, high })
+            }
             Request::Cluster(x) => {
                 let mut title = json!({"kind": "cluster", "point": field.graph().describe(*x), "value": field.at(*x)?});
                 options.level.into_iter().for_each(|level| title["level"] = level.into());
@@ -143,7 +163,11 @@ impl<'a> Plan<'a> {
                 if options.level.is_none() && !grows {
                     return Ok((title, vec![field.cluster_around(*x, axis)?]));
                 }
-                (title, Origin::Points(std::slice::from_ref(x)), options.level.map_or_else(|| field.half_of(*x, axis), |level| field.above(level))?)
+                (
+                    title,
+                    Origin::Points(std::slice::from_ref(x)),
+                    options.level.map_or_else(|| field.half_of(*x, axis), |level| field.above(level))?,
+                )
             }
         };
         if !grows {
@@ -162,10 +186,13 @@ impl<'a> Plan<'a> {
     }
 
     fn summarise(&self, field: &Field, set: &Set, title: &Value) -> Result<Value> {
-        let mut summary = merged(title.clone(), &json!({
-            "length": set.length(), "vertices": set.vertex_count(), "edges": set.whole_edge_count(), "cuts": set.cut_count(),
-            "touches_boundary": set.touches_boundary(),
-        }));
+        let mut summary = merged(
+            title.clone(),
+            &json!({
+                "length": set.length(), "vertices": set.vertex_count(), "edges": set.whole_edge_count(), "cuts": set.cut_count(),
+                "touches_boundary": set.touches_boundary(),
+            }),
+        );
         if !self.until.is_empty() {
             summary["met_target"] = self.until.iter().any(|&target| set.contains(target)).into();
         }
@@ -180,7 +207,8 @@ impl<'a> Plan<'a> {
         }
         if self.options.details {
             (summary["capacity"], summary["extent"]) = (set.capacity()?.into(), json!(set.extent()));
-            summary["complement_components"] = if set.is_everything() { 0 } else { set.complement()?.component_count() }.into();
+            summary["complement_components"] =
+                if set.is_everything() { 0 } else { set.complement()?.component_count() }.into();
         }
         Ok(summary)
     }
@@ -188,7 +216,9 @@ impl<'a> Plan<'a> {
 
 pub(super) fn perform(options: &Options, matches: &ArgMatches, common: &Common, printer: &Printer) -> Result<()> {
     let held = options.complement.as_ref().map(|path| path.with_extension("boundary.csv"));
-    let graph = options.reading.open(&options.field.graph, &[common.out.as_ref(), options.complement.as_ref(), held.as_ref()])?;
+    let graph = options
+        .reading
+        .open(&options.field.graph, &[common.out.as_ref(), options.complement.as_ref(), held.as_ref()])?;
     let (model, seed) = (options.field.model(&graph)?, common.seed());
     let plan = Plan::new(options, matches, model.as_ref())?;
     let mut about = input::introduce(model.as_ref(), &graph, &options.field.graph, seed, printer);
@@ -203,13 +233,23 @@ pub(super) fn perform(options: &Options, matches: &ArgMatches, common: &Common, 
             sets.push(set);
         }
     }
-    let label = || options.level.map_or_else(|| field.clusters_around(options.axis.unwrap_or(0.0)), |level| field.clusters_above(level));
+    let label = || {
+        options
+            .level
+            .map_or_else(|| field.clusters_around(options.axis.unwrap_or(0.0)), |level| field.clusters_above(level))
+    };
     let clusters = options.clusters.then(label).transpose()?;
     if let Some(clusters) = &clusters {
-        report(printer, "clusters", &json!({"count": clusters.count(), "largest": clusters.sizes().into_iter().max().unwrap_or(0)}), &about);
+        report(
+            printer,
+            "clusters",
+            &json!({"count": clusters.count(), "largest": clusters.sizes().into_iter().max().unwrap_or(0)}),
+            &about,
+        );
     }
     about["sets"] = summaries.into();
-    let document = common.out.as_ref().map(|_| document(options, &field, &sets, clusters.as_ref(), seed, about)).transpose()?;
+    let document =
+        common.out.as_ref().map(|_| document(options, &field, &sets, clusters.as_ref(), seed, about)).transpose()?;
     if let (Some(path), Some(held), Some(set)) = (&options.complement, &held, sets.last()) {
         write_with_boundary(&set.complement()?, path, held)?;
     }
@@ -228,7 +268,14 @@ fn report(printer: &Printer, kind: &str, summary: &Value, about: &Value) {
     printer.record(json!({kind: summary}), about);
 }
 
-fn document<'a>(options: &Options, field: &'a Field, sets: &[Set], clusters: Option<&Clusters>, seed: u64, about: Value) -> Result<Document<'a>> {
+fn document<'a>(
+    options: &Options,
+    field: &'a Field,
+    sets: &[Set],
+    clusters: Option<&Clusters>,
+    seed: u64,
+    about: Value,
+) -> Result<Document<'a>> {
     let (mut document, mut vertices) = (Document { about, ..Document::default() }, field_table(field));
     if let Some(clusters) = clusters {
         let [labelled, sizes] = cluster_tables(field, clusters)?;
@@ -238,7 +285,8 @@ fn document<'a>(options: &Options, field: &'a Field, sets: &[Set], clusters: Opt
         let [intervals, cuts, members] = set_tables(field, sets);
         document.tables.push(intervals);
         document.extras.extend([cuts, members]);
-        let mut add = |name: &str, values: Vec<f64>| vertices.columns.push((name.to_string(), Column::Real(values.into())));
+        let mut add =
+            |name: &str, values: Vec<f64>| vertices.columns.push((name.to_string(), Column::Real(values.into())));
         if options.resample {
             add("resampled", field.resample_outside(last, seed)?.vertex_values().to_vec());
         }
@@ -255,7 +303,10 @@ fn document<'a>(options: &Options, field: &'a Field, sets: &[Set], clusters: Opt
 
 fn write_with_boundary(graph: &Graph, path: &std::path::Path, held: &std::path::Path) -> Result<()> {
     let labels = graph.boundary().iter().map(|&(vertex, _)| graph.label(vertex).into_owned()).collect();
-    let table = crate::output::Table::new("boundary", [("vertex", labels), ("value", graph.boundary().iter().map(|entry| entry.1).collect())]);
+    let table = crate::output::Table::new(
+        "boundary",
+        [("vertex", labels), ("value", graph.boundary().iter().map(|entry| entry.1).collect())],
+    );
     crate::write(graph, path)?;
     Document { tables: vec![table], ..Document::default() }.write(held)
 }

@@ -1,8 +1,8 @@
 //! `cablefield graph`.
 
+use super::Common;
 use super::input::{self, GRAPH_HELP, Reading};
 use super::printer::{Printer, short};
-use super::Common;
 use crate::Result;
 use clap::Args;
 use serde_json::json;
@@ -31,20 +31,33 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
     if let Some(at) = &options.at {
         let x = input::point(&graph, "--at", at)?;
         let y = options.from.as_ref().map(|from| input::point(&graph, "--from", from)).transpose()?;
-        potential.extend([("variance", graph.green(x, x)?), ("harmonic", graph.harmonic(x)?), ("capacity", graph.pinned().capacity(&[x])?)]);
+        potential.extend([
+            ("variance", graph.green(x, x)?),
+            ("harmonic", graph.harmonic(x)?),
+            ("capacity", graph.pinned().capacity(&[x])?),
+        ]);
         if let Some(y) = y {
-            potential.extend([("green", graph.green(x, y)?), ("resistance", graph.resistance(x, y)?), ("distance", graph.distance(x, y)?)]);
+            potential.extend([
+                ("green", graph.green(x, y)?),
+                ("resistance", graph.resistance(x, y)?),
+                ("distance", graph.distance(x, y)?),
+            ]);
         }
     }
     common.out.iter().try_for_each(|path| crate::write(&graph, path))?;
 
-    let (vertices, edges, components, lengths) = (graph.vertex_count(), graph.edge_count(), graph.component_count(), graph.lengths());
+    let (vertices, edges, components, lengths) =
+        (graph.vertex_count(), graph.edge_count(), graph.component_count(), graph.lengths());
     let mut notes = graph.notes().to_vec();
     if options.at.is_some() && !graph.unanchored().is_empty() {
         notes.push("The first vertex of each component with no boundary is held at 0.".to_string());
     }
     printer.say(format_args!("{}: {vertices} vertices, {edges} edges, {components} component(s)", options.graph));
-    printer.say(format_args!("  {} vertices on the boundary; {} component(s) without one", graph.boundary().len(), graph.unanchored().len()));
+    printer.say(format_args!(
+        "  {} vertices on the boundary; {} component(s) without one",
+        graph.boundary().len(),
+        graph.unanchored().len()
+    ));
     let [min, median, max, total] = [lengths.min, lengths.median, lengths.max, lengths.total].map(short);
     printer.say(format_args!("  lengths from {min} to {max}, median {median}, total {total}"));
     notes.iter().for_each(|note| printer.say(format_args!("  {note}")));

@@ -46,13 +46,16 @@ impl Reading {
             let clashes = output.canonicalize().is_ok_and(|output| inputs.contains(&Some(output)));
             ensure!(!clashes, "{} is an input, and would be overwritten: write to another file", output.display());
         }
-        let (source, target, length, conductance) = (self.source.clone(), self.target.clone(), self.length.clone(), self.conductance.clone());
+        let (source, target, length, conductance) =
+            (self.source.clone(), self.target.clone(), self.length.clone(), self.conductance.clone());
         let graph = crate::open(name, &ReadOptions { source, target, length, conductance, opposite: self.opposite })?;
         let mut held = self.boundary_file.as_ref().map_or(Ok(Vec::new()), |path| crate::read_boundary(path, &graph))?;
         for entry in &self.boundary {
             // A label may itself contain `=`.
-            let (place, value) = entry.rsplit_once('=').filter(|_| graph.vertex(entry).is_err()).unwrap_or((entry, "0"));
-            let found = values::number(value).and_then(|value| Ok(graph.select(place)?.into_iter().map(move |vertex| (vertex, value))));
+            let (place, value) =
+                entry.rsplit_once('=').filter(|_| graph.vertex(entry).is_err()).unwrap_or((entry, "0"));
+            let found = values::number(value)
+                .and_then(|value| Ok(graph.select(place)?.into_iter().map(move |vertex| (vertex, value))));
             held.extend(found.map_err(|error| error.within(format_args!("--boundary {entry}")))?);
         }
         if held.is_empty() { Ok(graph) } else { graph.with_boundary(held) }
@@ -82,7 +85,10 @@ pub(super) fn introduce(model: &dyn Model, graph: &Graph, name: &str, seed: u64,
     let (remarks, median) = (cablefield_study::remarks(model, graph), graph.lengths().median / model.beta());
     printer.say(format_args!("{} at beta = {} on {name}, seed {seed}", model.name(), model.beta()));
     let (vertices, edges, held) = (graph.vertex_count(), graph.edge_count(), model.graph().boundary().len());
-    printer.say(format_args!("  {vertices} vertices, {held} on the boundary; {edges} edges, of median duration {}", short(median)));
+    printer.say(format_args!(
+        "  {vertices} vertices, {held} on the boundary; {edges} edges, of median duration {}",
+        short(median)
+    ));
     if !graph.notes().is_empty() {
         printer.say(format_args!("  {}", graph.notes().join(" ")));
     }
@@ -103,7 +109,9 @@ pub(super) fn points(graph: &Graph, option: &str, texts: &[String]) -> Result<Ve
     for text in texts {
         match graph.locate(text) {
             Ok(point) => points.push(point),
-            Err(_) => points.extend(graph.select(text).map_err(|error| error.within(option))?.into_iter().map(Point::Vertex)),
+            Err(_) => {
+                points.extend(graph.select(text).map_err(|error| error.within(option))?.into_iter().map(Point::Vertex))
+            }
         }
     }
     Ok(points)

@@ -90,7 +90,9 @@ fn perform(Arguments { task, common }: &Arguments, matches: &ArgMatches) -> Resu
     match task {
         Task::Graph(options) => graph::perform(options, common, printer)?,
         Task::Sample(options) => sample::perform(options, common, printer)?,
-        Task::Explore(options) => explore::perform(options, matches.subcommand().map_or(matches, |own| own.1), common, printer)?,
+        Task::Explore(options) => {
+            explore::perform(options, matches.subcommand().map_or(matches, |own| own.1), common, printer)?
+        }
         Task::Run(options) => run::perform(options, common, printer)?,
         Task::Analogy(options) => analogy::perform(options, common, printer)?,
         Task::Validate => return validate::perform(common, printer),

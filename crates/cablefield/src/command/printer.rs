@@ -25,10 +25,13 @@ impl Printer {
 
     /// Prints rows for people, in aligned columns.
     pub fn table(&self, rows: &[Vec<String>]) {
-        let width = |column: usize| rows.iter().filter_map(|row| Some(row.get(column)?.chars().count())).max().unwrap_or(0);
+        let width =
+            |column: usize| rows.iter().filter_map(|row| Some(row.get(column)?.chars().count())).max().unwrap_or(0);
         let widths: Vec<usize> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
         for row in rows {
-            self.say(row.iter().zip(&widths).map(|(cell, width)| format!("  {cell:width$}")).collect::<String>().trim_end());
+            self.say(
+                row.iter().zip(&widths).map(|(cell, width)| format!("  {cell:width$}")).collect::<String>().trim_end(),
+            );
         }
     }
 }

@@ -1,9 +1,9 @@
 //! `cablefield run`.
 
+use super::Common;
 use super::input::{self, GRAPH_HELP, Reading};
 use super::printer::{Printer, merged};
 use super::values::{self, List};
-use super::Common;
 use crate::output::{Document, map_table, run_table};
 use crate::{Graph, ModelSpec, OBSERVABLES, Result, Run, RunOptions, Study, Update};
 use cablefield_numerics::ensure;
@@ -89,8 +89,20 @@ impl Effort {
     pub fn follow<T>(&self, seed: u64, tasks: usize, runs: u64, job: impl FnOnce(RunOptions) -> T) -> T {
         let Self { sweeps, rel_error, time, warmup, chains, update } = *self;
         let time = time.map(|time| time / tasks as u32);
-        let options = RunOptions { seed: Some(seed), sweeps, rel_error, time, warmup, chains: Some(chains), update, ..RunOptions::default() };
-        let total = options.most_sweeps().filter(|_| rel_error.is_none()).map(|sweeps| sweeps.saturating_mul(runs * chains as u64));
+        let options = RunOptions {
+            seed: Some(seed),
+            sweeps,
+            rel_error,
+            time,
+            warmup,
+            chains: Some(chains),
+            update,
+            ..RunOptions::default()
+        };
+        let total = options
+            .most_sweeps()
+            .filter(|_| rel_error.is_none())
+            .map(|sweeps| sweeps.saturating_mul(runs * chains as u64));
         let bar = total.map_or_else(ProgressBar::new_spinner, ProgressBar::new).with_finish(ProgressFinish::AndClear);
         job(RunOptions { progress: Some(Arc::new(move |sweeps| bar.inc(sweeps))), ..options })
     }
@@ -99,7 +111,8 @@ impl Effort {
 impl Options {
     fn observing(&self, graph: &Graph) -> Result<RunOptions> {
         Ok(RunOptions {
-            observe: (!self.observe.is_empty()).then(|| self.observe.iter().map(|name| name.trim().to_string()).collect()),
+            observe: (!self.observe.is_empty())
+                .then(|| self.observe.iter().map(|name| name.trim().to_string()).collect()),
             at: self.at.as_ref().map(|at| input::point(graph, "--at", at)).transpose()?,
             from: input::points(graph, "--from", &self.from)?,
             to: input::points(graph, "--to", &self.to)?,
@@ -118,7 +131,8 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
     for name in &options.graph {
         let graph = options.reading.open(name, &[common.out.as_ref()])?;
         for &beta in &options.beta.0 {
-            let (model, observing) = (ModelSpec { model: options.model.clone(), beta }.on(&graph)?, options.observing(&graph)?);
+            let (model, observing) =
+                (ModelSpec { model: options.model.clone(), beta }.on(&graph)?, options.observing(&graph)?);
             model.check_run(&observing)?;
             tasks.push((name, graph.clone(), model, observing));
         }
@@ -128,7 +142,9 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
     for (name, graph, model, observing) in &tasks {
         let about = input::introduce(model.as_ref(), graph, name, seed, printer);
         let RunOptions { observe, at, from, to, radius, level, band, profile, map, .. } = observing.clone();
-        let run = options.effort.follow(seed, tasks.len(), 1, |effort| model.run(&RunOptions { observe, at, from, to, radius, level, band, profile, map, ..effort }))?;
+        let run = options.effort.follow(seed, tasks.len(), 1, |effort| {
+            model.run(&RunOptions { observe, at, from, to, radius, level, band, profile, map, ..effort })
+        })?;
         let record = merged(json!(Run { maps: Default::default(), ..run.clone() }), &about);
         report(&run, printer);
         printer.record(record.clone(), &Value::Null);
@@ -136,7 +152,8 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
         runs.push((name.to_string(), run));
     }
     let Some(path) = &common.out else { return Ok(()) };
-    let mut tables: Vec<_> = options.map.then(|| map_table(&tasks[0].1, &runs[0].1)).into_iter().chain([run_table(&runs)]).collect();
+    let mut tables: Vec<_> =
+        options.map.then(|| map_table(&tasks[0].1, &runs[0].1)).into_iter().chain([run_table(&runs)]).collect();
     Document { about: json!({"runs": records}), extras: tables.split_off(1), tables }.write(path)
 }
 
@@ -144,10 +161,17 @@ fn report(run: &Run, printer: &Printer) {
     let Run { chains, sweeps, warmup, update, .. } = run;
     match update.as_str() {
         "exact" => printer.say(format_args!("{chains} x {sweeps} independent fields")),
-        _ => printer.say(format_args!("{chains} x {sweeps} sweeps of update {update}, after up to {warmup} of warm-up")),
+        _ => {
+            printer.say(format_args!("{chains} x {sweeps} sweeps of update {update}, after up to {warmup} of warm-up"))
+        }
     }
     let rows = run.observables.iter().map(|(name, estimate)| {
-        vec![name.clone(), estimate.to_string(), format!("tau {:.2}", estimate.tau), format!("R-hat {:.3}", estimate.rhat)]
+        vec![
+            name.clone(),
+            estimate.to_string(),
+            format!("tau {:.2}", estimate.tau),
+            format!("R-hat {:.3}", estimate.rhat),
+        ]
     });
     printer.table(&rows.collect::<Vec<_>>());
     run.warnings.iter().for_each(|warning| printer.say(format_args!("warning: {warning}")));

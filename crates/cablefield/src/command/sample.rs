@@ -36,7 +36,8 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
     let field = model.sample(seed)?;
     let refinement = options.spacing.map(|spacing| field.refine(spacing)).transpose()?;
 
-    let (min, max) = field.vertex_values().iter().fold((f64::MAX, f64::MIN), |(min, max), &value| (min.min(value), max.max(value)));
+    let (min, max) =
+        field.vertex_values().iter().fold((f64::MAX, f64::MIN), |(min, max), &value| (min.min(value), max.max(value)));
     printer.say(format_args!("values at the vertices from {} to {}", short(min), short(max)));
     let mut summary = json!({"vertices": graph.vertex_count(), "min": min, "max": max});
     if let Some(refinement) = &refinement {

@@ -12,8 +12,16 @@ pub(super) fn perform(common: &Common, printer: &Printer) -> Result<u8> {
     let (checks, about) = (crate::validate::validate(seed)?, json!({"seed": seed}));
     let mut rows = vec![["law", "exact", "measured", "z", "p", ""].map(String::from).to_vec()];
     for check in &checks {
-        let (z, verdict) = (check.z.map_or(String::new(), |z| format!("{z:+.2}")), if check.passed { "ok" } else { "FAILED" });
-        rows.push(vec![check.name.clone(), format!("{:.5}", check.exact), format!("{:.5}", check.measured), z, format!("{:.4}", check.p), verdict.into()]);
+        let (z, verdict) =
+            (check.z.map_or(String::new(), |z| format!("{z:+.2}")), if check.passed { "ok" } else { "FAILED" });
+        rows.push(vec![
+            check.name.clone(),
+            format!("{:.5}", check.exact),
+            format!("{:.5}", check.measured),
+            z,
+            format!("{:.4}", check.p),
+            verdict.into(),
+        ]);
         printer.record(json!(check), &about);
     }
     printer.table(&rows);

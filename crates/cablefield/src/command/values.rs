@@ -8,7 +8,12 @@ use std::time::Duration;
 pub(super) fn number(text: &str) -> Result<f64> {
     let multiple_of_pi = || {
         let (factor, divisor) = text.trim().split_once("pi")?;
-        let factor: f64 = if ["", "-"].contains(&factor) { format!("{factor}1").parse() } else { factor.trim_end_matches('*').parse() }.ok()?;
+        let factor: f64 = if ["", "-"].contains(&factor) {
+            format!("{factor}1").parse()
+        } else {
+            factor.trim_end_matches('*').parse()
+        }
+        .ok()?;
         let divisor: f64 = if divisor.is_empty() { 1.0 } else { divisor.strip_prefix('/')?.parse().ok()? };
         Some(factor * std::f64::consts::PI / divisor)
     };
@@ -32,7 +37,10 @@ pub(super) fn list(text: &str) -> Result<List> {
             [value] => values.push(value),
             [first, last, step] => {
                 let steps = (last - first) / step + 1e-9;
-                ensure!((0.0..1e6).contains(&steps), "the range {item} must get from {first} to {last} in fewer than a million steps of {step}");
+                ensure!(
+                    (0.0..1e6).contains(&steps),
+                    "the range {item} must get from {first} to {last} in fewer than a million steps of {step}"
+                );
                 // In twelve decimal digits, 0.7 + 0.01 is 0.71, as it would be if it had been typed.
                 let scale = 10f64.powf(12.0 - first.abs().max(last.abs()).max(step.abs()).log10().ceil());
                 values.extend((0..=steps as u32).map(|k| ((first + f64::from(k) * step) * scale).round() / scale));
@@ -52,10 +60,16 @@ pub(super) fn count(text: &str) -> Result<u64> {
 
 /// Seconds, or a time like `3h50m` or `1.5d`.
 pub(super) fn duration(text: &str) -> Result<Duration> {
-    let part = |part: &str| match [('d', 86_400.0), ('h', 3600.0), ('m', 60.0), ('s', 1.0)].iter().find(|unit| part.ends_with(unit.0)) {
+    let part = |part: &str| match [('d', 86_400.0), ('h', 3600.0), ('m', 60.0), ('s', 1.0)]
+        .iter()
+        .find(|unit| part.ends_with(unit.0))
+    {
         Some((_, seconds)) => Some(part[..part.len() - 1].trim().parse::<f64>().ok()? * seconds),
         None => part.parse().ok().filter(|_| part == text),
     };
-    let seconds = text.split_inclusive(['d', 'h', 'm', 's']).map(part).sum::<Option<f64>>().filter(|&seconds| seconds > 0.0);
-    seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or_else(|| invalid!("'{text}' is not a time like 90s or 3h50m"))
+    let seconds =
+        text.split_inclusive(['d', 'h', 'm', 's']).map(part).sum::<Option<f64>>().filter(|&seconds| seconds > 0.0);
+    seconds
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or_else(|| invalid!("'{text}' is not a time like 90s or 3h50m"))
 }

@@ -74,7 +74,7 @@ impl History {
     }
 
     /// Follows the path from one knot to another until it leaves `band`. It gets through just if the uniform number `u`
-    /// is below the chance of that; `u` = 1 makes it leave the first gap that it can leave.
+    /// is below the chance of that.
     #[inline]
     pub fn walk(&mut self, from: usize, to: usize, band: Band, u: f64, rng: &mut Stream) -> Option<Stopped> {
         let (forwards, mut chance) = (from < to, 1.0);
@@ -84,25 +84,19 @@ impl History {
             if band.includes(gap.within) {
                 continue;
             }
-            chance *= if u < 1.0 { gap.stay_probability(band) } else { 0.0 };
+            chance *= gap.stay_probability(band);
             if u < chance {
                 self.confine(index..index + 1, band);
                 continue;
             }
             let exit = if forwards { gap } else { gap.reversed() }.exit(band, rng);
             let (before, after) = if forwards { (exit.before, exit.after) } else { (exit.after, exit.before) };
-            let (start, end, scale) = (self.knots[index].spot, self.knots[index + 1].spot, self.pace.recip());
-            let spot = Spot::between(
-                start.from(End::Tail, self.length) + before * scale,
-                end.from(End::Head, self.length) + after * scale,
+            let spot = self.knots[index].spot.split(
+                self.knots[index + 1].spot,
+                before / self.pace,
+                after / self.pace,
+                self.length,
             );
-            let spot = if before == 0.0 {
-                start
-            } else if after == 0.0 {
-                end
-            } else {
-                spot.clamp(start, end)
-            };
             let behind = self.knots.len() - index - 1;
             let knot = self.split(index, spot, exit.value);
             self.confine(if forwards { index..knot } else { knot..self.knots.len() - behind }, band);

@@ -65,8 +65,8 @@ impl Path {
         let ends = self.lift_block(block, self.graph.gather(block, &self.values, &mut room), &edges, &mut lifted);
         // Normals are drawn a stretch ahead of the edges, while that stretch is in the cache.
         const AHEAD: usize = 2048;
-        let (mut start, mut drawn) = (0, 0);
-        vectorized!(_ => for slot in bits::indices(&edges) {
+        let (mut start, mut drawn, mut finished) = (0, 0, 0);
+        vectorized!(_ => bits::for_each(&edges, #[inline(always)] |slot| {
             let end = start + mesh_parts(lengths[slot], spacing) - 1;
             while drawn < end {
                 let stop = values.len().min(drawn + AHEAD);
@@ -74,11 +74,12 @@ impl Path {
                 drawn = stop;
             }
             bridge_from_normals([ends[0][slot], ends[1][slot]], lengths[slot] / self.beta, &mut values[start..end]);
-            if wrapped {
-                values[start..end].iter_mut().for_each(|value| *value = wrap(*value));
+            if wrapped && (end - finished >= AHEAD || end == values.len()) {
+                values[finished..end].iter_mut().for_each(|value| *value = wrap(*value));
+                finished = end;
             }
             start = end;
-        });
+        }));
     }
 
     fn fill_explored(&self, block: usize, page: &mut Page, spacing: f64, key: Key, values: &mut [f64]) {

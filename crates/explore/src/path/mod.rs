@@ -4,6 +4,7 @@ mod history;
 mod mesh;
 mod page;
 mod survey;
+mod trimmed;
 
 use cablefield_bridge::{Band, Space, lift_head, lift_heads};
 use cablefield_graph::{BLOCK, BlockMask, Edge, End, Graph, Spot};

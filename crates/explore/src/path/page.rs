@@ -8,7 +8,7 @@ use super::history::{History, Knot};
 use super::mesh::Mesh;
 use super::{Path, Question};
 use cablefield_bridge::{Band, Space};
-use cablefield_graph::{BLOCK, BLOCK_WORDS, BlockMask, Edge, End, Patch};
+use cablefield_graph::{BLOCK_WORDS, BlockMask, Edge, End, Patch};
 use cablefield_numerics::{Key, bits};
 use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
@@ -17,6 +17,8 @@ use std::sync::Arc;
 #[derive(Default)]
 pub(super) struct Page {
     layers: Vec<Layer>,
+    /// The layers with cuts whose bands are nested, from the narrowest.
+    nested: Vec<usize>,
     /// The mesh that the block was refined to while nothing else was known of it: its spacing, key and values.
     mesh: Option<(f64, Key, OnceCell<Mesh>)>,
     own: FxHashMap<u16, History>,
@@ -31,8 +33,6 @@ struct Layer {
     left: BlockMask,
     /// Where they left. Without it, the exit from the tail is drawn when it is needed.
     cuts: Option<Arc<Patch>>,
-    /// How far the cuts have been read. Edges are mostly recalled in order.
-    cursor: usize,
 }
 
 /// What the layers settle, about one band, without looking at single edges.
@@ -40,8 +40,8 @@ struct Layer {
 pub(super) struct Settled {
     pub stay: BlockMask,
     pub leave: BlockMask,
-    /// The edges with more than one gap, or with a history of their own.
-    pub knotted: BlockMask,
+    /// The edges that cannot be [trimmed](super::trimmed), and need their history.
+    pub tangled: BlockMask,
 }
 
 pub(super) fn combine(into: &mut BlockMask, other: &BlockMask, operation: impl Fn(u64, u64) -> u64) {
@@ -76,17 +76,28 @@ impl Page {
             }
         }
         if whole.iter().chain(&left).any(|&word| word != 0) {
-            self.layers.push(Layer { question, whole, left, cuts, cursor: 0 });
+            let own = |index: &usize| self.layers[*index].question.band;
+            if cuts.is_some() && self.nested.iter().all(|index| are_nested(own(index), question.band)) {
+                self.nested
+                    .insert(self.nested.partition_point(|index| question.band.includes(own(index))), self.layers.len());
+            }
+            self.layers.push(Layer { question, whole, left, cuts });
         }
     }
 
     pub fn settled(&self, band: Band) -> Settled {
         let mut settled = Settled {
-            knotted: if self.mesh.is_some() { [u64::MAX; BLOCK_WORDS] } else { self.has_own },
+            tangled: if self.mesh.is_some() { [u64::MAX; BLOCK_WORDS] } else { self.has_own },
             ..Settled::default()
         };
-        for layer in &self.layers {
-            combine(&mut settled.knotted, &layer.left, |a, b| a | b);
+        let mut is_nested = vec![false; self.layers.len()];
+        self.nested.iter().for_each(|&index| is_nested[index] = are_nested(self.layers[index].question.band, band));
+        let mut unnested_whole = [0; BLOCK_WORDS];
+        for (layer, is_nested) in self.layers.iter().zip(is_nested) {
+            if !is_nested {
+                combine(&mut settled.tangled, &layer.left, |a, b| a | b);
+                combine(&mut unnested_whole, &layer.whole, |a, b| a | b);
+            }
             if band.includes(layer.question.band) {
                 combine(&mut settled.stay, &layer.whole, |a, b| a | b);
             }
@@ -94,33 +105,26 @@ impl Page {
                 combine(&mut settled.leave, &layer.left, |a, b| a | b);
             }
         }
+        // A band that is not nested with a stop's would narrow the gap that leads to it.
+        for (_, patch) in self.cut_tables() {
+            (0..BLOCK_WORDS).for_each(|k| settled.tangled[k] |= unnested_whole[k] & patch.cut_edges()[k]);
+        }
         settled
     }
 
-    /// Sets the lifted walls that each of `edges`, which have no knots, is known to stay between. False if there are none.
+    /// Each layer's band, and the edges that stayed in it.
     #[inline(always)]
-    pub fn walls(&self, space: Space, tails: &[f64], edges: &BlockMask, walls: &mut Vec<f64>) -> bool {
-        let mut layers =
-            self.layers.iter().filter(|layer| layer.whole.iter().zip(edges).any(|(a, b)| a & b != 0)).peekable();
-        if layers.peek().is_none() {
-            return false;
-        }
-        walls.clear();
-        walls.resize(BLOCK, Band::ALL.low);
-        walls.resize(2 * BLOCK, Band::ALL.high);
-        let (low, high) = walls.split_at_mut(BLOCK);
-        for layer in layers {
-            let words =
-                low.as_chunks_mut::<64>().0.iter_mut().zip(high.as_chunks_mut::<64>().0).zip(tails.as_chunks::<64>().0);
-            for (((low, high), tails), &whole) in words.zip(&layer.whole).filter(|(_, whole)| **whole != 0) {
-                for bit in 0..64 {
-                    let band =
-                        if whole >> bit & 1 == 1 { space.lift(layer.question.band, tails[bit]) } else { Band::ALL };
-                    Band { low: low[bit], high: high[bit] } = band.meet(Band { low: low[bit], high: high[bit] });
-                }
-            }
-        }
-        true
+    pub fn whole_edges(&self) -> impl Iterator<Item = (Band, &BlockMask)> {
+        self.layers.iter().map(|layer| (layer.question.band, &layer.whole))
+    }
+
+    /// The nested bands with their cuts, from the narrowest.
+    #[inline(always)]
+    pub fn cut_tables(&self) -> impl DoubleEndedIterator<Item = (Band, &Patch)> {
+        self.nested
+            .iter()
+            .map(|&index| &self.layers[index])
+            .filter_map(|layer| Some((layer.question.band, layer.cuts.as_deref()?)))
     }
 
     /// The history of an edge with these vertex values: its own, or else `scratch`, filled from the layers.
@@ -141,7 +145,7 @@ impl Page {
             let inside = mesh.get_or_init(|| Mesh::draw(path, edge.block(), *spacing, *key)).on(slot, scratch.length);
             scratch.knots.splice(1..1, inside.map(|(spot, value)| Knot::new(spot, value)));
         }
-        for layer in &mut self.layers {
+        for layer in &self.layers {
             if bits::contains(&layer.whole, slot) {
                 scratch.confine(0..scratch.end(End::Head), path.space.lift(layer.question.band, ends[0]));
             } else if bits::contains(&layer.left, slot) {
@@ -175,22 +179,18 @@ impl Page {
 
 impl Layer {
     #[inline]
-    fn replay(&mut self, space: Space, edge: Edge, history: &mut History) {
+    fn replay(&self, space: Space, edge: Edge, history: &mut History) {
         let Some(patch) = &self.cuts else {
             self.question.walk(space, edge, history, End::Tail, None);
             return;
         };
-        let is_past = |cursor: usize| patch.cut(cursor).is_none_or(|cut| cut.slot >= edge.slot());
-        if self.cursor == 0 || is_past(self.cursor - 1) {
-            self.cursor = patch.first_cut(edge.slot());
-        }
-        while !is_past(self.cursor) {
-            self.cursor += 1;
-        }
-        while let Some(cut) = patch.cut(self.cursor).filter(|cut| cut.slot == edge.slot()) {
+        for cut in patch.cuts_of(edge.slot()) {
             let band = space.lift(self.question.band, history.knots[history.end(cut.side)].value);
             history.replay(cut.side, band, cut.spot, cut.value);
-            self.cursor += 1;
         }
     }
+}
+
+fn are_nested(a: Band, b: Band) -> bool {
+    a.includes(b) || b.includes(a)
 }

@@ -1,18 +1,22 @@
 //! Union–find in which a parent is never after its child. So a root is the first member of its component whatever
 //! the order of the links, and one pass in order carries anything from the roots to all members.
 
-/// How many merges are put off before they are done together.
-const BATCH: usize = 128;
+use cablefield_numerics::bits;
+use fearless_simd::{prelude::*, u32x16};
 
-/// Joins members of a forest. A link first takes a step without branches; few need more than that.
+/// Room for the links that have not been settled.
+const ROOM: usize = 256;
+
+/// For each recent link: its later member, that member's old parent, and the earlier member's parent.
+pub(super) type Pending = [[u32; ROOM]; 3];
+
+/// Joins members of a forest. A link only hangs the later member under the earlier one's parent, with no branch. If
+/// that takes it from another parent, the two parents are merged later, with others.
 pub(super) struct Linker<'a> {
     parents: &'a mut [u32],
     pending: &'a mut Pending,
     count: usize,
 }
-
-/// Room for a batch of merges, and for those of one more word of links.
-pub(super) type Pending = [[u32; 2]; 2 * BATCH];
 
 impl<'a> Linker<'a> {
     /// Starts with every member on its own.
@@ -22,28 +26,41 @@ impl<'a> Linker<'a> {
         Self { parents, pending, count: 0 }
     }
 
-    /// Joins `later` to `earlier`. Call [`Linker::settle_if_due`] at least once in 128 links.
+    /// For each bit of `links`, joins the later member that `members` gives to the earlier one. It is passed the bits
+    /// up to that one.
     #[inline(always)]
-    pub fn link(&mut self, later: u32, earlier: u32) {
-        let (old, new) = (self.parents[later as usize], self.parents[earlier as usize]);
-        self.parents[later as usize] = old.min(new);
-        self.pending[self.count % (2 * BATCH)] = [old, new];
-        self.count += usize::from((old != later) & (old != new));
-    }
-
-    #[inline(always)]
-    pub fn settle_if_due(&mut self) {
-        if self.count >= BATCH / 4 {
-            self.settle();
+    pub fn link<S: Simd>(&mut self, simd: S, mut links: u64, members: impl Fn(u64) -> [u32; 2]) {
+        while links != 0 {
+            let [later, earlier] = members(links ^ (links - 1));
+            let (old, new) = (self.parents[later as usize], self.parents[earlier as usize]);
+            self.parents[later as usize] = old.min(new);
+            self.pending
+                .iter_mut()
+                .zip([later, old, new])
+                .for_each(|(column, member)| column[self.count % ROOM] = member);
+            (self.count, links) = (self.count + 1, links & (links - 1));
+        }
+        if self.count > ROOM - 64 {
+            self.settle(simd);
         }
     }
 
     /// Does the merges that were put off.
     #[inline(always)]
-    pub fn settle(&mut self) {
-        for &[a, b] in &self.pending[..std::mem::take(&mut self.count)] {
-            unite(self.parents, a, b);
+    pub fn settle<S: Simd>(&mut self, simd: S) {
+        let ([later, old, new], count) = (&*self.pending, std::mem::take(&mut self.count));
+        let mut due = [0; ROOM / 64];
+        for first in (0..count.min(ROOM)).step_by(16) {
+            let parent = u32x16::from_slice(simd, &old[first..][..16]);
+            let differs = parent.simd_ne(u32x16::from_slice(simd, &later[first..][..16]))
+                & parent.simd_ne(u32x16::from_slice(simd, &new[first..][..16]));
+            due[first / 64] |= (differs.to_bitmask() & bits::lowest(count - first)) << (first % 64);
         }
+        bits::for_each(
+            &due,
+            #[inline(always)]
+            |link| unite(self.parents, old[link % ROOM], new[link % ROOM]),
+        );
     }
 }
 
@@ -51,7 +68,7 @@ impl<'a> Linker<'a> {
 pub(super) fn unite(parents: &mut [u32], a: u32, b: u32) {
     let up = |parents: &[u32], member: u32| parents[member as usize];
     let (mut x, mut y) = (up(parents, up(parents, a)), up(parents, up(parents, b)));
-    while (up(parents, x) != x) | (up(parents, y) != y) {
+    while (up(parents, x) ^ x) | (up(parents, y) ^ y) != 0 {
         for member in [&mut x, &mut y] {
             let grandparent = up(parents, up(parents, *member));
             (parents[*member as usize], *member) = (grandparent, grandparent);

@@ -8,8 +8,9 @@ mod forest;
 mod spread;
 
 use crate::graph::Shape;
-use crate::{Graph, Lattice, Network, Vertex};
+use crate::{BLOCK_WORDS, Graph, Lattice, Network, Vertex};
 use cablefield_numerics::{Bits, bits, memory, threads, vectorized};
+use fearless_simd::Simd;
 use forest::{Linker, Pending};
 use std::ops::Range;
 
@@ -53,14 +54,14 @@ impl Components {
         self.strips.extend((0..threads).map(|strip| words * strip / threads..words * (strip + 1) / threads));
         let runs = Runs { starts: &self.starts, before: &self.before };
         let seams = threads::map(vertices, runs.share(&self.strips, &mut self.parents), |(words, parents)| {
-            let (mut seam, mut pending): (_, Pending) = (Vec::new(), [[0; 2]; _]);
-            vectorized!(_ => {
+            let (mut seam, mut pending): (_, Pending) = (Vec::new(), [[0; _]; _]);
+            vectorized!(simd => {
                 let mut linker = Linker::new(parents, &mut pending);
                 match &graph.cables.shape {
-                    Shape::Lattice(lattice) => runs.link_lattice(lattice, open.words(), words, &mut linker, &mut seam),
-                    Shape::Network(wiring) => link_network(&wiring.list, open.words(), &mut linker),
+                    Shape::Lattice(lattice) => runs.link_lattice(simd, lattice, open.words(), words, &mut linker, &mut seam),
+                    Shape::Network(wiring) => link_network(simd, &wiring.list, open.words(), &mut linker),
                 }
-                linker.settle();
+                linker.settle(simd);
             });
             seam
         });
@@ -166,8 +167,9 @@ impl Runs<'_> {
     }
 
     #[inline(always)]
-    fn link_lattice(
+    fn link_lattice<S: Simd>(
         self,
+        simd: S,
         lattice: &Lattice,
         open: &[u64],
         words: Range<usize>,
@@ -175,33 +177,45 @@ impl Runs<'_> {
         seam: &mut Vec<[u32; 2]>,
     ) {
         let (own, axes) = (self.before[words.start]..self.before[words.end], lattice.sides().len());
-        for word in words {
-            let here = (self.starts[word], self.before[word]);
+        for first in (words.start / BLOCK_WORDS * BLOCK_WORDS..words.end).step_by(BLOCK_WORDS) {
+            let block = first.max(words.start)..words.end.min(first + BLOCK_WORDS);
             for axis in 0..axes {
-                let (edges, last) = (open[lattice.edge_word(word, axis)], lattice.last(axis)[word]);
-                if axis + 1 < axes && edges & !last != 0 {
-                    link_word(
-                        edges & !last,
-                        self.window(64 * word + lattice.strides()[axis]),
-                        here,
-                        &own,
-                        linker,
-                        seam,
-                    );
+                let (stride, wrap) = (lattice.strides()[axis], lattice.wrap(axis));
+                let masks = || {
+                    open[lattice.edge_word(block.start, axis)..]
+                        .iter()
+                        .zip(&lattice.last(axis)[block.clone()])
+                        .zip(block.clone())
+                };
+                for ((edges, last), word) in masks().take(if axis + 1 < axes { BLOCK_WORDS } else { 0 }) {
+                    if edges & !last != 0 {
+                        link_word(
+                            simd,
+                            edges & !last,
+                            self.window(64 * word + stride),
+                            (self.starts[word], self.before[word]),
+                            &own,
+                            linker,
+                            seam,
+                        );
+                    }
                 }
-                if edges & last != 0 {
-                    // The window of the heads may start before the first vertex, so both start at the first link.
-                    let (links, tail) = (edges & last, 64 * word + (edges & last).trailing_zeros() as usize);
-                    link_word(
-                        links >> (tail % 64),
-                        self.window(tail),
-                        self.window(tail - lattice.wrap(axis)),
-                        &own,
-                        linker,
-                        seam,
-                    );
+                let wraps = lattice.is_periodic() && masks().fold(0, |any, ((edges, last), _)| any | edges & last) != 0;
+                for ((edges, last), word) in masks().take(if wraps { BLOCK_WORDS } else { 0 }) {
+                    if edges & last != 0 {
+                        // The window of the heads may start before the first vertex, so both start at the first link.
+                        let tail = 64 * word + (edges & last).trailing_zeros() as usize;
+                        link_word(
+                            simd,
+                            (edges & last) >> (tail % 64),
+                            self.window(tail),
+                            self.window(tail - wrap),
+                            &own,
+                            linker,
+                            seam,
+                        );
+                    }
                 }
-                linker.settle_if_due();
             }
         }
     }
@@ -216,7 +230,8 @@ fn first_of_each(marks: u64, starts: u64) -> u64 {
 
 /// Joins the runs of two windows at each bit of `links`.
 #[inline(always)]
-fn link_word(
+fn link_word<S: Simd>(
+    simd: S,
     links: u64,
     later: (u64, u32),
     earlier: (u64, u32),
@@ -225,28 +240,33 @@ fn link_word(
     seam: &mut Vec<[u32; 2]>,
 ) {
     // A link is news only if one of the two runs has changed since the link before.
-    let mut links = first_of_each(links, later.0 | earlier.0);
+    let links = first_of_each(links, later.0 | earlier.0);
     let run =
         |(starts, before): (u64, u32), up_to: u64| before.wrapping_add((starts & up_to).count_ones()).wrapping_sub(1);
     if run(earlier, 1) >= own.start && run(later, u64::MAX) < own.end {
         let [later, earlier] = [later, earlier].map(|(starts, before)| (starts, before.wrapping_sub(own.start)));
-        while links != 0 {
-            let up_to = links ^ (links - 1);
-            linker.link(run(later, up_to), run(earlier, up_to));
-            links &= links - 1;
-        }
+        linker.link(
+            simd,
+            links,
+            #[inline(always)]
+            |up_to| [run(later, up_to), run(earlier, up_to)],
+        );
     } else {
         seam.extend(bits::Ones(links).map(|bit| [later, earlier].map(|window| run(window, bits::lowest(bit + 1)))));
     }
 }
 
 #[inline(always)]
-fn link_network(network: &Network, open: &[u64], linker: &mut Linker) {
+fn link_network<S: Simd>(simd: S, network: &Network, open: &[u64], linker: &mut Linker) {
     for (ends, &word) in network.ends.chunks(64).zip(open) {
-        for bit in bits::Ones(word) {
-            let [a, b] = ends[bit];
-            linker.link(a.max(b), a.min(b));
-        }
-        linker.settle_if_due();
+        linker.link(
+            simd,
+            word,
+            #[inline(always)]
+            |up_to| {
+                let [a, b] = ends[up_to.count_ones() as usize - 1];
+                [a.max(b), a.min(b)]
+            },
+        );
     }
 }

@@ -89,12 +89,11 @@ impl Components {
         let mut labels = memory::zeros(self.vertices);
         threads::map(self.vertices, labels.chunks_mut(64 * BLOCK).enumerate(), |(piece, labels)| {
             let runs = self.starts[piece * BLOCK..].iter().zip(&self.before[piece * BLOCK..]);
-            for (labels, (&(mut starts), &(mut runs))) in labels.chunks_mut(64).zip(runs) {
-                for label in labels {
-                    (runs, starts) = (runs + (starts & 1) as u32, starts >> 1);
-                    *label = of_run[runs as usize - 1];
+            vectorized!(_ => for (labels, (starts, &before)) in labels.chunks_mut(64).zip(runs) {
+                for (bit, label) in labels.iter_mut().enumerate() {
+                    *label = of_run[(before + (starts << (63 - bit)).count_ones() - 1) as usize];
                 }
-            }
+            });
         });
         (labels, next as usize)
     }

@@ -1,0 +1,187 @@
+//! The part of a subset that lies in one block of edges: a mask of whole edges and a table of cuts.
+
+use crate::{BLOCK, BLOCK_WORDS, BlockMask, Edge, End, Spot};
+use cablefield_numerics::{bits, vectorized};
+
+/// A place where a subset ends on an edge.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cut {
+    /// The slot of the edge in its block.
+    pub slot: usize,
+    /// Where on the edge.
+    pub spot: Spot,
+    /// The side of the cut on which the subset lies.
+    pub side: End,
+    /// The value that the place has as a boundary vertex of the complement.
+    pub value: f64,
+}
+
+/// A part of an edge, towards the tail and towards the head. A side has a value if it is a cut.
+pub type Stretch = [(Spot, Option<f64>); 2];
+
+/// The part of a subset in one block of edges.
+#[derive(Clone, Debug, Default)]
+pub struct Patch {
+    /// The edges that lie in the subset from end to end.
+    pub(crate) whole: BlockMask,
+    cut: BlockMask,
+    towards: [BlockMask; 2],
+    /// The cuts are in the order of their slots, and on one edge from the tail to the head.
+    spots: Vec<Spot>,
+    /// Twice the slot, plus the side.
+    tags: Vec<u16>,
+    /// The last value also serves all the cuts after it, so a single level is stored once.
+    values: Vec<f64>,
+    /// Whether some part of an edge touches neither end.
+    has_islands: bool,
+}
+
+impl Patch {
+    /// The patch with these whole edges, and with a part from each end that is marked in `towards` to its spot.
+    pub fn from_ends(
+        whole: BlockMask,
+        towards: [BlockMask; 2],
+        spots: &[[Spot; BLOCK]; 2],
+        values: &[[f64; BLOCK]; 2],
+    ) -> Self {
+        let (cut, count) =
+            (std::array::from_fn(|k| towards[0][k] | towards[1][k]), bits::count(towards.as_flattened()));
+        let (mut tags, mut next) = (vec![0; count + 1], 0);
+        vectorized!(_ => bits::for_each(&cut, #[inline(always)] |slot| {
+            for (side, towards) in towards.iter().enumerate() {
+                tags[next] = (2 * slot + side) as u16;
+                next += usize::from(bits::contains(towards, slot));
+            }
+        }));
+        tags.pop();
+        let place = |&tag: &u16| (usize::from(tag) % 2, usize::from(tag) / 2 % BLOCK);
+        let own_values = || tags.iter().map(place).map(|(side, slot)| values[side][slot]);
+        let level = own_values().next();
+        let one_level = own_values().fold(true, |same, value| same & (Some(value) == level));
+        let (spots, values) = (
+            tags.iter().map(place).map(|(side, slot)| spots[side][slot]).collect(),
+            own_values().take(if one_level { 1 } else { count }).collect(),
+        );
+        Self { whole, cut, towards, spots, tags, values, has_islands: false }
+    }
+
+    fn push(&mut self, cut: Cut) {
+        if self.values.last() != Some(&cut.value) {
+            self.values.resize(self.spots.len(), self.values.last().copied().unwrap_or_default());
+            self.values.push(cut.value);
+        }
+        self.has_islands |= cut.side == End::Tail && bits::contains(&self.towards[1], cut.slot);
+        bits::insert(&mut self.cut, cut.slot);
+        bits::insert(&mut self.towards[cut.side as usize], cut.slot);
+        self.spots.push(cut.spot);
+        self.tags.push((2 * cut.slot + cut.side as usize) as u16);
+    }
+
+    /// The edges that have a cut.
+    #[inline]
+    pub fn cut_edges(&self) -> &BlockMask {
+        &self.cut
+    }
+
+    /// The edges that have a cut with the subset on this side.
+    #[inline]
+    pub fn cut_towards(&self, side: End) -> &BlockMask {
+        &self.towards[side as usize]
+    }
+
+    pub(crate) fn cut_count(&self) -> usize {
+        self.tags.len()
+    }
+
+    #[inline(always)]
+    fn cuts_from(&self, first: usize) -> impl Iterator<Item = Cut> + '_ {
+        self.tags[first..].iter().zip(&self.spots[first..]).zip(first..).map(|((&tag, &spot), index)| {
+            let value = self.values[index.min(self.values.len() - 1)];
+            Cut { slot: usize::from(tag / 2), spot, side: End::BOTH[usize::from(tag % 2)], value }
+        })
+    }
+
+    /// All cuts, in order.
+    #[inline(always)]
+    pub fn cuts(&self) -> impl Iterator<Item = Cut> + '_ {
+        self.cuts_from(0)
+    }
+
+    /// The cuts of the edge at a slot, from its tail to its head.
+    pub fn cuts_of(&self, slot: usize) -> impl Iterator<Item = Cut> + '_ {
+        let first = if bits::contains(&self.cut, slot) {
+            self.tags.partition_point(|&tag| usize::from(tag) < 2 * slot)
+        } else {
+            self.tags.len()
+        };
+        self.cuts_from(first).take_while(move |cut| cut.slot == slot)
+    }
+
+    /// The parts of the edge at a slot, from its tail to its head.
+    pub(crate) fn stretches(&self, slot: usize) -> impl Iterator<Item = Stretch> + '_ {
+        let ([tail, head], mut cuts) = (End::BOTH.map(|end| (Spot::end(end), None)), self.cuts_of(slot));
+        let side = |cut: Cut| (cut.spot, Some(cut.value));
+        let parts = std::iter::from_fn(move || {
+            let cut = cuts.next()?;
+            Some(if cut.side == End::Tail { [tail, side(cut)] } else { [side(cut), cuts.next().map_or(head, side)] })
+        });
+        bits::contains(&self.whole, slot).then_some([tail, head]).into_iter().chain(parts)
+    }
+
+    /// The slots of the edges that the subset has a point of.
+    pub(crate) fn slots(&self) -> impl Iterator<Item = usize> + '_ {
+        (0..BLOCK_WORDS).flat_map(|k| bits::Ones(self.whole[k] | self.cut[k]).map(move |bit| 64 * k + bit))
+    }
+
+    /// Its length, given those of the block's edges, which may be known to be 1.
+    pub(crate) fn length(&self, lengths: &[f64], are_unit: bool) -> f64 {
+        let whole = if are_unit {
+            bits::count(&self.whole) as f64
+        } else {
+            bits::indices(&self.whole).map(|slot| lengths[slot]).sum()
+        };
+        if self.has_islands {
+            let parts = |slot| self.stretches(slot).map(move |[from, to]| from.0.to(to.0, lengths[slot]));
+            return whole + bits::indices(&self.cut).flat_map(parts).sum::<f64>();
+        }
+        let part =
+            |(&tag, spot): (&u16, &Spot)| spot.from(End::BOTH[usize::from(tag % 2)], lengths[usize::from(tag / 2)]);
+        whole + self.tags.iter().zip(&self.spots).map(part).sum::<f64>()
+    }
+
+    /// Its union with stretches of its block, which are sorted by their edges.
+    pub(crate) fn united(&self, added: &[(Edge, Stretch)]) -> Self {
+        let (mut patch, mut kept, mut parts) =
+            (Self { whole: self.whole, ..Self::default() }, self.cuts().peekable(), Vec::<Stretch>::new());
+        for added in added.chunk_by(|a, b| a.0 == b.0) {
+            let slot = added[0].0.slot();
+            std::iter::from_fn(|| kept.next_if(|cut| cut.slot <= slot))
+                .filter(|cut| cut.slot < slot)
+                .for_each(|cut| patch.push(cut));
+            parts.clear();
+            parts.extend(self.stretches(slot).chain(added.iter().map(|added| added.1)));
+            parts.sort_by_key(|part| part[0].0);
+            parts.dedup_by(|next, part| {
+                let overlaps = next[0].0 <= part[1].0;
+                if overlaps {
+                    // Of two sides at one place, the one that has a value is kept.
+                    part[0] = std::cmp::min_by_key(part[0], next[0], |side| (side.0, side.1.is_none()));
+                    part[1] = std::cmp::max_by_key(next[1], part[1], |side| (side.0, side.1.is_some()));
+                }
+                overlaps
+            });
+            for part in &parts {
+                let ends = End::BOTH.map(|end| part[end as usize].0 == Spot::end(end));
+                if ends == [true; 2] {
+                    bits::insert(&mut patch.whole, slot);
+                }
+                for end in End::BOTH.into_iter().filter(|&end| !ends[end as usize]) {
+                    let (spot, value) = part[end as usize];
+                    patch.push(Cut { slot, spot, side: end.other(), value: value.unwrap_or_default() });
+                }
+            }
+        }
+        kept.for_each(|cut| patch.push(cut));
+        patch
+    }
+}
