@@ -6,7 +6,7 @@ use crate::numbers::is_number;
 use crate::table::{Row, Table};
 use crate::text::{parse_file, quoted};
 use cablefield_graph::{Graph, Vertex};
-use cablefield_numerics::{Result, ensure, invalid};
+use cablefield_numerics::{Result, ensure};
 use rustc_hash::FxHashMap;
 use std::path::Path;
 
@@ -27,7 +27,8 @@ pub fn read_boundary(path: &Path, graph: &Graph) -> Result<Vec<(Vertex, f64)>> {
     parse_file(path, |text| {
         let vertex = |row: &Row, column| graph.vertex(unescape_cell(row.cell(column)));
         let table = Table::best(text, |table| {
-            let Ok(layout) = Layout::of(table, graph) else { return (0, false) };
+            // A faulty header is a header all the same, so it beats a separator that finds nothing.
+            let Ok(layout) = Layout::of(table, graph) else { return (0, true) };
             let fits = |row: &&Row| vertex(row, layout.label).is_ok() && row.width() <= layout.width;
             (table.sample.iter().filter(fits).count(), table.sampled_rows().any(|row| row.width() > 1))
         });
@@ -68,22 +69,19 @@ impl Layout {
     fn of(table: &Table, graph: &Graph) -> Result<Self> {
         let is_data = |row: &Row| graph.vertex(unescape_cell(row.cell(0))).is_ok();
         let above: Vec<&Row> = table.sampled_rows().take_while(|row| !is_data(row)).collect();
-        let mut bare = Self { start: 0, label: 0, value: Some(1), width: 2 };
+        let mut start = 0;
         for row in above.into_iter().filter(|row| !row.cells().any(is_number)) {
-            let (header, start) = (Header::new(row.cells()), row.offset + 1);
+            let header = Header::new(row.cells());
             let (value, width) = (header.find_any(VALUES)?, header.width());
             let other = |column: usize| (width == 2).then(|| 1 - column);
             if let Some(label) = header.find_any(LABELS)?.or(value.and_then(other)) {
-                let value = value.or(other(label));
-                if value.is_none() && width > 2 {
-                    return Err(invalid!("cannot tell which column has the boundary values: name it 'value'"));
-                }
-                bare = Self { start, label, value, width };
-                break;
-            } else if width == 2 && !table.is_spaced() {
-                bare.start = start;
+                ensure!(value.is_some() || width <= 2, "cannot tell which column has the values: name it 'value'");
+                return Ok(Self { start: row.offset + 1, label, value: value.or(other(label)), width });
+            }
+            if width == 2 && !table.is_spaced() && start == 0 {
+                start = row.offset + 1;
             }
         }
-        Ok(bare)
+        Ok(Self { start, label: 0, value: Some(1), width: 2 })
     }
 }

@@ -56,9 +56,10 @@ impl Header {
         self.names.len()
     }
 
-    /// The name of a column, in quotes.
+    /// A column as a message names it.
     pub fn name(&self, column: usize) -> String {
-        quoted(&self.names[column])
+        let name = &self.names[column];
+        if is_number(name) { format!("column {name}") } else { quoted(name) }
     }
 
     /// The column of this name. If several have it, the one spelt exactly so.
@@ -85,16 +86,17 @@ impl Header {
     }
 
     fn all(&self) -> String {
-        listed(self.names.iter().map(String::as_str))
+        listed((0..self.width()).map(|column| self.name(column)))
     }
 
-    /// The usual names of one end, after those of the other have been found.
+    /// The ways to spell one end of a pair of usual names.
     fn end_names(pair: [&str; 2], end: usize) -> [String; END_SUFFIXES.len()] {
         END_SUFFIXES.map(|suffix| format!("{}{suffix}", pair[end]))
     }
 
+    /// Whether a column has this name. A number is a place in a list with no header, and no name.
     fn has(&self, name: &str) -> bool {
-        self.folded.contains(&fold(name))
+        !is_number(name) && self.folded.contains(&fold(name))
     }
 
     /// The first pair of usual names that covers the ends which the options leave open.
@@ -128,6 +130,12 @@ impl Header {
         let ends = [column(0, "--source", &options.source)?, column(1, "--target", &options.target)?];
         ensure!(ends[0] != ends[1], "both ends would be in {}: give --source and --target", self.name(ends[0]));
         Ok(ends)
+    }
+
+    /// Whether a column is named like a length, a conductance or a weight, or as the options say.
+    pub fn names_a_measure(&self, options: &ReadOptions) -> bool {
+        let given = options.length.iter().chain(&options.conductance).map(String::as_str);
+        given.chain(["conductance", "weight"]).any(|name| self.has(name)) || self.length_among(&LENGTHS) != Ok(None)
     }
 
     /// The measure that the options ask for, if they do.
@@ -215,7 +223,7 @@ impl Measure {
                     offered().next().is_none(),
                     "the numbers in {} could be lengths, conductances or neither: give --length COLUMN, \
                      --conductance COLUMN, or --length unit for lengths of 1",
-                    listed(offered().map(|(column, _)| header.names[column].as_str()))
+                    listed(offered().map(|(column, _)| header.name(column)))
                 );
                 Ok(1.0)
             }

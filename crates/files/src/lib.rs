@@ -26,6 +26,7 @@ mod numbers;
 mod opposite;
 mod options;
 mod records;
+mod split;
 mod table;
 mod text;
 mod write;

@@ -8,11 +8,21 @@ pub fn is_number(cell: &str) -> bool {
     cell.trim().replacen(',', ".", 1).parse().is_ok_and(f64::is_finite)
 }
 
-/// Reads the numbers of one file, and refuses those whose comma or point might separate thousands.
+/// What a comma in a number means.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Comma {
+    /// The format has no such numbers.
+    #[default]
+    Nothing,
+    Unsure,
+    Decimal,
+}
+
+/// Reads the numbers of one file, and refuses those whose comma or point might separate thousands. Only a table can
+/// have decimal commas.
 #[derive(Default)]
 pub struct Numbers {
-    /// Whether something shows that a comma is a decimal mark here.
-    comma_is_decimal: bool,
+    meaning: Comma,
     /// The first number with a point, and the first with a comma.
     point: Option<String>,
     comma: Option<String>,
@@ -21,7 +31,7 @@ pub struct Numbers {
 impl Numbers {
     /// For a table whose cells are parted by `separator`. Semicolons come with decimal commas.
     pub fn between(separator: u8) -> Self {
-        Self { comma_is_decimal: separator == b';', ..Self::default() }
+        Self { meaning: if separator == b';' { Comma::Decimal } else { Comma::Unsure }, ..Self::default() }
     }
 
     /// Takes note of a cell that is still to come: `0,5` anywhere settles what `1,234` means.
@@ -29,32 +39,37 @@ impl Numbers {
         if let Some((whole, fraction)) = cell.split_once(',') {
             let whole = whole.trim_start_matches(['-', '+']);
             let could_be_thousands = fraction.len() == 3 && (1..=3).contains(&whole.len()) && !whole.starts_with('0');
-            self.comma_is_decimal |= !could_be_thousands && is_number(cell);
+            if !could_be_thousands && is_number(cell) {
+                self.meaning = Comma::Decimal;
+            }
         }
     }
 
     /// The finite number in a cell. `what` names it in an error.
     #[inline]
     pub fn read(&mut self, cell: &str, what: &str) -> Result<f64> {
+        // Most numbers teach nothing new: a point has been seen before, or they have none.
         match cell.parse::<f64>() {
-            Ok(number) if number.is_finite() && self.point.is_some() => Ok(number),
+            Ok(number) if number.is_finite() && (self.point.is_some() || !cell.bytes().any(|byte| byte == b'.')) => {
+                Ok(number)
+            }
             _ => self.read_with_care(cell.trim(), what),
         }
     }
 
     fn read_with_care(&mut self, cell: &str, what: &str) -> Result<f64> {
         ensure!(!cell.is_empty(), "the {what} is missing");
-        let has_comma = cell.contains(',');
+        let has_comma = self.meaning != Comma::Nothing && cell.contains(',');
         let number = if has_comma { cell.replacen(',', ".", 1).parse() } else { cell.parse::<f64>() };
         let number = number.ok().filter(|number| number.is_finite()).ok_or_else(|| {
             let grouped = is_number(&cell.replace(|c: char| c.is_whitespace() || ".,'".contains(c), ""));
-            let advice = if grouped { ": write it with no separator between thousands" } else { "" };
+            let advice = if grouped { ": write it as in 1234.5, with no separator between thousands" } else { "" };
             invalid!("the {what} {} is not a finite number{advice}", quoted(cell))
         })?;
         if has_comma {
             self.preview(cell);
             ensure!(
-                self.comma_is_decimal,
+                self.meaning == Comma::Decimal,
                 "the comma in the {what} {} could mark decimals or thousands: write it with a point, or no comma",
                 quoted(cell)
             );

@@ -1,12 +1,13 @@
 //! Vertices and edges that are lists of named attributes, as in JSON and GraphML. Which attributes matter is known only
 //! when all have been seen, so they are kept as text and then read like the columns of a table.
 
+use crate::arcs::Batches;
 use crate::columns::{Cells, Columns, Header};
 use crate::numbers::Numbers;
 use crate::text::{at, quoted};
 use crate::{Arcs, Direction, ReadOptions};
 use cablefield_graph::Labels;
-use cablefield_numerics::{Result, ensure, invalid};
+use cablefield_numerics::{Result, invalid};
 use std::ops::Range;
 
 /// The usual names of a vertex's coordinates.
@@ -86,15 +87,17 @@ impl Records {
     /// Arcs with these records as their vertices, labelled by the column `id` or else numbered from 0.
     pub fn to_vertices(&self, id: Option<usize>, text: &str) -> Result<Arcs> {
         let mut arcs = Arcs::default();
-        for (vertex, node) in self.iter().enumerate() {
-            let mut declare = || {
-                let number = if id.is_none() { vertex.to_string() } else { String::new() };
-                let label =
-                    id.map_or(Some(&*number), |id| node.get(id)).ok_or_else(|| invalid!("this node has no id"))?;
-                ensure!(arcs.labels.intern(label) == vertex, "there is already a node {}", quoted(label));
-                Ok(())
-            };
-            declare().map_err(at(text, node.offset))?;
+        if let Some(id) = id {
+            let mut vertices = Vec::with_capacity(self.heads.len());
+            arcs.labels.intern_all(self.iter().map_while(|node| node.get(id)), |vertex| vertices.push(vertex));
+            if let Some((_, node)) = self.iter().enumerate().find(|(place, _)| vertices.get(*place) != Some(place)) {
+                let repeated = |label| invalid!("there is already a node {}", quoted(label));
+                return Err(at(text, node.offset)(
+                    node.get(id).map_or_else(|| invalid!("this node has no id"), repeated),
+                ));
+            }
+        } else {
+            (0..self.heads.len()).for_each(|place| _ = arcs.labels.intern(&place.to_string()));
         }
         arcs.positions = self.positions();
         Ok(arcs)
@@ -131,24 +134,17 @@ impl Records {
         let measure = header.measure(options, &ends)?;
         let mut columns = Columns::new(header, ends, measure, Numbers::default())?;
         let declared = arcs.labels.count();
-        for edge in self.iter() {
-            let mut add = || {
-                let mut vertex = |column| {
-                    let label = edge.get(column).ok_or_else(|| columns.missing(column))?;
-                    let vertex = arcs.labels.intern(label);
-                    ensure!(
-                        declared == 0 || vertex < declared,
-                        "the edge ends at {}, which no node has as its id",
-                        quoted(label)
-                    );
-                    Ok(vertex)
-                };
-                let ends = [vertex(ends[0])?, vertex(ends[1])?];
-                let (length, direction) = columns.read(&edge, edge.direction)?;
-                arcs.push(ends, length, direction);
-                Ok(())
-            };
-            add().map_err(at(text, edge.offset))?;
+        let mut take = |edge: &Record, batches: &mut Batches| {
+            let [tail, head] = ends.map(|column| edge.get(column).ok_or_else(|| columns.missing(column)));
+            let ends = [tail?, head?];
+            columns.read(edge, edge.direction).map(|(length, direction)| batches.push(ends, length, direction))
+        };
+        arcs.extend(|batches| self.iter().try_for_each(|edge| take(&edge, batches).map_err(at(text, edge.offset))))?;
+        if declared > 0 && arcs.labels.count() > declared {
+            let label = arcs.labels.name(declared);
+            let first = self.iter().find(|edge| ends.iter().any(|&end| edge.get(end) == Some(label)));
+            let cause = invalid!("the edge ends at {}, which no node has as its id", quoted(label));
+            return Err(at(text, first.map_or(0, |edge| edge.offset))(cause));
         }
         arcs.notes.extend(columns.notes());
         Ok(())

@@ -1,9 +1,9 @@
 //! Rows of cells as spreadsheets, programs and people save them, parted by tabs, semicolons, commas, bars or blanks.
 
 use crate::numbers::Numbers;
+use crate::split::split;
 use crate::text::at;
-use cablefield_numerics::{Result, ensure, invalid};
-use csv::{ReaderBuilder, StringRecord};
+use cablefield_numerics::{Result, ensure};
 use std::borrow::Cow;
 
 /// The separators, the least likely to be part of a cell first. A space stands for any run of spaces and tabs.
@@ -14,56 +14,40 @@ const SAMPLE: (usize, usize) = (200, 1 << 17);
 
 /// A row with something in it.
 #[derive(Clone, Default)]
-pub struct Row {
-    cells: StringRecord,
+pub struct Row<'a> {
+    cells: Vec<Cow<'a, str>>,
     /// Where it starts in the text.
     pub offset: usize,
     /// Whether it starts as a comment does, with `#` or `%`.
     pub is_comment: bool,
 }
 
-impl Row {
+impl Row<'_> {
     /// A cell with no stray spaces. Those past the end are empty.
     #[inline]
     pub fn cell(&self, column: usize) -> &str {
-        let raw = self.cells.get(column).unwrap_or("");
-        match raw.as_bytes() {
-            [b'!'..=b'~', .., b'!'..=b'~'] | [b'!'..=b'~'] | [] => raw,
-            // The parser takes quotes that follow a space for part of the cell.
-            [b' ', ..] => raw.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(raw).trim(),
-            _ => raw.trim(),
-        }
+        self.cells.get(column).map_or("", |cell| cell)
     }
 
     /// The number of cells, up to the last that is not empty.
     #[inline]
     pub fn width(&self) -> usize {
-        (0..self.cells.len()).rfind(|&column| !self.cell(column).is_empty()).map_or(0, |last| last + 1)
+        self.cells.len()
     }
 
     pub fn cells(&self) -> impl Iterator<Item = &str> {
-        (0..self.width()).map(|column| self.cell(column))
+        self.cells.iter().map(|cell| &**cell)
     }
 
     /// Fails if the row has anything past `width` cells.
     #[inline]
     pub fn check_width(&self, width: usize) -> Result<()> {
         ensure!(
-            self.cells.len() <= width || self.width() <= width,
+            self.width() <= width,
             "this row has {} cells, and the table {width} columns: put quotes around a cell with a separator in it",
             self.width()
         );
         Ok(())
-    }
-
-    /// Drops the empty cells that a run of blanks leaves, and a comment at the end.
-    fn close_up(&mut self, spare: &mut StringRecord) {
-        if self.cells.iter().any(|cell| cell.is_empty() || cell == "#") {
-            spare.clear();
-            let cells = self.cells.iter().filter(|cell| !cell.is_empty()).enumerate();
-            spare.extend(cells.take_while(|&(column, cell)| column == 0 || cell != "#").map(|(_, cell)| cell));
-            std::mem::swap(&mut self.cells, spare);
-        }
     }
 }
 
@@ -71,7 +55,7 @@ pub struct Table<'a> {
     text: &'a str,
     separator: u8,
     /// The first rows.
-    pub sample: Vec<Row>,
+    pub sample: Vec<Row<'a>>,
 }
 
 impl<'a> Table<'a> {
@@ -85,11 +69,12 @@ impl<'a> Table<'a> {
         let head = &text[..text.floor_char_boundary(SAMPLE.1)];
         let head =
             if head.len() < text.len() { head.rsplit_once(['\n', '\r']).map_or(head, |cut| cut.0) } else { head };
-        let mut sample = Vec::new();
+        let (mut sample, mut rows) = (Vec::new(), 0);
         // A fault ends the sample. If this separator is chosen, reading the whole table reports it.
         _ = Self { text: head, separator, sample: Vec::new() }.visit_while(|row| {
             sample.push(row.clone());
-            Ok(sample.len() < SAMPLE.0)
+            rows += usize::from(!row.is_comment);
+            Ok(rows < SAMPLE.0)
         });
         Self { text, separator, sample }
     }
@@ -110,7 +95,7 @@ impl<'a> Table<'a> {
     }
 
     /// The rows of the sample that are not comments.
-    pub fn sampled_rows(&self) -> impl Iterator<Item = &Row> {
+    pub fn sampled_rows(&self) -> impl Iterator<Item = &Row<'a>> {
         self.sample.iter().filter(|row| !row.is_comment)
     }
 
@@ -128,45 +113,28 @@ impl<'a> Table<'a> {
         self.visit_while(|row| visit(row).map(|()| true))
     }
 
-    fn visit_while(&self, mut visit: impl FnMut(&Row) -> Result<bool>) -> Result<()> {
-        let has_tabs = self.is_spaced() && self.text.contains('\t');
-        let text = if has_tabs { Cow::from(self.text.replace('\t', " ")) } else { self.text.into() };
-        let has_quotes = text.contains('"');
-        let mut reader = ReaderBuilder::new()
-            .has_headers(false)
-            .flexible(true)
-            .delimiter(self.separator)
-            .from_reader(text.as_bytes());
-        let (mut row, mut spare, mut end) = (Row::default(), StringRecord::new(), 0);
-        while reader.read_record(&mut row.cells).map_err(|cause| at(&text, end)(invalid!("{cause}")))? {
-            row.offset = std::mem::replace(&mut end, reader.position().byte() as usize);
-            let raw = text.get(row.offset..end).unwrap_or("");
-            if has_quotes {
-                check_quotes(&row.cells, raw).map_err(at(&text, row.offset))?;
-            }
-            if self.is_spaced() {
-                row.close_up(&mut spare);
-            }
-            // Between real separators, `#1` is a label like any other.
-            row.is_comment = matches!(raw.trim_ascii_start().as_bytes(), [b'#' | b'%', rest @ ..]
-                if self.is_spaced() || row.width() == 1 || matches!(rest, [b' ' | b'\t' | b'#' | b'%', ..]));
-            if row.width() > 0 && !visit(&row).map_err(at(&text, row.offset))? {
-                break;
-            }
-        }
-        Ok(())
+    fn visit_while(&self, mut visit: impl FnMut(&Row<'a>) -> Result<bool>) -> Result<()> {
+        let mut row = Row::default();
+        split(self.text, self.separator, |offset, cells| {
+            std::mem::swap(&mut row.cells, cells);
+            row.offset = offset;
+            self.tidy(&mut row);
+            if row.width() == 0 { Ok(true) } else { visit(&row).map_err(at(self.text, offset)) }
+        })
     }
-}
 
-/// The parser lets a stray quote swallow the rows below it. So a cell of several lines must be quoted as RFC 4180 says.
-fn check_quotes(cells: &StringRecord, raw: &str) -> Result<()> {
-    let has_break = |text: &str| text.bytes().fold(false, |found, byte| found | matches!(byte, b'\n' | b'\r'));
-    if has_break(cells.as_slice()) {
-        let mut rest = raw;
-        for cell in cells.iter().filter(|cell| has_break(cell)) {
-            let closed = rest.split_once(&format!("\"{}\"", cell.replace('"', "\"\"")));
-            rest = closed.ok_or_else(|| invalid!("a double quote opens a cell here and does not close it"))?.1;
+    /// Drops the empty cells at the end; between blanks, all of them, and a comment at the end.
+    #[inline]
+    fn tidy(&self, row: &mut Row) {
+        if self.is_spaced() {
+            row.cells.retain(|cell| !cell.is_empty());
+            let comment = row.cells().skip(1).position(|cell| cell == "#");
+            row.cells.truncate(comment.map_or(usize::MAX, |place| place + 1));
         }
+        while row.cells.pop_if(|cell| cell.is_empty()).is_some() {}
+        // Between real separators, `#1` is a label like any other.
+        row.is_comment = row.cell(0).starts_with(['#', '%'])
+            && matches!(self.text.as_bytes()[row.offset..].trim_ascii_start(), [b'#' | b'%', rest @ ..]
+                if self.is_spaced() || row.width() == 1 || matches!(rest, [b' ' | b'\t' | b'#' | b'%', ..]));
     }
-    Ok(())
 }

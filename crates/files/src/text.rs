@@ -2,6 +2,8 @@
 
 use cablefield_numerics::{Error, Result, ensure, memory};
 use std::fmt::Display;
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 /// Elements of JSON and XML may nest this deep.
@@ -14,8 +16,13 @@ const BYTES_A_BYTE: f64 = 5.0;
 pub fn parse_file<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
     let attempt = || {
         let unreadable = |cause| Error::Io(format!("cannot read it: {cause}"));
-        memory::require(BYTES_A_BYTE * path.metadata().map_err(unreadable)?.len() as f64, "reading it")?;
-        let bytes = std::fs::read(path).map_err(unreadable)?;
+        let mut file = File::open(path).map_err(unreadable)?;
+        let size = file.metadata().map_err(unreadable)?.len();
+        memory::require(BYTES_A_BYTE * size as f64, "reading it")?;
+        // Memory from `zeros` is faster to fill than a new vector.
+        let mut bytes = memory::zeros(size as usize);
+        bytes.clear();
+        file.read_to_end(&mut bytes).map_err(unreadable)?;
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
         let first_malformed = || line(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
         ensure!(!malformed, "line {}: this is not UTF-8 text: save the file as UTF-8, uncompressed", first_malformed());
@@ -57,11 +64,10 @@ pub fn quoted(piece: &str) -> String {
     format!("'{}{}'", shown.replace(char::is_control, "\u{fffd}"), if shown.len() < piece.len() { "…" } else { "" })
 }
 
-/// Several pieces of a file, as a message lists them.
-pub fn listed<'a>(pieces: impl IntoIterator<Item = &'a str>) -> String {
-    let mut pieces = pieces.into_iter();
-    let shown: Vec<_> = pieces.by_ref().take(40).map(quoted).collect();
-    shown.join(", ") + if pieces.next().is_some() { ", …" } else { "" }
+/// Names with commas between, up to as many as a message can bear.
+pub fn listed(mut names: impl Iterator<Item = String>) -> String {
+    let shown: Vec<_> = names.by_ref().take(40).collect();
+    shown.join(", ") + if names.next().is_some() { ", …" } else { "" }
 }
 
 /// "1 pair" or "2 pairs".

@@ -1,6 +1,7 @@
 //! Edge lists: a row for each edge, with or without a header, and perhaps a title above it.
 
 use super::dictionaries;
+use crate::arcs::Batches;
 use crate::columns::{Cells, Columns, Header, Measure};
 use crate::escape::unescape_cell;
 use crate::numbers::is_number;
@@ -17,25 +18,30 @@ pub fn read(text: &str, options: &ReadOptions) -> Result<Arcs> {
     let (start, mut columns) = layout(&table, options, text)?;
     let (width, is_spaced) = (columns.header.width(), table.is_spaced());
     let (mut arcs, mut comments, mut titles) = (Arcs::default(), Vec::new(), 0);
-    table.for_each(|row| {
+    let mut take = |row: &Row, batches: &mut Batches| {
         match start {
             Start::Header(offset) if row.offset == offset => {}
             _ if row.is_comment => comments.push((row.offset, row.cell(0).to_owned())),
-            Start::Header(offset) | Start::Edge(offset) if row.offset < offset => titles += 1,
+            Start::Header(offset) | Start::Edge(offset) if row.offset < offset => {
+                let has_length = columns.measure.column().is_some_and(|column| is_number(row.cell(column)));
+                ensure!(!has_length || row.width() != width, "this looks like an edge, but it is above the header");
+                titles += 1;
+            }
             _ => {
                 row.check_width(width)?;
-                let mut vertex = |column| match row.cell(column) {
+                let label = |column| match row.cell(column) {
                     "" => Err(columns.missing(column)),
-                    cell => Ok(arcs.labels.intern(unescape_cell(cell))),
+                    cell => Ok(unescape_cell(cell)),
                 };
-                let ends = [vertex(columns.ends[0])?, vertex(columns.ends[1])?];
+                let ends = [label(columns.ends[0])?, label(columns.ends[1])?];
                 let (length, direction) = columns.read(row, Direction::Unstated)?;
                 ensure!(!is_spaced || row.width() == width, "this row has only {} of {width} cells", row.width());
-                arcs.push(ends, length, direction);
+                batches.push(ends, length, direction);
             }
         }
         Ok(())
-    })?;
+    };
+    arcs.extend(|batches| table.for_each(|row| take(row, batches)))?;
     ensure!(arcs.labels.count() > 0, "there is a header, but no edge below it");
     if let Some((offset, label)) = comments.iter().find(|comment| arcs.labels.find(&comment.1).is_some()) {
         let cause = invalid!("{} starts a comment but is also a vertex: put it in double quotes", quoted(label));
@@ -56,7 +62,7 @@ pub fn read(text: &str, options: &ReadOptions) -> Result<Arcs> {
     Ok(arcs)
 }
 
-impl Cells for Row {
+impl Cells for Row<'_> {
     #[inline]
     fn cell(&self, column: usize) -> &str {
         self.cell(column)
@@ -90,40 +96,39 @@ fn header_of(row: &Row, table: &Table) -> Header {
     Header::new(row.cells().skip(usize::from(table.is_spaced() && matches!(row.cell(0), "#" | "%"))))
 }
 
-/// The first row that names both ends, unless it is more likely a sentence or an edge from `u` to `v`.
-fn named_header<'t>(table: &'t Table, options: &ReadOptions) -> Option<&'t Row> {
-    let mut above: Option<&Row> = None;
-    for (index, row) in table.sample.iter().enumerate() {
-        let could_be_edge = above.is_some_and(|above| above.width() == row.width())
-            && (is_number(row.cell(2)) || row.cells().all(|cell| cell.len() <= 2));
-        if !could_be_edge && !row.cells().take(3).all(is_number) {
-            let header = header_of(row, table);
-            let mut below = table.sample[index + 1..].iter().filter(|row| !row.is_comment);
-            let could_be_prose = row.is_comment || table.is_spaced();
-            if header.names_ends(options)
-                && !(above.is_none() && header.width() == 3 && is_number(row.cell(2)))
-                && (!could_be_prose || below.next().is_none_or(|next| next.width() == header.width()))
-            {
-                return Some(row);
-            }
-        }
-        above = if row.is_comment { above } else { Some(row) };
-    }
-    None
+/// Whether either of a row's first two cells is also one of the first two of a row below it.
+fn has_labels(row: &Row, table: &Table) -> bool {
+    let mut below = table.sampled_rows().filter(|other| other.offset > row.offset);
+    below.any(|other| (0..2).any(|end| (0..2).any(|own| other.cell(end) == row.cell(own))))
 }
 
-/// Whether the first row is a header of unusual names: it has only words, and a column below it only numbers.
-fn heads_numbers(first: &Row, table: &Table) -> bool {
+/// The first row that names both ends, unless it is more likely a sentence, or an edge from `start` to `end`.
+fn named_header<'t>(table: &'t Table, options: &ReadOptions) -> Option<&'t Row<'t>> {
+    table.sample.iter().find(|row| {
+        let header = header_of(row, table);
+        if !header.names_ends(options) && !header.names_ends(&ReadOptions::default()) {
+            return false;
+        }
+        let above = table.sampled_rows().take_while(|other| other.offset < row.offset).last();
+        let below = table.sampled_rows().find(|other| other.offset > row.offset);
+        let is_prose =
+            (row.is_comment || table.is_spaced()) && below.is_some_and(|next| next.width() != header.width());
+        let is_edge = match above.filter(|above| above.width() == row.width()) {
+            Some(above) => is_number(row.cell(2)) || (row.width() == 2 && has_labels(above, table)),
+            None => row.width() == 3 && is_number(row.cell(2)),
+        };
+        !is_prose && !is_edge
+    })
+}
+
+/// Whether the first row is a header though it does not name both ends. It has only words, and one names a measure; or
+/// else they are no labels, and head numbers.
+fn is_header(first: &Row, table: &Table, options: &ReadOptions) -> bool {
     let below = || table.sampled_rows().filter(|row| row.offset > first.offset);
     let is_numeric = |column| 2 * below().filter(|row| is_number(row.cell(column))).count() > below().count();
-    let is_label = |cell: &str| below().any(|row| row.cell(0) == cell || row.cell(1) == cell);
+    let heads_numbers = if first.width() == 2 { (0..2).all(is_numeric) } else { (2..first.width()).any(is_numeric) };
     !first.cells().any(is_number)
-        && match first.width() {
-            2 => (0..2).all(|column| is_numeric(column) && !is_label(first.cell(column))),
-            width => {
-                (2..width).any(is_numeric) || (0..width).any(|column| first.cell(column).eq_ignore_ascii_case("length"))
-            }
-        }
+        && (header_of(first, table).names_a_measure(options) || (heads_numbers && !has_labels(first, table)))
 }
 
 fn layout(table: &Table, options: &ReadOptions, text: &str) -> Result<(Start, Columns)> {
@@ -135,7 +140,7 @@ fn layout(table: &Table, options: &ReadOptions, text: &str) -> Result<(Start, Co
     };
     let choose = || {
         let (start, header, ends, measure);
-        if named.is_some() || heads_numbers(first, table) {
+        if named.is_some() || is_header(first, table, options) {
             (start, header) = (Start::Header(first.offset), header_of(first, table));
             let measured = header.measure(options, &[])?.column();
             let others: Vec<usize> = (0..header.width()).filter(|&column| Some(column) != measured).collect();

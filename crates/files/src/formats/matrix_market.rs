@@ -62,10 +62,7 @@ pub fn read(text: &str, options: &ReadOptions) -> Result<Arcs> {
             links[link].add(ends, value, offset);
         }
     }
-    let cut_short = invalid!("the header gives {claimed} entries, and the file has {listed}");
-    if listed < claimed {
-        return Err(at(text, offset_of(sizes, text))(cut_short));
-    }
+    ensure!(listed == claimed, "the header gives {claimed} entries, and the file ends after {listed}");
 
     let (mut arcs, mut mirrored) = (Arcs::default(), 0);
     (1..=rows).for_each(|row| _ = arcs.labels.intern(&row.to_string()));

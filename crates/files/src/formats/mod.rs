@@ -66,7 +66,8 @@ fn read_json(text: &str, options: &ReadOptions) -> Result<Arcs> {
         return node_link::read_list(root, &text, options);
     }
     let members = root.object("the network")?;
-    if ["features", "geometry", "geometries", "coordinates"].iter().any(|name| members.get(name).is_some()) {
+    let has_any = |names: &[&str]| names.iter().any(|name| members.get(name).is_some());
+    if has_any(&["features", "geometry", "geometries", "coordinates"]) && !has_any(&["links", "edges"]) {
         geojson::read(root, &members, &text, options)
     } else {
         node_link::read(&members, &text, options)
