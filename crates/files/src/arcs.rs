@@ -6,7 +6,6 @@ use crate::text::{counted, quoted};
 use cablefield_graph::{Graph, Labels, Network, Vertex};
 use cablefield_numerics::{Result, ensure, invalid};
 use petgraph::unionfind::UnionFind;
-use std::ops::Range;
 
 /// An edge shorter than this share of the median is left over from rounding.
 const SLIVER: f64 = 1e-9;
@@ -45,40 +44,9 @@ pub struct Arcs {
     pub positions: Option<Vec<[f64; 2]>>,
     /// A sentence for each choice made so far.
     pub notes: Vec<String>,
-    ends: Vec<[u32; 2]>,
-    lengths: Vec<f64>,
-    directions: Vec<Direction>,
-}
-
-/// Adds arcs by the labels of their ends, which it looks up a batch at a time.
-pub(crate) struct Batches<'a> {
-    arcs: &'a mut Arcs,
-    labels: String,
-    spans: Vec<Range<usize>>,
-}
-
-impl Batches<'_> {
-    #[inline]
-    pub fn push(&mut self, ends: [&str; 2], length: f64, direction: Direction) {
-        for label in ends {
-            self.spans.push(self.labels.len()..self.labels.len() + label.len());
-            self.labels.push_str(label);
-        }
-        self.arcs.push([0; 2], length, direction);
-        if self.spans.len() >= 1024 {
-            self.look_up();
-        }
-    }
-
-    fn look_up(&mut self) {
-        let ends = self.arcs.ends.as_flattened_mut();
-        let mut end = ends.len() - self.spans.len();
-        self.arcs.labels.intern_all(self.spans.drain(..).map(|span| &self.labels[span]), |vertex| {
-            ends[end] = vertex as u32;
-            end += 1;
-        });
-        self.labels.clear();
-    }
+    pub(crate) ends: Vec<[u32; 2]>,
+    pub(crate) lengths: Vec<f64>,
+    pub(crate) directions: Vec<Direction>,
 }
 
 impl Arcs {
@@ -88,12 +56,6 @@ impl Arcs {
         self.ends.push(ends.map(|vertex| u32::try_from(vertex).unwrap_or(u32::MAX)));
         self.lengths.push(length);
         self.directions.push(direction);
-    }
-
-    /// Lets `fill` add arcs by their labels, which is the fastest way.
-    pub(crate) fn extend(&mut self, fill: impl FnOnce(&mut Batches) -> Result<()>) -> Result<()> {
-        let mut batches = Batches { arcs: self, labels: String::new(), spans: Vec::new() };
-        fill(&mut batches).map(|()| batches.look_up())
     }
 
     /// The graph. Its edges keep their order and orientation, and of two arcs that are joined the earlier stays.

@@ -17,6 +17,7 @@
 
 mod arcs;
 mod atomic;
+mod batches;
 mod boundary;
 mod columns;
 mod escape;

@@ -1,7 +1,7 @@
 //! Vertices and edges that are lists of named attributes, as in JSON and GraphML. Which attributes matter is known only
 //! when all have been seen, so they are kept as text and then read like the columns of a table.
 
-use crate::arcs::Batches;
+use crate::batches::Batches;
 use crate::columns::{Cells, Columns, Header};
 use crate::numbers::Numbers;
 use crate::text::{at, quoted};
@@ -139,7 +139,9 @@ impl Records {
             let ends = [tail?, head?];
             columns.read(edge, edge.direction).map(|(length, direction)| batches.push(ends, length, direction))
         };
-        arcs.extend(|batches| self.iter().try_for_each(|edge| take(&edge, batches).map_err(at(text, edge.offset))))?;
+        arcs.extend(text, |batches| {
+            self.iter().try_for_each(|edge| take(&edge, batches).map_err(at(text, edge.offset)))
+        })?;
         if declared > 0 && arcs.labels.count() > declared {
             let label = arcs.labels.name(declared);
             let first = self.iter().find(|edge| ends.iter().any(|&end| edge.get(end) == Some(label)));

@@ -1,7 +1,7 @@
 //! Edge lists: a row for each edge, with or without a header, and perhaps a title above it.
 
 use super::dictionaries;
-use crate::arcs::Batches;
+use crate::batches::Batches;
 use crate::columns::{Cells, Columns, Header, Measure};
 use crate::escape::unescape_cell;
 use crate::numbers::is_number;
@@ -41,7 +41,7 @@ pub fn read(text: &str, options: &ReadOptions) -> Result<Arcs> {
         }
         Ok(())
     };
-    arcs.extend(|batches| table.for_each(|row| take(row, batches)))?;
+    arcs.extend(text, |batches| table.for_each(|row| take(row, batches)))?;
     ensure!(arcs.labels.count() > 0, "there is a header, but no edge below it");
     if let Some((offset, label)) = comments.iter().find(|comment| arcs.labels.find(&comment.1).is_some()) {
         let cause = invalid!("{} starts a comment but is also a vertex: put it in double quotes", quoted(label));

@@ -1,6 +1,7 @@
 //! Edge lists: their dialects, their columns and their faults.
 
 use crate::{gives, gives_however_saved, load, notes, refuses};
+use cablefield_numerics::threads::with_threads;
 
 const ROADS: &str = "007-a#1:1.5 a#1-Zürich:2 Zürich-7:1234.25";
 
@@ -123,6 +124,17 @@ fn a_bad_row_is_named_with_its_cause() {
     refuses("a.csv", "source,target\n", "no edge");
     refuses("a.csv", " \n", "empty");
     assert!(load("a.csv", b"a,b\nZ\xfcrich,b\n").unwrap_err().to_string().contains("line 2: this is not UTF-8"));
+}
+
+#[test]
+fn a_large_list_is_the_same_on_any_number_of_threads() {
+    let rows = || (0..40_000).map(|k| (format!("north{}", k * 7 % 9001), k * 13 % 8999, k + 1));
+    let text: String = rows().map(|(tail, head, length)| format!("{tail},{head},{length}\n")).collect();
+    let expected: Vec<_> = rows().map(|(tail, head, length)| format!("{tail}-{head}:{length}")).collect();
+    let [one, two] =
+        [1, 2].map(|threads| with_threads(threads, || gives("a.csv", &text, &expected.join(" "))).unwrap());
+    assert_eq!(one.fingerprint(), two.fingerprint());
+    with_threads(2, || refuses("a.csv", &format!("{text}a,b,-1"), "line 40001")).unwrap();
 }
 
 #[test]

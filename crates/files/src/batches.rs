@@ -1,0 +1,68 @@
+//! Adding arcs by the labels of their ends. Looking labels up costs about as much as parsing them, so it is done a batch
+//! at a time and, for a large file, on a second thread. Batches keep their order, so the vertices do too.
+
+use crate::{Arcs, Direction};
+use cablefield_numerics::{Error, Result, threads};
+use std::sync::mpsc::sync_channel;
+
+/// The labels in a batch, and the batches that may wait.
+const LABELS: usize = 4096;
+const WAITING: usize = 16;
+
+/// Labels one after the other, and where each ends.
+#[derive(Default)]
+struct Batch {
+    text: String,
+    stops: Vec<usize>,
+}
+
+pub struct Batches<'a> {
+    batch: Batch,
+    hand_over: &'a mut dyn FnMut(Batch),
+    lengths: &'a mut Vec<f64>,
+    directions: &'a mut Vec<Direction>,
+}
+
+impl Batches<'_> {
+    #[inline]
+    pub fn push(&mut self, ends: [&str; 2], length: f64, direction: Direction) {
+        for label in ends {
+            self.batch.text.push_str(label);
+            self.batch.stops.push(self.batch.text.len());
+        }
+        self.lengths.push(length);
+        self.directions.push(direction);
+        if self.batch.stops.len() == LABELS {
+            let next =
+                Batch { text: String::with_capacity(self.batch.text.len() * 5 / 4), stops: Vec::with_capacity(LABELS) };
+            (self.hand_over)(std::mem::replace(&mut self.batch, next));
+        }
+    }
+}
+
+impl Arcs {
+    /// Lets `fill` add the arcs that it finds in `text`.
+    pub(crate) fn extend(&mut self, text: &str, fill: impl FnOnce(&mut Batches) -> Result<()>) -> Result<()> {
+        let Self { labels, ends, lengths, directions, .. } = self;
+        let mut look_up = |Batch { text, stops }| {
+            let (mut start, mut vertices) = (0, Vec::with_capacity(stops.len()));
+            let names = stops.into_iter().map(|stop| &text[std::mem::replace(&mut start, stop)..stop]);
+            labels.intern_all(names, |vertex| vertices.push(vertex as u32));
+            ends.extend_from_slice(vertices.as_chunks().0);
+        };
+        let parse = |hand_over: &mut dyn FnMut(Batch)| {
+            let mut batches = Batches { batch: Batch::default(), hand_over, lengths, directions };
+            fill(&mut batches).map(|()| (batches.hand_over)(batches.batch))
+        };
+        // An arc takes at least about eight bytes.
+        if threads::count(text.len() / 8) == 1 {
+            return parse(&mut look_up);
+        }
+        std::thread::scope(|scope| {
+            let (sender, receiver) = sync_channel(WAITING);
+            let started = std::thread::Builder::new().spawn_scoped(scope, || receiver.into_iter().for_each(look_up));
+            started.map_err(|cause| Error::TooLarge(format!("cannot start a thread: {cause}")))?;
+            parse(&mut |batch| _ = sender.send(batch))
+        })
+    }
+}
