@@ -53,7 +53,8 @@ pub fn read(root: Json, members: &Object, text: &str, options: &ReadOptions) -> 
             let extents: Vec<f64> = lines.iter().map(extent).collect();
             let whole: f64 = extents.iter().sum();
             let stated = match &measure {
-                Some(Measure::Length(column)) if feature.cell(*column).is_empty() => None,
+                // A property that the user names may be in any unit, so geometry cannot stand in for it.
+                Some(Measure::Length(column)) if options.length.is_none() && feature.cell(*column).is_empty() => None,
                 Some(measure) => Some(measure.length(&feature, &header, &mut numbers)?),
                 None => None,
             };

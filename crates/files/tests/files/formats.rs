@@ -102,6 +102,7 @@ fn geojson_in_the_plane() {
     let named = r#"{"type": "Feature", "properties": {"u": "a", "v": "b", "length": 2},
         "geometry": {"type": "LineString", "coordinates": [[0, 0], [1, 1]]}}"#;
     gives("a.json --source u --target v", named, "a-b:2");
+    refuses("a.geojson --length length", GEOJSON, "line 7: the length is missing");
     refuses("a.geojson", &GEOJSON.replace(": 8", ": -8"), "line 4: the length '-8' is negative");
     refuses("a.geojson", &GEOJSON.replace("[3, 0], [3, 1]", "[3, 0]"), "line 4: a line needs at least two positions");
 }
