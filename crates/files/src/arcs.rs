@@ -44,9 +44,9 @@ pub struct Arcs {
     pub positions: Option<Vec<[f64; 2]>>,
     /// A sentence for each choice made so far.
     pub notes: Vec<String>,
-    ends: Vec<[u32; 2]>,
-    lengths: Vec<f64>,
-    directions: Vec<Direction>,
+    pub(crate) ends: Vec<[u32; 2]>,
+    pub(crate) lengths: Vec<f64>,
+    pub(crate) directions: Vec<Direction>,
 }
 
 impl Arcs {

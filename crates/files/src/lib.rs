@@ -17,6 +17,7 @@
 
 mod arcs;
 mod atomic;
+mod batches;
 mod boundary;
 mod columns;
 mod escape;
@@ -26,6 +27,7 @@ mod numbers;
 mod opposite;
 mod options;
 mod records;
+mod split;
 mod table;
 mod text;
 mod write;
