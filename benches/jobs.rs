@@ -33,7 +33,10 @@ fn sweeps(villain: &Villain, update: Update) -> Result<f64> {
     let batch = (4_000_000 / graph.vertex_count()).max(8);
     step.by_ref().take(batch.min(200)).for_each(|step| settling.step(Key::new(step)));
     let mut chain = villain.chain(Start::Values(&settling.values()), update)?;
-    let time = best(Ok, |_| Ok(step.by_ref().take(batch).for_each(|step| chain.step(Key::new(step)))))?;
+    let time = best(Ok, |_| {
+        step.by_ref().take(batch).for_each(|step| chain.step(Key::new(step)));
+        Ok(())
+    })?;
     Ok(time / (batch * graph.vertex_count()) as f64)
 }
 

@@ -15,6 +15,9 @@ pub enum Origin<'a> {
     Points(&'a [Point]),
 }
 
+/// The vertices in a band that an origin is or reaches along its own edges, and the stretches by which it does.
+type Launch = (Vec<Vertex>, Vec<(Edge, Stretch)>);
+
 /// The points that are joined to an origin.
 #[derive(Clone, Debug)]
 pub struct Connection {
@@ -102,8 +105,7 @@ impl Field {
         self.graph.ends(edge).into_iter().zip(stretch).filter(|(_, (_, cut))| cut.is_none()).map(|(vertex, _)| vertex)
     }
 
-    /// The vertices in `band` that an origin is or reaches along its own edges, and the stretches by which it does.
-    pub(crate) fn launch(&self, origin: Origin, band: Band) -> Result<(Vec<Vertex>, Vec<(Edge, Stretch)>)> {
+    pub(crate) fn launch(&self, origin: Origin, band: Band) -> Result<Launch> {
         self.space.check(band)?;
         let (mut vertices, mut stretches) = (Vec::new(), Vec::new());
         match origin {

@@ -155,8 +155,7 @@ impl Graph {
         match &self.cables.shape {
             Shape::Lattice(lattice) => {
                 let (first, axis) = lattice.block(block);
-                for k in 0..self.extent(block).len().div_ceil(64) {
-                    let word = first / 64 + k;
+                for (k, word) in (first / 64..self.extent(block).end.div_ceil(64)).enumerate() {
                     let shifted = |by: isize| bits::window(vertices.words(), 64 * word as isize + by);
                     let (edges, last) = (lattice.tails(word, axis), lattice.last(axis)[word]);
                     let ahead = shifted(lattice.strides()[axis] as isize) & !last;

@@ -91,6 +91,10 @@ impl Chain for Draws {
         self.heights.clone()
     }
 
+    fn save(&self) -> Vec<u8> {
+        Vec::new()
+    }
+
     fn is_exact(&self) -> bool {
         true
     }

@@ -53,6 +53,9 @@ pub trait Chain: Send {
     /// The present values, as users see them.
     fn values(&self) -> Vec<f64>;
 
+    /// All that it needs to go on, bit for bit, from [`Start::Saved`].
+    fn save(&self) -> Vec<u8>;
+
     /// Whether each step is an independent, exact sample.
     fn is_exact(&self) -> bool {
         false
@@ -84,6 +87,8 @@ pub enum Start<'a> {
     Hot(Key),
     /// These values.
     Values(&'a [f64]),
+    /// Where a chain of the same model and update was when it was [saved](Chain::save).
+    Saved(&'a [u8]),
 }
 
 /// What one sweep of a chain does.

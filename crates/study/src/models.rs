@@ -24,6 +24,11 @@ pub const MODELS: [(&str, Constructor); 2] = [
 ];
 
 impl ModelSpec {
+    /// The model of this name, with no further parameters.
+    pub fn new(model: &str, beta: f64) -> Self {
+        Self { model: model.to_string(), beta }
+    }
+
     /// The model on a graph.
     pub fn on(&self, graph: &Graph) -> Result<Box<dyn Model>> {
         let unknown = || {

@@ -33,19 +33,20 @@ impl Table {
     pub fn new(t: f64) -> Option<Self> {
         let stretch = (65536.0 * STEP / (4.6 * t.sqrt())).clamp(2.0, 4096.0) as u16;
         let weight = |steps: f64| SCALE * kernel_ratio(t, (steps * STEP).clamp(0.0, PI), 0.0);
-        let mut coefficients = [[0; 8]; 4];
-        for piece in 0..8 {
+        let mut cubics = [[0; 4]; 8];
+        for (piece, cubic) in cubics.iter_mut().enumerate() {
             // The cubic through Chebyshev's nodes ±p and ±q, from its even and its odd part.
             let at = |x: f64| weight((piece as f64 + 0.5 + x) * 8192.0 / f64::from(stretch));
             let [p, q] = [PI / 8.0, 3.0 * PI / 8.0].map(|angle| angle.cos() / 2.0);
             let [even, odd] = [[p, q].map(|x| (at(x) + at(-x)) / 2.0), [p, q].map(|x| (at(x) - at(-x)) / (2.0 * x))];
             for (power, [at_p, at_q]) in [even, odd].into_iter().enumerate() {
                 let slope = (at_p - at_q) / (p * p - q * q);
-                coefficients[power + 2][piece] = slope.round() as i16;
+                cubic[power + 2] = slope.round() as i16;
                 // Each product is rounded down, which the ½ makes up for.
-                coefficients[power][piece] = (at_p - slope * p * p + 0.5).round() as i16;
+                cubic[power] = (at_p - slope * p * p + 0.5).round() as i16;
             }
         }
+        let coefficients = [0, 1, 2, 3].map(|power| cubics.map(|cubic| cubic[power]));
         let mut table = Self { coefficients, stretch, bias: 0, margin: 0 };
 
         // A true angle is within 1.5 steps of the computed one, and w is monotone between 0 and π.

@@ -50,7 +50,7 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
         (graph.vertex_count(), graph.edge_count(), graph.component_count(), graph.lengths());
     let mut notes = graph.notes().to_vec();
     if options.at.is_some() && !graph.unanchored().is_empty() {
-        notes.push("The first vertex of each component with no boundary is held at 0.".to_string());
+        notes.push("the first vertex of each component with no boundary is held at 0".to_string());
     }
     printer.say(format_args!("{}: {vertices} vertices, {edges} edges, {components} component(s)", options.graph));
     printer.say(format_args!(

@@ -1,8 +1,9 @@
 //! The options that say which graph and which model.
 
+use super::model::ModelOptions;
 use super::printer::{Printer, short};
 use super::values;
-use crate::{Graph, Model, ModelSpec, Opposite, Point, ReadOptions, Result};
+use crate::{Graph, Model, Opposite, Point, ReadOptions, Result};
 use cablefield_numerics::ensure;
 use clap::Args;
 use serde_json::{Value, json};
@@ -65,8 +66,8 @@ impl Reading {
 /// The options of the commands that draw one field.
 #[derive(Args)]
 pub(super) struct OneField {
-    /// villain or gff
-    model: String,
+    #[command(flatten)]
+    model: ModelOptions,
     #[arg(long, help = GRAPH_HELP)]
     pub graph: String,
     /// The inverse temperature: an edge lasts its length over beta
@@ -76,7 +77,7 @@ pub(super) struct OneField {
 
 impl OneField {
     pub fn model(&self, graph: &Graph) -> Result<Box<dyn Model>> {
-        ModelSpec { model: self.model.clone(), beta: self.beta }.on(graph)
+        self.model.spec(self.beta)?.on(graph)
     }
 }
 
@@ -90,7 +91,7 @@ pub(super) fn introduce(model: &dyn Model, graph: &Graph, name: &str, seed: u64,
         short(median)
     ));
     if !graph.notes().is_empty() {
-        printer.say(format_args!("  {}", graph.notes().join(" ")));
+        printer.say(format_args!("  {}", graph.notes().join("; ")));
     }
     printer.say(format_args!("  weight of an edge: {}", model.weight()));
     remarks.iter().for_each(|remark| printer.say(format_args!("  note: {remark}")));

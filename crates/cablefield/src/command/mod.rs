@@ -4,6 +4,7 @@ mod analogy;
 mod explore;
 mod graph;
 mod input;
+mod model;
 mod printer;
 mod run;
 mod sample;

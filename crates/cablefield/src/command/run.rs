@@ -2,10 +2,11 @@
 
 use super::Common;
 use super::input::{self, GRAPH_HELP, Reading};
+use super::model::ModelOptions;
 use super::printer::{Printer, merged};
 use super::values::{self, List};
 use crate::output::{Document, map_table, run_table};
-use crate::{Graph, ModelSpec, OBSERVABLES, Result, Run, RunOptions, Study, Update};
+use crate::{Graph, OBSERVABLES, Result, Run, RunOptions, Study, Update};
 use cablefield_numerics::ensure;
 use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish};
@@ -16,8 +17,8 @@ use std::time::Duration;
 #[derive(Args)]
 #[command(after_help = observables_help())]
 pub(super) struct Options {
-    /// villain or gff
-    model: String,
+    #[command(flatten)]
+    model: ModelOptions,
     #[arg(long, required = true, help = GRAPH_HELP)]
     graph: Vec<String>,
     /// The inverse temperature, a list like 0.7,0.75 or a range like 0.70:0.80:0.01
@@ -131,8 +132,7 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
     for name in &options.graph {
         let graph = options.reading.open(name, &[common.out.as_ref()])?;
         for &beta in &options.beta.0 {
-            let (model, observing) =
-                (ModelSpec { model: options.model.clone(), beta }.on(&graph)?, options.observing(&graph)?);
+            let (model, observing) = (options.model.spec(beta)?.on(&graph)?, options.observing(&graph)?);
             model.check_run(&observing)?;
             tasks.push((name, graph.clone(), model, observing));
         }

@@ -79,9 +79,17 @@ impl Model for Villain {
         let bytes =
             if update == Update::Auto { 26.0 } else { 10.0 } * vertices as f64 + graph.edge_count() as f64 / 8.0;
         memory::require(bytes, "a Villain chain on this graph")?;
-        let waves = if update == Update::Auto { SpinWaves::if_useful(graph, self.beta)? } else { None };
+        let mut wolff = Wolff::default();
+        let mut waves = if update == Update::Auto { SpinWaves::if_useful(graph, self.beta)? } else { None };
         let mut angles = memory::zeros(vertices);
         match start {
+            Start::Saved(bytes) => {
+                let mut words = bytes.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word));
+                ensure!(words.len() > vertices, "the saved chain is not one of this graph");
+                angles.iter_mut().zip(&mut words).for_each(|(angle, word)| *angle = word);
+                waves.iter_mut().zip(words.next()).for_each(|(waves, phase)| waves.phase = phase);
+                wolff.clusters_a_sweep.extend(words);
+            }
             Start::Cold => angles.fill(graph.boundary().first().map_or(0, |entry| to_angle(entry.1))),
             Start::Hot(key) => {
                 angles.iter_mut().zip(0..).for_each(|(angle, vertex)| *angle = key.bits(vertex) as Angle)
@@ -92,7 +100,7 @@ impl Model for Villain {
             }
         }
         graph.boundary().iter().for_each(|&(vertex, value)| angles[vertex] = to_angle(value));
-        let (reflector, wolff) = (Reflector::new(graph), Wolff::default());
+        let reflector = Reflector::new(graph);
         Ok(Box::new(VillainChain { model: self.clone(), angles, update, reflector, waves, wolff }))
     }
 }
@@ -140,6 +148,17 @@ impl Chain for VillainChain {
 
     fn step_and_estimate(&mut self, key: Key) -> Option<f64> {
         self.advance(key, true)
+    }
+
+    /// The angles, the phase of the spin waves and Wolff's tuning, as little-endian 32-bit words.
+    fn save(&self) -> Vec<u8> {
+        let phase = [self.waves.as_ref().map_or(0, |waves| waves.phase)];
+        self.angles
+            .iter()
+            .chain(&phase)
+            .chain(&self.wolff.clusters_a_sweep)
+            .flat_map(|word| word.to_le_bytes())
+            .collect()
     }
 
     fn state(&self) -> State<'_> {

@@ -12,8 +12,9 @@ use cablefield_numerics::{Key, Result, bits, memory, threads, vectorized};
 
 pub(super) struct SpinWaves {
     /// One sweep in this many has the step.
-    period: u64,
-    sweeps: u64,
+    period: u32,
+    /// The number of sweeps since the last step.
+    pub phase: u32,
     turns: Vec<f64>,
     sectors: Option<Sectors>,
 }
@@ -30,12 +31,12 @@ impl SpinWaves {
         let period =
             if shortest > 1.0 { 8.0 * laplacian.work() / 10.0 } else { (shortest * laplacian.work() / 10.0).ceil() };
         let turns = memory::zeros(graph.vertex_count());
-        Ok(Some(Self { period: (period as u64).clamp(1, 16), sweeps: 0, turns, sectors: Sectors::if_needed(graph) }))
+        Ok(Some(Self { period: (period as u32).clamp(1, 16), phase: 0, turns, sectors: Sectors::if_needed(graph) }))
     }
 
     pub fn redraw_if_due(&mut self, model: &Villain, angles: &mut [Angle], key: Key) {
-        self.sweeps += 1;
-        let Some(laplacian) = model.graph.laplacian().ok().filter(|_| self.sweeps.is_multiple_of(self.period)) else {
+        self.phase = (self.phase + 1) % self.period;
+        let Some(laplacian) = model.graph.laplacian().ok().filter(|_| self.phase == 0) else {
             return;
         };
         let (graph, noise) = (&model.graph, Noise { scale: model.beta.sqrt().recip(), key: key.named("noise") });

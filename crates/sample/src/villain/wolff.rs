@@ -11,14 +11,14 @@ const TUNING: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Wolff {
-    clusters_a_sweep: Vec<usize>,
+    pub clusters_a_sweep: Vec<u32>,
     members: Vec<Vertex>,
     is_member: Bits,
 }
 
 impl Wolff {
     pub fn sweep(&mut self, model: &Villain, angles: &mut [Angle], key: Key) {
-        if self.clusters_a_sweep.is_empty() {
+        if self.is_member.words().is_empty() {
             self.is_member = Bits::new(angles.len());
         }
         let mut rng = key.named("wolff").stream();
@@ -29,7 +29,9 @@ impl Wolff {
             }
             self.clusters_a_sweep.push(clusters);
         } else {
-            for _ in 0..self.clusters_a_sweep[TUNING / 2..].iter().sum::<usize>() / (TUNING / 2) {
+            for _ in
+                0..self.clusters_a_sweep[TUNING / 2..].iter().map(|&count| count as usize).sum::<usize>() / (TUNING / 2)
+            {
                 self.reflect_one(model, angles, &mut rng);
             }
         }

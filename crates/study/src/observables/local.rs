@@ -19,6 +19,9 @@ use cablefield_sample::Model;
 /// A network's profile has this many shells, unless their radii are given.
 const SHELLS: usize = 16;
 
+/// Reads an observable of a point at x, or as a mean over a shell.
+type Reading = Box<dyn Fn(&Snapshot, Local) -> Result<f64> + Send + Sync>;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Local {
     Cos,
@@ -118,7 +121,7 @@ pub(super) fn observables(
     probe: &Probe,
 ) -> Result<Vec<Observable>> {
     parts.iter().try_for_each(|part| part.check(model, options, probe))?;
-    let build = |name: &str, value: Box<dyn Fn(&Snapshot, Local) -> Result<f64> + Send + Sync>| match *parts {
+    let build = |name: &str, value: Reading| match *parts {
         [top, bottom] => Observable::derived(
             name,
             move |snapshot| Ok([value(snapshot, top)?, value(snapshot, bottom)?]),

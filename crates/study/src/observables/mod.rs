@@ -41,14 +41,17 @@ pub const OBSERVABLES: [(&str, &str); 21] = [
 /// What one sweep gives an observable: one number, or two for a derived quantity.
 pub(crate) type Row = [f64; 2];
 
+type Measure = Box<dyn Fn(&Snapshot) -> Result<Row> + Send + Sync>;
+type Derive = Box<dyn Fn(&[f64]) -> f64 + Send + Sync>;
+
 pub(crate) struct Observable {
     pub name: String,
     pub width: usize,
     /// Whether it is 0 or 1.
     pub is_event: bool,
-    pub measure: Box<dyn Fn(&Snapshot) -> Result<Row> + Send + Sync>,
+    pub measure: Measure,
     /// The estimate, from the mean row.
-    pub derive: Box<dyn Fn(&[f64]) -> f64 + Send + Sync>,
+    pub derive: Derive,
 }
 
 impl Observable {

@@ -59,7 +59,7 @@ impl Check {
 
 /// Runs every check. With the right code, all of them pass for about 99 seeds in 100.
 pub fn validate(seed: u64) -> Result<Vec<Check>> {
-    let groups: [fn(u64) -> Result<Vec<Check>>; 5] =
+    let groups =
         [villain::small_graphs, free_field::on_irregular_graph, villain::cycles, free_field::on_lattice, villain::cold];
     Ok(threads::map(usize::MAX, groups, |group| group(seed)).into_iter().collect::<Result<Vec<_>>>()?.concat())
 }
