@@ -22,6 +22,8 @@ impl Exits {
     pub fn resize(&mut self, len: usize) {
         self.len = len;
         self.groups.resize(self.groups.len().max(len.div_ceil(16)), [[1.0; 16]; 5]);
+        // A wall left in a spare lane would cost its group a draw, so results would depend on what the thread did before.
+        self.groups.get_mut(len / 16).into_iter().for_each(|group| group[3..].fill([f64::INFINITY; 16]));
     }
 
     /// Sets the gap at an index.
