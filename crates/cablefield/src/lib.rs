@@ -31,7 +31,7 @@ pub use cablefield_numerics::{Error, Key, Result, Stop, Stream};
 pub use cablefield_output as output;
 pub use cablefield_sample::{Chain, Gff, Model, Start, State, Update, Villain};
 pub use cablefield_study::{
-    Analogy, Custom, Estimate, MODELS, Map, ModelSpec, OBSERVABLES, Progress, Run, RunOptions, Study, analogy, validate,
+    Analogy, Custom, Estimate, Fields, MODELS, Map, ModelSpec, OBSERVABLES, Progress, Run, RunOptions, Study, analogy, validate,
 };
 
 /// Error analysis and tests of fit, for series and samples of your own.

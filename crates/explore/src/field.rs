@@ -72,6 +72,12 @@ impl Field {
         Self { graph, space, beta, values, cables, id: fresh_id(), kept: None }
     }
 
+    /// This field under another identity, so that a copy which was asked the same questions accepts its sets.
+    #[doc(hidden)]
+    pub fn known_as(self, id: u64) -> Self {
+        Self { id, ..self }
+    }
+
     /// Its graph.
     pub fn graph(&self) -> &Graph {
         &self.graph

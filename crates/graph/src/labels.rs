@@ -113,6 +113,11 @@ impl Labels {
         self.spelling(self.firsts[vertex] as usize)
     }
 
+    /// Every name, the further ones too.
+    pub fn spellings(&self) -> impl Iterator<Item = &str> {
+        (0..self.ends.len()).map(|name| self.spelling(name))
+    }
+
     /// The number of vertices.
     pub fn count(&self) -> usize {
         self.firsts.len()

@@ -2,6 +2,7 @@
 
 mod analogy;
 mod estimate;
+mod fields;
 mod map;
 mod models;
 mod observables;
@@ -11,6 +12,7 @@ pub mod validate;
 
 pub use analogy::{Analogy, analogy};
 pub use estimate::Estimate;
+pub use fields::Fields;
 pub use map::Map;
 pub use models::{MODELS, ModelSpec, remarks};
 pub use observables::OBSERVABLES;

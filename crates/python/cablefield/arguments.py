@@ -1,0 +1,51 @@
+"""The types of arguments, and the checks that the compiled module's types need."""
+
+import operator
+import os
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from cablefield import _core
+
+Reals: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.int64]
+FilePath: TypeAlias = str | os.PathLike[str]
+
+
+def whole(name: str, value: Any) -> int:
+    """A whole number from 0 up, which may be written like 1e6."""
+    number = (
+        int(value)
+        if isinstance(value, float) and value.is_integer()
+        else operator.index(value)
+        if hasattr(value, "__index__")
+        else -1
+    )
+    if not 0 <= number < 2**64:
+        raise ValueError(
+            f"{name} must be a whole number from 0 to 2^64 - 1, not {value!r}"
+        )
+    return number
+
+
+def seed_or_fresh(seed: int | None) -> int:
+    """The seed that was given, or one from the operating system."""
+    if type(seed) is int and 0 <= seed < 2**64:
+        return seed
+    return _core.fresh_seed() if seed is None else whole("the seed", seed)
+
+
+def reals(name: str, values: ArrayLike) -> Reals:
+    """An array of real numbers, with no copy if it is one already."""
+    array = np.asarray(values)
+    if array.dtype.kind == "c":
+        raise ValueError(f"{name} must be real, not complex")
+    return np.require(array, np.float64, "A")
+
+
+def frozen(array: NDArray[Any]) -> NDArray[Any]:
+    """The same array, read-only, so that it can be kept and handed out."""
+    array.flags.writeable = False
+    return array

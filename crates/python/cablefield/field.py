@@ -1,0 +1,189 @@
+"""A field on a whole cable system, and the questions that can be put to it."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import NDArray
+
+from cablefield import _core
+from cablefield.arguments import Reals, frozen, seed_or_fresh, whole
+from cablefield.graph import Graph
+from cablefield.journal import Answer
+from cablefield.points import Place, Places, Region, Values, shaped
+from cablefield.sets import Clusters, ConditionalMean, Growth, Set
+
+if TYPE_CHECKING:
+    from cablefield.models import Model
+
+
+class Field(Answer):
+    """A random continuous function on a cable system. Models make them.
+
+    It samples inside an edge only when asked, given every earlier answer. So all
+    answers describe one path, and so do those of a pickled copy up to when it was
+    made. A seed fixes the path only for the same questions in the same order.
+    """
+
+    _core: _core.Field
+
+    @property
+    def model(self) -> "Model":
+        """The model whose law it has."""
+        return self._journal.model
+
+    @property
+    def graph(self) -> Graph:
+        """Its graph."""
+        return self._journal.model.graph
+
+    @property
+    def seed(self) -> int | None:
+        """The seed that it, or the field that it came from, was drawn with."""
+        return self._journal.seed
+
+    @cached_property
+    def vertex_values(self) -> Reals:
+        """Its values at `graph.vertices`, shaped like the lattice if there is one.
+
+        The array is read-only. Angles are in (−π, π].
+        """
+        return self._core.vertex_values().reshape(self.graph.shape)
+
+    def at(self, points: Place | Places) -> Any:
+        """Its value at a point, or an array of them for a list or `Points`."""
+        located, shape = self.graph._places.locate(points)
+        if isinstance(located, int):
+            return self._core.at_vertex(located)
+        return shaped(self._ask("at", located)[1], shape)
+
+    def refine(self, spacing: float) -> "Refinement":
+        """Its values on an even mesh of each edge, with both ends, edge by edge."""
+        return Refinement(self._ask("refine", float(spacing))[1])
+
+    def restrict(self, graph: Graph) -> Reals:
+        """Its values at the vertices of a subdivision of its graph."""
+        located = graph._core.vertices_in(self.graph._core)
+        values: Reals = self._ask("at", located)[1]
+        return values.reshape(graph.shape)
+
+    def first_passage_set(self, level: float, start: Region | None = None) -> Set:
+        """The points joined to the boundary, or to `start`, at or above `level`."""
+        return self._set("local_set", self._origin(start), float(level), None)
+
+    def two_valued_set(
+        self, low: float, high: float, start: Region | None = None
+    ) -> Set:
+        """The points joined to the boundary, or to `start`, between two levels."""
+        return self._set("local_set", self._origin(start), float(low), float(high))
+
+    def cluster(
+        self, x: Place, *, axis: float | None = None, level: float | None = None
+    ) -> Set:
+        """K_x: the closure of the component of x in its sign.
+
+        For angles that is the sign of cos(θ − `axis`). With `level`, it is the
+        component among the points at or above that, and empty if x is below.
+        """
+        place, direction = self.graph._places.one(x), _axis(axis, level)
+        if level is None:
+            return self._set("cluster", place, direction)
+        return self._set("local_set", place, float(level), None)
+
+    def clusters(
+        self, *, axis: float | None = None, level: float | None = None
+    ) -> Clusters:
+        """All clusters that have a vertex. The arguments are those of `cluster`."""
+        threshold = None if level is None else float(level)
+        return Clusters(self, *self._ask("clusters", _axis(axis, level), threshold))
+
+    def grow(
+        self,
+        start: Region | None = None,
+        band: tuple[float, float] | None = None,
+        until: Region | None = None,
+        *,
+        level: float | None = None,
+        axis: float | None = None,
+    ) -> Growth:
+        """Increasing local sets from `start`, or the boundary, one edge at a time.
+
+        They stay in `band`, or above `level`, or else in the sign of the one start.
+        The last is the whole set, or the first to contain a point of `until`.
+        """
+        if band is not None and (level is not None or axis is not None):
+            raise ValueError("give only one of band=, level= and axis=")
+        levels: tuple[float, float | None] | None = None
+        if band is not None:
+            low, high = map(float, band)
+            levels = (low, high)
+        elif level is not None:
+            levels = (float(level), None)
+        targets = self.graph._places.region([] if until is None else until)
+        arguments = (self._origin(start), levels, _axis(axis, level), targets)
+        return Growth(self, *self._ask("grow", *arguments))
+
+    def reveal(
+        self,
+        points: Region | None = None,
+        intervals: Iterable[tuple[int, float, float]] = (),
+    ) -> Set:
+        """The fixed set of these points and intervals (edge, start, end), as a local set."""
+        located = self.graph._places.region([] if points is None else points)
+        parts = [(whole("an edge", e), float(a), float(b)) for e, a, b in intervals]
+        return self._set("reveal", located, parts)
+
+    def resample_outside(self, kept: Set, seed: int | None = None) -> "Field":
+        """A field with the same law: this one on a local set, and fresh outside it.
+
+        For a model that needs a Markov chain, the chain starts from the present
+        values, so only its independence of them is approximate.
+        """
+        return self._derived("resample_outside", kept, seed_or_fresh(seed))
+
+    def reflect(self, cluster: Set) -> "Field":
+        """A field with the same law: this one, in a mirror on one of its clusters.
+
+        A cluster that touches the boundary is left as it is.
+        """
+        return self._derived("reflect", cluster)
+
+    def conditional_mean(self, given: Set) -> ConditionalMean:
+        """The expectation of this free field, given its values on a local set."""
+        return ConditionalMean(self, *self._ask("conditional_mean", given))
+
+    def _origin(self, start: Region | None) -> Any:
+        return None if start is None else self.graph._places.region(start)
+
+    def _set(self, method: str, *arguments: Any) -> Set:
+        return Set(self, *self._journal.ask(self, method, arguments))
+
+    def _derived(self, method: str, *arguments: Any) -> "Field":
+        token, core = self._ask(method, *arguments)
+        return self if core is None else Field(self._journal, token, core)
+
+    def __repr__(self) -> str:
+        return f"<Field of {self.model!r}, seed {self.seed}>"
+
+
+def _axis(axis: float | None, level: float | None) -> float:
+    if axis is not None and level is not None:
+        raise ValueError("give axis= or level=, not both")
+    return 0.0 if axis is None else float(axis)
+
+
+class Refinement(Values):
+    """A field on a mesh: the arrays `edge`, `offset` and `value`."""
+
+    def __init__(self, core: _core.Refinement) -> None:
+        self._core = core
+
+    @cached_property
+    def _columns(self) -> tuple[NDArray[Any], ...]:  # type: ignore[override]
+        return tuple(map(frozen, self._core.columns()))
+
+    def __len__(self) -> int:
+        return self._core.point_count()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Values, self._columns

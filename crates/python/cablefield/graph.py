@@ -1,0 +1,341 @@
+"""Metric graphs: their vertices, edges, boundary and potential theory."""
+
+import os
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cablefield import _core, networks
+from cablefield.arguments import FilePath, Indices, Reals, frozen, whole
+from cablefield.labels import Coordinates, Text
+from cablefield.places import Locator
+from cablefield.points import Place, Places, Region, shaped
+
+if TYPE_CHECKING:
+    import networkx as nx
+    from scipy import sparse
+
+#: Vertices to hold at 0, a dict of their values, or the `Path` of a file of both.
+Boundary: TypeAlias = Region | Mapping[Any, float] | Path
+Opposite: TypeAlias = Literal["join", "keep"]
+#: A call that gives the same cables again. Without one, a pickle lists them.
+Recipe: TypeAlias = tuple[Callable[..., "Graph"], tuple[Any, ...]]
+
+
+class Graph:
+    """A metric graph with a boundary. It never changes.
+
+    `name` is a file, or one of box:65x65, grid:8x8, torus:64x64 (in any dimension),
+    path:9, cycle:9, disc:32, annulus:8x32, tree:2x10, triangular:33x33 and
+    honeycomb:33x33. `boundary` is as for `with_boundary`. The other arguments say
+    which columns of a file to read, and whether opposite arcs are one cable or two.
+
+    >>> Graph("grid:3x2", boundary={"left": 0.0, "right": 1.0}).boundary
+    {(0, 0): 0.0, (0, 1): 0.0, (2, 0): 1.0, (2, 1): 1.0}
+    """
+
+    def __init__(
+        self,
+        name: FilePath,
+        *,
+        boundary: Boundary | None = None,
+        source: str | None = None,
+        target: str | None = None,
+        length: str | None = None,
+        conductance: str | None = None,
+        opposite: Opposite | None = None,
+    ) -> None:
+        name = os.fspath(name)
+        core = _core.Graph.open(name, [source, target, length, conductance], opposite)
+        if os.path.exists(name):
+            self._start(core, Text(), name, None, boundary)
+        else:
+            self._start(core, Coordinates(), name, (Graph, (name,)), boundary)
+
+    def _start(
+        self,
+        core: _core.Graph,
+        labels: Text,
+        name: str,
+        recipe: Recipe | None,
+        boundary: Boundary | None = None,
+    ) -> "Graph":
+        if boundary is not None:
+            core = core.with_boundary(*Locator(core, labels).held(boundary))
+        self._core, self._labels, self._recipe = core, labels, recipe
+        self._places = Locator(core, labels)
+        self.name = name
+        """What it is called in tables and pictures."""
+        return self
+
+    @staticmethod
+    def _of(*parts: Any) -> "Graph":
+        return Graph.__new__(Graph)._start(*parts)
+
+    def _with(self, core: _core.Graph) -> "Graph":
+        """The same cables with another boundary."""
+        return Graph._of(core, self._labels, self.name, self._recipe)
+
+    @staticmethod
+    def from_edges(
+        edges: Iterable[Sequence[Any]],
+        boundary: Boundary | None = None,
+        *,
+        lengths: ArrayLike | None = None,
+        vertices: Iterable[Hashable] | None = None,
+        positions: networks.Positions | None = None,
+        name: str = "network",
+    ) -> "Graph":
+        """The graph of edges (tail, head, length), from a list or an array.
+
+        Edges (tail, head) have `lengths`, or length 1. Labels are of any hashable
+        type. Whole numbers are sorted and other labels come as they first appear,
+        unless `vertices` lists them. `positions` gives each an x and a y for pictures.
+
+        >>> Graph.from_edges([("a", "b", 0.5), ("b", "c", 2)]).distance("a", "c")
+        2.5
+        """
+        read = networks.from_edges(edges, lengths, vertices, positions)
+        return Graph._of(*read, name, None, boundary)
+
+    @staticmethod
+    def from_networkx(
+        network: "nx.Graph[Any]",
+        boundary: Boundary | None = None,
+        *,
+        length: str | None = None,
+        conductance: str | None = None,
+        opposite: Opposite | None = None,
+        positions: networks.Positions | None = None,
+        name: str = "network",
+    ) -> "Graph":
+        """The graph of a NetworkX graph of any kind, with its labels in its order.
+
+        Lengths are the attribute `length` or the inverse of `conductance`; "unit"
+        makes them 1. As in a file, directed opposite arcs of equal length are one
+        cable, and an edge of length 0 merges its ends: `notes` says what was done.
+        Positions are the nodes' x and y, lon and lat, or pos.
+        """
+        read = networks.from_networkx(network, length, conductance, opposite, positions)
+        return Graph._of(*read, name, None, boundary)
+
+    @staticmethod
+    def from_scipy(
+        matrix: Any,
+        boundary: Boundary | None = None,
+        *,
+        entries: Literal["conductance", "length"] = "conductance",
+        opposite: Opposite | None = None,
+        positions: networks.Positions | None = None,
+        name: str = "network",
+    ) -> "Graph":
+        """The graph of an adjacency matrix or a Laplacian, with labels from 0.
+
+        The size of an entry off the diagonal is the conductance of an edge, or with
+        entries="length" its length. (i, j) and (j, i) are one edge.
+        """
+        read = networks.from_scipy(matrix, entries, opposite, positions)
+        return Graph._of(*read, name, None, boundary)
+
+    def to_networkx(self) -> "nx.MultiGraph[Any]":
+        """A multigraph whose edges have a `length`, and their numbers as keys.
+
+        Nodes have their `x` and `y` if they lie in the plane, and on the boundary
+        their value as `boundary`.
+        """
+        return networks.to_networkx(self)
+
+    def to_scipy(self) -> "sparse.csr_array":
+        """The symmetric matrix of conductances. Parallel edges add; loops drop out."""
+        return networks.to_scipy(self)
+
+    @property
+    def vertex_count(self) -> int:
+        """The number of vertices."""
+        return self._core.vertex_count()
+
+    @property
+    def edge_count(self) -> int:
+        """The number of edges."""
+        return self._core.edge_count()
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The shape of an array over the vertices: a lattice's sides, or their count."""
+        return self._places.shape
+
+    @cached_property
+    def vertices(self) -> list[Any]:
+        """The labels, in the order of every array. On a lattice they are tuples."""
+        return list(map(self._labels.label, self._core.names()))
+
+    @cached_property
+    def edges(self) -> list[tuple[Any, Any, float]]:
+        """Each edge's first end, second end and length, in the order of their numbers."""
+        tails, heads = (map(self.vertices.__getitem__, e) for e in self.ends.T.tolist())
+        return list(zip(tails, heads, self.lengths.tolist(), strict=True))
+
+    @cached_property
+    def ends(self) -> Indices:
+        """For each edge, where its two ends are in `vertices`."""
+        return frozen(self._core.ends().reshape(-1, 2))
+
+    @cached_property
+    def lengths(self) -> Reals:
+        """The length of each edge."""
+        return frozen(self._core.lengths())
+
+    @property
+    def total_length(self) -> float:
+        """The sum of the lengths."""
+        return self._core.total_length()
+
+    @property
+    def components(self) -> Indices:
+        """The connected component of each vertex, numbered from 0."""
+        return self._core.components().astype(np.int64).reshape(self.shape)
+
+    @property
+    def boundary(self) -> dict[Any, float]:
+        """The value at each vertex of the boundary."""
+        indices, values = self._core.boundary()
+        return dict(zip(self._places.labels(indices), values.tolist(), strict=True))
+
+    @property
+    def center(self) -> Any:
+        """The label of a vertex in the middle."""
+        return self._labels.label(self._core.name(self._core.center()))
+
+    @property
+    def notes(self) -> list[str]:
+        """The choices that were made in reading it."""
+        return self._core.notes()
+
+    def with_boundary(self, boundary: Boundary) -> "Graph":
+        """This graph with further vertices held, at 0 or at the values of a dict.
+
+        Beside labels, "left", "right", "bottom", "top", "front", "back", "inner",
+        "outer" and "leaves" name sets of vertices, and "all" the present boundary. A
+        `pathlib.Path` is a file of labels and values.
+        """
+        return self._with(self._core.with_boundary(*self._places.held(boundary)))
+
+    def without_boundary(self) -> "Graph":
+        """This graph with no vertex held."""
+        return self._with(self._core.without_boundary())
+
+    def point(self, edge: ArrayLike, offset: ArrayLike) -> Any:
+        """The `Point` at `offset` from the first end of edge number `edge`.
+
+        Arrays broadcast, and give `Points`.
+        """
+        return self._places.inside(edge, offset)
+
+    def index(self, vertices: Region) -> Any:
+        """Where a vertex is in `vertices`; for many, or a name like "left", an array."""
+        return self._places.index(vertices)
+
+    def position(self, points: Place | Places | None = None) -> Reals:
+        """The coordinates of points, along the last axis; of all vertices by default."""
+        located, shape = self._places.locate_or_all(points)
+        positions = self._core.positions(located)
+        if positions is None:
+            raise ValueError("this graph has no positions: give it positions=")
+        return positions.reshape(*shape, len(self._core.sides() or "xy"))
+
+    def green(self, x: Place, y: Place | Places | None = None) -> Any:
+        """G(x, y), the free field's covariance at β = 1. It is 0 on the boundary.
+
+        Many y take one solve, and with no y it is given at every vertex.
+        """
+        located, shape = self._places.locate_or_all(y)
+        return shaped(self._core.green(self._places.one(x), located), shape)
+
+    def resistance(self, x: Place, y: Place | Places) -> Any:
+        """The effective resistance between points. The boundary is not wired."""
+        located, shape = self._places.locate(y)
+        return shaped(self._core.resistance(self._places.one(x), located), shape)
+
+    def distance(self, x: Place, y: Place | Places | None = None) -> Any:
+        """The length of the shortest path; with no y, to every vertex."""
+        located, shape = self._places.locate_or_all(y)
+        return shaped(self._core.distance(self._places.one(x), located), shape)
+
+    def harmonic(self, points: Place | Places | None = None) -> Any:
+        """The harmonic extension of the boundary values; by default at every vertex."""
+        located, shape = self._places.locate_or_all(points)
+        return shaped(self._core.harmonic(located), shape)
+
+    def capacity(self, points: Region) -> float:
+        """The conductance between these points, wired together, and the boundary."""
+        return self._core.capacity(self._places.region(points))
+
+    def subdivide(self, parts: int) -> "Graph":
+        """The same cable system with each edge cut into equal parts.
+
+        The old vertices come first. The new ones follow edge by edge, with labels
+        like "e3:0.25".
+        """
+        core = self._core.subdivide(whole("the number of parts", parts))
+        return self._cut(core, "subdivided", (Graph.subdivide, (self, parts)))
+
+    def subdivide_at(self, points: Place | Places) -> "Graph":
+        """The same cable system with these points as further vertices."""
+        return self._subdivide_at(self._places.locate(points)[0])
+
+    def _subdivide_at(self, located: Any) -> "Graph":
+        core = self._core.subdivide_at(located)
+        return self._cut(core, "subdivided", (Graph._subdivide_at, (self, located)))
+
+    def _cut(self, core: _core.Graph, how: str, recipe: Recipe) -> "Graph":
+        return Graph._of(core, self._labels, f"{self.name}, {how}", recipe)
+
+    def save(self, path: FilePath) -> None:
+        """Writes the vertices, edges and lengths as .csv, .json or .graphml."""
+        self._core.save(path)
+
+    def _parts(self) -> tuple[Any, ...]:
+        """The arguments of `from_parts` that give this network."""
+        core, ends = self._core, self.ends.astype(np.uint32)
+        placed = None if core.positions(0) is None else self.position()
+        return core.names(), core.aliases(), ends, self.lengths, placed, core.notes()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        recipe = self._recipe or (_listed, self._parts())
+        state = (self._labels, self.name, self._recipe is not None)
+        return _restore, (recipe, self._core.boundary(), *state)
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Graph)
+            and self._core.fingerprint() == other._core.fingerprint()
+            and (self._core.sides() is not None or self.vertices == other.vertices)
+        )
+
+    def __hash__(self) -> int:
+        return self._core.fingerprint()
+
+    def __repr__(self) -> str:
+        return (
+            f"<Graph {self.name}: {self.vertex_count} vertices, {self.edge_count} "
+            f"edges, {len(self._core.boundary()[0])} on the boundary>"
+        )
+
+
+def _listed(*parts: Any) -> Graph:
+    return Graph._of(_core.Graph.from_parts(*parts), Text(), "", None)
+
+
+def _restore(
+    recipe: Recipe,
+    boundary: tuple[Indices, Reals],
+    labels: Text,
+    name: str,
+    keeps_recipe: bool,
+) -> Graph:
+    core = recipe[0](*recipe[1])._core.without_boundary().with_boundary(*boundary)
+    return Graph._of(core, labels, name, recipe if keeps_recipe else None)

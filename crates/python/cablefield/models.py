@@ -1,0 +1,173 @@
+"""The models: laws for the values at the vertices, and for the paths between them."""
+
+import json
+import warnings
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cablefield import _core
+from cablefield.arguments import FilePath, Reals, reals, seed_or_fresh, whole
+from cablefield.field import Field
+from cablefield.graph import Graph
+from cablefield.journal import Journal
+from cablefield.points import Place, Places
+
+Update: TypeAlias = Literal["auto", "clusters", "wolff"]
+
+
+class Model:
+    """A model on a graph, where an edge of length ℓ lasts ℓ/β. It never changes."""
+
+    #: Its name on the command line.
+    name: ClassVar[str]
+
+    def __init__(self, graph: Graph | FilePath, beta: float, **parameters: Any) -> None:
+        given = graph if isinstance(graph, Graph) else Graph(graph)
+        self._start(given, float(beta), parameters)
+        for remark in self.notes:
+            warnings.warn(remark, stacklevel=3)
+
+    def _start(self, given: Graph, beta: float, parameters: dict[str, Any]) -> None:
+        self._given, self._beta, self._parameters = given, beta, parameters
+        self._core = _core.Model(given._core, description(self.name, parameters), beta)
+        self._graph = given._with(self._core.graph())
+
+    @property
+    def graph(self) -> Graph:
+        """Its graph, with any vertices that it had to pin on the boundary."""
+        return self._graph
+
+    @property
+    def beta(self) -> float:
+        """The inverse temperature."""
+        return self._beta
+
+    @property
+    def weight(self) -> str:
+        """The weight of an edge as a formula, since conventions for β differ."""
+        return self._core.weight()
+
+    @property
+    def notes(self) -> list[str]:
+        """What it warned of: pinned vertices, or a β that drowns all order."""
+        return self._core.remarks()
+
+    def sample(self, seed: int | None = None) -> Field:
+        """One field. A model that needs a Markov chain warms a new one up each time."""
+        seed = seed_or_fresh(seed)
+        return self._field(self._core.sample(seed), seed)
+
+    def extend(
+        self, values: ArrayLike | Mapping[Any, ArrayLike], seed: int | None = None
+    ) -> Field:
+        """The field with these vertex values, and an independent bridge on each edge.
+
+        They are in the order of `graph.vertices`, or in a dict by label, which may
+        leave out the boundary.
+        """
+        array = self._ordered(values) if isinstance(values, Mapping) else values
+        array, shape = reals("the values", array), self.graph.shape
+        if array.shape[: len(shape)] != shape and array.ndim > 1:
+            raise ValueError(f"the values have shape {array.shape}, the graph {shape}")
+        seed = seed_or_fresh(seed)
+        return self._field(self._core.extend(array.ravel(), seed), seed)
+
+    def _ordered(self, values: Mapping[Any, ArrayLike]) -> Reals:
+        graph, given = self.graph, reals("the values", np.array(list(values.values())))
+        ordered = np.empty(graph.vertex_count)
+        known = np.zeros(graph.vertex_count, np.bool_)
+        for indices, own in graph._core.boundary(), (graph.index(list(values)), given):
+            ordered[indices], known[indices] = own, True
+        if not known.all():
+            missing = graph.vertices[known.argmin()]
+            raise KeyError(f"there is no value for vertex {missing!r}")
+        return ordered
+
+    def fields(
+        self,
+        seed: int | None = None,
+        *,
+        every: int = 1,
+        warmup: int | None = None,
+        update: Update = "auto",
+    ) -> "Fields":
+        """The fields of one chain after its warm-up, one for `every` sweeps, endlessly.
+
+        Those of an exact sampler are independent.
+        """
+        seed = seed_or_fresh(seed)
+        sweeps = None if warmup is None else whole("warmup", warmup)
+        core = self._core.fields(seed, update, sweeps, whole("every", every))
+        return Fields(self, seed, core)
+
+    def _field(self, core: _core.Field, seed: int | None) -> Field:
+        journal = Journal(self, core, seed)
+        return Field(journal, journal.token, journal.first)
+
+    def __getstate__(self) -> tuple[Graph, float, dict[str, Any]]:
+        return self._given, self._beta, self._parameters
+
+    def __setstate__(self, state: tuple[Graph, float, dict[str, Any]]) -> None:
+        self._start(*state)
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self.__getstate__() == other.__getstate__()
+
+    def __hash__(self) -> int:
+        return hash((self.name, self._given, self._beta))
+
+    def __repr__(self) -> str:
+        shown = {"beta": self.beta, **self._parameters}
+        numbers = "".join(
+            f", {name}={value if np.ndim(value) == 0 else '...'}"
+            for name, value in shown.items()
+        )
+        return f"{type(self).__name__}({self.graph.name!r}{numbers})"
+
+
+def description(name: str, parameters: Mapping[str, Any]) -> str:
+    """A model and its parameters other than β, as the compiled module reads them."""
+    for key, value in parameters.items():
+        if not np.isfinite(value).all():
+            raise ValueError(f"{key} must be finite")
+    return json.dumps({"model": name, "beta": 1.0, **parameters})
+
+
+class Fields(Iterator[Field]):
+    """The fields of one chain. Iterate over it, or `take` many at once."""
+
+    def __init__(self, model: Model, seed: int, core: _core.Fields) -> None:
+        self.model, self.seed, self._core = model, seed, core
+
+    def __next__(self) -> Field:
+        return self.model._field(*self._core.step())
+
+    def take(self, count: int, at: Place | Places | None = None) -> Reals:
+        """The values of the next fields, one in each row: at the vertices, or `at`."""
+        graph, count = self.model.graph, whole("the count", count)
+        located, shape = (None, graph.shape) if at is None else graph._places.locate(at)
+        return self._core.values(count, located).reshape(count, *shape)
+
+    def __repr__(self) -> str:
+        return f"<Fields of {self.model!r}, seed {self.seed}>"
+
+
+class Villain(Model):
+    """The Villain model: angles, joined by Brownian bridges on the circle."""
+
+    name = "villain"
+
+    def __init__(self, graph: Graph | FilePath, beta: float = 1.0) -> None:
+        super().__init__(graph, beta)
+
+
+class GFF(Model):
+    """The Gaussian free field, with covariance G/β. It is sampled exactly."""
+
+    name = "gff"
+
+    def __init__(self, graph: Graph | FilePath, beta: float = 1.0) -> None:
+        super().__init__(graph, beta)

@@ -1,0 +1,135 @@
+"""What a run is asked to do, and how the compiled module is told."""
+
+import datetime
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cablefield import _core
+from cablefield.arguments import reals, whole
+from cablefield.field import Field
+from cablefield.points import Place, Region
+
+if TYPE_CHECKING:
+    from cablefield.models import Model
+
+Update: TypeAlias = Literal["auto", "clusters", "wolff"]
+Function: TypeAlias = Callable[[Field], ArrayLike]
+Observed: TypeAlias = str | Mapping[str, Function]
+
+#: An array of more numbers than this is a map or a profile, which `map=` gives cheaply.
+MOST_COMPONENTS = 10_000
+
+
+class Options(TypedDict, total=False):
+    """The options of `Model.run` and `scan`, which are those of `cablefield run`."""
+
+    sweeps: float | None
+    rel_error: float | None
+    time: str | float | datetime.timedelta | None
+    warmup: float | None
+    chains: int | None
+    update: Update
+    observe: Observed | Iterable[Observed] | None
+    at: Place | None
+    from_: Region | None
+    to: Region | None
+    radius: ArrayLike | None
+    level: float | None
+    band: tuple[float, float] | None
+    profile: bool
+    map: bool
+
+
+def located(model: "Model", seed: int, options: Options) -> dict[str, Any]:
+    """The options as `run.rs` reads them, for one model."""
+    for name in options.keys() - Options.__annotations__.keys():
+        known = ", ".join(Options.__annotations__)
+        raise TypeError(f"a run has no option {name!r}: choose from {known}")
+    given: dict[str, Any] = {k: v for k, v in options.items() if v is not None}
+    places, time = model.graph._places, given.get("time")
+    if isinstance(time, datetime.timedelta):
+        time = time.total_seconds()
+    names, functions = _observed(given.get("observe"))
+    counts = {
+        name: whole(name, given[name]) if name in given else None
+        for name in ("sweeps", "warmup", "chains")
+    }
+    return counts | {
+        "seed": seed,
+        "rel_error": given.get("rel_error"),
+        "time": None if time is None else str(time),
+        "update": given.get("update", "auto"),
+        "observe": names,
+        "functions": _measures(model, seed, functions),
+        "at": places.one(given["at"]) if "at" in given else None,
+        "start": places.region(given.get("from_", [])),
+        "to": places.region(given.get("to", [])),
+        "radius": reals("a radius", given.get("radius", [])).ravel().tolist(),
+        "level": given.get("level"),
+        "band": given.get("band"),
+        "profile": bool(given.get("profile")),
+        "map": bool(given.get("map")),
+    }
+
+
+def _observed(observe: Any) -> tuple[list[str] | None, dict[str, Function]]:
+    """The names of our observables, if any are given, and the user's functions."""
+    if observe is None:
+        return None, {}
+    names: list[str] = []
+    functions: dict[str, Function] = {}
+    is_one = isinstance(observe, (str, Mapping)) or callable(observe)
+    for item in [observe] if is_one else observe:
+        if isinstance(item, str):
+            names.extend(name.strip() for name in item.split(","))
+        elif isinstance(item, Mapping) and all(map(callable, item.values())):
+            functions.update(item)
+        else:
+            raise TypeError(
+                "observe= takes names, and functions of the field with their names, "
+                f"like ['cos', {{'mine': function}}], not {item!r}"
+            )
+    return names, functions
+
+
+def _measures(
+    model: "Model", seed: int, functions: dict[str, Function]
+) -> list[tuple[list[str], "_Measure"]]:
+    """Each function with a name for each of its numbers, which one trial field shows."""
+    if not functions:
+        return []
+    trial = next(model.fields(seed, warmup=8))
+    measures = [_Measure(model, *named, trial) for named in functions.items()]
+    return [(measure.names(), measure) for measure in measures]
+
+
+class _Measure:
+    """A user's function, as a run calls it."""
+
+    def __init__(
+        self, model: "Model", name: str, function: Function, trial: Field
+    ) -> None:
+        self.model, self.name, self.function = model, name, function
+        value = np.asarray(function(trial))
+        if value.dtype.kind not in "biuf" or not 0 < value.size <= MOST_COMPONENTS:
+            raise ValueError(
+                f"observable {name} must give a real number, or an array of up to "
+                f"{MOST_COMPONENTS}, not {value.size} of type {value.dtype}"
+            )
+        self.shape = value.shape
+
+    def names(self) -> list[str]:
+        """`name` for a number, and for an array names like `name[2,0]`."""
+        indices = (",".join(map(str, index)) for index in np.ndindex(self.shape))
+        return [f"{self.name}[{index}]" if index else self.name for index in indices]
+
+    def __call__(self, core: _core.Field) -> list[float]:
+        value = np.asarray(self.function(self.model._field(core, None)), np.float64)
+        if value.shape != self.shape:
+            raise ValueError(
+                f"observable {self.name} gave shape {self.shape}, and then {value.shape}"
+            )
+        return value.ravel().tolist()

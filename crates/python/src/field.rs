@@ -1,0 +1,196 @@
+//! A field, and the questions that can be put to it.
+
+use crate::arrays::{Array, ColumnArrays, column_arrays, columns, point, points, view};
+use crate::graph::{pass, solve};
+use crate::set::{Clusters, ConditionalMean, Growth, Set};
+use crate::work::{Cost, OrRaise, work};
+use cablefield::{Band, Interval, Origin, Point, Result, Stop};
+use cablefield_numerics::{invalid, memory};
+use numpy::IntoPyArray;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyString, PyTuple};
+use std::sync::{Arc, Mutex, PoisonError};
+
+#[pyclass(frozen, module = "cablefield._core")]
+#[derive(Clone)]
+pub struct Field {
+    pub field: cablefield::Field,
+    /// Held while a question is answered, by all that share a path. So one that Ctrl-C left running ends before the next.
+    turn: Arc<Mutex<()>>,
+    /// Whether it was reflected or resampled, and so is explored edge by edge.
+    is_sewn: bool,
+}
+
+/// Enters a question in a journal and asks it, with no gap for Ctrl-C between. A field or a set that it gives is known
+/// by `token` from then on.
+#[pyfunction]
+pub fn ask<'py>(
+    entries: &Bound<'py, PyDict>,
+    token: u64,
+    entry: &Bound<'py, PyTuple>,
+    subject: &Bound<'py, PyAny>,
+    method: &Bound<'py, PyString>,
+    arguments: Bound<'py, PyTuple>,
+) -> PyResult<Bound<'py, PyAny>> {
+    entries.set_item(token, entry)?;
+    let (py, answer) = (subject.py(), subject.call_method1(method, arguments)?);
+    if let Ok(set) = answer.cast::<Set>() {
+        return Ok(Bound::new(py, set.get().known_as(token))?.into_any());
+    }
+    match answer.cast::<Field>() {
+        Ok(field) => Ok(Bound::new(py, field.get().known_as(token))?.into_any()),
+        Err(_) => Ok(answer),
+    }
+}
+
+impl Field {
+    pub fn new(field: cablefield::Field) -> Self {
+        Self { field, turn: Arc::default(), is_sewn: false }
+    }
+
+    pub fn ask<T: Send + 'static>(
+        &self,
+        py: Python,
+        cost: Cost,
+        question: impl FnOnce(&cablefield::Field, &Stop) -> Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let (Self { field, turn, .. }, is_free) = (self.clone(), self.turn.try_lock().is_ok());
+        work(py, if is_free { cost } else { Cost::UNBOUNDED }, move |stop| {
+            let _turn = turn.lock().unwrap_or_else(PoisonError::into_inner);
+            question(&field, stop)
+        })
+    }
+
+    /// The cost of exploring all of it.
+    pub fn survey(&self) -> Cost {
+        pass(self.field.graph(), if self.is_sewn { 500.0 } else { 20.0 })
+    }
+
+    /// A descendant, unless it is this same field.
+    fn sewn(&self, field: cablefield::Field) -> Option<Self> {
+        let is_new = !std::ptr::eq(field.vertex_values(), self.field.vertex_values());
+        is_new.then(|| Self { field, turn: self.turn.clone(), is_sewn: true })
+    }
+
+    fn starts(&self, places: Option<&Bound<PyAny>>) -> PyResult<Option<Vec<Point>>> {
+        places.map(|places| points(self.field.graph(), places)).transpose()
+    }
+}
+
+/// The band from `low` to `high`, or with no `high` that of the values above `low`.
+fn band(field: &cablefield::Field, low: f64, high: Option<f64>) -> Result<Band> {
+    high.map_or_else(|| field.above(low), |high| Ok(Band { low, high }))
+}
+
+fn origin<'a>(field: &cablefield::Field, starts: Option<&'a [Point]>, band: Band) -> Result<Origin<'a>> {
+    let origin = starts.map_or(Origin::Boundary, Origin::Points);
+    origin.check(field.graph(), field.space(), band).map(|()| origin)
+}
+
+#[pymethods]
+impl Field {
+    pub fn known_as(&self, token: u64) -> Self {
+        Self { field: self.field.clone().known_as(token), turn: self.turn.clone(), is_sewn: self.is_sewn }
+    }
+
+    fn vertex_values<'py>(this: &Bound<'py, Self>) -> Array<'py> {
+        view(this, |own| own.field.vertex_values())
+    }
+
+    fn at_vertex(&self, vertex: usize) -> PyResult<f64> {
+        self.field.at(vertex).or_raise()
+    }
+
+    fn at<'py>(&self, py: Python<'py>, places: &Bound<PyAny>) -> PyResult<Array<'py>> {
+        let points = points(self.field.graph(), places)?;
+        Ok(self.ask(py, Cost::each(1000.0, points.len()), move |field, _| field.at_all(&points))?.into_pyarray(py))
+    }
+
+    fn refine(&self, py: Python, spacing: f64) -> PyResult<Refinement> {
+        let cost = Cost(self.survey().0 + 200.0 * self.field.graph().lengths().total / spacing);
+        self.ask(py, cost, move |field, _| field.refine(spacing)).map(|mesh| Refinement(Arc::new(mesh)))
+    }
+
+    fn local_set(&self, py: Python, starts: Option<&Bound<PyAny>>, low: f64, high: Option<f64>) -> PyResult<Set> {
+        let starts = self.starts(starts)?;
+        self.ask(py, self.survey(), move |field, _| {
+            let band = band(field, low, high)?;
+            field.local_set(origin(field, starts.as_deref(), band)?, band).map(Set::new)
+        })
+    }
+
+    fn cluster(&self, py: Python, x: &Bound<PyAny>, axis: f64) -> PyResult<Set> {
+        let x = point(self.field.graph(), x)?;
+        self.ask(py, self.survey(), move |field, _| field.cluster_around(x, axis).map(Set::new))
+    }
+
+    fn clusters(&self, py: Python, axis: f64, level: Option<f64>) -> PyResult<Clusters> {
+        let clusters = self.ask(py, self.survey(), move |field, _| match level {
+            Some(level) => field.clusters_above(level),
+            None => field.clusters_around(axis),
+        })?;
+        Ok(Clusters { field: self.clone(), clusters: Arc::new(clusters) })
+    }
+
+    /// With no `levels`, the band is the half that the first start lies in.
+    fn grow(
+        &self,
+        py: Python,
+        starts: Option<&Bound<PyAny>>,
+        levels: Option<(f64, Option<f64>)>,
+        axis: f64,
+        targets: &Bound<PyAny>,
+    ) -> PyResult<Growth> {
+        let (starts, targets) = (self.starts(starts)?, points(self.field.graph(), targets)?);
+        let growth = self.ask(py, self.survey(), move |field, _| {
+            let band = match (levels, starts.as_deref()) {
+                (Some((low, high)), _) => band(field, low, high)?,
+                (None, Some(&[x])) => field.half_of(x, axis)?,
+                _ => return Err(invalid!("only one point has a sign to grow in: give band= or level=")),
+            };
+            field.grow(origin(field, starts.as_deref(), band)?, band)?.until(&targets)
+        })?;
+        Ok(Growth { field: self.clone(), growth: Arc::new(Mutex::new(growth)) })
+    }
+
+    fn reveal(&self, py: Python, places: &Bound<PyAny>, intervals: Vec<(usize, f64, f64)>) -> PyResult<Set> {
+        let graph = self.field.graph();
+        let interval = |&(edge, from, to): &(usize, f64, f64)| Ok(Interval { edge: graph.edge(edge)?, from, to });
+        let (points, intervals) =
+            (points(graph, places)?, intervals.iter().map(interval).collect::<Result<Vec<_>>>().or_raise()?);
+        let cost = Cost::each(5000.0, points.len() + intervals.len());
+        self.ask(py, cost, move |field, _| field.reveal(&points, &intervals).map(Set::new))
+    }
+
+    fn reflect(&self, py: Python, cluster: &Set) -> PyResult<Option<Self>> {
+        let cluster = cluster.0.clone();
+        Ok(self.sewn(self.ask(py, pass(self.field.graph(), 200.0), move |field, _| field.reflect(&cluster))?))
+    }
+
+    fn resample_outside(&self, py: Python, set: &Set, seed: u64) -> PyResult<Option<Self>> {
+        let (set, cost) = (set.0.clone(), crate::model::first_draw(self.field.graph()));
+        Ok(self.sewn(self.ask(py, cost, move |field, stop| field.resample_outside_until(&set, seed, stop))?))
+    }
+
+    fn conditional_mean(&self, py: Python, set: &Set) -> PyResult<ConditionalMean> {
+        let set = set.0.clone();
+        let mean = self.ask(py, solve(self.field.graph()), move |field, _| field.conditional_mean(&set))?;
+        Ok(ConditionalMean { field: self.clone(), mean: Arc::new(mean) })
+    }
+}
+
+#[pyclass(frozen, module = "cablefield._core")]
+pub struct Refinement(pub Arc<cablefield::Refinement>);
+
+#[pymethods]
+impl Refinement {
+    fn point_count(&self) -> usize {
+        self.0.point_count()
+    }
+
+    fn columns<'py>(&self, py: Python<'py>) -> PyResult<ColumnArrays<'py>> {
+        let (mesh, count) = (self.0.clone(), self.0.point_count());
+        memory::require(24.0 * count as f64, format_args!("a list of {count} points")).or_raise()?;
+        Ok(column_arrays(py, work(py, Cost::each(50.0, count), move |_| Ok(columns(count, mesh.points())))?))
+    }
+}

@@ -1,0 +1,283 @@
+//! Graphs, with their vertices known by index and by name.
+
+use crate::arrays::{Array, indices, point, points};
+use crate::work::{Cost, OrRaise, work};
+use cablefield::{Labels, Network, Opposite, Point, ReadOptions, Result, Ruler};
+use cablefield_files::{Arcs, Direction};
+use cablefield_numerics::memory;
+use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray2};
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+use std::path::PathBuf;
+
+#[pyclass(frozen, module = "cablefield._core")]
+pub struct Graph(pub cablefield::Graph);
+
+/// The cost of visiting each vertex and edge.
+pub fn pass(graph: &cablefield::Graph, nanoseconds: f64) -> Cost {
+    Cost::each(nanoseconds, graph.vertex_count() + graph.edge_count())
+}
+
+/// The cost of what may have to factor the Laplacian.
+pub fn solve(graph: &cablefield::Graph) -> Cost {
+    pass(graph, 1000.0 + 10.0 * graph.vertex_count() as f64)
+}
+
+fn pairs<T: numpy::Element + Copy>(rows: &PyReadonlyArray2<T>) -> Vec<[T; 2]> {
+    rows.as_array().rows().into_iter().map(|row| [row[0], row[1]]).collect()
+}
+
+fn interned(names: &[String]) -> Labels {
+    let mut labels = Labels::default();
+    labels.intern_all(names.iter().map(String::as_str), drop);
+    labels
+}
+
+fn opposite(choice: Option<&str>) -> PyResult<Option<Opposite>> {
+    choice.map(str::parse).transpose().or_raise()
+}
+
+impl Graph {
+    fn with<T: Send + 'static>(
+        &self,
+        py: Python,
+        cost: Cost,
+        job: impl FnOnce(&cablefield::Graph) -> Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let graph = self.0.clone();
+        work(py, cost, move |_| job(&graph))
+    }
+
+    /// An array whose size follows the graph's, which for a lattice may be more than there is room for.
+    fn listed<'py, T: numpy::Element + 'static>(
+        &self,
+        py: Python<'py>,
+        list: impl FnOnce(&cablefield::Graph) -> Vec<T> + Send + 'static,
+    ) -> PyResult<Array<'py, T>> {
+        memory::require(pass(&self.0, 16.0).0, "an array over this graph").or_raise()?;
+        Ok(self.with(py, pass(&self.0, 30.0), |graph| Ok(list(graph)))?.into_pyarray(py))
+    }
+}
+
+#[pymethods]
+impl Graph {
+    #[staticmethod]
+    fn open(py: Python, name: String, columns: [Option<String>; 4], arcs: Option<&str>) -> PyResult<Self> {
+        let [source, target, length, conductance] = columns;
+        let options = ReadOptions { source, target, length, conductance, opposite: opposite(arcs)? };
+        work(py, Cost::UNBOUNDED, move |_| cablefield::open(&name, &options).map(Self))
+    }
+
+    #[staticmethod]
+    fn from_parts(
+        py: Python,
+        names: Vec<String>,
+        aliases: Vec<(String, usize)>,
+        ends: PyReadonlyArray2<u32>,
+        lengths: PyReadonlyArray1<f64>,
+        positions: Option<PyReadonlyArray2<f64>>,
+        notes: Vec<String>,
+    ) -> PyResult<Self> {
+        let (ends, lengths, positions) = (pairs(&ends), lengths.as_array().to_vec(), positions.as_ref().map(pairs));
+        work(py, Cost::each(200.0, names.len() + ends.len()), move |_| {
+            let mut labels = interned(&names);
+            aliases.iter().for_each(|(name, vertex)| labels.alias(name, *vertex));
+            let network = Network { vertices: names.len(), ends, lengths, labels: Some(labels), positions };
+            cablefield::Graph::from_network_with_notes(network, notes).map(Self)
+        })
+    }
+
+    #[staticmethod]
+    fn from_arcs(
+        py: Python,
+        names: Vec<String>,
+        ends: PyReadonlyArray2<u32>,
+        lengths: PyReadonlyArray1<f64>,
+        positions: Option<PyReadonlyArray2<f64>>,
+        directed: bool,
+        arcs: Option<&str>,
+    ) -> PyResult<Self> {
+        let (ends, lengths, positions) = (pairs(&ends), lengths.as_array().to_vec(), positions.as_ref().map(pairs));
+        let (direction, choice) = (if directed { Direction::Directed } else { Direction::Undirected }, opposite(arcs)?);
+        work(py, Cost::each(500.0, names.len() + ends.len()), move |_| {
+            let mut arcs = Arcs::default();
+            (arcs.labels, arcs.positions) = (interned(&names), positions);
+            for (ends, length) in ends.into_iter().zip(lengths) {
+                arcs.push(ends.map(|end| end as usize), length, direction);
+            }
+            arcs.into_graph(choice).map(Self)
+        })
+    }
+
+    fn vertex_count(&self) -> usize {
+        self.0.vertex_count()
+    }
+
+    fn edge_count(&self) -> usize {
+        self.0.edge_count()
+    }
+
+    fn sides(&self) -> Option<Vec<usize>> {
+        Some(self.0.lattice()?.sides().to_vec())
+    }
+
+    fn notes(&self) -> Vec<String> {
+        self.0.notes().to_vec()
+    }
+
+    fn total_length(&self) -> f64 {
+        self.0.lengths().total
+    }
+
+    fn name(&self, vertex: usize) -> PyResult<String> {
+        Ok(self.0.describe(self.0.check(vertex).or_raise()?))
+    }
+
+    fn names(&self, py: Python) -> PyResult<Vec<String>> {
+        memory::require(200.0 * self.0.vertex_count() as f64, "a list of the vertices").or_raise()?;
+        self.with(py, pass(&self.0, 200.0), |graph| {
+            Ok((0..graph.vertex_count()).map(|vertex| graph.label(vertex).into_owned()).collect())
+        })
+    }
+
+    /// The further names of vertices that were merged.
+    fn aliases(&self) -> Vec<(&str, usize)> {
+        let Some(labels) = self.0.network().and_then(|network| network.labels.as_ref()) else { return Vec::new() };
+        let alias = |name| Some((name, labels.find(name).filter(|&vertex| labels.name(vertex) != name)?));
+        labels.spellings().filter_map(alias).collect()
+    }
+
+    fn center(&self, py: Python) -> PyResult<usize> {
+        self.with(py, pass(&self.0, 1000.0), |graph| Ok(graph.center()))
+    }
+
+    fn fingerprint(&self) -> u64 {
+        self.0.fingerprint_with_boundary()
+    }
+
+    fn vertex(&self, name: &str) -> PyResult<usize> {
+        self.0.vertex(name).or_raise()
+    }
+
+    fn locate<'py>(&self, py: Python<'py>, text: &str) -> PyResult<Bound<'py, PyAny>> {
+        match self.0.locate(text).or_raise()? {
+            Point::Vertex(vertex) => vertex.into_bound_py_any(py),
+            Point::Inside { edge, offset } => (self.0.edge_number(edge), offset).into_bound_py_any(py),
+        }
+    }
+
+    fn select<'py>(&self, py: Python<'py>, name: String) -> PyResult<Array<'py, i64>> {
+        Ok(indices(py, self.with(py, pass(&self.0, 300.0), move |graph| graph.select(&name))?))
+    }
+
+    fn check(&self, places: &Bound<PyAny>) -> PyResult<()> {
+        points(&self.0, places).map(drop)
+    }
+
+    fn ends<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i64>> {
+        self.listed(py, |graph| graph.edges().flat_map(|edge| graph.ends(edge).map(|end| end as i64)).collect())
+    }
+
+    fn lengths<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
+        self.listed(py, |graph| graph.edges().map(|edge| graph.length(edge)).collect())
+    }
+
+    fn components<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, u32>> {
+        self.listed(py, cablefield::Graph::component_labels)
+    }
+
+    /// The coordinates of each point in turn, if the graph has any.
+    fn positions<'py>(&self, py: Python<'py>, places: &Bound<PyAny>) -> PyResult<Option<Array<'py>>> {
+        let points = points(&self.0, places)?;
+        let positions = self.with(py, Cost::each(100.0, points.len()), move |graph| {
+            Ok(graph.position(0).map(|_| points.iter().flat_map(|&point| graph.position(point)).flatten().collect()))
+        })?;
+        Ok(positions.map(|positions: Vec<f64>| positions.into_pyarray(py)))
+    }
+
+    fn boundary<'py>(&self, py: Python<'py>) -> (Array<'py, i64>, Array<'py>) {
+        held(py, self.0.boundary())
+    }
+
+    fn read_boundary<'py>(&self, py: Python<'py>, path: PathBuf) -> PyResult<(Array<'py, i64>, Array<'py>)> {
+        Ok(held(py, &self.with(py, Cost::UNBOUNDED, move |graph| cablefield::read_boundary(&path, graph))?))
+    }
+
+    fn with_boundary(&self, py: Python, vertices: PyReadonlyArray1<i64>, values: PyReadonlyArray1<f64>) -> PyResult<Self> {
+        let added: Vec<_> = vertices.as_array().iter().zip(values.as_array()).map(|(&v, &x)| (v as usize, x)).collect();
+        self.with(py, pass(&self.0, 30.0), |graph| graph.with_boundary(added).map(Self))
+    }
+
+    fn without_boundary(&self) -> Self {
+        Self(self.0.without_boundary())
+    }
+
+    fn subdivide(&self, py: Python, parts: usize) -> PyResult<Self> {
+        self.with(py, pass(&self.0, 200.0 * parts as f64), move |graph| graph.subdivide(parts).map(Self))
+    }
+
+    fn subdivide_at(&self, py: Python, places: &Bound<PyAny>) -> PyResult<Self> {
+        let points = points(&self.0, places)?;
+        let cost = Cost(pass(&self.0, 200.0).0 + 500.0 * points.len() as f64);
+        self.with(py, cost, move |graph| graph.subdivide_at(&points).map(Self))
+    }
+
+    /// Its vertices as points of a graph that it was cut from.
+    fn vertices_in<'py>(&self, py: Python<'py>, whole: &Self) -> PyResult<(Array<'py, i64>, Array<'py>)> {
+        let whole = whole.0.clone();
+        let (numbers, offsets): (Vec<i64>, Vec<f64>) = self.with(py, pass(&self.0, 100.0), move |graph| {
+            let located = |point| match point {
+                Point::Vertex(vertex) => (vertex as i64, f64::NAN),
+                Point::Inside { edge, offset } => (whole.edge_number(edge) as i64, offset),
+            };
+            Ok(graph.vertices_in(&whole)?.into_iter().map(located).collect())
+        })?;
+        Ok((numbers.into_pyarray(py), offsets.into_pyarray(py)))
+    }
+
+    fn green<'py>(&self, py: Python<'py>, x: &Bound<PyAny>, places: &Bound<PyAny>) -> PyResult<Array<'py>> {
+        let (x, points) = (point(&self.0, x)?, points(&self.0, places)?);
+        Ok(self.with(py, solve(&self.0), move |graph| graph.green_from(x, &points))?.into_pyarray(py))
+    }
+
+    fn resistance<'py>(&self, py: Python<'py>, x: &Bound<PyAny>, places: &Bound<PyAny>) -> PyResult<Array<'py>> {
+        let (graph, x, points) = (self.0.clone(), point(&self.0, x)?, points(&self.0, places)?);
+        let resistances: Vec<f64> = work(py, Cost::each(solve(&graph).0, points.len()), move |stop| {
+            points.iter().map(|&y| stop.check().and_then(|()| graph.resistance(x, y))).collect()
+        })?;
+        Ok(resistances.into_pyarray(py))
+    }
+
+    fn distance<'py>(&self, py: Python<'py>, x: &Bound<PyAny>, places: &Bound<PyAny>) -> PyResult<Array<'py>> {
+        let (x, points) = (point(&self.0, x)?, points(&self.0, places)?);
+        let distances: Vec<f64> = self.with(py, pass(&self.0, 300.0), move |graph| {
+            // A lattice's ruler measures in the sup norm.
+            if graph.lattice().is_some() {
+                return points.iter().map(|&y| graph.distance(x, y)).collect();
+            }
+            Ruler::new(graph, x).map(|ruler| points.iter().map(|&y| ruler.to(y)).collect())
+        })?;
+        Ok(distances.into_pyarray(py))
+    }
+
+    fn harmonic<'py>(&self, py: Python<'py>, places: &Bound<PyAny>) -> PyResult<Array<'py>> {
+        let points = points(&self.0, places)?;
+        let values: Vec<f64> =
+            self.with(py, solve(&self.0), move |graph| points.iter().map(|&x| graph.harmonic(x)).collect())?;
+        Ok(values.into_pyarray(py))
+    }
+
+    fn capacity(&self, py: Python, places: &Bound<PyAny>) -> PyResult<f64> {
+        let points = points(&self.0, places)?;
+        self.with(py, solve(&self.0), move |graph| graph.pinned().capacity(&points))
+    }
+
+    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        self.with(py, Cost::UNBOUNDED, move |graph| cablefield::write(graph, &path))
+    }
+}
+
+fn held<'py>(py: Python<'py>, entries: &[(usize, f64)]) -> (Array<'py, i64>, Array<'py>) {
+    let values: Vec<f64> = entries.iter().map(|entry| entry.1).collect();
+    (indices(py, entries.iter().map(|entry| entry.0)), values.into_pyarray(py))
+}

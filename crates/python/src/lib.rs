@@ -1,0 +1,40 @@
+//! `cablefield._core`, the compiled half of the Python package. It knows vertices by index and returns flat arrays; the
+//! classes that users see, with their labels, shapes and docstrings, are in the Python half.
+
+mod arrays;
+mod field;
+mod graph;
+mod kernels;
+mod model;
+mod set;
+mod work;
+
+use pyo3::prelude::*;
+
+#[pymodule(name = "_core")]
+mod extension {
+    #[pymodule_export]
+    use crate::field::{Field, Refinement, ask};
+    #[pymodule_export]
+    use crate::graph::Graph;
+    #[pymodule_export]
+    use crate::kernels::{band_survival, bridges, half_circle_survival, log_circle_kernel};
+    #[pymodule_export]
+    use crate::model::{Fields, Model};
+    #[pymodule_export]
+    use crate::set::{Clusters, ConditionalMean, Growth, Set};
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pyfunction]
+    fn fresh_seed() -> u64 {
+        cablefield_numerics::fresh_seed()
+    }
+
+    #[pyfunction]
+    fn main(py: Python, arguments: Vec<std::ffi::OsString>) -> u8 {
+        py.detach(|| cablefield::command::main(arguments))
+    }
+}

@@ -1,0 +1,119 @@
+//! Models, and the fields that they draw.
+
+use crate::arrays::{Array, points};
+use crate::field::Field;
+use crate::graph::{Graph, pass, solve};
+use crate::work::{Cost, OrRaise, work};
+use cablefield::{ModelSpec, Sample};
+use cablefield_numerics::{invalid, memory};
+use numpy::{IntoPyArray, PyReadonlyArray1};
+use pyo3::prelude::*;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
+
+#[pyclass(frozen, module = "cablefield._core")]
+pub struct Model {
+    pub model: Arc<dyn cablefield::Model>,
+    /// The graph before the model pinned any vertex.
+    given: cablefield::Graph,
+    /// How long the last draw took, in nanoseconds; 0 before the first.
+    last_draw: AtomicU64,
+}
+
+/// The cost of a draw that may have to factor the Laplacian and warm a chain up.
+pub fn first_draw(graph: &cablefield::Graph) -> Cost {
+    Cost(solve(graph).0 + pass(graph, 1e6).0)
+}
+
+pub fn spec(json: &str) -> PyResult<ModelSpec> {
+    serde_json::from_str(json).map_err(|cause| invalid!("the model's parameters make no sense: {cause}")).or_raise()
+}
+
+#[pymethods]
+impl Model {
+    #[new]
+    fn new(py: Python, graph: &Graph, parameters: &str, beta: f64) -> PyResult<Self> {
+        let (spec, given) = (ModelSpec { beta, ..spec(parameters)? }, graph.0.clone());
+        work(py, solve(&given), move |_| Ok(Self { model: spec.on(&given)?.into(), given, last_draw: 0.into() }))
+    }
+
+    fn graph(&self) -> Graph {
+        Graph(self.model.graph().clone())
+    }
+
+    fn weight(&self) -> String {
+        self.model.weight().to_string()
+    }
+
+    fn remarks(&self) -> Vec<String> {
+        cablefield_study::remarks(&*self.model, &self.given)
+    }
+
+    fn sample(&self, py: Python, seed: u64) -> PyResult<Field> {
+        // A warm-up can take a few doublings more than the last did.
+        let (model, last, clock) = (self.model.clone(), self.last_draw.load(Relaxed), Instant::now());
+        let cost = if last == 0 { first_draw(&self.given) } else { Cost(8.0 * last as f64) };
+        let field = work(py, cost, move |stop| model.sample_until(seed, stop))?;
+        self.last_draw.store(clock.elapsed().as_nanos() as u64, Relaxed);
+        Ok(Field::new(field))
+    }
+
+    fn extend(&self, py: Python, values: PyReadonlyArray1<f64>, seed: u64) -> PyResult<Field> {
+        let (model, values) = (self.model.clone(), values.as_array().to_vec());
+        work(py, pass(&self.given, 20.0), move |_| model.extend(values, seed)).map(Field::new)
+    }
+
+    /// As `extend`, for the values of a field of this model, which it keeps to the bit.
+    fn restore(&self, py: Python, values: PyReadonlyArray1<f64>, seed: u64) -> PyResult<Field> {
+        let own = values.as_array().to_vec();
+        self.extend(py, values, seed)?;
+        Ok(Field::new(cablefield::Field::new(&*self.model, own, self.model.key(seed))))
+    }
+
+    fn fields(&self, py: Python, seed: u64, update: &str, warmup: Option<u64>, every: u64) -> PyResult<Fields> {
+        let (model, update) = (self.model.clone(), update.parse().or_raise()?);
+        let cost = if warmup.is_some() { Cost::UNBOUNDED } else { first_draw(&self.given) };
+        let fields = work(py, cost, move |stop| cablefield::Fields::new(model, seed, update, warmup, every, stop))?;
+        let graph = self.model.graph().clone();
+        Ok(Fields { fields: Arc::new(Mutex::new(fields)), cost: pass(&graph, 200.0 * every as f64), graph })
+    }
+}
+
+#[pyclass(frozen, module = "cablefield._core")]
+pub struct Fields {
+    fields: Arc<Mutex<cablefield::Fields>>,
+    graph: cablefield::Graph,
+    cost: Cost,
+}
+
+#[pymethods]
+impl Fields {
+    fn step(&self, py: Python) -> PyResult<(Field, u64)> {
+        let fields = self.fields.clone();
+        let (field, seed) =
+            work(py, self.cost, move |stop| fields.lock().unwrap_or_else(PoisonError::into_inner).next_until(stop))?;
+        Ok((Field::new(field), seed))
+    }
+
+    /// The values of the next `count` fields, one after the other: at these points, or at all vertices.
+    fn values<'py>(&self, py: Python<'py>, count: usize, places: Option<&Bound<PyAny>>) -> PyResult<Array<'py>> {
+        let (fields, points) = (self.fields.clone(), places.map(|places| points(&self.graph, places)).transpose()?);
+        let each = points.as_ref().map_or(self.graph.vertex_count(), Vec::len);
+        let values = work(py, Cost::each(self.cost.0 + 1000.0 * each as f64, count), move |stop| {
+            let (mut fields, mut values) = (fields.lock().unwrap_or_else(PoisonError::into_inner), Vec::new());
+            for index in 0..count {
+                let (field, _) = fields.next_until(stop)?;
+                let drawn = points.as_ref().map(|points| field.at_all(points)).transpose()?;
+                let row = drawn.as_deref().unwrap_or(field.vertex_values());
+                if index == 0 {
+                    memory::require(8.0 * row.len() as f64 * count as f64, format_args!("an array of {count} fields"))?;
+                    values = memory::zeros(row.len() * count);
+                }
+                values[index * row.len()..][..row.len()].copy_from_slice(row);
+            }
+            Ok(values)
+        })?;
+        Ok(values.into_pyarray(py))
+    }
+}

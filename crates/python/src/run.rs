@@ -1,0 +1,117 @@
+//! Runs: their options, users' observables, and progress.
+
+use crate::arrays::{point, points};
+use crate::field::Field;
+use crate::work::{Background, OrRaise};
+use cablefield::{Custom, Error, Graph, Result, RunOptions, with_threads};
+use cablefield_numerics::invalid;
+use numpy::PyReadonlyArray1;
+use pyo3::prelude::*;
+use std::cell::RefCell;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+/// The options of a run on one graph, as the Python half has checked and located them.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Options<'py> {
+    seed: Option<u64>,
+    sweeps: Option<u64>,
+    rel_error: Option<f64>,
+    time: Option<String>,
+    warmup: Option<u64>,
+    chains: Option<usize>,
+    update: String,
+    observe: Option<Vec<String>>,
+    /// Each function gives an array, with one number for each of its names.
+    functions: Vec<(Vec<String>, Py<PyAny>)>,
+    at: Option<Bound<'py, PyAny>>,
+    start: Bound<'py, PyAny>,
+    to: Bound<'py, PyAny>,
+    radius: Vec<f64>,
+    level: Option<f64>,
+    band: Option<[f64; 2]>,
+    profile: bool,
+    map: bool,
+}
+
+/// What the runs of one call share with the caller who waits for them.
+#[derive(Default)]
+pub struct Watch {
+    sweeps: Arc<AtomicU64>,
+    /// The first exception of a user's observable.
+    raised: Arc<OnceLock<PyErr>>,
+}
+
+thread_local! {
+    /// What a function gave for the sweep that this thread is measuring. A sweep's observables are measured in order.
+    static COMPONENTS: RefCell<Vec<f64>> = const { RefCell::new(Vec::new()) };
+}
+
+impl Watch {
+    pub fn options(&self, graph: &Graph, given: Options) -> PyResult<RunOptions> {
+        let sweeps = self.sweeps.clone();
+        Ok(RunOptions {
+            seed: given.seed,
+            sweeps: given.sweeps,
+            rel_error: given.rel_error,
+            time: given.time.as_deref().map(cablefield::command::duration).transpose().or_raise()?,
+            warmup: given.warmup,
+            chains: given.chains,
+            update: given.update.parse().or_raise()?,
+            observe: given.observe,
+            custom: given.functions.into_iter().flat_map(|(names, function)| self.components(names, function)).collect(),
+            at: given.at.map(|at| point(graph, &at)).transpose()?,
+            from: points(graph, &given.start)?,
+            to: points(graph, &given.to)?,
+            radius: given.radius,
+            level: given.level,
+            band: given.band,
+            profile: given.profile,
+            map: given.map,
+            progress: Some(Arc::new(move |done| _ = sweeps.fetch_add(done, Relaxed))),
+            ..RunOptions::default()
+        })
+    }
+
+    /// An observable for each number that a function gives. The first calls it, and the others read what it left.
+    fn components(&self, names: Vec<String>, function: Py<PyAny>) -> impl Iterator<Item = (String, Custom)> + use<> {
+        let raised = self.raised.clone();
+        let first: Custom = Arc::new(move |field| {
+            let values = Python::attach(|py| match raised.get() {
+                Some(earlier) => Err(earlier.clone_ref(py)),
+                None => function.bind(py).call1((Field::new(field.clone()),))?.extract(),
+            });
+            COMPONENTS.set(values.map_err(|error| (raised.set(error), invalid!("an observable failed")).1)?);
+            component(0)
+        });
+        let others = (1..).map(|index| Arc::new(move |_: &_| component(index)) as Custom);
+        names.into_iter().zip([first].into_iter().chain(others))
+    }
+
+    /// Does a job in the background, and tells `tick` how many sweeps have been measured. It has `grace` to stop in.
+    pub fn follow<T: Send + 'static>(
+        &self,
+        tick: &Bound<PyAny>,
+        threads: Option<usize>,
+        grace: Duration,
+        job: impl FnOnce(&Stop) -> Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let (py, report) = (tick.py(), || tick.call1((self.sweeps.load(Relaxed),)).map(drop));
+        let background = Background::start(move |stop| match threads {
+            // A thread that Python already knows calls an observable several times faster than a stranger does.
+            Some(threads) => with_threads(threads, || Python::attach(|py| py.detach(|| job(stop)))).flatten(),
+            None => job(stop),
+        })?;
+        let outcome = background.wait(py, grace, report)?;
+        match self.raised.get() {
+            Some(error) => Err(error.clone_ref(py)),
+            None => report().and_then(|()| outcome.or_raise()),
+        }
+    }
+}
+
+fn component(index: usize) -> Result<f64> {
+    COMPONENTS.with_borrow(|values| values.get(index).copied().ok_or_else(|| invalid!("an observable changed its shape")))
+}

@@ -1,0 +1,204 @@
+//! What exploring a field gives: local sets, their growth, all clusters, and the conditional mean.
+
+use crate::arrays::{Array, ColumnArrays, along_edge, column_arrays, columns, indices, point, points, view};
+use crate::field::Field;
+use crate::graph::{Graph, pass, solve};
+use crate::work::{Cost, work};
+use cablefield::{Result, Ruler};
+use numpy::IntoPyArray;
+use pyo3::prelude::*;
+use std::sync::{Arc, Mutex, PoisonError};
+
+#[pyclass(frozen, module = "cablefield._core")]
+pub struct Set(pub Arc<cablefield::Set>);
+
+impl Set {
+    pub fn new(set: cablefield::Set) -> Self {
+        Self(Arc::new(set))
+    }
+
+    pub fn known_as(&self, token: u64) -> Self {
+        Self::new(cablefield::Set::clone(&self.0).known_as(token))
+    }
+
+    fn with<T: Send + 'static>(
+        &self,
+        py: Python,
+        cost: Cost,
+        job: impl FnOnce(&cablefield::Set) -> Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let set = self.0.clone();
+        work(py, cost, move |_| job(&set))
+    }
+
+    /// The cost of visiting each of its edges.
+    fn listing(&self) -> Cost {
+        Cost::each(200.0, self.0.whole_edge_count() + self.0.cut_count())
+    }
+}
+
+#[pymethods]
+impl Set {
+    fn length(&self, py: Python) -> PyResult<f64> {
+        self.with(py, pass(self.0.graph(), 2.0), |set| Ok(set.length()))
+    }
+
+    fn vertex_count(&self) -> usize {
+        self.0.vertex_count()
+    }
+
+    fn cut_count(&self) -> usize {
+        self.0.cut_count()
+    }
+
+    fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    fn touches_boundary(&self) -> bool {
+        self.0.touches_boundary()
+    }
+
+    fn has(&self, place: &Bound<PyAny>) -> PyResult<bool> {
+        Ok(self.0.contains(point(self.0.graph(), place)?))
+    }
+
+    fn contains<'py>(&self, py: Python<'py>, places: &Bound<PyAny>) -> PyResult<Array<'py, bool>> {
+        let points = points(self.0.graph(), places)?;
+        let found: Vec<bool> =
+            self.with(py, Cost::each(200.0, points.len()), move |set| Ok(points.iter().map(|&x| set.contains(x)).collect()))?;
+        Ok(found.into_pyarray(py))
+    }
+
+    fn includes(&self, py: Python, other: &Self) -> PyResult<bool> {
+        let (cost, other) = (other.listing(), other.0.clone());
+        self.with(py, cost, move |set| Ok(set.includes(&other)))
+    }
+
+    fn vertices<'py>(&self, py: Python<'py>) -> Array<'py, i64> {
+        indices(py, self.0.vertices())
+    }
+
+    fn intervals<'py>(&self, py: Python<'py>) -> PyResult<ColumnArrays<'py>> {
+        let listed = self.with(py, self.listing(), |set| {
+            let rows = set.intervals().map(|part| (set.graph().edge_number(part.edge), part.from, part.to));
+            Ok(columns(set.whole_edge_count() + set.cut_count(), rows))
+        })?;
+        Ok(column_arrays(py, listed))
+    }
+
+    fn boundary<'py>(&self, py: Python<'py>) -> PyResult<ColumnArrays<'py>> {
+        let listed = self.with(py, self.listing(), |set| {
+            let row = |(point, value)| along_edge(set.graph(), point).map(|(edge, offset)| (edge, offset, value));
+            Ok(columns(set.cut_count(), set.boundary().filter_map(row)))
+        })?;
+        Ok(column_arrays(py, listed))
+    }
+
+    fn extent(&self, py: Python) -> PyResult<Option<Vec<[f64; 2]>>> {
+        self.with(py, self.listing(), |set| Ok(set.extent()))
+    }
+
+    fn radius(&self, py: Python, x: &Bound<PyAny>) -> PyResult<f64> {
+        let x = point(self.0.graph(), x)?;
+        self.with(py, pass(self.0.graph(), 300.0), move |set| Ok(set.radius(&Ruler::new(set.graph(), x)?)))
+    }
+
+    fn joins(&self, py: Python, first: &Bound<PyAny>, second: &Bound<PyAny>) -> PyResult<bool> {
+        let (first, second) = (points(self.0.graph(), first)?, points(self.0.graph(), second)?);
+        self.with(py, pass(self.0.graph(), 20.0), move |set| Ok(set.joins(&first, &second)))
+    }
+
+    fn complement(&self, py: Python) -> PyResult<Graph> {
+        self.with(py, pass(self.0.graph(), 300.0), |set| set.complement().map(Graph))
+    }
+
+    fn resistance<'py>(&self, py: Python<'py>, places: &Bound<PyAny>) -> PyResult<Array<'py>> {
+        let points = points(self.0.graph(), places)?;
+        let cost = Cost::each(solve(self.0.graph()).0, points.len());
+        Ok(self.with(py, cost, move |set| set.resistances(&points))?.into_pyarray(py))
+    }
+
+    fn capacity(&self, py: Python) -> PyResult<f64> {
+        self.with(py, solve(self.0.graph()), |set| set.capacity())
+    }
+}
+
+#[pyclass(frozen, module = "cablefield._core")]
+pub struct Growth {
+    pub field: Field,
+    pub growth: Arc<Mutex<cablefield::Growth>>,
+}
+
+impl Growth {
+    fn advance<T: Send + 'static>(
+        &self,
+        py: Python,
+        cost: Cost,
+        job: impl FnOnce(&mut cablefield::Growth) -> Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let growth = self.growth.clone();
+        self.field.ask(py, cost, move |_, _| job(&mut growth.lock().unwrap_or_else(PoisonError::into_inner)))
+    }
+}
+
+#[pymethods]
+impl Growth {
+    fn step(&self, py: Python) -> PyResult<Option<Set>> {
+        self.advance(py, self.field.survey(), |growth| Ok(growth.next().map(Set::new)))
+    }
+
+    fn out_to(&self, py: Python, distance: f64) -> PyResult<Set> {
+        self.advance(py, pass(self.field.field.graph(), 1000.0), move |growth| growth.out_to(distance).map(Set::new))
+    }
+
+    fn finish(&self, py: Python) -> PyResult<Set> {
+        self.advance(py, pass(self.field.field.graph(), 1000.0), |growth| Ok(Set::new(growth.finish())))
+    }
+
+    fn has_met_target(&self, py: Python) -> PyResult<bool> {
+        self.advance(py, Cost(0.0), |growth| Ok(growth.has_met_target()))
+    }
+}
+
+#[pyclass(frozen, module = "cablefield._core")]
+pub struct Clusters {
+    pub field: Field,
+    pub clusters: Arc<cablefield::Clusters>,
+}
+
+#[pymethods]
+impl Clusters {
+    fn count(&self) -> usize {
+        self.clusters.count()
+    }
+
+    fn labels<'py>(this: &Bound<'py, Self>) -> Array<'py, u32> {
+        view(this, |own| own.clusters.labels())
+    }
+
+    fn sizes<'py>(&self, py: Python<'py>) -> Array<'py, i64> {
+        indices(py, py.detach(|| self.clusters.sizes()))
+    }
+
+    fn lengths<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
+        let (clusters, cost) = (self.clusters.clone(), pass(self.field.field.graph(), 500.0));
+        Ok(self.field.ask(py, cost, move |_, _| clusters.lengths())?.into_pyarray(py))
+    }
+}
+
+#[pyclass(frozen, module = "cablefield._core")]
+pub struct ConditionalMean {
+    pub field: Field,
+    pub mean: Arc<cablefield::ConditionalMean>,
+}
+
+#[pymethods]
+impl ConditionalMean {
+    fn at<'py>(&self, py: Python<'py>, places: &Bound<PyAny>) -> PyResult<Array<'py>> {
+        let (mean, graph) = (self.mean.clone(), self.field.field.graph());
+        let points = points(graph, places)?;
+        let values: Vec<f64> = self.field.ask(py, solve(graph), move |_, _| points.iter().map(|&x| mean.at(x)).collect())?;
+        Ok(values.into_pyarray(py))
+    }
+}

@@ -1,0 +1,106 @@
+//! Doing Rust's work for a Python caller: other threads run meanwhile, Ctrl-C is heard, and errors become exceptions.
+//!
+//! Python hears a signal only on its main thread, between calls. So long work gets a thread of its own, while the
+//! caller waits and listens. Work that does not look at its stop flag is left to finish unheeded.
+
+use cablefield::{Error, Result, Stop};
+use pyo3::exceptions::{PyKeyError, PyKeyboardInterrupt, PyMemoryError, PyOSError, PyRuntimeError, PyValueError};
+use pyo3::prelude::*;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::time::Duration;
+
+/// How often a waiting caller looks for signals.
+const POLL: Duration = Duration::from_millis(50);
+
+/// The most that some work may take, in nanoseconds. It decides where the work runs, and never its result.
+#[derive(Clone, Copy)]
+pub struct Cost(pub f64);
+
+impl Cost {
+    /// Below this, getting the interpreter's lock back could take longer than the work.
+    const BRIEF: f64 = 1e5;
+    /// Below this, nobody waits for Ctrl-C.
+    const SHORT: f64 = 3e8;
+    pub const UNBOUNDED: Self = Self(f64::INFINITY);
+
+    pub fn each(nanoseconds: f64, count: usize) -> Self {
+        Self(nanoseconds * count as f64)
+    }
+}
+
+/// Turns cablefield's errors into Python's.
+pub trait OrRaise<T> {
+    fn or_raise(self) -> PyResult<T>;
+}
+
+impl<T> OrRaise<T> for Result<T> {
+    fn or_raise(self) -> PyResult<T> {
+        self.map_err(|error| match error {
+            Error::Unknown(text) => PyKeyError::new_err(text),
+            Error::TooLarge(text) => PyMemoryError::new_err(text),
+            Error::Io(text) => PyOSError::new_err(text),
+            Error::Stopped => PyKeyboardInterrupt::new_err(error.to_string()),
+            _ => PyValueError::new_err(error.to_string()),
+        })
+    }
+}
+
+/// Does a job in the cheapest way that keeps the interpreter responsive.
+pub fn work<T: Send + 'static>(
+    py: Python,
+    cost: Cost,
+    job: impl FnOnce(&Stop) -> Result<T> + Send + 'static,
+) -> PyResult<T> {
+    if cost.0 < Cost::BRIEF {
+        job(&Stop::default()).or_raise()
+    } else if cost.0 < Cost::SHORT || rayon::current_thread_index().is_some() {
+        // A thread of the pool is in a user's observable. If it waited for the pool, it would wait for itself.
+        py.detach(|| job(&Stop::default())).or_raise()
+    } else {
+        Background::start(job)?.wait(py, POLL * 6, || Ok(()))?.or_raise()
+    }
+}
+
+/// A job on a thread of its own.
+pub struct Background<T> {
+    stop: Stop,
+    outcome: Receiver<Result<T>>,
+}
+
+impl<T: Send + 'static> Background<T> {
+    pub fn start(job: impl FnOnce(&Stop) -> Result<T> + Send + 'static) -> PyResult<Self> {
+        let (stop, (sender, outcome)) = (Stop::default(), channel());
+        let flag = stop.clone();
+        std::thread::Builder::new().spawn(move || sender.send(job(&flag)).is_ok())?;
+        Ok(Self { stop, outcome })
+    }
+
+    /// Waits for the outcome, and calls `tick` now and then. On an exception from that or from a signal, the job is told
+    /// to stop and has `grace` to do so, which a second signal cuts short.
+    pub fn wait(mut self, py: Python, grace: Duration, mut tick: impl FnMut() -> PyResult<()>) -> PyResult<Result<T>> {
+        let interruption = loop {
+            if let Some(outcome) = self.poll(py)? {
+                return Ok(outcome);
+            }
+            if let Err(interruption) = py.check_signals().and_then(|()| tick()) {
+                break interruption;
+            }
+        };
+        self.stop.raise();
+        for _ in 0..grace.div_duration_f64(POLL) as u64 {
+            if self.poll(py)?.is_some() {
+                break;
+            }
+            py.check_signals()?;
+        }
+        Err(interruption)
+    }
+
+    fn poll(&mut self, py: Python) -> PyResult<Option<Result<T>>> {
+        let outcome = &mut self.outcome;
+        match py.detach(move || outcome.recv_timeout(POLL)) {
+            Err(RecvTimeoutError::Disconnected) => Err(PyRuntimeError::new_err("the work failed: this is a bug")),
+            received => Ok(received.ok()),
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! One chain, field by field.
+
+use cablefield_explore::Field;
+use cablefield_numerics::{Key, Result, Stop, ensure};
+use cablefield_sample::{Chain, Model, Start, Update, warm_up};
+use std::sync::Arc;
+
+/// The fields of one chain, without end. Those of an exact sampler are independent, and those of a Markov chain are not.
+pub struct Fields {
+    model: Arc<dyn Model>,
+    chain: Box<dyn Chain>,
+    key: Key,
+    every: u64,
+    sweeps: u64,
+}
+
+impl Fields {
+    /// Warms a chain up, for `warmup` sweeps or until it has settled. It then gives a field after `every` sweeps.
+    pub fn new(
+        model: Arc<dyn Model>,
+        seed: u64,
+        update: Update,
+        warmup: Option<u64>,
+        every: u64,
+        stop: &Stop,
+    ) -> Result<Self> {
+        ensure!(every >= 1, "there must be at least one sweep between two fields");
+        let (mut chain, key) = (model.chain(Start::Cold, update)?, model.key(seed).named("fields"));
+        let warm_up = warm_up(chain.as_mut(), model.graph(), warmup, key, stop)?;
+        ensure!(warm_up.settled, "the chain was still drifting after {} sweeps: give it a warm-up", warm_up.steps);
+        Ok(Self { every: if chain.is_exact() { 1 } else { every }, model, chain, key, sweeps: 0 })
+    }
+
+    /// The next field, and the seed with which its vertex values extend to it. After a stop it goes on where it was.
+    pub fn next_until(&mut self, stop: &Stop) -> Result<(Field, u64)> {
+        loop {
+            stop.check()?;
+            self.chain.step(self.key.named("sweep").with(self.sweeps));
+            self.sweeps += 1;
+            if self.sweeps.is_multiple_of(self.every) {
+                let seed = self.key.named("seeds").bits(self.sweeps) >> 11;
+                return Ok((Field::new(&*self.model, self.chain.values(), self.model.key(seed)), seed));
+            }
+        }
+    }
+}
+
+impl Iterator for Fields {
+    type Item = Field;
+
+    fn next(&mut self) -> Option<Field> {
+        self.next_until(&Stop::default()).ok().map(|(field, _)| field)
+    }
+}
