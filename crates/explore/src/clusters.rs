@@ -64,6 +64,17 @@ impl Clusters {
         sizes
     }
 
+    /// For each cluster, which of [`Clusters::unions`] it is in.
+    pub fn sides(&self) -> Vec<usize> {
+        let mut sides = Vec::with_capacity(self.count);
+        for (&label, &value) in self.labels.iter().zip(self.field.vertex_values()) {
+            if label as usize == sides.len() {
+                sides.push(self.bands.iter().position(|&band| self.field.space.holds(band, value)).unwrap_or(0));
+            }
+        }
+        sides
+    }
+
     /// For each sign, or for the level, the union of its clusters with their exact end points.
     pub fn unions(&self) -> Result<Vec<Set>> {
         let members: Vec<Point> =

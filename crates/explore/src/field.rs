@@ -106,6 +106,11 @@ impl Field {
         found
     }
 
+    /// How much it rises from the tail of an edge to the head. For angles that includes the turns of the bridge.
+    pub fn rise(&self, edge: Edge) -> f64 {
+        self.cables.rise(edge)
+    }
+
     /// Its values at many points.
     pub fn at_all(&self, points: &[Point]) -> Result<Vec<f64>> {
         let (mut values, mut inside) = (vec![0.0; points.len()], Vec::new());

@@ -116,6 +116,23 @@ impl Patchwork {
         });
     }
 
+    /// How much the lifted value rises along an edge.
+    pub fn rise(&self, edge: Edge) -> f64 {
+        if let Some(path) = self.as_plain() {
+            let [tail, head] = path.lift(edge, path.graph.ends(edge).map(|end| path.values[end]));
+            return head - tail;
+        }
+        self.with_pieces(edge, |pieces| {
+            let ends = pieces.iter().skip(1).map(|next| next.0).chain([Spot::end(End::Head)]);
+            let rises = pieces.iter().zip(ends).map(|(&(start, source), end)| {
+                let (source, mut rise) = (&self.sources[source as usize], 0.0);
+                source.path.values_at(edge, &[start, end], |value| rise = value - rise);
+                source.sign * rise
+            });
+            rises.sum()
+        })
+    }
+
     /// Follows an edge from one place to another, and returns where and at what value, in any lift, it first leaves `band`.
     pub fn first_exit(&self, edge: Edge, from: Spot, to: Spot, band: Band) -> Option<(Spot, f64)> {
         self.with_pieces(edge, |pieces| {

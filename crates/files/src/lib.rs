@@ -35,7 +35,7 @@ mod write;
 pub use arcs::{Arcs, Direction};
 pub use atomic::write_atomically;
 pub use boundary::read_boundary;
-pub use escape::escape_cell;
+pub use escape::{escape_cell, unescape_cell};
 pub use formats::{open, read};
 pub use options::{Opposite, ReadOptions};
 pub use write::write;

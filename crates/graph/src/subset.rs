@@ -77,6 +77,15 @@ impl Subset {
         self.vertices.iter().flat_map(|(page, words)| bits::indices(&words[..]).map(move |bit| page * BLOCK + bit))
     }
 
+    /// Its vertices that `other` lacks, in order. The cost follows the blocks, and those vertices.
+    pub fn vertices_beyond<'a>(&'a self, other: Option<&'a Self>) -> impl Iterator<Item = Vertex> + 'a {
+        self.vertices.iter().flat_map(move |(page, words)| {
+            let known = other.and_then(|other| other.vertices.get(page));
+            let new = move |k: usize| bits::Ones(words[k] & !known.map_or(0, |known| known[k]));
+            (0..BLOCK_WORDS).flat_map(move |k| new(k).map(move |bit| page * BLOCK + 64 * k + bit))
+        })
+    }
+
     /// The number of its vertices.
     pub fn vertex_count(&self) -> usize {
         self.vertices.values().map(|words| bits::count(&words[..])).sum()

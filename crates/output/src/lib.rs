@@ -1,9 +1,12 @@
 //! Fields, sets and results as files. Each becomes a few named tables, and each format is written once, from those.
+//! Pictures and plots are likewise drawn once, for PNG and SVG.
 
 mod document;
 mod formats;
+mod picture;
 mod tables;
 
 pub use document::{Column, Document, Table};
 pub use formats::{Format, check_destination};
+pub use picture::{Curve, Layer, Panel, Picture, Plot, Rgb, Scale, Scene, Style, Subject, View, read_positions};
 pub use tables::{analogy_table, cluster_tables, field_table, map_table, refinement_table, run_table, set_tables};

@@ -27,6 +27,7 @@ pub(super) struct Options {
 }
 
 pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> Result<()> {
+    common.picture.check_results(None)?;
     let (graph, seed) = (options.reading.open(&options.graph, &[common.out.as_ref()])?, common.seed());
     let at = Some(input::point(&graph, "--at", options.at.as_deref().unwrap_or("center"))?);
     let betas = options.beta.clone().map_or_else(
@@ -74,6 +75,7 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
             .iter()
             .for_each(|warning| printer.say(format_args!("warning: at beta {}, {warning}", short(row.beta))));
     }
+    common.picture.analogy(&rows, &options.graph)?;
     let document = || Document {
         about: json!({"graph": options.graph, "rows": rows}),
         tables: vec![analogy_table(&rows)],

@@ -2,6 +2,7 @@
 
 use super::Common;
 use super::input::{self, OneField, Reading};
+use super::picture::Explored;
 use super::printer::{Printer, merged, short};
 use super::values::{self, List};
 use crate::output::{Column, Document, cluster_tables, field_table, set_tables};
@@ -221,6 +222,7 @@ pub(super) fn perform(options: &Options, matches: &ArgMatches, common: &Common, 
         .open(&options.field.graph, &[common.out.as_ref(), options.complement.as_ref(), held.as_ref()])?;
     let (model, seed) = (options.field.model(&graph)?, common.seed());
     let plan = Plan::new(options, matches, model.as_ref())?;
+    let drawing = common.picture.on(&graph)?;
     let mut about = input::introduce(model.as_ref(), &graph, &options.field.graph, seed, printer);
     let field = model.sample(seed)?;
 
@@ -248,10 +250,24 @@ pub(super) fn perform(options: &Options, matches: &ArgMatches, common: &Common, 
         );
     }
     about["sets"] = summaries.into();
-    let document =
-        common.out.as_ref().map(|_| document(options, &field, &sets, clusters.as_ref(), seed, about)).transpose()?;
+    let document = common
+        .out
+        .as_ref()
+        .map(|_| document(options, &field, &sets, clusters.as_ref(), seed, about.clone()))
+        .transpose()?;
     if let (Some(path), Some(held), Some(set)) = (&options.complement, &held, sets.last()) {
         write_with_boundary(&set.complement()?, path, held)?;
+    }
+    if let Some(drawing) = drawing {
+        let (within, mut others) = (options.within.as_ref().map(|list| &list.0[..]), Vec::new());
+        if let Some(last) = sets.last() {
+            others.extend(
+                options.resample.then(|| field.resample_outside(last, seed)).transpose()?.map(|new| ("Resampled", new)),
+            );
+            others.extend(options.reflect.then(|| field.reflect(last)).transpose()?.map(|new| ("Reflected", new)));
+        }
+        let found = Explored { sets: &sets, clusters: clusters.as_ref(), within, steps: options.steps, others };
+        drawing.explored(&field, &found, &about)?;
     }
     document.zip(common.out.as_ref()).map_or(Ok(()), |(document, path)| document.write(path))
 }

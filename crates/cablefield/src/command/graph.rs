@@ -27,7 +27,7 @@ pub(super) struct Options {
 pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> Result<()> {
     common.out.iter().try_for_each(|path| crate::output::check_destination(path, &EXTENSIONS).map(drop))?;
     let graph = options.reading.open(&options.graph, &[common.out.as_ref()])?;
-    let mut potential = Vec::new();
+    let (drawing, mut potential) = (common.picture.on(&graph)?, Vec::new());
     if let Some(at) = &options.at {
         let x = input::point(&graph, "--at", at)?;
         let y = options.from.as_ref().map(|from| input::point(&graph, "--from", from)).transpose()?;
@@ -68,5 +68,5 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
         "boundary": graph.boundary().len(), "graph": options.graph, "notes": notes,
     });
     printer.record(summary, &potential.into_iter().collect());
-    Ok(())
+    drawing.map_or(Ok(()), |drawing| drawing.graph(&graph, &options.graph))
 }

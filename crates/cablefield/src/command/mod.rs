@@ -5,6 +5,7 @@ mod explore;
 mod graph;
 mod input;
 mod model;
+mod picture;
 mod printer;
 mod run;
 mod sample;
@@ -39,9 +40,11 @@ struct Common {
     /// Print one line of JSON for each result
     #[arg(long, global = true)]
     json: bool,
-    /// Write the result to a file: .npz, .csv or .json; a graph as .csv, .json or .graphml
+    /// Write the result to a file: .npz, .csv or .json; a graph as .csv, .json or .graphml; a picture as .png or .svg
     #[arg(long, global = true, value_name = "FILE")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    picture: picture::Options,
 }
 
 #[derive(Subcommand)]
@@ -69,13 +72,14 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         argument.allow_hyphen_values(takes_values)
     };
     let parsed = Arguments::command().mut_subcommands(|task| task.mut_args(signed)).try_get_matches_from(arguments);
-    let (arguments, matches) = match parsed.and_then(|matches| Ok((Arguments::from_arg_matches(&matches)?, matches))) {
-        Ok(parsed) => parsed,
-        Err(error) => return (error.print(), error.exit_code() as u8).1,
-    };
+    let (mut arguments, matches) =
+        match parsed.and_then(|matches| Ok((Arguments::from_arg_matches(&matches)?, matches))) {
+            Ok(parsed) => parsed,
+            Err(error) => return (error.print(), error.exit_code() as u8).1,
+        };
     let outcome = match arguments.common.threads {
-        Some(threads) => with_threads(threads, || perform(&arguments, &matches)).flatten(),
-        None => perform(&arguments, &matches),
+        Some(threads) => with_threads(threads, || perform(&mut arguments, &matches)).flatten(),
+        None => perform(&mut arguments, &matches),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("error: {error}");
@@ -83,7 +87,8 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     })
 }
 
-fn perform(Arguments { task, common }: &Arguments, matches: &ArgMatches) -> Result<u8> {
+fn perform(Arguments { task, common }: &mut Arguments, matches: &ArgMatches) -> Result<u8> {
+    common.picture.claim(&mut common.out, !matches!(task, Task::Validate))?;
     if let Some(path) = common.out.as_ref().filter(|_| !matches!(task, Task::Graph(_))) {
         crate::output::Format::of(path)?;
     }

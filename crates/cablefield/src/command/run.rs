@@ -138,6 +138,7 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
         }
     }
     ensure!(!options.map || tasks.len() == 1, "--map takes one graph and one beta");
+    common.picture.check_results(options.map.then(|| &tasks[0].1))?;
     let (mut runs, mut records) = (Vec::new(), Vec::new());
     for (name, graph, model, observing) in &tasks {
         let about = input::introduce(model.as_ref(), graph, name, seed, printer);
@@ -151,6 +152,7 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
         records.push(record);
         runs.push((name.to_string(), run));
     }
+    common.picture.runs(&runs, options.map.then(|| &tasks[0].1))?;
     let Some(path) = &common.out else { return Ok(()) };
     let mut tables: Vec<_> =
         options.map.then(|| map_table(&tasks[0].1, &runs[0].1)).into_iter().chain([run_table(&runs)]).collect();

@@ -32,6 +32,7 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
         let bytes = if common.out.is_some() { 32.0 } else { 8.0 } * graph.lengths().total / spacing;
         cablefield_numerics::memory::require(bytes, format_args!("--spacing {spacing}"))?;
     }
+    let drawing = common.picture.on(&graph)?;
     let about = input::introduce(model.as_ref(), &graph, &options.field.graph, seed, printer);
     let field = model.sample(seed)?;
     let refinement = options.spacing.map(|spacing| field.refine(spacing)).transpose()?;
@@ -52,5 +53,5 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
         Document { about: merged(summary.clone(), &about), extras: tables.split_off(1), tables }.write(path)?;
     }
     printer.record(summary, &about);
-    Ok(())
+    drawing.map_or(Ok(()), |drawing| drawing.field(&field, &about))
 }

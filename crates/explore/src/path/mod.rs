@@ -97,7 +97,7 @@ impl Path {
 
     /// The values at the two ends of an edge, with the head's lifted by the edge's winding.
     #[inline]
-    fn lift(&self, edge: Edge, [tail, head]: [f64; 2]) -> [f64; 2] {
+    pub fn lift(&self, edge: Edge, [tail, head]: [f64; 2]) -> [f64; 2] {
         match self.space {
             Space::Line => [tail, head],
             Space::Circle => [

@@ -1,0 +1,227 @@
+//! `--out` as a picture. Drawing asks a field questions, so each command draws last, when its numbers are settled.
+
+use super::input;
+use crate::output::{check_destination, read_positions};
+use crate::{
+    Analogy, Clusters, Field, Graph, Picture, Plot, Point, Result, Run, Scene, Set, Subject, Subset, Vertex, View,
+};
+use cablefield_numerics::{ensure, invalid};
+use clap::Args;
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+
+/// From this many levels on, first passage sets get a colour bar in place of a legend.
+const MANY_LEVELS: usize = 5;
+
+#[derive(Args, Default, PartialEq)]
+#[group(id = "picture")]
+#[command(next_help_heading = "Pictures, with --out FILE.png or FILE.svg")]
+pub(super) struct Options {
+    /// Pixels along the longer side of the graph, or across a plot; with 12 to an edge, a lattice shows its cables
+    #[arg(long, global = true, value_name = "PIXELS")]
+    size: Option<usize>,
+    /// The title; '' for none
+    #[arg(long, global = true, value_name = "TEXT")]
+    title: Option<String>,
+    /// The plane of a lattice to draw, like :,:,32; the middle one unless given
+    #[arg(long, global = true, value_name = "PLANE")]
+    slice: Option<String>,
+    /// Where to draw the vertices: a CSV file of label,x,y
+    #[arg(long, global = true, value_name = "FILE")]
+    coordinates: Option<PathBuf>,
+    /// Mark the plaquettes that a field of angles winds around
+    #[arg(long, global = true)]
+    vortices: bool,
+    /// Plot the field along the shortest path through these vertices
+    #[arg(long, global = true, num_args = 2.., value_name = "VERTEX")]
+    path: Vec<String>,
+    #[arg(skip)]
+    out: Option<PathBuf>,
+}
+
+/// A picture of a graph that is due, checked against the graph before any field is drawn.
+pub(super) struct Drawing<'a> {
+    options: &'a Options,
+    out: &'a Path,
+    view: View,
+    path: Vec<Vertex>,
+}
+
+impl Options {
+    /// Takes `--out` if it is a picture, so that no table is written there.
+    pub fn claim(&mut self, out: &mut Option<PathBuf>, can_draw: bool) -> Result<()> {
+        let is_picture = |path: &mut PathBuf| {
+            path.extension().is_some_and(|own| Picture::EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)))
+        };
+        self.out = out.take_if(|path| can_draw && is_picture(path));
+        ensure!(
+            self.out.is_some() || *self == Self::default(),
+            "--size, --title, --slice, --coordinates, --vortices and --path are for a picture: add --out FILE.png"
+        );
+        self.out.iter().try_for_each(|path| check_destination(path, &Picture::EXTENSIONS).map(drop))?;
+        self.view("").check_size()
+    }
+
+    fn view(&self, title: &str) -> View {
+        let title = self.title.as_deref().unwrap_or(title).to_string();
+        View { title, size: self.size, slice: self.slice.clone(), positions: None, vortices: self.vortices }
+    }
+
+    /// The picture of this graph, if one was asked for.
+    pub fn on(&self, graph: &Graph) -> Result<Option<Drawing<'_>>> {
+        let Some(out) = &self.out else { return Ok(None) };
+        let positions = self.coordinates.as_ref().map(|path| read_positions(path, graph)).transpose()?;
+        let vertex = |text: &String| match input::point(graph, "--path", text)? {
+            Point::Vertex(vertex) => Ok(vertex),
+            Point::Inside { .. } => Err(invalid!("--path goes through vertices, and '{text}' is inside an edge")),
+        };
+        let (view, path) =
+            (View { positions, ..self.view("") }, self.path.iter().map(vertex).collect::<Result<Vec<_>>>()?);
+        if path.is_empty() {
+            view.check(graph)?;
+        } else {
+            self.refuse_plane("--path")?;
+        }
+        Ok(Some(Drawing { options: self, out, view, path }))
+    }
+
+    fn refuse_plane(&self, what: &str) -> Result<()> {
+        let is_unused = self.slice.is_none() && self.coordinates.is_none() && !self.vortices;
+        ensure!(is_unused, "{what} makes a plot, which has no --slice, --coordinates or --vortices");
+        Ok(())
+    }
+
+    /// Fails, before the work is done, if the options do not suit the maps on this graph, or with none a plot.
+    pub fn check_results(&self, maps: Option<&Graph>) -> Result<()> {
+        ensure!(
+            self.path.is_empty() && !self.vortices,
+            "--path and --vortices are for the one field of sample or explore"
+        );
+        maps.map_or_else(|| self.refuse_plane("this"), |graph| self.on(graph).map(drop))
+    }
+
+    fn plot(&self, plot: impl FnOnce() -> Result<Plot>) -> Result<()> {
+        let Some(out) = &self.out else { return Ok(()) };
+        let plot = plot()?;
+        let view = self.view(&plot.title);
+        Plot { title: String::new(), ..plot }.picture(&view)?.write(out)
+    }
+
+    /// Draws runs, if a picture was asked for: the maps of the first if their graph is given, and else a plot.
+    pub fn runs(&self, runs: &[(String, Run)], maps: Option<&Graph>) -> Result<()> {
+        match (maps.map(|graph| self.on(graph)).transpose()?.flatten(), maps, runs) {
+            (Some(drawing), Some(graph), [(name, run), ..]) => {
+                Picture::maps(graph, run, &drawing.titled(&heading(&run.model, name, run.beta)))?.write(drawing.out)
+            }
+            _ => self.plot(|| Plot::runs(runs)),
+        }
+    }
+
+    pub fn analogy(&self, rows: &[Analogy], graph: &str) -> Result<()> {
+        self.plot(|| {
+            Plot::analogy(rows).map(|plot| Plot { title: format!("{} on {}", plot.title, file_name(graph)), ..plot })
+        })
+    }
+}
+
+fn file_name(graph: &str) -> std::borrow::Cow<'_, str> {
+    Path::new(graph).file_name().map_or(graph.into(), |name| name.to_string_lossy())
+}
+
+fn heading(model: &str, graph: &str, beta: f64) -> String {
+    format!("{model} on {}, β = {beta}", file_name(graph))
+}
+
+/// What to call the set with this summary.
+fn set_name(summary: &Value) -> String {
+    let number = |key: &str| super::printer::short(summary[key].as_f64().unwrap_or(f64::INFINITY)).replace('-', "−");
+    match summary["kind"].as_str().unwrap_or_default() {
+        "first_passage" => format!("first passage set of {}", number("level")),
+        "two_valued" => format!("two-valued set of ({}, {})", number("low"), number("high")),
+        kind => summary["point"].as_str().map_or(kind.replace('_', " "), |point| format!("cluster of {point}")),
+    }
+}
+
+/// What `explore` found.
+pub(super) struct Explored<'a> {
+    pub sets: &'a [Set],
+    pub clusters: Option<&'a Clusters>,
+    /// The distances of `--within`.
+    pub within: Option<&'a [f64]>,
+    pub steps: bool,
+    /// Fields to draw beside the first, with their names.
+    pub others: Vec<(&'static str, Field)>,
+}
+
+impl Explored<'_> {
+    /// If the sets are stages of a growth: what it is measured in, and each stage with its time, the earliest first.
+    fn growth(&self, summaries: &[Value]) -> Option<(&'static str, Vec<(f64, &Subset)>)> {
+        let levels = summaries.iter().map(|set| set["level"].as_f64().filter(|_| set["kind"] == "first_passage"));
+        let (name, times): (_, Vec<f64>) = match self.within {
+            Some(distances) if distances.len() > 1 => {
+                ("distance", distances.iter().copied().cycle().take(self.sets.len()).collect())
+            }
+            _ if self.steps => {
+                let requests = summaries.chunk_by(|a, b| set_name(a) == set_name(b));
+                ("step", requests.flat_map(|stages| (0..stages.len()).map(|step| step as f64)).collect())
+            }
+            _ => ("level", levels.collect::<Option<_>>().filter(|_| summaries.len() >= MANY_LEVELS)?),
+        };
+        let mut stages: Vec<(f64, &Subset)> = times.into_iter().zip(self.sets.iter().map(|set| &**set)).collect();
+        stages.sort_by(|a, b| if name == "level" { b.0.total_cmp(&a.0) } else { a.0.total_cmp(&b.0) });
+        Some((name, stages)).filter(|growth| !growth.1.is_empty())
+    }
+}
+
+impl Drawing<'_> {
+    fn titled(&self, title: &str) -> View {
+        View { title: self.options.view(title).title, ..self.view.clone() }
+    }
+
+    pub fn graph(&self, graph: &Graph, name: &str) -> Result<()> {
+        ensure!(self.path.is_empty(), "--path is for the field of sample or explore");
+        Scene::new(Subject::Graph(graph), &self.titled(&file_name(name)))?.picture().write(self.out)
+    }
+
+    pub fn field(&self, field: &Field, about: &Value) -> Result<()> {
+        self.explored(
+            field,
+            &Explored { sets: &[], clusters: None, within: None, steps: false, others: Vec::new() },
+            about,
+        )
+    }
+
+    /// Sets, clusters and further fields go side by side.
+    pub fn explored(&self, field: &Field, found: &Explored, about: &Value) -> Result<()> {
+        let text = |key: &str| about[key].as_str().unwrap_or_default();
+        let about_field = format!("{}, seed {}", heading(text("model"), text("graph"), field.beta()), about["seed"]);
+        let summaries = about["sets"].as_array().map_or(&[][..], Vec::as_slice);
+        let mut named: Vec<(String, &Subset)> =
+            summaries.iter().map(set_name).zip(found.sets.iter().map(|set| &**set)).collect();
+        if !self.path.is_empty() {
+            // Of the stages of a growth, the last.
+            named.dedup_by(|later, earlier| later.0 == earlier.0 && (earlier.1 = later.1, true).1);
+            return Plot::path(field, &self.path, &named)?.picture(&self.titled(&about_field))?.write(self.out);
+        }
+        let (growth, mut subjects) = (found.growth(summaries), Vec::new());
+        match &growth {
+            Some((name @ "level", stages)) => {
+                subjects.push(("First passage sets: ".to_string(), Subject::Growth(name, stages)))
+            }
+            Some((name, stages)) => {
+                let is_one = named.iter().all(|set| set.0 == named[0].0);
+                let what = if is_one { format!("Growth of the {}: ", named[0].0) } else { "Growth: ".to_string() };
+                subjects.push((what, Subject::Growth(name, stages)));
+            }
+            None if named.is_empty() && found.clusters.is_some() => {}
+            None => subjects.push((String::new(), Subject::Sets(Some(field), &named))),
+        }
+        subjects.extend(found.clusters.map(|clusters| ("Clusters: ".to_string(), Subject::Clusters(field, clusters))));
+        let last = &named[named.len().saturating_sub(1)..];
+        subjects
+            .extend(found.others.iter().map(|(name, other)| (format!("{name}: "), Subject::Sets(Some(other), last))));
+        let draw = |(what, subject)| Ok(Scene::new(subject, &self.titled(&format!("{what}{about_field}")))?.picture());
+        let pictures = subjects.into_iter().map(draw).collect::<Result<Vec<_>>>()?;
+        pictures.into_iter().reduce(Picture::beside).map_or(Ok(()), |picture| picture.write(self.out))
+    }
+}

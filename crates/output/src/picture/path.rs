@@ -1,0 +1,87 @@
+//! The field along a path.
+
+use super::colour::{INK, one_of};
+use super::layer::shares;
+use super::{Curve, Panel, Plot, Style};
+use cablefield_bridge::Space;
+use cablefield_explore::Field;
+use cablefield_graph::{Edge, End, Graph, Point, Ruler, Subset, Vertex};
+use cablefield_numerics::{Result, ensure, invalid};
+use std::f64::consts::PI;
+
+/// About how many points are drawn.
+const POINTS: f64 = 2400.0;
+
+/// The edges of a shortest path, each with the end that it is entered at. On a lattice it keeps near the straight line.
+fn route(graph: &Graph, from: Vertex, to: Vertex) -> Result<Vec<(Edge, End)>> {
+    let (ruler, mut at, mut route) = (Ruler::new(graph, to)?, from, Vec::new());
+    let offsets = |vertex| {
+        graph.position(vertex).into_iter().flatten().zip(graph.position(to).into_iter().flatten()).map(|(x, y)| x - y)
+    };
+    let cost = |edge, next| match graph.lattice() {
+        Some(_) => {
+            let sum =
+                |term: fn(f64, f64) -> f64| offsets(next).zip(offsets(from)).map(|(x, y)| term(x, y)).sum::<f64>();
+            (sum(|x, _| x.abs()), sum(|x, _| x * x) * sum(|_, y| y * y) - sum(|x, y| x * y).powi(2))
+        }
+        None => (graph.length(edge) + ruler.to(next), ruler.to(next)),
+    };
+    while at != to {
+        let mut steps = Vec::new();
+        graph.for_each_incident(at, |edge, end| steps.push((edge, end, graph.ends(edge)[end.other() as usize])));
+        let costs = steps.into_iter().filter(|step| step.2 != at).map(|step| (cost(step.0, step.2), step));
+        let best = costs.min_by(|(a, _), (b, _)| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        let (_, (edge, end, next)) = best
+            .filter(|best| best.0.0.is_finite() && route.len() < graph.vertex_count())
+            .ok_or_else(|| invalid!("no path joins '{}' to '{}'", graph.label(from), graph.label(to)))?;
+        route.push((edge, end));
+        at = next;
+    }
+    Ok(route)
+}
+
+impl Plot {
+    /// A field along the shortest path through these vertices, with the parts that are in each named set in its colour.
+    /// It asks the field for those values.
+    pub fn path(field: &Field, through: &[Vertex], sets: &[(String, &Subset)]) -> Result<Self> {
+        let (graph, is_angle) = (field.graph(), field.space() == Space::Circle);
+        through.iter().try_for_each(|&vertex| graph.check(vertex).map(drop))?;
+        ensure!(sets.iter().all(|set| set.1.graph().fingerprint() == graph.fingerprint()), "a set is on another graph");
+        let legs = through.windows(2).map(|leg| route(graph, leg[0], leg[1])).collect::<Result<Vec<_>>>()?.concat();
+        ensure!(!legs.is_empty(), "a path needs two different vertices");
+        let total: f64 = legs.iter().map(|leg| graph.length(leg.0)).sum();
+        let (mut stops, mut start) = (Vec::new(), 0.0);
+        for (edge, entered) in legs {
+            let (length, count) = (graph.length(edge), (POINTS * graph.length(edge) / total).ceil());
+            let cuts = sets.iter().flat_map(|set| shares(set.1, edge)).flatten();
+            let even = (0..=count as usize).map(|k| k as f64 / count);
+            let walked = |share: f64| start + length * if entered == End::Tail { share } else { 1.0 - share };
+            stops.extend(even.chain(cuts).map(|share| (walked(share), edge, share)));
+            start += length;
+        }
+        stops.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let points: Vec<Point> =
+            stops.iter().map(|&(_, edge, share)| Point::Inside { edge, offset: share * graph.length(edge) }).collect();
+        let values = field.at_all(&points)?;
+        let curve = |name: &str, colour, set: Option<&Subset>| {
+            let mut points = Vec::new();
+            for (index, (&(x, edge, share), &y)) in stops.iter().zip(&values).enumerate() {
+                let wraps = is_angle && index > 0 && (y - values[index - 1]).abs() > PI;
+                points.extend(wraps.then_some([x, f64::NAN, f64::NAN]));
+                let is_in = set.is_none_or(|set| shares(set, edge).any(|[from, to]| (from..=to).contains(&share)));
+                points.push([x, if is_in { y } else { f64::NAN }, f64::NAN]);
+            }
+            Curve { name: name.to_string(), colour, style: Style::Path, points }
+        };
+        let mut order: Vec<usize> = (0..sets.len()).collect();
+        order.sort_by_cached_key(|&index| std::cmp::Reverse(sets[index].1.length().to_bits()));
+        let mut curves = vec![curve("", if sets.is_empty() { INK } else { [176, 180, 188] }, None)];
+        curves.extend(
+            order.into_iter().map(|index| curve(&sets[index].0, one_of(index, sets.len()), Some(sets[index].1))),
+        );
+        let names: Vec<_> = through.iter().map(|&vertex| graph.label(vertex)).collect();
+        let (x_name, y_name) =
+            (format!("distance along {}", names.join(" → ")), if is_angle { "θ" } else { "φ" }.into());
+        Ok(Self { title: String::new(), panels: vec![Panel { x_name, y_name, is_angle, curves, ..Panel::default() }] })
+    }
+}

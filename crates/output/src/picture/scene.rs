@@ -1,0 +1,173 @@
+//! What is drawn for a graph, a field, sets, clusters or a map.
+
+use super::colour::{INK, PALE, distinct, one_of};
+use super::layer::shares;
+use super::plane::Plane;
+use super::{Layer, Scale, View, vortices};
+use cablefield_bridge::Space;
+use cablefield_explore::{Clusters, Field};
+use cablefield_graph::{Graph, Subset};
+use cablefield_numerics::{Result, ensure, invalid};
+use std::cmp::Reverse;
+
+/// What a picture of a graph shows.
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    /// The graph and its boundary.
+    Graph(&'a Graph),
+    /// A field.
+    Field(&'a Field),
+    /// Named sets, the smaller over the larger. With their field, a single set is drawn on its colours.
+    Sets(Option<&'a Field>, &'a [(String, &'a Subset)]),
+    /// What the stages of a growth are measured in, and each stage in turn with its time. Each part is coloured by the
+    /// first that has it.
+    Growth(&'a str, &'a [(f64, &'a Subset)]),
+    /// The clusters of a field: warm for one sign and cool for the other.
+    Clusters(&'a Field, &'a Clusters),
+    /// A named number at each vertex.
+    Values(&'a Graph, &'a str, &'a [f64]),
+}
+
+/// Layers in the graph's own coordinates. [`Scene::picture`] draws them, and so can any plotting library.
+///
+/// ```
+/// use cablefield_output::{Scene, Subject, View};
+///
+/// let graph = cablefield_graph::Graph::named("box:9x9")?;
+/// let scene = Scene::new(Subject::Graph(&graph), &View::default())?;
+/// assert_eq!(scene.layers[0].segments.len(), graph.edge_count());
+/// assert!(scene.picture().svg()?.starts_with("<svg"));
+/// # Ok::<(), cablefield_numerics::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Scene {
+    /// Its title.
+    pub title: String,
+    /// The bottom left and the top right corner.
+    pub bounds: [[f64; 2]; 2],
+    /// How much longer a unit of y is drawn than one of x. It is 1 but for longitude and latitude.
+    pub aspect: f64,
+    /// The median length of an edge as it is drawn, in units of x.
+    pub spacing: f64,
+    /// The pixels along its longer side.
+    pub size: usize,
+    /// Far out, the columns and rows of the layers' images, which fill the bounds.
+    pub grid: Option<[usize; 2]>,
+    /// Its layers, from the lowest.
+    pub layers: Vec<Layer>,
+}
+
+impl Scene {
+    /// The scene of a subject. Close up this asks a field for values inside its edges, and like any question that
+    /// changes which later answers a seed gives.
+    pub fn new(subject: Subject, view: &View) -> Result<Self> {
+        let (graph, field, sets) = match subject {
+            Subject::Graph(graph) | Subject::Values(graph, ..) => (Some(graph), None, Vec::new()),
+            Subject::Field(field) | Subject::Clusters(field, _) => (Some(field.graph()), Some(field), Vec::new()),
+            Subject::Sets(field, sets) => (field.map(Field::graph), field, sets.iter().map(|set| set.1).collect()),
+            Subject::Growth(_, stages) => (None, None, stages.iter().map(|stage| stage.1).collect()),
+        };
+        let graph = graph.or(sets.first().map(|set| set.graph())).ok_or_else(|| invalid!("there is no set to draw"))?;
+        let is_on_graph = |set: &&Subset| set.graph().fingerprint() == graph.fingerprint();
+        ensure!(sets.iter().all(is_on_graph), "the sets of one picture must be on one graph");
+        let plane = &Plane::new(graph, view)?;
+        let mut layers = match subject {
+            Subject::Graph(_) => of_graph(plane),
+            Subject::Field(field) | Subject::Sets(Some(field), []) => vec![of_field(plane, field)?],
+            Subject::Sets(Some(field), [(name, set)]) => {
+                let set = Layer::new(name, Scale::flat(INK), 1.0).with_sets(plane, &[(0.0, set)]);
+                let field = of_field(plane, field)?;
+                if plane.grid.is_some() {
+                    vec![field, set]
+                } else {
+                    vec![Layer { weight: 1.5, ..set }, Layer { weight: 0.7, ..field }]
+                }
+            }
+            Subject::Sets(_, sets) => of_sets(plane, sets),
+            Subject::Growth(name, stages) => {
+                let scale = Scale::ordered(stages.iter().map(|stage| stage.0));
+                vec![background(plane), Layer::new(name, scale, 1.0).with_sets(plane, stages)]
+            }
+            Subject::Clusters(field, clusters) => vec![background(plane), of_clusters(plane, field, clusters)?],
+            Subject::Values(_, name, values) => vec![of_values(plane, name, values)?],
+        };
+        if view.vortices {
+            layers.extend(vortices::layers(plane, field)?);
+        }
+        let Plane { bounds, aspect, spacing, size, grid, .. } = *plane;
+        Ok(Self { title: view.title.clone(), bounds, aspect, spacing, size, grid, layers })
+    }
+}
+
+fn whole(plane: &Plane, layer: Layer) -> Layer {
+    layer.with_cables(plane, |_| [([0.0, 1.0], 0.0)]).with_vertices(plane, |_| 0.0)
+}
+
+fn background(plane: &Plane) -> Layer {
+    whole(plane, Layer::new("", Scale::flat(if plane.grid.is_some() { [240, 241, 243] } else { PALE }), 0.4))
+}
+
+fn of_graph(plane: &Plane) -> Vec<Layer> {
+    let mut layers = vec![whole(plane, Layer { dot: 2.0, ..Layer::new("", Scale::flat([120, 128, 142]), 0.5) })];
+    let held = plane.graph.boundary_mask();
+    let boundary = Layer { dot: 1.8, ..Layer::new("boundary", Scale::flat(distinct(3)), 1.0) };
+    if !plane.graph.boundary().is_empty() {
+        layers.push(boundary.with_vertices(plane, |vertex| if held.contains(vertex) { 0.0 } else { f64::NAN }));
+    }
+    layers
+}
+
+fn of_field(plane: &Plane, field: &Field) -> Result<Layer> {
+    let (values, is_angle) = (field.vertex_values(), field.space() == Space::Circle);
+    let layer = Layer::new(if is_angle { "θ" } else { "φ" }, Scale::angles(), 1.0);
+    let mut layer = layer.with_vertices(plane, |vertex| values[vertex]).with_field(plane, field)?;
+    if !is_angle {
+        let seen = layer.values.iter().chain(&layer.point_values).copied();
+        layer.scale = Scale::heights(seen.chain(layer.image.iter().map(|&value| value.into())));
+    }
+    Ok(layer)
+}
+
+fn of_sets(plane: &Plane, sets: &[(String, &Subset)]) -> Vec<Layer> {
+    let mut order: Vec<(usize, f64)> = sets.iter().map(|set| set.1.length()).enumerate().collect();
+    order.sort_by(|a, b| b.1.total_cmp(&a.1));
+    // Each is narrower than the one below, so that close up both show where they overlap.
+    let layers = order.iter().enumerate().map(|(rank, &(index, _))| {
+        let weight = if sets.len() == 1 { 1.0 } else { 1.5 - 0.9 * rank as f64 / (sets.len() - 1) as f64 };
+        Layer::new(&sets[index].0, Scale::flat(one_of(index, sets.len())), weight)
+            .with_sets(plane, &[(0.0, sets[index].1)])
+    });
+    [background(plane)].into_iter().chain(layers).collect()
+}
+
+fn of_clusters(plane: &Plane, field: &Field, clusters: &Clusters) -> Result<Layer> {
+    let (graph, labels, sizes) = (field.graph(), clusters.labels(), clusters.sizes());
+    ensure!(labels.len() == graph.vertex_count(), "these clusters are not of this field");
+    let (mut order, sides): (Vec<usize>, _) = ((0..sizes.len()).collect(), clusters.sides());
+    order.sort_by_key(|&cluster| Reverse(sizes[cluster]));
+    let (mut shades, mut ranks) = (vec![0.0; sizes.len()], [0; 2]);
+    for cluster in order {
+        shades[cluster] = Scale::cluster(sides[cluster], ranks[sides[cluster] % 2]);
+        ranks[sides[cluster] % 2] += 1;
+    }
+    let shade = |vertex: usize| shades.get(labels[vertex] as usize).copied().unwrap_or(f64::NAN);
+    let unions = if plane.grid.is_none() { clusters.unions()? } else { Vec::new() };
+    Ok(Layer::new("", Scale::clusters(), 1.0).with_vertices(plane, shade).with_cables(plane, |edge| {
+        let [tail, head] = graph.ends(edge).map(shade);
+        let parts = unions.iter().flat_map(move |union| shares(union, edge));
+        parts.map(move |part| (part, if part[0] == 0.0 && !(tail.is_nan() && part[1] == 1.0) { tail } else { head }))
+    }))
+}
+
+/// Each half of an edge has the colour of its vertex, since nothing is known in between.
+fn of_values(plane: &Plane, name: &str, values: &[f64]) -> Result<Layer> {
+    let (given, needed) = (values.len(), plane.graph.vertex_count());
+    ensure!(given == needed, "there are {given} values for {needed} vertices");
+    let finite = || values.iter().copied().filter(|value| value.is_finite());
+    let (low, high) = (finite().fold(0.0, f64::min), finite().fold(0.0, f64::max));
+    let scale = if -low > 0.25 * high { Scale::heights(finite()) } else { Scale::ordered(finite()) };
+    let halves = |edge| [[0.0, 0.5], [0.5, 1.0]].into_iter().zip(plane.graph.ends(edge).map(|end| values[end]));
+    Ok(Layer { dot: 1.6, ..Layer::new(name, scale, 1.2) }
+        .with_vertices(plane, |vertex| values[vertex])
+        .with_cables(plane, halves))
+}

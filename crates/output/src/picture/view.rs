@@ -1,0 +1,82 @@
+//! How a user wants a graph to be seen.
+
+use cablefield_files::unescape_cell;
+use cablefield_graph::{Graph, Lattice};
+use cablefield_numerics::{Error, Result, ensure, invalid};
+use std::path::Path;
+
+/// The choices for a picture. The default suits any graph that has coordinates or is small.
+#[derive(Clone, Debug, Default)]
+pub struct View {
+    /// The title.
+    pub title: String,
+    /// The pixels along the longer side of the graph, or across a plot. With 12 to an edge, a lattice shows its cables.
+    pub size: Option<usize>,
+    /// A plane of a lattice, like `:,:,32`. Without it, the first two axes, through the middle of the others.
+    pub slice: Option<String>,
+    /// Where to draw each vertex, in place of the graph's own coordinates.
+    pub positions: Option<Vec<[f64; 2]>>,
+    /// Whether to mark the plaquettes that a field of angles winds around.
+    pub vortices: bool,
+}
+
+impl View {
+    /// Fails unless the size is within the limits.
+    pub fn check_size(&self) -> Result<()> {
+        let size = self.size.unwrap_or(100);
+        ensure!((100..=16_385).contains(&size), "the size of a picture is from 100 to 16385 pixels, not {size}");
+        Ok(())
+    }
+
+    /// The axes that run across and up, and the vertex at the bottom left.
+    pub(super) fn plane_of(&self, lattice: &Lattice) -> Result<(Vec<usize>, usize)> {
+        let sides = lattice.sides();
+        let mut axes: Vec<usize> = (0..sides.len()).filter(|&axis| sides[axis] > 1).take(2).collect();
+        let mut corner: Vec<usize> = sides.iter().map(|side| side / 2).collect();
+        if let Some(slice) = &self.slice {
+            let entries: Vec<&str> = slice.split(',').map(str::trim).collect();
+            axes = (0..entries.len()).filter(|&axis| entries[axis] == ":").collect();
+            ensure!(
+                entries.len() == sides.len() && (1..=2).contains(&axes.len()),
+                "the slice '{slice}' needs {} entries, each a coordinate or ':' for an axis to draw, and one or two ':'",
+                sides.len()
+            );
+            for (axis, entry) in entries.iter().enumerate().filter(|entry| *entry.1 != ":") {
+                corner[axis] = entry.parse().ok().filter(|&level| level < sides[axis]).ok_or_else(|| {
+                    invalid!("'{entry}' in the slice '{slice}' is not a coordinate from 0 to {}", sides[axis] - 1)
+                })?;
+            }
+        }
+        axes.iter().for_each(|&axis| corner[axis] = 0);
+        Ok((axes, lattice.vertex(&corner).unwrap_or(0)))
+    }
+}
+
+/// The position of each vertex, from a CSV file of rows `label,x,y`. A header is optional, and further columns are ignored.
+pub fn read_positions(path: &Path, graph: &Graph) -> Result<Vec<[f64; 2]>> {
+    let read = || {
+        let unreadable = |cause: csv::Error| Error::Io(format!("cannot read it: {cause}"));
+        let mut reader = csv::ReaderBuilder::new();
+        reader.has_headers(false).flexible(true).trim(csv::Trim::All);
+        let mut positions = vec![None; graph.vertex_count()];
+        for (index, row) in reader.from_path(path).map_err(unreadable)?.records().enumerate() {
+            let row = row.map_err(unreadable)?;
+            let line = format!("line {}", row.position().map_or(0, csv::Position::line));
+            let number = |column| row.get(column)?.parse().ok().filter(|number: &f64| number.is_finite());
+            match (number(1), number(2)) {
+                (Some(x), Some(y)) => {
+                    let vertex = graph.vertex(unescape_cell(&row[0])).map_err(|error| error.within(&line))?;
+                    let earlier = positions[vertex].replace([x, y]);
+                    ensure!(earlier.is_none_or(|at| at == [x, y]), "{line}: '{}' already has a position", &row[0]);
+                }
+                (None, None) if index == 0 => {}
+                _ => return Err(invalid!("{line}: give a label and two finite numbers, between commas")),
+            }
+        }
+        let found = |(vertex, at): (usize, Option<_>)| {
+            at.ok_or_else(|| invalid!("vertex '{}' has no position", graph.label(vertex)))
+        };
+        positions.into_iter().enumerate().map(found).collect::<Result<_>>()
+    };
+    read().map_err(|error| error.within(path.display()))
+}
