@@ -1,1 +1,37 @@
-//! T
+//! Tests of the library through its public API.
+
+mod errors;
+mod hard_cases;
+mod laws;
+mod planted_faults;
+mod properties;
+mod updates;
+
+use cablefield::statistics::{THRESHOLD, z_test};
+use cablefield::validate::Check;
+use cablefield::{Estimate, RunOptions};
+
+fn assert_passed(checks: &[Check]) {
+    let failed: Vec<_> = checks.iter().filter(|check| !check.passed).collect();
+    assert!(!checks.is_empty() && failed.is_empty(), "{failed:#?}");
+}
+
+#[track_caller]
+fn assert_near(estimate: Estimate, exact: f64) {
+    assert!(z_test(estimate.z_score(exact)) > THRESHOLD, "{estimate:?} for {exact}");
+}
+
+#[track_caller]
+fn assert_agree(a: Estimate, b: Estimate) {
+    assert_near(Estimate { error: a.error.zip(b.error).map(|(a, b)| a.hypot(b)), ..a }, b.mean);
+}
+
+/// Options with seed 1 and these observables, between spaces.
+fn observing(names: &str, sweeps: u64) -> RunOptions {
+    RunOptions {
+        seed: Some(1),
+        sweeps: Some(sweeps),
+        observe: Some(names.split(' ').map(String::from).collect()),
+        ..RunOptions::default()
+    }
+}

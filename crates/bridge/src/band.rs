@@ -110,7 +110,7 @@ impl Space {
         if self == Self::Line {
             return band;
         }
-        let shift = ((value - (band.low + band.high) / 2.0) * (1.0 / TAU)).round_ties_even() * TAU;
+        let shift = crate::circle::whole_turns(value - (band.low + band.high) / 2.0) * TAU;
         Band { low: band.low + shift, high: band.high + shift }
     }
 

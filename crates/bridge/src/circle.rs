@@ -13,10 +13,17 @@ pub(crate) const PI_REST: f64 = 1.224_646_799_147_353_2e-16;
 /// e to the minus this is below rounding, so a series stops at such a term.
 pub(crate) const NEGLIGIBLE: f64 = 39.0;
 
+/// The whole number of turns nearest to an angle. Outside vector code, `round_ties_even` would be a call to the C library.
+#[inline(always)]
+pub(crate) fn whole_turns(x: f64) -> f64 {
+    const ROUNDER: f64 = (3u64 << 51) as f64;
+    (x * (1.0 / TAU) + ROUNDER) - ROUNDER
+}
+
 /// The angle in (−π, π] that equals `x` on the circle.
 #[inline(always)]
 pub fn wrap(x: f64) -> f64 {
-    let turns = (x * (1.0 / TAU)).round_ties_even();
+    let turns = whole_turns(x);
     let angle = (x - turns * TAU) - turns * (2.0 * PI_REST);
     if angle <= -PI { PI } else { angle.min(PI) }
 }

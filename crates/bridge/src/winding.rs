@@ -2,7 +2,7 @@
 //!
 //! The winding of an edge is a function of a key and of the edge's index, so it is never stored.
 
-use crate::circle::{image_sum, images};
+use crate::circle::{image_sum, images, whole_turns};
 use crate::stays::{load, narrowed, uniforms};
 use cablefield_numerics::bits::Ones;
 use cablefield_numerics::vector::rough_exp2;
@@ -16,7 +16,7 @@ const LONG: f64 = 40.0;
 /// Draws the lift of `head` at which the bridge from `tail` ends.
 #[inline]
 pub fn lift_head(tail: f64, head: f64, t: f64, key: Key, index: u64) -> f64 {
-    let nearest = head - ((head - tail) * (1.0 / TAU)).round_ties_even() * TAU;
+    let nearest = head - whole_turns(head - tail) * TAU;
     let rise = nearest - tail;
     if t >= LONG {
         return nearest + TAU * wide_gaussian(-rise / TAU, t.sqrt() / TAU, key.with(index));

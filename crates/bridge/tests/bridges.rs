@@ -126,11 +126,17 @@ fn exits_have_their_density_and_it_sums_to_the_chance_of_leaving() {
         };
         let rank = |exit: Exit| (f64::from(exit.value == high) + (exit.before / t).sqrt()) / 2.0;
         assert!(fit((0..DRAWS).map(|_| rank(gap.exit(band, &mut rng))), density) > THRESHOLD, "{gap:?} from {band:?}");
-        let mut exits = Exits::default();
-        exits.resize(DRAWS as usize);
-        (0..DRAWS as usize).for_each(|index| exits.set(index, gap));
-        exits.draw(Space::Line, band, Key::new(4));
-        let left = (0..DRAWS as usize).map(|index| exits.get(index)).filter(|exit| exit.after > 0.0);
+        let (ends, within) = (gap.ends.map(|end| [end; 400]), [[gap.within.low; 400], [gap.within.high; 400]]);
+        let mut exits = Exits { ends, t: [t; 400], within, walled: gap.within != Band::ALL, ..Exits::default() };
+        let batch = |seed| {
+            exits.draw(400, Space::Line, band, Key::new(4).with(seed));
+            std::array::from_fn::<_, 400, _>(|k| Exit {
+                before: exits.times[0][k],
+                after: exits.times[1][k],
+                value: exits.values[k],
+            })
+        };
+        let left = (0..DRAWS / 400).flat_map(batch).filter(|exit| exit.after > 0.0);
         assert!(fit(left.map(rank), density) > THRESHOLD, "{gap:?} from {band:?}, together");
         let mass: f64 = (0..20_000).map(|cell| density((f64::from(cell) + 0.5) / 2e4) / 2e4).sum();
         let leaves = mass / TAU.sqrt() / killed(gap.within, t, gap.ends[0], gap.ends[1]);

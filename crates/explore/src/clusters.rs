@@ -38,7 +38,7 @@ impl Field {
             *word =
                 inside.iter().fold(bits::lowest(self.values.len() - 64 * k), |word, inside| word ^ inside.words()[k]);
         }
-        let (labels, count) = Components::of(&self.graph, &open).labels_without(&left_out);
+        let (labels, count) = Components::of(&self.graph, &open).into_labels(&left_out);
         Clusters { field: self.clone(), bands: bands.to_vec(), labels, count }
     }
 }

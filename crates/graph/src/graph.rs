@@ -4,7 +4,7 @@ use crate::boundary::Boundary;
 use crate::network::Wiring;
 use crate::subdivision::Embedding;
 use crate::{BLOCK, Components, Edge, End, Labels, Laplacian, Lattice, Network, Vertex};
-use cablefield_numerics::{Error, Key, Result, bits};
+use cablefield_numerics::{Bits, Error, Key, Result, bits};
 use petgraph::Direction;
 use petgraph::graph::NodeIndex;
 use std::borrow::Cow;
@@ -226,7 +226,7 @@ impl Graph {
 
     /// The connected component of each vertex, numbered from 0 in the order of their first vertices.
     pub fn component_labels(&self) -> Vec<u32> {
-        Components::of(self, &self.all_edges()).labels()
+        Components::of(self, &self.all_edges()).into_labels(&Bits::default()).0
     }
 
     /// The number of connected components.

@@ -55,13 +55,18 @@ impl Patch {
         }));
         tags.pop();
         let place = |&tag: &u16| (usize::from(tag) % 2, usize::from(tag) / 2 % BLOCK);
-        let own_values = || tags.iter().map(place).map(|(side, slot)| values[side][slot]);
-        let level = own_values().next();
-        let one_level = own_values().fold(true, |same, value| same & (Some(value) == level));
-        let (spots, values) = (
-            tags.iter().map(place).map(|(side, slot)| spots[side][slot]).collect(),
-            own_values().take(if one_level { 1 } else { count }).collect(),
-        );
+        let (level, mut differs) = (tags.first().map(place).map_or(0, |(side, slot)| values[side][slot].to_bits()), 0);
+        let read = |(side, slot): (usize, usize)| {
+            differs |= values[side][slot].to_bits() ^ level;
+            spots[side][slot]
+        };
+        let spots = tags.iter().map(place).map(read).collect();
+        let values = tags
+            .iter()
+            .map(place)
+            .take(if differs == 0 { 1 } else { count })
+            .map(|(side, slot)| values[side][slot])
+            .collect();
         Self { whole, cut, towards, spots, tags, values, has_islands: false }
     }
 
@@ -144,9 +149,12 @@ impl Patch {
             let parts = |slot| self.stretches(slot).map(move |[from, to]| from.0.to(to.0, lengths[slot]));
             return whole + bits::indices(&self.cut).flat_map(parts).sum::<f64>();
         }
-        let part =
-            |(&tag, spot): (&u16, &Spot)| spot.from(End::BOTH[usize::from(tag % 2)], lengths[usize::from(tag / 2)]);
-        whole + self.tags.iter().zip(&self.spots).map(part).sum::<f64>()
+        let mut sums = [0.0; 4];
+        for (index, (&tag, spot)) in self.tags.iter().zip(&self.spots).enumerate() {
+            let length = if are_unit { 1.0 } else { lengths[usize::from(tag / 2)] };
+            sums[index % 4] += spot.from(if tag % 2 == 0 { End::Tail } else { End::Head }, length);
+        }
+        whole + sums.iter().sum::<f64>()
     }
 
     /// Its union with stretches of its block, which are sorted by their edges.

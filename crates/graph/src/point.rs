@@ -101,11 +101,9 @@ impl Spot {
     #[inline]
     #[must_use]
     pub fn split(self, later: Self, before: f64, after: f64, length: f64) -> Self {
-        if before == 0.0 || after == 0.0 {
-            return if before == 0.0 { self } else { later };
-        }
         let spot = Self::between(self.from(End::Tail, length) + before, later.from(End::Head, length) + after);
-        if spot < self || later < spot { spot.max(self).min(later) } else { spot }
+        let spot = if (after == 0.0) | (later.rank() < spot.rank()) { later } else { spot };
+        if (before == 0.0) | (spot.rank() < self.rank()) { self } else { spot }
     }
 
     /// An integer that increases from the tail to the head.

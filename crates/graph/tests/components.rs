@@ -60,7 +60,11 @@ fn check(graph: &Graph, density: f64) -> Bits {
     let mut number = |root: usize| *numbers[root].get_or_insert_with(|| (count, count += 1).0);
     let expected: Vec<u32> = plain.into_labeling().into_iter().map(&mut number).collect();
     let mut components = Components::of(graph, &open);
-    assert!(components.labels() == expected && components.count() == count as usize, "{graph:?} at {density}");
+    assert!(
+        components.clone().into_labels(&Bits::default()) == (expected.clone(), count as usize)
+            && components.count() == count as usize,
+        "{graph:?} at {density}"
+    );
     assert!((0..n).all(|v| (components.root(v) == components.root(n / 2)) == (expected[v] == expected[n / 2])));
 
     let sources = Bits::from_indices(n, [0, n / 3, n - 1]);

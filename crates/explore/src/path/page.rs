@@ -65,11 +65,16 @@ impl Page {
         mut left: BlockMask,
         cuts: Option<Arc<Patch>>,
     ) {
+        // An exit that is drawn again must find the edge as it was the first time.
+        let mut forgettable = whole;
+        for layer in self.layers.iter().filter(|layer| layer.cuts.is_none()) {
+            combine(&mut forgettable, &layer.left, |whole, left| whole & !left);
+        }
         for layer in &mut self.layers {
             if question.band.includes(layer.question.band) {
                 combine(&mut whole, &layer.whole, |new, old| new & !old);
             } else if layer.question.band.includes(question.band) {
-                combine(&mut layer.whole, &whole, |old, new| old & !new);
+                combine(&mut layer.whole, &forgettable, |old, new| old & !new);
             }
             if cuts.is_none() && layer.question.band == question.band && layer.cuts.is_none() {
                 combine(&mut left, &layer.left, |new, old| new & !old);

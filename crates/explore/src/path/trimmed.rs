@@ -6,7 +6,7 @@
 
 use super::Question;
 use super::page::Page;
-use cablefield_bridge::{Band, Exits, Gap, Gaps, Space};
+use cablefield_bridge::{Band, Exits, Gaps, Space};
 use cablefield_graph::{BLOCK, BLOCK_WORDS, BlockMask, Cut, End, Spot};
 use cablefield_numerics::bits;
 
@@ -21,7 +21,11 @@ pub(super) struct Trimmed {
     /// The walls that edges are known to stay between, if `walled`.
     walls: [[f64; BLOCK]; 2],
     walled: bool,
-    exits: Exits,
+    exits: Exits<BLOCK>,
+    /// For each of the exits: its slot, the two places that it lies between, and the length of its edge.
+    slots: [u16; BLOCK],
+    between: [[Spot; BLOCK]; 2],
+    spans: [f64; BLOCK],
 }
 
 thread_local!(pub(super) static TRIMMED: std::cell::RefCell<Box<Trimmed>> = Box::new(Trimmed {
@@ -33,6 +37,9 @@ thread_local!(pub(super) static TRIMMED: std::cell::RefCell<Box<Trimmed>> = Box:
     walls: [[0.0; BLOCK]; 2],
     walled: false,
     exits: Exits::default(),
+    slots: [0; BLOCK],
+    between: [[Spot::end(End::Tail); BLOCK]; 2],
+    spans: [1.0; BLOCK],
 }).into());
 
 impl Trimmed {
@@ -108,62 +115,52 @@ impl Trimmed {
         beta: f64,
         question: Question,
     ) {
-        let (near, far, pace) = (end as usize, end.other() as usize, beta.recip());
-        let (mut goals, mut count) = (std::mem::take(&mut self.exits), 0);
-        goals.resize(bits::count(edges));
-        // The goal of a gap is the stop if there is one, and otherwise the other front. Both cases get a loop of their own.
-        let kinds = [0, u64::MAX]
-            .map(|kind| std::array::from_fn::<_, BLOCK_WORDS, _>(|k| edges[k] & !(self.stopped[near][k] ^ kind)));
-        let duration = |from: Spot, to: Spot, length: f64| {
-            (if end == End::Tail { from.to(to, length) } else { to.to(from, length) } * pace).max(1e-100)
-        };
-        bits::for_each(
-            &kinds[0],
-            #[inline(always)]
-            |slot| {
-                let within =
-                    if self.walled { Band { low: self.walls[0][slot], high: self.walls[1][slot] } } else { Band::ALL };
-                let t = duration(self.spots[near][slot], self.spots[far][slot], lengths[slot]);
-                goals.set(count, Gap { ends: [self.values[near][slot], self.values[far][slot]], t, within });
-                count += 1;
-            },
-        );
-        bits::for_each(
-            &kinds[1],
-            #[inline(always)]
-            |slot| {
-                let ((spot, value, band), start) = (self.stops[near][slot], self.values[near][slot]);
-                goals.set(
-                    count,
-                    Gap {
-                        ends: [start, value],
-                        t: duration(self.spots[near][slot], spot, lengths[slot]),
-                        within: space.lift(band, start),
-                    },
-                );
-                count += 1;
-            },
-        );
-        goals.draw(space, question.band, question.key.with(near as u64));
-        count = 0;
-        for (kind, edges) in kinds.iter().enumerate() {
-            bits::for_each(
-                edges,
-                #[inline(always)]
-                |slot| {
-                    let (exit, from) = (goals.get(count), self.spots[near][slot]);
-                    let to = if kind == 0 { self.spots[far][slot] } else { self.stops[near][slot].0 };
-                    let (before, after) = (exit.before * beta, exit.after * beta);
-                    self.spots[near][slot] = if end == End::Tail {
-                        from.split(to, before, after, lengths[slot])
-                    } else {
-                        to.split(from, after, before, lengths[slot])
-                    };
-                    self.values[near][slot] = exit.value;
-                    count += 1;
-                },
-            );
+        let (near, far, exits) = (end as usize, end.other() as usize, &mut self.exits);
+        // A gap ends at the other front, or else at a stop. Those that end at a stop come last.
+        let (mut count, mut free) = (0, 0);
+        for kind in [0, u64::MAX] {
+            free = count;
+            for (k, (edges, stopped)) in edges.iter().zip(&self.stopped[near]).enumerate() {
+                for bit in bits::Ones(edges & !(stopped ^ kind)) {
+                    (self.slots[count % BLOCK], count) = ((64 * k + bit) as u16, count + 1);
+                }
+            }
         }
-        self.exits = goals;
+        if count == 0 {
+            return;
+        }
+        let slots = &self.slots[..count.min(BLOCK)];
+        for (index, slot) in slots.iter().map(|&slot| usize::from(slot) % BLOCK).enumerate() {
+            (exits.ends[0][index], self.between[near][index]) = (self.values[near][slot], self.spots[near][slot]);
+            (exits.ends[1][index], self.between[far][index]) = (self.values[far][slot], self.spots[far][slot]);
+            self.spans[index] = lengths[slot];
+        }
+        exits.walled = self.walled || free < count;
+        for (index, slot) in
+            slots.iter().map(|&slot| usize::from(slot) % BLOCK).enumerate().take(if exits.walled { free } else { 0 })
+        {
+            let within =
+                if self.walled { Band { low: self.walls[0][slot], high: self.walls[1][slot] } } else { Band::ALL };
+            (exits.within[0][index], exits.within[1][index]) = (within.low, within.high);
+        }
+        for (index, &slot) in slots.iter().enumerate().skip(free) {
+            let (spot, value, band) = self.stops[near][usize::from(slot) % BLOCK];
+            let within = space.lift(band, exits.ends[0][index]);
+            (self.between[far][index], exits.ends[1][index]) = (spot, value);
+            (exits.within[0][index], exits.within[1][index]) = (within.low, within.high);
+        }
+        let ([lows, highs], padded, pace) = (&mut self.between, count.next_multiple_of(8).min(BLOCK), beta.recip());
+        for index in 0..padded {
+            exits.t[index] = (lows[index].to(highs[index], self.spans[index]) * pace).max(1e-100);
+        }
+        exits.draw(count, space, question.band, question.key.with(near as u64));
+        let (from_low, from_high) = (&exits.times[near], &exits.times[far]);
+        for index in 0..padded {
+            lows[index] =
+                lows[index].split(highs[index], from_low[index] * beta, from_high[index] * beta, self.spans[index]);
+        }
+        for ((&slot, &spot), &value) in slots.iter().zip(&*lows).zip(&exits.values) {
+            (self.spots[near][usize::from(slot) % BLOCK], self.values[near][usize::from(slot) % BLOCK]) = (spot, value);
+        }
     }
 }

@@ -16,14 +16,20 @@ pub(super) struct Linker<'a> {
     parents: &'a mut [u32],
     pending: &'a mut Pending,
     count: usize,
+    admitted: usize,
 }
 
 impl<'a> Linker<'a> {
-    /// Starts with every member on its own.
     #[inline(always)]
     pub fn new(parents: &'a mut [u32], pending: &'a mut Pending) -> Self {
-        parents.iter_mut().zip(0..).for_each(|(parent, member)| *parent = member);
-        Self { parents, pending, count: 0 }
+        Self { parents, pending, count: 0, admitted: 0 }
+    }
+
+    /// Puts each member below `end` that is new on its own. Done just ahead of the links, it stays in the cache.
+    #[inline(always)]
+    pub fn admit(&mut self, end: usize) {
+        let first = std::mem::replace(&mut self.admitted, end);
+        self.parents[first..end].iter_mut().zip(first as u32..).for_each(|(parent, member)| *parent = member);
     }
 
     /// For each bit of `links`, joins the later member that `members` gives to the earlier one. It is passed the bits

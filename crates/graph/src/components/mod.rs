@@ -46,7 +46,7 @@ impl Components {
         if self.vertices != vertices {
             // A spare word at the end lets 64 bits be read from any vertex.
             let (starts, before) = (vec![0; words + 2], vec![0; words + 3]);
-            *self = Self { vertices, starts, before, parents: memory::zeros(vertices), ..Self::default() };
+            *self = Self { vertices, starts, before, parents: memory::zeros(vertices + 8), ..Self::default() };
         }
         vectorized!(_ => self.find_runs(graph.lattice(), open.words()));
         let threads = if graph.lattice().is_some() { threads::count(vertices) } else { 1 };
@@ -179,6 +179,8 @@ impl Runs<'_> {
         let (own, axes) = (self.before[words.start]..self.before[words.end], lattice.sides().len());
         for first in (words.start / BLOCK_WORDS * BLOCK_WORDS..words.end).step_by(BLOCK_WORDS) {
             let block = first.max(words.start)..words.end.min(first + BLOCK_WORDS);
+            let farthest = (block.end + lattice.strides()[0].div_ceil(64)).min(words.end);
+            linker.admit((self.before[farthest] - own.start) as usize);
             for axis in 0..axes {
                 let (stride, wrap) = (lattice.strides()[axis], lattice.wrap(axis));
                 let masks = || {
@@ -258,6 +260,7 @@ fn link_word<S: Simd>(
 
 #[inline(always)]
 fn link_network<S: Simd>(simd: S, network: &Network, open: &[u64], linker: &mut Linker) {
+    linker.admit(network.vertices);
     for (ends, &word) in network.ends.chunks(64).zip(open) {
         linker.link(
             simd,

@@ -3,7 +3,7 @@
 use super::{Components, Runs, first_of_each};
 use crate::{BLOCK, BLOCK_WORDS};
 use cablefield_numerics::{Bits, Key, bits, memory, threads, vectorized};
-use fearless_simd::{i32x16, mask8x64, mask32x16, prelude::*, u8x64};
+use fearless_simd::{i32x16, mask8x64, mask32x16, prelude::*, u8x64, u32x8};
 
 /// The flag of the run before the first is read, so flags start at this index.
 const FIRST_FLAG: usize = 1;
@@ -49,7 +49,7 @@ impl Components {
 
         threads::map(self.vertices, self.runs().share(&self.strips, flags), |(words, flags)| {
             for (run, &parent) in self.parents[self.runs().starting_in(&words)][..flags.len()].iter().enumerate() {
-                flags[run] = flags[parent as usize];
+                flags[run] = flags[run.min(parent as usize)];
             }
         });
         const WORDS: usize = 1024;
@@ -65,36 +65,37 @@ impl Components {
         self.flags = all_flags;
     }
 
-    /// The component of each vertex, numbered from 0 in the order of their first vertices.
-    pub fn labels(&self) -> Vec<u32> {
-        self.labels_without(&Bits::default()).0
-    }
-
-    /// As [`Components::labels`], and their number, with `u32::MAX` for the vertices `left_out`. Those must be isolated.
-    pub fn labels_without(&self, left_out: &Bits) -> (Vec<u32>, usize) {
-        let mut of_run = memory::zeros::<u32>(self.run_count());
-        left_out.iter().for_each(|vertex| of_run[self.runs().of(vertex) as usize] = u32::MAX);
-        let (mut next, mut merges) = (0, self.merges.iter().peekable());
-        for words in &self.strips {
-            let runs = self.runs().starting_in(words);
-            for run in runs.clone() {
-                let merged = merges.next_if(|merge| merge[0] as usize == run);
-                let parent = merged.map_or(runs.start + self.parents[run] as usize, |merge| merge[1] as usize);
-                let left_out = of_run[run];
-                of_run[run] |= next;
-                of_run[run] = of_run[parent];
-                next += u32::from(parent == run) & !left_out;
+    /// The component of each vertex, numbered from 0 in the order of their first vertices, and the number of components.
+    /// The vertices `left_out`, which must be isolated, get `u32::MAX`.
+    pub fn into_labels(mut self, left_out: &Bits) -> (Vec<u32>, usize) {
+        // The parents turn into the labels of the runs, and those into the labels of the vertices, all in one array.
+        let mut labels = std::mem::take(&mut self.parents);
+        left_out.iter().for_each(|vertex| labels[self.runs().of(vertex) as usize] = u32::MAX);
+        let (mut next, mut merges) = (0, self.merges.as_slice());
+        for runs in self.strips.iter().map(|words| self.runs().starting_in(words)) {
+            let mut first = runs.start;
+            while first < runs.end {
+                let merge = merges.split_first().filter(|(merge, _)| (merge[0] as usize) < runs.end);
+                let (end, strip) = (merge.map_or(runs.end, |(merge, _)| merge[0] as usize), &mut labels[runs.clone()]);
+                for run in first - runs.start..end - runs.start {
+                    let (parent, fresh) = (strip[run], next);
+                    let is_root = parent as usize == run;
+                    next += u32::from(is_root);
+                    strip[run] = std::hint::select_unpredictable(is_root, fresh, strip[run.min(parent as usize)]);
+                }
+                if let Some((&[root, leader], rest)) = merge {
+                    (labels[root as usize], merges) = (labels[leader as usize], rest);
+                }
+                first = end + 1;
             }
         }
-        let mut labels = memory::zeros(self.vertices);
-        threads::map(self.vertices, labels.chunks_mut(64 * BLOCK).enumerate(), |(piece, labels)| {
-            let runs = self.starts[piece * BLOCK..].iter().zip(&self.before[piece * BLOCK..]);
-            vectorized!(_ => for (labels, (starts, &before)) in labels.chunks_mut(64).zip(runs) {
-                for (bit, label) in labels.iter_mut().enumerate() {
-                    *label = of_run[(before + (starts << (63 - bit)).count_ones() - 1) as usize];
-                }
-            });
+        vectorized!(simd => for first in (0..self.vertices).step_by(8).rev() {
+            let (run, later_starts) = (self.runs().of(first) as usize, (self.starts[first / 64] >> (first % 64)) as u32 & 0xFE);
+            let ranks = (u32x8::load_array(simd, [0, 3, 7, 15, 31, 63, 127, 255]) & later_starts).count_ones();
+            let spread = u32x8::from_slice(simd, &labels[run..][..8]).swizzle_dyn((ranks * 0x0404_0404 + 0x0302_0100).to_bytes());
+            spread.store_slice(&mut labels[first..][..8]);
         });
+        labels.truncate(self.vertices);
         (labels, next as usize)
     }
 

@@ -102,7 +102,8 @@ impl Spectral {
         // An even number of rows, since lines are transformed in pairs.
         let rows = if self.others.len() == 1 { (8192 / row).max(1).next_multiple_of(2) } else { (8192 / row).max(1) };
         threads::map_with(x.len(), x.chunks_mut(rows * row), Scratch::default, |scratch, rows| {
-            self.others.iter().for_each(|(transform, stride)| transform.apply(rows, *stride, to_modes, scratch));
+            // The last axis goes first, because it reads the rows into the cache in order.
+            self.others.iter().rev().for_each(|(transform, stride)| transform.apply(rows, *stride, to_modes, scratch));
         });
     }
 

@@ -132,6 +132,11 @@ impl VillainChain {
                     squares += if estimate { self.reflector.squared_projections(angles, mirror) } else { 0.0 };
                 }
                 if let Some(waves) = &mut self.waves {
+                    if let Some(mirror) =
+                        waves.sectors.as_ref().map(|sectors| sectors.mirror(angles, key.named("fold")))
+                    {
+                        self.reflector.reflect(model, angles, mirror, key.with(2));
+                    }
                     waves.redraw_if_due(model, angles, key.named("spin wave"));
                 }
                 return estimate.then_some(squares);

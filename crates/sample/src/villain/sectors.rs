@@ -5,7 +5,7 @@
 //! spin waves integrated out, the weight of the windings is exp(−β Σ ρ²/2ℓ) for the *relaxed* rises ρ, those left when
 //! the free vertices have settled. Each proposal is accepted by Metropolis and Hastings's rule on that.
 
-use cablefield_bridge::to_angle;
+use cablefield_bridge::{Angle, to_angle};
 use cablefield_graph::{BLOCK, Edge, End, Gathered, Graph, Laplacian, Vertex};
 use cablefield_numerics::{Key, Stream, bits};
 use std::f64::consts::TAU;
@@ -63,6 +63,12 @@ impl Sectors {
         let groups: Vec<_> =
             boundary.chunk_by(|a, b| a.0 == b.0).map(|group| group.iter().map(|entry| entry.1).collect()).collect();
         (groups.len() > 1 && graph.edge_count() > 0).then_some(Self { groups })
+    }
+
+    /// A mirror whose axis passes through one of the boundary values. It folds one sector onto another, which frees
+    /// vortices that the lattice has pinned.
+    pub fn mirror(&self, angles: &[Angle], key: Key) -> Angle {
+        angles[self.groups[key.stream().below(self.groups.len())][0]].wrapping_mul(2)
     }
 
     /// Tries both moves on these rises, and returns the turns of the spins that relax the outcome.

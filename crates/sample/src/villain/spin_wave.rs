@@ -16,7 +16,7 @@ pub(super) struct SpinWaves {
     /// The number of sweeps since the last step.
     pub phase: u32,
     turns: Vec<f64>,
-    sectors: Option<Sectors>,
+    pub sectors: Option<Sectors>,
 }
 
 impl SpinWaves {
