@@ -30,6 +30,7 @@ pub use cablefield_numerics::threads::with_threads;
 pub use cablefield_numerics::{Error, Key, Result, Stop, Stream};
 pub use cablefield_output as output;
 pub use cablefield_sample::{Chain, Gff, Model, Start, State, Update, Villain};
+pub use cablefield_study::{Outcome, Scan, ScanOptions, Shard, Task, Unit, report};
 pub use cablefield_study::{
     Analogy, Custom, Estimate, MODELS, Map, ModelSpec, OBSERVABLES, Progress, Run, RunOptions, Study, analogy, validate,
 };

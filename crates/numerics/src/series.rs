@@ -31,6 +31,23 @@ impl Series {
         series
     }
 
+    /// The first row; the sums over each bin of the rows less the first; and the sums of the products of those.
+    pub fn parts(&self) -> [&[f64]; 3] {
+        [&self.origin, &self.bins, &self.products]
+    }
+
+    /// The series of `rows` rows that had these [parts](Series::parts), if there is one.
+    pub fn from_parts(rows: u64, [origin, bins, products]: [Vec<f64>; 3]) -> Option<Self> {
+        let (width, bin_size) = (origin.len(), rows.div_ceil(MAX_BINS as u64).next_power_of_two());
+        let fits = bins.len() == rows.div_ceil(bin_size) as usize * width && products.len() == width * width;
+        (fits && width > 0).then_some(Self { origin, bins, bin_size, len: rows, products })
+    }
+
+    /// The most bytes that a series of this many rows takes, for each number of a row.
+    pub fn bytes(rows: u64) -> f64 {
+        8.0 * rows.min(MAX_BINS as u64).next_power_of_two() as f64
+    }
+
     /// Appends a row.
     pub fn push(&mut self, row: &[f64]) {
         let width = self.width();
@@ -72,7 +89,8 @@ impl Series {
         self.origin.len()
     }
 
-    pub(crate) fn bin_size(&self) -> u64 {
+    /// The number of rows in a whole bin.
+    pub fn bin_size(&self) -> u64 {
         self.bin_size
     }
 

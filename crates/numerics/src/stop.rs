@@ -12,6 +12,13 @@ pub struct Stop {
     deadline: Option<Instant>,
 }
 
+impl From<Arc<AtomicBool>> for Stop {
+    /// Follows a flag that something else sets, like a signal handler.
+    fn from(raised: Arc<AtomicBool>) -> Self {
+        Self { raised, deadline: None }
+    }
+}
+
 impl Stop {
     /// Asks the work that holds this flag to end.
     pub fn raise(&self) {

@@ -20,7 +20,10 @@ fn default_pool() -> Option<Arc<ThreadPool>> {
     static POOL: Mutex<Option<(u32, Arc<ThreadPool>)>> = Mutex::new(None);
     let mut pool = POOL.lock().unwrap_or_else(PoisonError::into_inner);
     if pool.as_ref().is_none_or(|(owner, _)| *owner != std::process::id()) {
-        std::mem::forget(pool.replace((std::process::id(), Arc::new(ThreadPoolBuilder::new().build().ok()?))));
+        // Not every cluster confines a job to the cores that it was given. Zero stands for all that are in reach.
+        let allocated = std::env::var("SLURM_CPUS_PER_TASK").ok().and_then(|cpus| cpus.parse().ok()).unwrap_or(0);
+        let built = ThreadPoolBuilder::new().num_threads(allocated).build().ok()?;
+        std::mem::forget(pool.replace((std::process::id(), Arc::new(built))));
     }
     pool.as_ref().map(|(_, pool)| pool.clone())
 }
@@ -39,6 +42,18 @@ pub fn count(size: usize) -> usize {
 /// Maps `job` over `pieces`, which together hold `size` elements, and keeps their order.
 pub fn map<P: Send, T: Send>(size: usize, pieces: impl IntoIterator<Item = P>, job: impl Fn(P) -> T + Sync) -> Vec<T> {
     map_with(size, pieces, || (), |(), piece| job(piece))
+}
+
+/// As [`map`], for long pieces of unequal cost: they start in order, each when a thread comes free, so no more are
+/// under way than there are threads. A thread that finds none left helps with the others' inner loops.
+pub fn queue<P: Send, T: Send>(size: usize, pieces: Vec<P>, job: impl Fn(P) -> T + Sync) -> Vec<T> {
+    let workers = count(size).min(pieces.len());
+    let waiting = Mutex::new(pieces.into_iter().enumerate());
+    let next = || waiting.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let work = |_| std::iter::from_fn(next).map(|(index, piece)| (index, job(piece))).collect::<Vec<_>>();
+    let mut done: Vec<_> = map(if workers > 1 { size } else { 0 }, 0..workers, work).into_iter().flatten().collect();
+    done.sort_unstable_by_key(|entry| entry.0);
+    done.into_iter().map(|entry| entry.1).collect()
 }
 
 /// As [`map`], lending each call a scratch space that is made once for many pieces.

@@ -9,4 +9,4 @@ mod warm_up;
 pub use gff::Gff;
 pub use model::{Chain, Model, Start, State, Update};
 pub use villain::{Villain, rises};
-pub use warm_up::{WarmUp, warm_up};
+pub use warm_up::{WarmUp, Warming, warm_up};

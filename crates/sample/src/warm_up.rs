@@ -23,38 +23,66 @@ pub struct WarmUp {
     pub settled: bool,
 }
 
+/// A warm-up that is under way. With the saved chain, its fields are all that is needed to go on.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Warming {
+    /// The number of sweeps so far.
+    pub steps: u64,
+    /// How it will end, once that is known.
+    pub verdict: Option<WarmUp>,
+    /// What has been measured in the present stage.
+    pub watched: Vec<Series>,
+}
+
+impl Warming {
+    /// The start of a warm-up that lasts a `fixed` number of sweeps, or until the chain passes the test.
+    pub fn new(chain: &dyn Chain, fixed: Option<u64>) -> Self {
+        let verdict = chain.is_exact().then_some(0).or(fixed).map(|steps| WarmUp { steps, settled: true });
+        Self { verdict, ..Self::default() }
+    }
+
+    /// How it went, if it is over.
+    pub fn outcome(&self) -> Option<WarmUp> {
+        self.verdict.filter(|verdict| verdict.steps <= self.steps)
+    }
+
+    /// Moves the chain on by one sweep.
+    pub fn step(&mut self, chain: &mut dyn Chain, graph: &Graph, key: Key) {
+        chain.step(key.named("warm-up").with(self.steps));
+        self.steps += 1;
+        if self.verdict.is_some() || self.steps <= FIRST_STAGE / 2 {
+            return;
+        }
+        let values = watch(chain, graph);
+        self.watched.resize_with(values.len(), || Series::new(1));
+        self.watched.iter_mut().zip(values).for_each(|(series, value)| series.push(&[value]));
+        // Half a first stage goes unwatched, so the stage of length n ends after 2n − FIRST_STAGE/2 sweeps.
+        if (self.steps + FIRST_STAGE / 2).is_power_of_two() {
+            let (stage, watched) = ((self.steps + FIRST_STAGE / 2) / 2, std::mem::take(&mut self.watched));
+            let settled = watched.iter().all(|series| SPAN * gamma::analyse_mean(&[series]).tau <= stage as f64);
+            // Passing the test says something about the last state. Half a stage more forgets it.
+            self.verdict = (settled || stage == LAST_STAGE).then_some(WarmUp { steps: self.steps + stage / 2, settled });
+        }
+    }
+}
+
+/// The numbers that must settle.
+fn watch(chain: &dyn Chain, graph: &Graph) -> Vec<f64> {
+    let State::Angles(angles) = chain.state() else { return Vec::new() };
+    // With no boundary the direction of M is arbitrary, and with one it shows the sector.
+    let [x, y] = moments::magnetisation(angles);
+    let direction = if graph.boundary().is_empty() { 0.0 } else { x + y };
+    vec![moments::mean_versine(graph, angles), x * x + y * y, direction]
+}
+
 /// Warms a chain up, for a `fixed` number of sweeps or until it passes the test.
 pub fn warm_up(chain: &mut dyn Chain, graph: &Graph, fixed: Option<u64>, key: Key, stop: &Stop) -> Result<WarmUp> {
-    let mut steps = 0;
-    let mut advance = |chain: &mut dyn Chain| {
-        chain.step(key.named("warm-up").with(steps));
-        steps += 1;
-        stop.check()
-    };
-    if let Some(steps) = chain.is_exact().then_some(0).or(fixed) {
-        return (0..steps).try_for_each(|_| advance(chain)).map(|()| WarmUp { steps, settled: true });
+    let mut warming = Warming::new(chain, fixed);
+    loop {
+        match warming.outcome() {
+            Some(outcome) => return Ok(outcome),
+            None => warming.step(chain, graph, key),
+        }
+        stop.check()?;
     }
-    (0..FIRST_STAGE / 2).try_for_each(|_| advance(chain))?;
-    let mut stage = FIRST_STAGE;
-    let settled = loop {
-        let mut watched = [(); 3].map(|()| Series::new(1));
-        for _ in 0..stage {
-            advance(chain)?;
-            if let State::Angles(angles) = chain.state() {
-                // With no boundary the direction of M is arbitrary, and with one it shows the sector.
-                let [x, y] = moments::magnetisation(angles);
-                let direction = if graph.boundary().is_empty() { 0.0 } else { x + y };
-                let values = [moments::mean_versine(graph, angles), x * x + y * y, direction];
-                watched.iter_mut().zip(values).for_each(|(series, value)| series.push(&[value]));
-            }
-        }
-        let settled = watched.iter().all(|series| SPAN * gamma::analyse_mean(&[series]).tau <= stage as f64);
-        if settled || stage == LAST_STAGE {
-            break settled;
-        }
-        stage *= 2;
-    };
-    // Passing the test says something about the last state. These sweeps forget it.
-    (0..stage / 2).try_for_each(|_| advance(chain))?;
-    Ok(WarmUp { steps, settled })
 }

@@ -2,12 +2,21 @@
 
 mod analogy;
 mod estimate;
+mod formula;
+mod job;
 mod map;
 mod models;
 mod observables;
 mod options;
+mod record;
 mod run;
+mod scan;
+mod session;
+mod store;
+mod summary;
+mod task;
 pub mod validate;
+mod walker;
 
 pub use analogy::{Analogy, analogy};
 pub use estimate::Estimate;
@@ -16,3 +25,6 @@ pub use models::{MODELS, ModelSpec, remarks};
 pub use observables::OBSERVABLES;
 pub use options::{Custom, Progress, RunOptions};
 pub use run::{Run, Study};
+pub use scan::{Scan, ScanOptions, Shard, Unit};
+pub use store::report;
+pub use task::{Outcome, Task};

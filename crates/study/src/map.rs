@@ -17,9 +17,9 @@ pub struct Map {
 /// One chain's sums at each vertex, less its first values there.
 pub(crate) struct Batches {
     /// For each vertex: the first value, the sum over the open batch, and the sum and the sum of squares of the closed.
-    sums: Vec<[f64; 4]>,
-    size: u64,
-    rows: u64,
+    pub sums: Vec<[f64; 4]>,
+    pub size: u64,
+    pub rows: u64,
 }
 
 impl Batches {

@@ -50,7 +50,7 @@ pub struct RunOptions {
     pub profile: bool,
     /// Measures the observables of a point at all vertices, one by one.
     pub map: bool,
-    /// Ends the run early, with an error.
+    /// Ends the work early: a run with an error, and a [`Scan`](crate::Scan) with what it has.
     pub stop: Stop,
     /// Follows the run.
     pub progress: Option<Progress>,

@@ -1,11 +1,11 @@
 //! The observables of the whole graph, which need only the vertex values.
 
-use super::{Observable, Snapshot};
+use super::{Formula, Observable, Snapshot};
 use cablefield_bridge::{Angle, Space, log_circle_kernel_slopes, radians};
 use cablefield_graph::{Gathered, Graph, Lattice};
 use cablefield_numerics::{Result, ensure, invalid};
 use cablefield_sample::{Model, moments, rises};
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::TAU;
 
 pub(super) fn named(name: &str, model: &dyn Model) -> Result<Option<Observable>> {
     let (graph, vertices) = (model.graph(), model.graph().vertex_count() as f64);
@@ -27,7 +27,7 @@ pub(super) fn named(name: &str, model: &dyn Model) -> Result<Option<Observable>>
         "binder" => Observable::derived(
             name,
             |snapshot| Ok([1, 2].map(|power| snapshot.squared_magnetisation().powi(power))),
-            |means| means[1] / (means[0] * means[0]),
+            Formula::Binder,
         ),
         "edge_cosine" => {
             ensure!(graph.edge_count() > 0, "the graph has no edges");
@@ -41,9 +41,7 @@ pub(super) fn named(name: &str, model: &dyn Model) -> Result<Option<Observable>>
             ensure!(side >= 2, "the torus needs at least two vertices along its first axis");
             let measure =
                 move |snapshot: &Snapshot| Ok([snapshot.squared_magnetisation(), lowest_mode(snapshot.angles(), side)]);
-            Observable::derived(name, measure, move |means| {
-                (means[0] / means[1] - 1.0).sqrt() / (2.0 * (PI / side as f64).sin())
-            })
+            Observable::derived(name, measure, Formula::CorrelationLength { side })
         }
         "helicity_modulus" => {
             let (axes, slopes) = (torus()?.sides().len(), Slopes::new(model.beta().recip()));

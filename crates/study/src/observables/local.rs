@@ -9,7 +9,7 @@
 //! takes its place, and angles are measured from the angle there.
 
 use super::snapshot::Bond;
-use super::{Observable, Probe, Snapshot};
+use super::{Formula, Observable, Probe, Snapshot};
 use crate::RunOptions;
 use cablefield_bridge::Space;
 use cablefield_graph::{Point, Ruler, Vertex};
@@ -125,7 +125,7 @@ pub(super) fn observables(
         [top, bottom] => Observable::derived(
             name,
             move |snapshot| Ok([value(snapshot, top)?, value(snapshot, bottom)?]),
-            |means| means[0] / means[1],
+            Formula::Ratio,
         ),
         _ => Observable::mean(name, move |snapshot| value(snapshot, parts[0])),
     };

@@ -6,6 +6,7 @@ mod local;
 mod snapshot;
 
 use crate::RunOptions;
+use crate::formula::Formula;
 use cablefield_bridge::Space;
 use cablefield_numerics::{Error, Result, ensure};
 use cablefield_sample::{Model, Update};
@@ -42,7 +43,6 @@ pub const OBSERVABLES: [(&str, &str); 21] = [
 pub(crate) type Row = [f64; 2];
 
 type Measure = Box<dyn Fn(&Snapshot) -> Result<Row> + Send + Sync>;
-type Derive = Box<dyn Fn(&[f64]) -> f64 + Send + Sync>;
 
 pub(crate) struct Observable {
     pub name: String,
@@ -51,12 +51,12 @@ pub(crate) struct Observable {
     pub is_event: bool,
     pub measure: Measure,
     /// The estimate, from the mean row.
-    pub derive: Derive,
+    pub derive: Formula,
 }
 
 impl Observable {
     fn mean(name: &str, measure: impl Fn(&Snapshot) -> Result<f64> + Send + Sync + 'static) -> Self {
-        Self { width: 1, ..Self::derived(name, move |snapshot| Ok([measure(snapshot)?, 0.0]), |means| means[0]) }
+        Self { width: 1, ..Self::derived(name, move |snapshot| Ok([measure(snapshot)?, 0.0]), Formula::Mean) }
     }
 
     fn event(name: &str, happens: impl Fn(&Snapshot) -> Result<bool> + Send + Sync + 'static) -> Self {
@@ -66,9 +66,9 @@ impl Observable {
     fn derived(
         name: &str,
         measure: impl Fn(&Snapshot) -> Result<Row> + Send + Sync + 'static,
-        derive: impl Fn(&[f64]) -> f64 + Send + Sync + 'static,
+        derive: Formula,
     ) -> Self {
-        Self { name: name.to_string(), width: 2, is_event: false, measure: Box::new(measure), derive: Box::new(derive) }
+        Self { name: name.to_string(), width: 2, is_event: false, measure: Box::new(measure), derive }
     }
 }
 

@@ -1,0 +1,30 @@
+//! How an estimate comes from the means of what was measured. A formula is data, so that a store can be read without
+//! its graph or its model.
+
+use serde::{Deserialize, Serialize};
+use std::f64::consts::PI;
+
+/// A function of the mean row (a, b) of a series.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Formula {
+    /// a.
+    Mean,
+    /// a/b.
+    Ratio,
+    /// b/a².
+    Binder,
+    /// √(a/b − 1) / 2 sin(π/side).
+    CorrelationLength { side: usize },
+}
+
+impl Formula {
+    pub fn at(self, means: &[f64]) -> f64 {
+        match self {
+            Self::Mean => means[0],
+            Self::Ratio => means[0] / means[1],
+            Self::Binder => means[1] / (means[0] * means[0]),
+            Self::CorrelationLength { side } => (means[0] / means[1] - 1.0).sqrt() / (2.0 * (PI / side as f64).sin()),
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Driving some chains of one model until a limit is reached. Plain, stored and sharded runs all come through here.
+
+use crate::RunOptions;
+use crate::observables::Plan;
+use crate::record::Record;
+use crate::session::Session;
+use crate::store::Shelf;
+use crate::summary::{Layout, Limits, Quantity, common_sweeps, next_look};
+use crate::walker::{Curfew, Walker};
+use cablefield_numerics::series::Series;
+use cablefield_numerics::{Result, ensure, threads};
+use cablefield_sample::{Model, Start};
+use std::time::{Duration, Instant};
+
+/// A round that was misjudged may overrun the deadline by this much, so that the chains end at one length.
+const GRACE: Duration = Duration::from_secs(1);
+
+pub(crate) struct Job<'a> {
+    pub model: &'a dyn Model,
+    pub options: &'a RunOptions,
+    pub plan: Plan,
+    pub layout: Layout,
+    pub limits: Limits,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(model: &'a dyn Model, options: &'a RunOptions, seed: u64) -> Result<Self> {
+        options.check()?;
+        let plan = Plan::new(model, options)?;
+        ensure!(
+            options.rel_error.is_none() || !plan.observables.is_empty(),
+            "a relative error needs an observable to be the error of"
+        );
+        let quantities = plan.observables.iter().map(|observable| Quantity {
+            name: observable.name.clone(),
+            width: observable.width,
+            is_event: observable.is_event,
+            formula: observable.derive,
+        });
+        let layout = Layout {
+            model: model.name().to_string(),
+            weight: model.weight().to_string(),
+            beta: model.beta(),
+            seed,
+            update: options.update.name().to_string(),
+            vertices: model.graph().vertex_count(),
+            observables: quantities.collect(),
+            maps: plan.maps.iter().map(|map| map.0.clone()).collect(),
+        };
+        let limits =
+            Limits { chains: options.chain_count(), sweeps: options.most_sweeps(), rel_error: options.rel_error };
+        Ok(Self { model, options, plan, layout, limits })
+    }
+
+    /// Makes a chain, and with it all that the chains share. That must precede the threads: one that waits for help
+    /// with a shared part may take up another chain meanwhile, and then wait for itself.
+    pub fn build_shared_parts(model: &dyn Model, options: &RunOptions) -> Result<()> {
+        model.chain(Start::Cold, options.update).map(drop)
+    }
+
+    /// About the most memory that [`Job::run`] takes for this many chains.
+    pub fn bytes(&self, chains: usize) -> f64 {
+        let one_round = self.options.rel_error.is_none() && self.options.time.is_none();
+        let alive = if one_round { chains.min(threads::count(usize::MAX)) } else { chains };
+        let (vertices, rows) = (self.layout.vertices as f64, self.limits.sweeps.unwrap_or(u64::MAX));
+        let width: usize = self.layout.observables.iter().map(|observable| observable.width).sum();
+        let kept = 32.0 * vertices * self.layout.maps.len() as f64 + Series::bytes(rows) * width as f64;
+        alive as f64 * self.plan.bytes_a_vertex * vertices + chains as f64 * kept
+    }
+
+    /// Runs these chains, and returns their records even if the session is stopped. With a time to end `by`, they
+    /// keep abreast.
+    pub fn run(
+        &self,
+        chains: &[usize],
+        session: &Session,
+        by: Option<Instant>,
+        shelf: Option<&Shelf>,
+    ) -> Result<Vec<Record>> {
+        let mut walkers = chains.iter().map(|&chain| Walker::new(self, chain, shelf)).collect::<Result<Vec<_>>>()?;
+        let driven = self.drive(&mut walkers, session, by);
+        let size = if shelf.is_some() { usize::MAX } else { 0 };
+        let saved = threads::queue(size, walkers.iter_mut().collect(), Walker::retire);
+        saved.into_iter().fold(driven, Result::and)?;
+        Ok(walkers.into_iter().map(|walker| walker.record).collect())
+    }
+
+    /// Advances all chains in rounds. Where `rel_error` is tested depends on the numbers alone, never on the clock.
+    fn drive(&self, walkers: &mut [Walker], session: &Session, by: Option<Instant>) -> Result<()> {
+        let most = self.limits.sweeps.unwrap_or(u64::MAX);
+        let overtime = |deadline: Instant| deadline.checked_add(if by.is_some() { GRACE } else { Duration::ZERO });
+        let curfew = Curfew { warming: by.or(session.deadline), measuring: session.deadline.and_then(overtime) };
+        let (mut done, mut goal) = (common_sweeps(&records(walkers)), u64::MAX);
+        if self.limits.rel_error.is_some() {
+            goal = next_look(&records(walkers));
+        }
+        let (first, mut stride) = (done, if by.is_some() { 1 } else { u64::MAX });
+        while done < most {
+            if let Some(wanted) = self.limits.rel_error {
+                if done == goal {
+                    let shortfall = self.layout.shortfall(&records(walkers), wanted);
+                    if shortfall <= 1.0 {
+                        break;
+                    }
+                    goal = (done as f64 * (1.1 * shortfall).clamp(1.2, 4.0)) as u64;
+                }
+                walkers.iter_mut().for_each(|walker| walker.record.goal = goal);
+            }
+            let (start, next) = (Instant::now(), most.min(goal).min(stride.saturating_add(done)));
+            let advance = |walker: &mut Walker| {
+                session.watch(walker.advance(next, session, curfew))?;
+                if next == most { session.watch(walker.retire()) } else { Ok(()) }
+            };
+            // The first round has the warm-up in it.
+            let sweeps = (next - done).saturating_add(if done == 0 { 100 } else { 0 });
+            let work = self.layout.vertices.saturating_mul(sweeps as usize).saturating_mul(16);
+            threads::queue(work, walkers.iter_mut().collect(), advance).into_iter().collect::<Result<()>>()?;
+            if common_sweeps(&records(walkers)) < next {
+                break;
+            }
+            if let Some(by) = by {
+                let pace = start.elapsed().as_secs_f64() / (next - done) as f64;
+                let left = by.saturating_duration_since(Instant::now()).as_secs_f64();
+                if left == 0.0 || (done > first && left < pace) {
+                    break;
+                }
+                stride = ((left / 2.0 / pace) as u64).clamp(1, stride.saturating_mul(4));
+            }
+            done = next;
+        }
+        Ok(())
+    }
+}
+
+fn records<'a>(walkers: &'a [Walker]) -> Vec<&'a Record> {
+    walkers.iter().map(|walker| &walker.record).collect()
+}

@@ -1,0 +1,196 @@
+//! A folder that keeps a scan.
+//!
+//! ```text
+//! scan-0.npz, scan-1.npz, …            what was asked for, each time that it changed; never rewritten
+//! chains/GRAPH_BETA_CHAIN.npz          the latest checkpoint of each chain
+//! ```
+//!
+//! Jobs need not know of each other. A file appears whole or not at all, and a chain's content depends only on how far
+//! it has come, so whoever writes it, it is right.
+
+mod archive;
+pub(crate) mod chain_file;
+mod definition;
+mod report;
+
+use crate::Shard;
+use crate::record::Record;
+use archive::{Reader, Writer};
+use cablefield_files::write_atomically;
+use cablefield_numerics::{Error, Key, Result, ensure, invalid};
+pub(crate) use definition::{Definition, Entry};
+use indexmap::IndexMap;
+pub use report::report;
+use serde::{Deserialize, Serialize};
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufReader, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+const CHAINS: &str = "chains";
+
+/// A half-written file of this age was left by a job that was killed.
+const ABANDONED: Duration = Duration::from_secs(3600);
+
+/// The tasks of one invocation, of all its shards.
+#[derive(Serialize, Deserialize)]
+struct Request {
+    tasks: Vec<Entry>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Store<'a>(pub &'a Path);
+
+impl Store<'_> {
+    /// The requests by their numbers, the oldest first.
+    fn requests(self) -> Result<Vec<(u64, Request)>> {
+        let Some(listing) = unless_absent(fs::read_dir(self.0), self.0)? else { return Ok(Vec::new()) };
+        let mut requests = Vec::new();
+        for file in listing {
+            let path = file.map_err(failure("read", self.0))?.path();
+            let number = || path.file_name()?.to_str()?.strip_prefix("scan-")?.strip_suffix(".npz")?.parse().ok();
+            if let Some(number) = number() {
+                requests.extend(read(&path, |file| Ok((number, Reader::open(file)?.1)))?);
+            }
+        }
+        requests.sort_by_key(|request| request.0);
+        Ok(requests)
+    }
+
+    pub fn seed(self) -> Result<Option<u64>> {
+        Ok(self.requests()?.iter().flat_map(|request| &request.1.tasks).next().map(|task| task.definition.layout.seed))
+    }
+
+    /// Notes that these tasks are wanted, unless they contradict the earlier ones or this shard is running already.
+    pub fn enter(self, tasks: &[Entry], shard: Shard) -> Result<Claim> {
+        let chains = self.0.join(CHAINS);
+        fs::create_dir_all(&chains).map_err(failure("make", &chains))?;
+        let claim = Claim::new(self.0, tasks, shard)?;
+        // Of the jobs that want the next number, one gets it. The others look again.
+        loop {
+            let requests = self.requests()?;
+            self.check(requests.iter().flat_map(|request| &request.1.tasks), tasks)?;
+            let latest = requests.last();
+            if latest.is_some_and(|latest| latest.1.tasks == tasks)
+                || self.add(latest.map_or(0, |latest| latest.0 + 1), tasks)?
+            {
+                break;
+            }
+        }
+        remove_abandoned(&chains);
+        Ok(claim)
+    }
+
+    fn check<'a>(self, stored: impl Iterator<Item = &'a Entry>, tasks: &'a [Entry]) -> Result<()> {
+        let mut known: IndexMap<_, _> = stored.map(|task| (task.definition.series(), &task.definition)).collect();
+        for Entry { definition, .. } in tasks {
+            if known.insert(definition.series(), definition).is_none() {
+                known.values().try_for_each(|stored| definition.check_continues(stored)).map_err(|differences| {
+                    let store = self.0.display();
+                    invalid!("{store} holds another study: {differences}. Undo the change, or use another store")
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes the request of this number, unless there is one.
+    fn add(self, number: u64, tasks: &[Entry]) -> Result<bool> {
+        let path = self.0.join(format!("scan-{number}.npz"));
+        let bytes = Writer::new(&Request { tasks: tasks.to_vec() }).and_then(Writer::finish);
+        let aside = tempfile::NamedTempFile::new_in(self.0.join(CHAINS)).map_err(failure("write", &path))?;
+        write_atomically(aside.path(), |out| out.write_all(&bytes?))?;
+        match aside.into_temp_path().persist_noclobber(&path) {
+            Err(refusal) if refusal.error.kind() == ErrorKind::AlreadyExists && path.exists() => Ok(false),
+            other => other.map(|()| true).map_err(|refusal| failure("write", &path)(refusal.error)),
+        }
+    }
+}
+
+/// Tidying is no reason to fail.
+fn remove_abandoned(folder: &Path) {
+    let age = |file: &fs::DirEntry| file.metadata().ok()?.modified().ok()?.elapsed().ok();
+    for file in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if file.file_name().to_string_lossy().starts_with(".tmp") && age(&file) > Some(ABANDONED) {
+            _ = fs::remove_file(file.path());
+        }
+    }
+}
+
+/// The sign that a shard is running, which the system takes down when the process dies. It only saves a second copy
+/// from wasting its time: nothing waits for it, and no result depends on it.
+pub(crate) struct Claim {
+    path: PathBuf,
+    file: File,
+}
+
+impl Claim {
+    fn new(folder: &Path, tasks: &[Entry], Shard { index, count }: Shard) -> Result<Self> {
+        let scan = tasks.iter().fold(Key::new(0), |key, task| key.named(&task.definition.name())).bits(0);
+        let path = folder.join(format!(".running-{scan:016x}-{index}-of-{count}"));
+        let file = File::create(&path).map_err(failure("write", &path))?;
+        ensure!(
+            !matches!(file.try_lock(), Err(TryLockError::WouldBlock)),
+            "{} is already running in {}: wait for that job, or stop it",
+            if count == 1 { "this scan".to_string() } else { format!("shard {index}/{count} of this scan") },
+            folder.display()
+        );
+        Ok(Self { path, file })
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        // A forked child may hold the file open for longer.
+        _ = (fs::remove_file(&self.path), self.file.unlock());
+    }
+}
+
+/// The place of one task's chains in a store.
+pub(crate) struct Shelf<'a> {
+    pub folder: &'a Path,
+    pub definition: &'a Definition,
+    pub checkpoint_every: Option<Duration>,
+}
+
+impl Shelf<'_> {
+    fn path(&self, chain: usize) -> PathBuf {
+        self.folder.join(CHAINS).join(format!("{}_{chain}.npz", self.definition.name()))
+    }
+
+    /// The record and the state of a chain, if it has been saved.
+    pub fn load(&self, chain: usize) -> Result<Option<(Record, Vec<u8>)>> {
+        read(&self.path(chain), |file| {
+            let (record, state) = chain_file::decode(file, self.definition)?;
+            ensure!(record.chain == chain, "it holds chain {}, and is named for chain {chain}", record.chain);
+            Ok((record, state))
+        })
+    }
+
+    /// Saves a chain, unless another job has taken it as far.
+    pub fn save(&self, record: &Record, state: &[u8]) -> Result<()> {
+        let path = self.path(record.chain);
+        if read(&path, chain_file::header)?.is_some_and(|stored| stored.warmup + stored.sweeps >= record.steps()) {
+            return Ok(());
+        }
+        write_atomically(&path, |out| out.write_all(&chain_file::encode(self.definition, record, state)?))
+            .map_err(|error| Error::Io(format!("{error}. The earlier checkpoints are intact, and can be resumed")))
+    }
+}
+
+/// What `parse` makes of a file, if it exists.
+fn read<T>(path: &Path, parse: impl FnOnce(BufReader<File>) -> Result<T>) -> Result<Option<T>> {
+    let file = unless_absent(File::open(path), path)?;
+    file.map(|file| parse(BufReader::new(file)).map_err(|error| error.within(path.display()))).transpose()
+}
+
+fn unless_absent<T>(opened: io::Result<T>, path: &Path) -> Result<Option<T>> {
+    match opened {
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+        other => other.map(Some).map_err(failure("read", path)),
+    }
+}
+
+fn failure(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> Error {
+    move |cause| Error::Io(format!("cannot {verb} {}: {cause}", path.display()))
+}

@@ -1,0 +1,151 @@
+//! From the records of some chains to a [`Run`], and to the verdict on whether they have done what was asked.
+
+use crate::formula::Formula;
+use crate::map::Batches;
+use crate::record::Record;
+use crate::{Estimate, Run};
+use cablefield_numerics::gamma::{self, Analysis};
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use std::cmp::Reverse;
+
+/// `rel_error` is first tested after this many sweeps. It needs this many independent samples too, because stopping
+/// when a noisy error happens to be small would make errors too small.
+const FIRST_LOOK: u64 = 200;
+
+/// A list of missing chains names this many.
+const MOST_NAMED: usize = 8;
+
+/// What is needed to read the records of a run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Layout {
+    pub model: String,
+    pub weight: String,
+    pub beta: f64,
+    pub seed: u64,
+    pub update: String,
+    pub vertices: usize,
+    pub observables: Vec<Quantity>,
+    pub maps: Vec<String>,
+}
+
+/// An observable, less the way to measure it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Quantity {
+    pub name: String,
+    pub width: usize,
+    pub is_event: bool,
+    pub formula: Formula,
+}
+
+/// How much was asked for. Unlike all other options, these may change from one invocation to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Limits {
+    pub chains: usize,
+    pub sweeps: Option<u64>,
+    pub rel_error: Option<f64>,
+}
+
+/// The number of sweeps that all these chains have measured.
+pub(crate) fn common_sweeps(records: &[&Record]) -> u64 {
+    records.iter().map(|record| record.sweeps).min().unwrap_or(0)
+}
+
+/// Where the relative error is tested next. A chain that lags skips the tests that another has already seen fail.
+pub(crate) fn next_look(records: &[&Record]) -> u64 {
+    records.iter().map(|record| record.goal.max(record.sweeps)).fold(FIRST_LOOK, u64::max)
+}
+
+impl Layout {
+    fn analyse(&self, records: &[&Record], index: usize) -> Analysis {
+        let series: Vec<_> = records.iter().map(|record| &record.series[index]).collect();
+        gamma::analyse(&series, &|means| self.observables[index].formula.at(means))
+    }
+
+    /// How many times longer the chains must be for the first observable to have the `wanted` relative error.
+    pub fn shortfall(&self, records: &[&Record], wanted: f64) -> f64 {
+        let analysis = self.analyse(records, 0);
+        let error = Estimate::judge(&analysis, self.observables[0].is_event).0.error.unwrap_or(f64::INFINITY);
+        (error / (wanted * analysis.mean.abs()).max(f64::MIN_POSITIVE))
+            .powi(2)
+            .max(FIRST_LOOK as f64 / analysis.effective_rows())
+    }
+
+    /// The run of these records, which may come in any order and repeat, and what it lacks for the chains of `share`
+    /// to meet the limits.
+    pub fn summarise(&self, limits: &Limits, share: &[usize], records: Vec<Record>) -> (Run, Option<String>) {
+        let mut records: Vec<&Record> = records.iter().filter(|record| record.steps() > 0).collect();
+        records.sort_by_key(|record| (record.chain, Reverse(record.steps())));
+        records.dedup_by_key(|record| record.chain);
+        let sweeps = common_sweeps(&records);
+        let at_cap = limits.sweeps.is_some_and(|most| sweeps >= most);
+        let may_look = at_cap || sweeps == next_look(&records);
+        let imprecise = limits.rel_error.filter(|&wanted| !(may_look && self.shortfall(&records, wanted) <= 1.0));
+        let is_precise = limits.rel_error.is_some() && imprecise.is_none();
+        let imprecision = imprecise.map(|wanted| format!("the relative error {wanted} was not reached in {sweeps} sweeps"));
+
+        let is_absent = |chain: &usize| records.binary_search_by_key(chain, |record| record.chain).is_err();
+        let absent: Vec<usize> = share.iter().copied().filter(is_absent).collect();
+        let mut lacks = Vec::from_iter((!absent.is_empty()).then(|| name_absent(&absent, limits.chains)));
+        if records.iter().any(|record| record.sweeps == 0) {
+            lacks.push("a chain has not got past its warm-up".to_string());
+        } else if !(records.is_empty() || at_cap || is_precise) {
+            let short = limits.sweeps.map(|most| format!("only {sweeps} of {most} sweeps are done"));
+            lacks.extend(imprecision.clone().or(short));
+        }
+
+        let mut warnings = lacks.clone();
+        warnings.extend(imprecision.filter(|_| at_cap));
+        if share.len() < limits.chains {
+            warnings.push(format!("this shard has {} of the {} chains: `report` merges them", share.len(), limits.chains));
+        }
+        (self.run(&records, warnings), (!lacks.is_empty()).then(|| lacks.join(", and ")))
+    }
+
+    fn run(&self, records: &[&Record], mut warnings: Vec<String>) -> Run {
+        let warm_ups = || records.iter().filter_map(|record| record.warming.outcome());
+        let unsettled = warm_ups().find(|warm_up| !warm_up.settled);
+        warnings.extend(unsettled.map(|warm_up| {
+            format!("a chain was still drifting after {} sweeps of warm-up, so no error is given", warm_up.steps)
+        }));
+        let mut observables = IndexMap::new();
+        for (index, observable) in self.observables.iter().enumerate() {
+            let (estimate, warning) = Estimate::judge(&self.analyse(records, index), observable.is_event);
+            warnings.extend(warning.map(|warning| format!("{}: {warning}", observable.name)));
+            let error = estimate.error.filter(|_| unsettled.is_none());
+            observables.insert(observable.name.clone(), Estimate { error, ..estimate });
+        }
+        let mut maps = IndexMap::new();
+        for (index, name) in self.maps.iter().enumerate() {
+            let chains: Vec<_> = records.iter().filter_map(|record| record.maps.get(index)).collect();
+            let map = Batches::merge(&chains, self.vertices);
+            if map.error.is_none() {
+                warnings.push(format!("the map of {name} has too few batches to give errors: run longer"));
+            }
+            maps.insert(name.clone(), map);
+        }
+        Run {
+            model: self.model.clone(),
+            weight: self.weight.clone(),
+            beta: self.beta,
+            seed: self.seed,
+            update: if records.iter().any(|record| record.is_exact) { "exact" } else { &self.update }.to_string(),
+            chains: records.len(),
+            warmup: warm_ups().map(|warm_up| warm_up.steps).max().unwrap_or(0),
+            sweeps: common_sweeps(records),
+            warnings,
+            observables,
+            maps,
+        }
+    }
+}
+
+fn name_absent(absent: &[usize], chains: usize) -> String {
+    let named = absent.iter().take(MOST_NAMED).map(usize::to_string).collect::<Vec<_>>().join(", ");
+    match absent.len() {
+        count if count == chains => "no chain has begun".to_string(),
+        1 => format!("chain {named} of {chains} is missing"),
+        ..=MOST_NAMED => format!("chains {named} of {chains} are missing"),
+        count => format!("{count} of {chains} chains are missing, among them {named}"),
+    }
+}

@@ -1,0 +1,85 @@
+//! One point of a scan: a model on a graph at one β, with what to measure.
+
+use crate::job::Job;
+use crate::record::Record;
+use crate::session::Session;
+use crate::store::{Definition, Entry, Shelf, chain_file};
+use crate::{ModelSpec, Run, RunOptions};
+use cablefield_graph::Graph;
+use cablefield_numerics::{Result, ensure, invalid, memory};
+use cablefield_sample::Model;
+use serde::Serialize;
+use serde_json::{Value, json};
+use std::path::Path;
+
+/// One point of a [`Scan`](crate::Scan).
+pub struct Task {
+    /// The name of the graph. In a store, one name stands for one graph.
+    pub graph: String,
+    /// Anything else to say of it. It is stored, and comes back in its [`Outcome`].
+    pub about: Value,
+    pub(crate) spec: ModelSpec,
+    pub(crate) model: Box<dyn Model>,
+    pub(crate) options: RunOptions,
+}
+
+/// What has been found of a [`Task`].
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Outcome {
+    /// The name of the graph.
+    pub graph: String,
+    /// The task's [`about`](Task::about).
+    pub about: Value,
+    /// The estimates. If no chain has begun, it has none and its means are NaN.
+    pub run: Run,
+    /// What it lacks, if it is unfinished. The run's warnings say it too.
+    pub missing: Option<String>,
+}
+
+impl Task {
+    /// The model of `spec` on a graph, which is known by `name`.
+    pub fn new(name: &str, graph: &Graph, spec: &ModelSpec, options: RunOptions) -> Result<Self> {
+        let model = spec.on(graph)?;
+        Ok(Self { graph: name.to_string(), about: json!({"graph": name}), spec: spec.clone(), model, options })
+    }
+
+    /// Its model.
+    pub fn model(&self) -> &dyn Model {
+        self.model.as_ref()
+    }
+
+    /// Runs the chains of one [`Unit`](crate::Unit), in any process, and returns the bytes of each for
+    /// [`Scan::merge`](crate::Scan::merge). The options must have the [scan's seed](crate::Scan::seed); their time is
+    /// for this call alone. With the scan's `store`, the chains resume from it and are kept in it.
+    ///
+    /// Running a unit twice, even at once, does no harm. One that is stopped returns what it has.
+    pub fn run_chains(&self, chains: &[usize], store: Option<&Path>) -> Result<Vec<Vec<u8>>> {
+        let (session, job) = (Session::new(&self.options), self.job()?);
+        let count = job.limits.chains;
+        ensure!(chains.iter().all(|&chain| chain < count), "the task has only {count} chains");
+        ensure!(
+            job.limits.rel_error.is_none() || chains.iter().copied().eq(0..count),
+            "with a relative error, the chains of a task must run together"
+        );
+        memory::require(job.bytes(chains.len()), format_args!("a run of {} chains on {}", chains.len(), self.graph))?;
+        Job::build_shared_parts(self.model(), &self.options)?;
+        let definition = Definition::new(self, &job.layout);
+        let shelf = store.map(|folder| Shelf { folder, definition: &definition, checkpoint_every: None });
+        let records = job.run(chains, &session, session.deadline, shelf.as_ref())?;
+        let encode = |record| chain_file::encode(&definition, record, &[]);
+        records.iter().map(encode).collect::<Result<_, _>>().map_err(|cause| invalid!("cannot pack a chain: {cause}"))
+    }
+
+    pub(crate) fn job(&self) -> Result<Job<'_>> {
+        let seed = self.options.seed.ok_or_else(|| invalid!("a part of a scan needs the scan's seed"))?;
+        Job::new(self.model(), &self.options, seed)
+    }
+}
+
+impl Outcome {
+    /// The outcome of the records of the chains in `share`.
+    pub(crate) fn new(entry: &Entry, share: &[usize], records: Vec<Record>) -> Self {
+        let (run, missing) = entry.definition.layout.summarise(&entry.limits, share, records);
+        Self { graph: entry.definition.graph.clone(), about: entry.about.clone(), run, missing }
+    }
+}
