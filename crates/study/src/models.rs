@@ -29,6 +29,12 @@ impl ModelSpec {
         Self { model: model.to_string(), beta }
     }
 
+    /// The same model at another β.
+    #[must_use]
+    pub fn at(&self, beta: f64) -> Self {
+        Self { beta, ..self.clone() }
+    }
+
     /// The model on a graph.
     pub fn on(&self, graph: &Graph) -> Result<Box<dyn Model>> {
         let unknown = || {

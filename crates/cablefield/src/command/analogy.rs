@@ -3,7 +3,7 @@
 use super::Common;
 use super::input::{self, GRAPH_HELP, Reading};
 use super::printer::{Printer, short};
-use super::run::Effort;
+use super::effort::{Effort, advancing};
 use super::values::{self, List};
 use crate::output::{Document, analogy_table};
 use crate::{Analogy, Gff, Result, RunOptions, analogy};
@@ -38,9 +38,9 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
     let notes = [graph.notes(), &cablefield_study::remarks(&models[0], &graph)].concat();
     let (about, mut rows) = (json!({"graph": options.graph, "notes": notes}), Vec::new());
     for &beta in &betas {
-        let row = options
-            .effort
-            .follow(seed, betas.len(), 2, |effort| analogy(&graph, beta, &RunOptions { at, ..effort }))?;
+        let (effort, progress) = (options.effort.options(Some(seed)), advancing(&options.effort.bar(2.0)));
+        let time = effort.time.map(|time| time / betas.len() as u32);
+        let row = analogy(&graph, beta, &RunOptions { at, time, progress, ..effort })?;
         printer.record(json!(row), &about);
         rows.push(row);
     }

@@ -223,7 +223,7 @@ pub(super) fn perform(options: &Options, matches: &ArgMatches, common: &Common, 
     let (model, seed) = (options.field.model(&graph)?, common.seed());
     let plan = Plan::new(options, matches, model.as_ref())?;
     let drawing = common.picture.on(&graph)?;
-    let mut about = input::introduce(model.as_ref(), &graph, &options.field.graph, seed, printer);
+    let mut about = options.field.introduce(model.as_ref(), &graph, seed, printer);
     let field = model.sample(seed)?;
 
     let (mut sets, mut summaries) = (Vec::new(), Vec::new());

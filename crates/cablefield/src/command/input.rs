@@ -79,24 +79,43 @@ impl OneField {
     pub fn model(&self, graph: &Graph) -> Result<Box<dyn Model>> {
         self.model.spec(self.beta)?.on(graph)
     }
+
+    /// Tells a reader of the field that will be drawn, and returns the same for a line of JSON.
+    pub fn introduce(&self, model: &dyn Model, graph: &Graph, seed: u64, printer: &Printer) -> Value {
+        let mut about = about(model, graph, &self.graph);
+        about["seed"] = seed.into();
+        introduce(&about, printer);
+        about
+    }
 }
 
-/// Tells a reader of a model on the graph `name`, and returns the same for a line of JSON.
-pub(super) fn introduce(model: &dyn Model, graph: &Graph, name: &str, seed: u64, printer: &Printer) -> Value {
-    let (remarks, median) = (cablefield_study::remarks(model, graph), graph.lengths().median / model.beta());
-    printer.say(format_args!("{} at beta = {} on {name}, seed {seed}", model.name(), model.beta()));
-    let (vertices, edges, held) = (graph.vertex_count(), graph.edge_count(), model.graph().boundary().len());
-    printer.say(format_args!(
-        "  {vertices} vertices, {held} on the boundary; {edges} edges, of median duration {}",
-        short(median)
-    ));
-    if !graph.notes().is_empty() {
-        printer.say(format_args!("  {}", graph.notes().join("; ")));
+/// What every result says of its model and its graph, which is known by `name`.
+pub(super) fn about(model: &dyn Model, graph: &Graph, name: &str) -> Value {
+    json!({
+        "model": model.name(), "graph": name, "beta": model.beta(), "weight": model.weight(),
+        "vertices": graph.vertex_count(), "edges": graph.edge_count(), "boundary": model.graph().boundary().len(),
+        "median_duration": graph.lengths().median / model.beta(), "reading": graph.notes().join("; "),
+        "notes": cablefield_study::remarks(model, graph),
+    })
+}
+
+/// Tells a reader of what [`about`] gave, with a seed added.
+pub(super) fn introduce(about: &Value, printer: &Printer) {
+    let text = |key: &str| about[key].as_str().unwrap_or_default();
+    let number = |key: &str| about[key].as_f64().unwrap_or(f64::NAN);
+    printer.say(format_args!("{} at beta = {} on {}, seed {}", text("model"), number("beta"), text("graph"), about["seed"]));
+    if about["edges"].is_number() {
+        let ([vertices, held, edges], median) = (["vertices", "boundary", "edges"].map(number), number("median_duration"));
+        let median = short(median);
+        printer.say(format_args!("  {vertices} vertices, {held} on the boundary; {edges} edges, of median duration {median}"));
     }
-    printer.say(format_args!("  weight of an edge: {}", model.weight()));
-    remarks.iter().for_each(|remark| printer.say(format_args!("  note: {remark}")));
-    let notes = [graph.notes(), &remarks].concat();
-    json!({"model": model.name(), "graph": name, "beta": model.beta(), "seed": seed, "weight": model.weight(), "median_duration": median, "notes": notes})
+    if !text("reading").is_empty() {
+        printer.say(format_args!("  {}", text("reading")));
+    }
+    printer.say(format_args!("  weight of an edge: {}", text("weight")));
+    for note in about["notes"].as_array().into_iter().flatten().filter_map(Value::as_str) {
+        printer.say(format_args!("  note: {note}"));
+    }
 }
 
 /// The point that an option names.

@@ -1,12 +1,14 @@
 //! The `cablefield` command. It parses and prints, and computes nothing.
 
 mod analogy;
+mod effort;
 mod explore;
 mod graph;
 mod input;
 mod model;
 mod picture;
 mod printer;
+mod report;
 mod run;
 mod sample;
 mod validate;
@@ -17,6 +19,11 @@ use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand}
 use printer::Printer;
 use std::ffi::OsString;
 use std::path::PathBuf;
+#[doc(hidden)]
+pub use values::duration;
+
+/// The exit status of a run that was stopped before it had done what was asked.
+const UNFINISHED: u8 = 3;
 
 /// Random fields on cable systems: the Villain model, the Gaussian free field, and their local sets.
 #[derive(Parser)]
@@ -57,6 +64,8 @@ enum Task {
     Explore(explore::Options),
     /// Estimate observables, with errors
     Run(run::Options),
+    /// Merge stored runs into a table or a plot, and say what is missing
+    Report(report::Options),
     /// Put the Villain model beside the free field, over several betas
     Analogy(analogy::Options),
     /// Put exact laws beside measured ones; the exit status is 1 if one fails
@@ -64,7 +73,7 @@ enum Task {
 }
 
 /// Runs the command with these arguments, of which the first is its name, and returns its exit status: 0 for success,
-/// 1 for a failed validation and 2 for bad input.
+/// 1 for a failed validation, 2 for bad input and 3 for an unfinished run.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     // Levels and values are often negative, and may start a list like -1,2.
     let signed = |argument: clap::Arg| {
@@ -99,7 +108,8 @@ fn perform(Arguments { task, common }: &mut Arguments, matches: &ArgMatches) -> 
         Task::Explore(options) => {
             explore::perform(options, matches.subcommand().map_or(matches, |own| own.1), common, printer)?
         }
-        Task::Run(options) => run::perform(options, common, printer)?,
+        Task::Run(options) => return run::perform(options, common, printer),
+        Task::Report(options) => report::perform(options, common, printer)?,
         Task::Analogy(options) => analogy::perform(options, common, printer)?,
         Task::Validate => return validate::perform(common, printer),
     }

@@ -1,18 +1,19 @@
 //! `cablefield run`.
 
-use super::Common;
+use super::effort::{Effort, advancing};
 use super::input::{self, GRAPH_HELP, Reading};
 use super::model::ModelOptions;
-use super::printer::{Printer, merged};
+use super::printer::Printer;
 use super::values::{self, List};
-use crate::output::{Document, map_table, run_table};
-use crate::{Graph, OBSERVABLES, Result, Run, RunOptions, Study, Update};
+use super::{Common, UNFINISHED, report};
+use crate::{Error, Graph, OBSERVABLES, Outcome, Result, RunOptions, Scan, ScanOptions, Shard, Task};
 use cablefield_numerics::ensure;
 use clap::Args;
-use indicatif::{ProgressBar, ProgressFinish};
-use serde_json::{Value, json};
+use signal_hook::{consts, flag};
+use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
 
 #[derive(Args)]
 #[command(after_help = observables_help())]
@@ -53,6 +54,15 @@ pub(super) struct Options {
     map: bool,
     #[command(flatten)]
     effort: Effort,
+    /// Keep checkpoints and series in this folder; the same command resumes from it, and a larger one extends it
+    #[arg(long, value_name = "DIR", help_heading = "Long runs")]
+    store: Option<PathBuf>,
+    /// Do share I of N, counted from 0; it needs --seed
+    #[arg(long, value_name = "I/N", help_heading = "Long runs")]
+    shard: Option<Shard>,
+    /// The time between checkpoints; unless given it grows to a minute
+    #[arg(long, value_name = "TIME", value_parser = values::duration, requires = "store", help_heading = "Long runs")]
+    checkpoint_every: Option<Duration>,
     #[command(flatten)]
     reading: Reading,
 }
@@ -61,56 +71,8 @@ fn observables_help() -> String {
     OBSERVABLES.iter().fold("Observables:".to_string(), |help, (name, meaning)| format!("{help}\n  {name:22}{meaning}"))
 }
 
-/// How long to run, and with what.
-#[derive(Args)]
-#[command(next_help_heading = "Running, until the first limit is reached")]
-pub(super) struct Effort {
-    /// Measured sweeps of each chain, or for gff independent fields; 10000 if there is no other limit
-    #[arg(long, value_name = "N", value_parser = values::count)]
-    sweeps: Option<u64>,
-    /// The relative error of the first observable, like 0.01
-    #[arg(long, value_name = "R", value_parser = values::number)]
-    rel_error: Option<f64>,
-    /// The time for the whole command, like 90s or 3h50m
-    #[arg(long, value_parser = values::duration)]
-    time: Option<Duration>,
-    /// Sweeps before measuring; each chain finds its own unless given
-    #[arg(long, value_name = "N", value_parser = values::count)]
-    warmup: Option<u64>,
-    /// The number of chains, which start cold and hot in turn
-    #[arg(long, value_name = "K", default_value = "2")]
-    chains: usize,
-    /// auto; clusters, the paper's algorithm alone; or wolff
-    #[arg(long, default_value = "auto")]
-    update: Update,
-}
-
-impl Effort {
-    /// Calls `job` with the options for one of `tasks` that share the time, each of `runs` runs, under a progress bar.
-    pub fn follow<T>(&self, seed: u64, tasks: usize, runs: u64, job: impl FnOnce(RunOptions) -> T) -> T {
-        let Self { sweeps, rel_error, time, warmup, chains, update } = *self;
-        let time = time.map(|time| time / tasks as u32);
-        let options = RunOptions {
-            seed: Some(seed),
-            sweeps,
-            rel_error,
-            time,
-            warmup,
-            chains: Some(chains),
-            update,
-            ..RunOptions::default()
-        };
-        let total = options
-            .most_sweeps()
-            .filter(|_| rel_error.is_none())
-            .map(|sweeps| sweeps.saturating_mul(runs * chains as u64));
-        let bar = total.map_or_else(ProgressBar::new_spinner, ProgressBar::new).with_finish(ProgressFinish::AndClear);
-        job(RunOptions { progress: Some(Arc::new(move |sweeps| bar.inc(sweeps))), ..options })
-    }
-}
-
 impl Options {
-    fn observing(&self, graph: &Graph) -> Result<RunOptions> {
+    fn observing(&self, graph: &Graph, effort: RunOptions) -> Result<RunOptions> {
         Ok(RunOptions {
             observe: (!self.observe.is_empty())
                 .then(|| self.observe.iter().map(|name| name.trim().to_string()).collect()),
@@ -122,59 +84,63 @@ impl Options {
             band: self.band,
             profile: self.profile,
             map: self.map,
-            ..RunOptions::default()
+            ..effort
         })
     }
 }
 
-pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> Result<()> {
-    let (seed, mut tasks) = (common.seed(), Vec::new());
-    for name in &options.graph {
-        let graph = options.reading.open(name, &[common.out.as_ref()])?;
+pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> Result<u8> {
+    let (started, count) = (Instant::now(), options.graph.len() * options.beta.0.len());
+    ensure!(!options.map || count == 1, "--map takes one graph and one beta");
+    let open = |name: &String| options.reading.open(name, &[common.out.as_ref()]);
+    let graphs = options.graph.iter().map(open).collect::<Result<Vec<_>>>()?;
+    common.picture.check_results(options.map.then(|| &graphs[0]))?;
+
+    let bar = options.effort.bar(count as f64 / options.shard.map_or(1.0, |shard| shard.count as f64));
+    let signalled = Arc::new(AtomicBool::new(false));
+    let mut effort = options.effort.options(common.seed);
+    effort.time = effort.time.map(|time| time.saturating_sub(started.elapsed()));
+    (effort.stop, effort.progress) = (signalled.clone().into(), advancing(&bar));
+    let (spec, mut tasks) = (options.model.spec(1.0)?, Vec::new());
+    for (name, graph) in options.graph.iter().zip(&graphs) {
+        let own = options.observing(graph, effort.clone())?;
         for &beta in &options.beta.0 {
-            let (model, observing) = (options.model.spec(beta)?.on(&graph)?, options.observing(&graph)?);
-            model.check_run(&observing)?;
-            tasks.push((name, graph.clone(), model, observing));
+            let mut task = Task::new(name, graph, &spec.at(beta), own.clone())?;
+            task.about = input::about(task.model(), graph, name);
+            tasks.push(task);
         }
     }
-    ensure!(!options.map || tasks.len() == 1, "--map takes one graph and one beta");
-    common.picture.check_results(options.map.then(|| &tasks[0].1))?;
-    let (mut runs, mut records) = (Vec::new(), Vec::new());
-    for (name, graph, model, observing) in &tasks {
-        let about = input::introduce(model.as_ref(), graph, name, seed, printer);
-        let RunOptions { observe, at, from, to, radius, level, band, profile, map, .. } = observing.clone();
-        let run = options.effort.follow(seed, tasks.len(), 1, |effort| {
-            model.run(&RunOptions { observe, at, from, to, radius, level, band, profile, map, ..effort })
-        })?;
-        let record = merged(json!(Run { maps: Default::default(), ..run.clone() }), &about);
-        report(&run, printer);
-        printer.record(record.clone(), &Value::Null);
-        records.push(record);
-        runs.push((name.to_string(), run));
+    let Options { store, shard, checkpoint_every, .. } = options;
+    let scan = Scan::new(tasks, ScanOptions { store: store.clone(), shard: *shard, checkpoint_every: *checkpoint_every })?;
+    let show = |_, outcome: &Outcome| bar.suspend(|| report::show(outcome, printer));
+    let outcomes = match scan.run_with(|| raise_on_signals(&signalled), show) {
+        Err(Error::Stopped) => None,
+        other => Some(other?),
+    };
+    bar.finish_and_clear();
+
+    // With no store, a run that meets --time has reached its first limit, and is all that there will be.
+    let lacks = outcomes.as_ref().is_none_or(|outcomes| outcomes.iter().any(|outcome| outcome.missing.is_some()));
+    let is_signalled = effort.stop.check().is_err();
+    let is_unfinished = (lacks && store.is_some()) || (is_signalled && (lacks || effort.most_sweeps().is_none()));
+    if let Some(outcomes) = &outcomes {
+        report::write(outcomes, options.map.then(|| &graphs[0]), common)?;
     }
-    common.picture.runs(&runs, options.map.then(|| &tasks[0].1))?;
-    let Some(path) = &common.out else { return Ok(()) };
-    let mut tables: Vec<_> =
-        options.map.then(|| map_table(&tasks[0].1, &runs[0].1)).into_iter().chain([run_table(&runs)]).collect();
-    Document { about: json!({"runs": records}), extras: tables.split_off(1), tables }.write(path)
+    match store.as_ref().filter(|_| is_unfinished) {
+        Some(store) => eprintln!("unfinished: it is saved in {}, and the same command resumes it", store.display()),
+        None if is_unfinished => eprintln!("unfinished: it was stopped, and with no --store it cannot be resumed"),
+        None => {}
+    }
+    Ok(if is_unfinished { UNFINISHED } else { 0 })
 }
 
-fn report(run: &Run, printer: &Printer) {
-    let Run { chains, sweeps, warmup, update, .. } = run;
-    match update.as_str() {
-        "exact" => printer.say(format_args!("{chains} x {sweeps} independent fields")),
-        _ => {
-            printer.say(format_args!("{chains} x {sweeps} sweeps of update {update}, after up to {warmup} of warm-up"))
-        }
+/// Makes the signals that users and queues send raise a flag, and no longer kill the process.
+fn raise_on_signals(raised: &Arc<AtomicBool>) {
+    #[cfg(unix)]
+    let signals = [consts::SIGINT, consts::SIGTERM, consts::SIGUSR1];
+    #[cfg(not(unix))]
+    let signals = [consts::SIGINT, consts::SIGTERM];
+    for signal in signals {
+        flag::register(signal, raised.clone()).expect("these signals can be caught");
     }
-    let rows = run.observables.iter().map(|(name, estimate)| {
-        vec![
-            name.clone(),
-            estimate.to_string(),
-            format!("tau {:.2}", estimate.tau),
-            format!("R-hat {:.3}", estimate.rhat),
-        ]
-    });
-    printer.table(&rows.collect::<Vec<_>>());
-    run.warnings.iter().for_each(|warning| printer.say(format_args!("warning: {warning}")));
 }

@@ -33,7 +33,7 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
         cablefield_numerics::memory::require(bytes, format_args!("--spacing {spacing}"))?;
     }
     let drawing = common.picture.on(&graph)?;
-    let about = input::introduce(model.as_ref(), &graph, &options.field.graph, seed, printer);
+    let about = options.field.introduce(model.as_ref(), &graph, seed, printer);
     let field = model.sample(seed)?;
     let refinement = options.spacing.map(|spacing| field.refine(spacing)).transpose()?;
 

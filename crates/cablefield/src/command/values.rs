@@ -59,7 +59,7 @@ pub(super) fn count(text: &str) -> Result<u64> {
 }
 
 /// Seconds, or a time like `3h50m` or `1.5d`.
-pub(super) fn duration(text: &str) -> Result<Duration> {
+pub fn duration(text: &str) -> Result<Duration> {
     let part = |part: &str| match [('d', 86_400.0), ('h', 3600.0), ('m', 60.0), ('s', 1.0)]
         .iter()
         .find(|unit| part.ends_with(unit.0))
