@@ -30,6 +30,11 @@ impl Band {
         (self.low <= other.low) & (other.high <= self.high)
     }
 
+    /// Whether it is π wide, to within rounding.
+    pub fn is_half_circle(self) -> bool {
+        (self.high - self.low - PI).abs() < 1e-12
+    }
+
     /// The values that lie in both.
     #[inline(always)]
     #[must_use]

@@ -2,26 +2,39 @@
 //!
 //! Brownian motion has variance t, so its kernel is γ_t(x) = exp(−x²/2t)/√(2πt). An edge of length ℓ at inverse
 //! temperature β lasts t = ℓ/β. A bridge on the circle is a bridge on the line once its winding is drawn, so
-//! everything after that is written for the line alone.
+//! everything after that is written for the line alone. Other bridges, on spheres, with a mass or with jumps, implement
+//! [`Cables`].
 
 mod band;
 mod bonds;
+mod cables;
 mod circle;
 mod exit;
 mod exits;
 mod gap;
+mod jumps;
+mod massive;
 mod path;
+mod sphere;
 mod stays;
 mod survival;
+mod vectors;
+mod weight;
 mod winding;
 
 pub use band::{Band, Space};
-pub use bonds::{Angle, Bonds, is_open, radians, to_angle};
+pub use bonds::{Angle, Bonds, keep_open_by_exponents, radians, to_angle};
+pub use cables::{Cables, Leg, Spin};
 pub use circle::{log_circle_kernel, log_circle_kernel_slopes, wrap};
 pub use exit::Exit;
 pub use exits::Exits;
 pub use gap::Gap;
+pub use jumps::Generator;
+pub use massive::Massive;
 pub use path::{bridge, bridge_from_normals, check_duration, circle_bridge, line_bridge};
+pub use sphere::Sphere;
 pub use stays::Gaps;
 pub use survival::{band_survival, half_circle_survival};
+pub use vectors::{Hemispheres, SpinSpace, chord_squared, dot, longitude, random_direction, reflected};
+pub use weight::Weight;
 pub use winding::{lift_head, lift_heads};

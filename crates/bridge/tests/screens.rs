@@ -17,9 +17,12 @@ fn betas() -> impl Iterator<Item = f64> {
 #[test]
 fn fast_and_plain_bonds_are_the_same() {
     let mut rng = Key::new(1).stream();
-    for beta in betas() {
-        let (rules, mut open_count) = ([Bonds::for_length(beta, 1.0), Bonds::new(beta), Bonds::new(beta)], 0);
-        for block in 0..240 {
+    let kinked = Weight::from_fn(|angle| (-angle.abs().min(2.0)).exp()).unwrap();
+    let weights = [(Weight::VILLAIN, 240), (Weight::XY, 120), (kinked, 30)];
+    for (beta, (weight, blocks)) in betas().flat_map(|beta| weights.iter().map(move |weight| (beta, weight))) {
+        let rules = [Bonds::for_length(weight, beta, 1.0), Bonds::new(weight, beta), Bonds::new(weight, beta)];
+        let mut open_count = 0;
+        for block in 0..*blocks {
             let (rule, mirror, key) = (&rules[block % 3], rng.bits() as u32, Key::new(rng.bits()));
             let lengths = draw(&mut rng, |rng, _| if block % 3 == 2 { rng.normal().exp() } else { 1.0 });
             // Neighbours as in equilibrium or anywhere; near the mirror's axis or anywhere.
@@ -38,7 +41,7 @@ fn fast_and_plain_bonds_are_the_same() {
             for (name, level) in simd::available() {
                 let mut fast = [u64::MAX; 16];
                 simd::with_level(level, || rule.keep_open(mirror, [&tails, &heads], &lengths, key, &mut fast));
-                assert_eq!(fast, plain, "{name} at β = {beta}, rule {}", block % 3);
+                assert_eq!(fast, plain, "{weight:?} on {name} at β = {beta}, rule {}", block % 3);
             }
         }
         assert!(beta < 0.1 || open_count > 0);
@@ -85,10 +88,10 @@ fn windings_and_stays_are_those_of_single_gaps() {
                 open = inside;
                 gaps.keep_staying(space, &[band], key.named("u"), 0, &mut open);
             });
-            assert!(space == Space::Line || fast == lifted, "{name} at β = {beta}");
+            assert!(space == Space::Line || fast == lifted, "{weight:?} on {name} at β = {beta}");
             assert!(
                 (0..SLOTS).all(|slot| bits::contains(&open, slot) == stays(slot)),
-                "{name} at β = {beta} in {band:?}"
+                "{weight:?} on {name} at β = {beta} in {band:?}"
             );
         }
     }

@@ -19,21 +19,24 @@
 pub mod command;
 
 pub use cablefield_bridge::{
-    Band, Exit, Gap, Space, band_survival, circle_bridge, half_circle_survival, line_bridge, log_circle_kernel, wrap,
+    Band, Exit, Gap, Generator, Space, Sphere, Spin, SpinSpace, Weight, band_survival, circle_bridge,
+    half_circle_survival, line_bridge, log_circle_kernel, wrap,
 };
 pub use cablefield_explore::{Clusters, ConditionalMean, Connection, Field, Growth, Origin, Refinement, Sample, Set};
-pub use cablefield_files::{Opposite, ReadOptions, open, read, read_boundary, write};
+pub use cablefield_files::{
+    Opposite, ReadOptions, open, read, read_boundary, read_positions, read_rates, read_weight, write,
+};
 pub use cablefield_graph::{
-    Edge, End, Graph, Interval, Labels, Lattice, Lengths, Network, Point, Ruler, Subset, Vertex,
+    Cut, Edge, End, Graph, Held, Interval, Labels, Lattice, Lengths, Network, Point, Ruler, Subset, Vertex,
 };
 pub use cablefield_numerics::threads::with_threads;
 pub use cablefield_numerics::{Error, Key, Result, Stop, Stream};
 pub use cablefield_output as output;
 pub use cablefield_output::{Picture, Plot, Scene, Subject, View};
-pub use cablefield_sample::{Chain, Gff, Model, Start, State, Update, Villain};
-pub use cablefield_study::{Outcome, Scan, ScanOptions, Shard, Task, Unit, report};
+pub use cablefield_sample::{Bridges, Chain, Gff, Jumps, Kind, Model, Rotors, Start, State, Update, Vectors, Villain};
 pub use cablefield_study::{
-    Analogy, Custom, Estimate, Fields, MODELS, Map, ModelSpec, OBSERVABLES, Progress, Run, RunOptions, Study, analogy, validate,
+    Analogy, Custom, Estimate, Fields, MODELS, Map, ModelSpec, OBSERVABLES, Outcome, Progress, Run, RunOptions, Scan,
+    ScanOptions, Shard, Study, Task, Unit, analogy, report, validate,
 };
 
 /// Error analysis and tests of fit, for series and samples of your own.

@@ -15,19 +15,20 @@ pub struct Clusters {
 }
 
 impl Field {
-    /// Its clusters by sign, or on the circle by the sign of cos θ.
+    /// Its clusters by sign or by state, or on the circle by the sign of cos θ.
     pub fn clusters(&self) -> Result<Clusters> {
         self.clusters_around(0.0)
     }
 
     /// Its clusters by the sign of cos(θ − `axis`).
     pub fn clusters_around(&self, axis: f64) -> Result<Clusters> {
-        Ok(self.clusters_in(&self.halves(axis)?))
+        Ok(self.clusters_in(&self.sides(axis)?))
     }
 
     /// The components of the points at or above `level`.
     pub fn clusters_above(&self, level: f64) -> Result<Clusters> {
-        Ok(self.clusters_in(&[self.above(level)?]))
+        let band = self.above(level)?;
+        self.check_band(band).map(|()| self.clusters_in(&[band]))
     }
 
     fn clusters_in(&self, bands: &[Band]) -> Clusters {
@@ -75,7 +76,7 @@ impl Clusters {
         sides
     }
 
-    /// For each sign, or for the level, the union of its clusters with their exact end points.
+    /// For each side, or for the level, the union of its clusters with their exact end points.
     pub fn unions(&self) -> Result<Vec<Set>> {
         let members: Vec<Point> =
             (0..self.labels.len()).filter(|&vertex| self.labels[vertex] != Self::NONE).map(Point::Vertex).collect();

@@ -73,9 +73,9 @@ impl Field {
         inside
     }
 
-    /// The edges that stay in one of `bands`, which is a band or the two halves, with the vertices `inside` each.
+    /// The edges that stay in one of `bands`, which is a band or all the sides, with the vertices `inside` each.
     pub(crate) fn open_edges(&self, bands: &[Band], inside: &[Bits]) -> Bits {
-        if let Some(path) = self.cables.as_plain() {
+        if let Some(path) = self.cables.as_whole() {
             return path.open_edges(bands, inside);
         }
         let (mut open, [tail, head]) = (self.graph.no_edges(), End::BOTH.map(Spot::end));
@@ -106,13 +106,13 @@ impl Field {
     }
 
     pub(crate) fn launch(&self, origin: Origin, band: Band) -> Result<Launch> {
-        self.space.check(band)?;
+        self.check_band(band)?;
         let (mut vertices, mut stretches) = (Vec::new(), Vec::new());
         match origin {
             Origin::Boundary => vertices.extend(self.graph.boundary().iter().map(|entry| entry.0)),
             Origin::Points(points) => {
                 for &point in points {
-                    match self.graph.check(point)? {
+                    match self.check(point)? {
                         Point::Vertex(vertex) => vertices.push(vertex),
                         Point::Inside { edge, offset } => {
                             stretches.extend(self.stretch_around(edge, offset, band).map(|stretch| (edge, stretch)))
@@ -146,7 +146,7 @@ impl Connection {
 
     /// Whether a point is joined to the origin.
     pub fn contains(&self, point: impl Into<Point>) -> Result<bool> {
-        Ok(match self.field.graph.check(point)? {
+        Ok(match self.field.check(point)? {
             Point::Vertex(vertex) => self.vertices.contains(vertex),
             Point::Inside { edge, offset } => self.field.stretch_around(edge, offset, self.band).is_some_and(|own| {
                 self.field.ends_reached(edge, own).any(|vertex| self.vertices.contains(vertex))

@@ -2,22 +2,27 @@
 
 use crate::Set;
 use crate::patchwork::Patchwork;
-use crate::path::Path;
-use cablefield_bridge::Space;
-use cablefield_graph::{Edge, Graph, Point, Spot};
+use crate::track::Track;
+use cablefield_bridge::{Space, Spin, dot, wrap};
+use cablefield_graph::{Edge, End, Graph, Point, Spot};
 use cablefield_numerics::{Key, Result, Stop, ensure};
-use cablefield_sample::{Model, Start};
+use cablefield_sample::{Bridges, Kind, Model, Start};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// A random continuous function on a cable system. Clones are the same field, and share what it has revealed.
+/// A random function on a cable system. Clones are the same field, and share what it has revealed.
+///
+/// A *spin* is [`Kind::width`] numbers, and a *value* is one: the spin's [`Kind::coordinate`]. They differ only for vectors.
 ///
 /// Its seed fixes the vertex values, and the rest only for the same questions in the same order.
 #[derive(Clone)]
 pub struct Field {
     pub(crate) graph: Graph,
     pub(crate) space: Space,
+    pub(crate) kind: Kind,
+    pub(crate) bridges: Bridges,
     pub(crate) beta: f64,
+    pub(crate) spins: Arc<Vec<f64>>,
     pub(crate) values: Arc<Vec<f64>>,
     pub(crate) cables: Arc<Patchwork>,
     pub(crate) id: u64,
@@ -44,18 +49,25 @@ pub trait Sample: Model {
         Ok(Field::new(self, self.draw(Start::Cold, key.named("vertices"), stop)?, key))
     }
 
-    /// The field with these vertex values, and an independent bridge on each edge.
+    /// The field with these spins at the vertices, one after the other, and an independent bridge on each edge.
     fn extend(&self, mut values: Vec<f64>, seed: u64) -> Result<Field> {
-        let (graph, space) = (self.graph(), self.space());
+        let (graph, kind, vertices) = (self.graph(), self.kind(), self.graph().vertex_count());
+        let each = if kind.width() == 1 { String::new() } else { format!(" of {} components", kind.width()) };
         ensure!(
-            values.len() == graph.vertex_count(),
-            "there are {} values for {} vertices",
-            values.len(),
-            graph.vertex_count()
+            values.len() == vertices * kind.width(),
+            "there are {} values for {vertices} vertices{each}",
+            values.len()
         );
-        for (vertex, value) in values.iter_mut().enumerate() {
-            ensure!(value.is_finite(), "the value at vertex '{}' must be finite, not {value}", graph.label(vertex));
-            *value = space.report(*value);
+        for (vertex, spin) in values.chunks_mut(kind.width()).enumerate() {
+            let (needed, fits) = match kind {
+                Kind::Vectors { .. } => ("a unit vector", (dot(spin, spin) - 1.0).abs() < 1e-5),
+                Kind::States { .. } => ("one of the model's states", kind.states().any(|state| state == spin[0])),
+                _ => ("finite", spin[0].is_finite()),
+            };
+            let shown = || if let [value] = &*spin { value.to_string() } else { format!("{spin:?}") };
+            ensure!(fits, "the value at vertex '{}' must be {needed}, not {}", graph.label(vertex), shown());
+            let norm = if let Kind::Vectors { .. } = kind { dot(spin, spin).sqrt() } else { 1.0 };
+            spin.iter_mut().for_each(|part| *part = if kind == Kind::Angles { wrap(*part) } else { *part / norm });
         }
         Ok(Field::new(self, values, self.key(seed)))
     }
@@ -63,13 +75,23 @@ pub trait Sample: Model {
 
 impl<M: Model + ?Sized> Sample for M {}
 
+/// The coordinates of spins. Where those are the spins themselves, they are shared.
+pub(crate) fn coordinates(kind: Kind, spins: &Arc<Vec<f64>>) -> Arc<Vec<f64>> {
+    match kind {
+        Kind::Vectors { width, .. } => Arc::new(spins.chunks(width).map(|spin| kind.coordinate(spin)).collect()),
+        _ => spins.clone(),
+    }
+}
+
 impl Field {
-    /// The field with these vertex values, which are finite and as a chain of `model` reports them.
+    /// The field with these spins at the vertices, which are as a chain of `model` reports them.
     #[doc(hidden)]
-    pub fn new(model: &(impl Model + ?Sized), values: Vec<f64>, key: Key) -> Self {
-        let (graph, space, beta, values) = (model.graph().clone(), model.space(), model.beta(), Arc::new(values));
-        let cables = Arc::new(Patchwork::plain(Path::new(&graph, space, beta, values.clone(), key.named("cables"))));
-        Self { graph, space, beta, values, cables, id: fresh_id(), kept: None }
+    pub fn new(model: &(impl Model + ?Sized), spins: Vec<f64>, key: Key) -> Self {
+        let (graph, kind, bridges, beta, spins) =
+            (model.graph().clone(), model.kind(), model.bridges(), model.beta(), Arc::new(spins));
+        let track = Track::new(&graph, kind, &bridges, beta, spins.clone(), key.named("cables"));
+        let (values, cables) = (coordinates(kind, &spins), Arc::new(Patchwork::plain(track)));
+        Self { graph, space: kind.space(), kind, bridges, beta, spins, values, cables, id: fresh_id(), kept: None }
     }
 
     /// This field under another identity, so that a copy which was asked the same questions accepts its sets.
@@ -83,7 +105,23 @@ impl Field {
         &self.graph
     }
 
-    /// Whether its values are heights or angles. Angles are reported in (−π, π].
+    /// What its spins are.
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// Whether it has values inside the edges. If not, its clusters are made of whole edges.
+    pub fn has_cables(&self) -> bool {
+        self.bridges.check_cables().is_ok()
+    }
+
+    /// The point itself, or its vertex if it is an end of its edge. Fails unless the field has a value there.
+    pub(crate) fn check(&self, point: impl Into<Point>) -> Result<Point> {
+        let point = self.graph.check(point)?;
+        if let Point::Inside { .. } = point { self.bridges.check_cables().map(|()| point) } else { Ok(point) }
+    }
+
+    /// Whether its values are on the line or on the circle. Angles are reported in (−π, π].
     pub fn space(&self) -> Space {
         self.space
     }
@@ -98,43 +136,62 @@ impl Field {
         &self.values
     }
 
-    /// Its value at a point.
+    /// Its spins at the vertices, one after the other.
+    pub fn vertex_spins(&self) -> &[f64] {
+        &self.spins
+    }
+
+    pub(crate) fn spin(&self, vertex: usize) -> &[f64] {
+        &self.spins[vertex * self.kind.width()..][..self.kind.width()]
+    }
+
+    /// Its value at a point. At a jump that is the one on the side of the edge's head.
     pub fn at(&self, point: impl Into<Point>) -> Result<f64> {
-        Ok(match self.graph.check(point)? {
+        Ok(match self.check(point)? {
             Point::Vertex(vertex) => self.values[vertex],
             Point::Inside { edge, offset } => self.at_spot(edge, Spot::at(offset, self.graph.length(edge))),
         })
     }
 
     pub(crate) fn at_spot(&self, edge: Edge, spot: Spot) -> f64 {
-        let mut found = 0.0;
-        self.cables.values_at(edge, &[spot], |value| found = self.space.report(value));
-        found
+        self.kind.coordinate(&spin_beside(&self.cables, self.kind, edge, spot, End::Head))
     }
 
-    /// How much it rises from the tail of an edge to the head. For angles that includes the turns of the bridge.
+    /// How much it rises from the tail of an edge to the head. For the Villain model that includes the turns of the
+    /// bridge, and other angles take the shorter way.
     pub fn rise(&self, edge: Edge) -> f64 {
-        self.cables.rise(edge)
+        let [tail, head] = self.graph.ends(edge).map(|end| self.values[end]);
+        if let Bridges::Brownian = self.bridges { self.cables.rise(edge) } else { self.space.report(head - tail) }
     }
 
     /// Its values at many points.
     pub fn at_all(&self, points: &[Point]) -> Result<Vec<f64>> {
-        let (mut values, mut inside) = (vec![0.0; points.len()], Vec::new());
+        let spins = Arc::new(self.spins_at(points)?);
+        Ok(Arc::unwrap_or_clone((coordinates(self.kind, &spins), drop(spins)).0))
+    }
+
+    /// Its spins at many points, one after the other.
+    pub fn spins_at(&self, points: &[Point]) -> Result<Vec<f64>> {
+        let width = self.kind.width();
+        let (mut spins, mut inside) = (vec![0.0; width * points.len()], Vec::new());
         for (index, &point) in points.iter().enumerate() {
-            match self.graph.check(point)? {
-                Point::Vertex(vertex) => values[index] = self.values[vertex],
+            match self.check(point)? {
+                Point::Vertex(vertex) => spins[width * index..][..width].copy_from_slice(self.spin(vertex)),
                 Point::Inside { edge, offset } => inside.push((edge, Spot::at(offset, self.graph.length(edge)), index)),
             }
         }
         inside.sort_unstable();
         for on_edge in inside.chunk_by(|a, b| a.0 == b.0) {
             let (spots, mut indices) =
-                (on_edge.iter().map(|point| point.1).collect::<Vec<_>>(), on_edge.iter().map(|point| point.2));
-            self.cables.values_at(on_edge[0].0, &spots, |value| {
-                indices.next().into_iter().for_each(|index| values[index] = self.space.report(value))
+                (Vec::from_iter(on_edge.iter().map(|point| point.1)), on_edge.iter().map(|point| point.2));
+            self.cables.spins_at(on_edge[0].0, &spots, End::Head, |spin| {
+                let own = &mut spins[width * indices.next().unwrap_or(0)..];
+                own.iter_mut()
+                    .zip(spin)
+                    .for_each(|(own, &part)| *own = if self.kind == Kind::Angles { wrap(part) } else { part });
             });
         }
-        Ok(values)
+        Ok(spins)
     }
 
     /// Its values at the vertices of `graph`, which is its own graph or any subdivision of that.
@@ -143,11 +200,19 @@ impl Field {
     }
 }
 
+/// The spin at a place of an edge; at a jump, that on the side `towards`.
+pub(crate) fn spin_beside(cables: &Patchwork, kind: Kind, edge: Edge, spot: Spot, towards: End) -> Spin {
+    let mut found = Spin::new();
+    cables.spins_at(edge, &[spot], towards, |spin| found = Spin::from_slice(spin));
+    found.iter_mut().filter(|_| kind == Kind::Angles).for_each(|angle| *angle = wrap(*angle));
+    found
+}
+
 impl std::fmt::Debug for Field {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.debug_struct("Field")
             .field("graph", &self.graph)
-            .field("space", &self.space)
+            .field("kind", &self.kind)
             .field("beta", &self.beta)
             .finish_non_exhaustive()
     }

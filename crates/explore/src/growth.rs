@@ -35,14 +35,14 @@ enum Front {
 impl Field {
     /// Starts to grow the points that are joined to `origin` in `band`.
     pub fn grow(&self, origin: Origin, band: Band) -> Result<Growth> {
-        self.space.check(band)?;
+        self.check_band(band)?;
         let mut growth = Growth::launched(self, band, &[], &[]);
         let points = match origin {
             Origin::Boundary => self.graph.boundary().iter().map(|entry| Point::Vertex(entry.0)).collect(),
             Origin::Points(points) => points.to_vec(),
         };
         for point in points {
-            match self.graph.check(point)? {
+            match self.check(point)? {
                 _ if !self.space.holds(band, self.at(point)?) => {}
                 Point::Vertex(vertex) => growth.arrive(Front::Vertex(vertex), 0.0),
                 Point::Inside { edge, offset } => {
@@ -72,7 +72,7 @@ impl Growth {
         let so_far = self.snapshot();
         for &target in targets {
             self.met_target |= so_far.contains(target);
-            match self.field.graph.check(target)? {
+            match self.field.check(target)? {
                 Point::Vertex(vertex) => _ = self.target_vertices.insert(vertex),
                 Point::Inside { edge, offset } => {
                     self.targets_inside.push((edge, Spot::at(offset, self.field.graph.length(edge))))
@@ -90,6 +90,7 @@ impl Growth {
     /// Grows to the points that paths in the band, at most `distance` long, reach from the origin.
     pub fn out_to(&mut self, distance: f64) -> Result<Set> {
         ensure!(distance >= 0.0, "a distance must be at least 0, not {distance}");
+        self.field.bridges.check_cables()?;
         while let Some(&Reverse((reached, front))) =
             self.fronts.peek().filter(|front| f64::from_bits(front.0.0) < distance && !self.met_target)
         {

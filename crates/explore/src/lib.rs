@@ -3,6 +3,8 @@
 //! A [`Field`] holds its vertex values and samples inside an edge only when asked, given every earlier answer. So all
 //! answers about one field, in any order, describe one continuous path, and there is no mesh.
 
+mod bands;
+mod bonds;
 mod clusters;
 mod connection;
 mod field;
@@ -13,7 +15,10 @@ mod path;
 mod refinement;
 mod set;
 mod strong_markov;
+mod track;
+mod trail;
 
+pub use bands::{check_band, sides};
 pub use clusters::Clusters;
 pub use connection::{Connection, Origin};
 pub use field::{Field, Sample};

@@ -1,9 +1,10 @@
 //! First passage sets, two-valued sets and the cluster K_x: the points joined to an origin by paths that stay in a band.
 
 use crate::{Field, Growth, Origin, Set};
-use cablefield_bridge::{Band, Space};
+use cablefield_bridge::Band;
 use cablefield_graph::{Point, SubsetBuilder};
 use cablefield_numerics::{Bits, Result};
+use cablefield_sample::Kind;
 use std::f64::consts::PI;
 
 /// Growing a set vertex by vertex costs about this many times what asking all edges at once does, for each vertex.
@@ -15,9 +16,14 @@ impl Field {
         self.space.above(level)
     }
 
-    /// The two signs; on the circle, the half circle around `axis` and the opposite one.
-    pub fn halves(&self, axis: f64) -> Result<[Band; 2]> {
-        self.space.halves(axis)
+    /// The bands that its clusters are by: the two signs, the half circle around `axis` and the opposite one, or the states.
+    pub fn sides(&self, axis: f64) -> Result<Vec<Band>> {
+        crate::sides(self.kind, axis)
+    }
+
+    /// Fails unless it can be explored in `band`.
+    pub(crate) fn check_band(&self, band: Band) -> Result<()> {
+        self.space.check(band).and_then(|()| self.cables.check(band))
     }
 
     /// The points that are joined to `origin` by a path on which the field stays in `band`. From a few points, the
@@ -39,7 +45,7 @@ impl Field {
                 stretches.into_iter().for_each(|(edge, stretch)| builder.add_stretch(edge, stretch));
                 builder.snapshot()
             }
-            (None, None) => unreachable!("growth has no budget on a sewn field"),
+            (None, None) => unreachable!("growth has a budget only on a Brownian path in one piece"),
         };
         Ok(Set::new(self, subset))
     }
@@ -63,11 +69,13 @@ impl Field {
     }
 
     fn grown_from_boundary(&self, band: Band) -> Result<Set> {
+        self.check_band(band)?;
         Origin::Boundary.check(&self.graph, self.space, band)?;
         self.local_set(Origin::Boundary, band)
     }
 
-    /// The cluster K_x: the closure of the component of `x` in its sign, or on the circle in the sign of cos θ.
+    /// The cluster K_x: the closure of the component of `x` in its sign or its state; on the circle, in the sign of
+    /// cos θ; for vectors, in the sign of the first component.
     pub fn cluster(&self, x: impl Into<Point>) -> Result<Set> {
         self.cluster_around(x, 0.0)
     }
@@ -75,15 +83,24 @@ impl Field {
     /// The cluster of `x` in the sign of cos(θ − `axis`).
     pub fn cluster_around(&self, x: impl Into<Point>, axis: f64) -> Result<Set> {
         let x = x.into();
-        let mut set = self.local_set(Origin::Points(&[x]), self.half_of(x, axis)?)?;
-        set.mirror = Some(if self.space == Space::Circle { 2.0 * axis + PI } else { 0.0 });
+        let mut set = self.local_set(Origin::Points(&[x]), self.side_of(x, axis)?)?;
+        set.mirror = match (self.kind, self.at(x)?) {
+            (Kind::Heights, _) => Some(0.0),
+            // A colour becomes the next.
+            (Kind::States { dilute: true, first: 0, count }, colour) if colour > 0.0 => {
+                Some(colour + colour % (count - 1) as f64 + 1.0)
+            }
+            (Kind::States { dilute: true, .. }, sign) if sign != 0.0 => Some(0.0),
+            (Kind::States { .. }, _) => None,
+            _ => Some(2.0 * axis + PI),
+        };
         Ok(set)
     }
 
-    /// The one of [`Field::halves`] that the value at `x` lies in.
-    pub fn half_of(&self, x: Point, axis: f64) -> Result<Band> {
-        let [first, second] = self.halves(axis)?;
-        Ok(if self.space.holds(first, self.at(x)?) { first } else { second })
+    /// The one of [`Field::sides`] that the value at `x` lies in.
+    pub fn side_of(&self, x: Point, axis: f64) -> Result<Band> {
+        let (sides, value) = (self.sides(axis)?, self.at(x)?);
+        Ok(sides.iter().copied().find(|&side| self.space.holds(side, value)).unwrap_or(sides[sides.len() - 1]))
     }
 
     /// The component of `x` among the points at or above `level`. It is empty if `x` is below.

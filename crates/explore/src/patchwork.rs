@@ -5,37 +5,54 @@
 //! in a mirror. Pieces name paths, not fields, so a long line of descendants is no deeper than its first.
 
 use crate::path::Path;
-use cablefield_bridge::Band;
+use crate::track::Track;
+use cablefield_bridge::{Band, Space, Spin};
 use cablefield_graph::{BLOCK, Edge, End, Spot, Subset};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-/// A path, seen through value ↦ `sign`·value + `shift`.
+/// A path, seen through coordinate ↦ `sign`·coordinate + `shift`.
 #[derive(Clone)]
 pub(crate) struct Source {
-    path: Arc<Path>,
+    path: Arc<Track>,
     sign: f64,
     shift: f64,
 }
 
 impl Source {
-    pub fn new(path: Path) -> Self {
+    pub fn new(path: Track) -> Self {
         Self { path: Arc::new(path), sign: 1.0, shift: 0.0 }
     }
 
     /// The same path in the mirror value ↦ `mirror` − value.
-    pub fn mirrored(&self, mirror: f64) -> Self {
-        Self { path: self.path.clone(), sign: -self.sign, shift: self.path.space.report(mirror - self.shift) }
+    pub fn mirrored(&self, space: Space, mirror: f64) -> Self {
+        Self { path: self.path.clone(), sign: -self.sign, shift: space.report(mirror - self.shift) }
     }
 
     fn show(&self, value: f64) -> f64 {
         self.sign * value + self.shift
     }
 
+    fn show_spin<T>(&self, spin: &[f64], report: impl FnOnce(&[f64]) -> T) -> T {
+        match spin {
+            &[value] => report(&[self.show(value)]),
+            _ if self.sign == 1.0 && self.shift == 0.0 => report(spin),
+            _ => report(&turned(spin, self.sign, self.shift)),
+        }
+    }
+
     fn own_band(&self, band: Band) -> Band {
         let [a, b] = [band.low, band.high].map(|wall| self.sign * (wall - self.shift));
         Band { low: a.min(b), high: a.max(b) }
     }
+}
+
+/// A vector with its longitude taken to `sign`·longitude + `shift`.
+pub(crate) fn turned(spin: &[f64], sign: f64, shift: f64) -> Spin {
+    let ((sin, cos), mut turned) = (shift.sin_cos(), Spin::from_slice(spin));
+    let (x, y) = (spin[0], sign * spin.get(1).unwrap_or(&0.0));
+    turned.iter_mut().zip([cos * x - sin * y, sin * x + cos * y]).for_each(|(part, new)| *part = new);
+    turned
 }
 
 /// Where a piece of an edge starts, and its source. It lasts until the next.
@@ -49,13 +66,23 @@ pub(crate) struct Patchwork {
 }
 
 impl Patchwork {
-    pub fn plain(path: Path) -> Self {
+    pub fn plain(path: Track) -> Self {
         Self { sources: vec![Source::new(path)], of_edge: Vec::new(), pieces: FxHashMap::default() }
     }
 
-    /// The one path that this is, unless it was sewn.
-    pub fn as_plain(&self) -> Option<&Path> {
+    /// The one track that this is, unless it was sewn.
+    pub fn as_whole(&self) -> Option<&Track> {
         self.sources.first().filter(|_| self.of_edge.is_empty()).map(|source| &*source.path)
+    }
+
+    /// The one Brownian path that this is, if it is one.
+    pub fn as_plain(&self) -> Option<&Path> {
+        if let Track::Brownian(path) = self.as_whole()? { Some(path) } else { None }
+    }
+
+    /// Fails unless it can say whether an edge stays in `band`.
+    pub fn check(&self, band: Band) -> cablefield_numerics::Result<()> {
+        self.sources.first().map_or(Ok(()), |source| source.path.check(band))
     }
 
     /// Calls `visit` with the pieces of an edge.
@@ -102,21 +129,23 @@ impl Patchwork {
         sewn
     }
 
-    /// Passes the value at each of these places of an edge, which increase, to `report`, in any lift.
-    pub fn values_at(&self, edge: Edge, mut spots: &[Spot], mut report: impl FnMut(f64)) {
+    /// As [`Track::spins_at`].
+    pub fn spins_at(&self, edge: Edge, mut spots: &[Spot], towards: End, mut report: impl FnMut(&[f64])) {
+        let is_before = |spot: Spot, border: Spot| spot < border || (spot == border && towards == End::Tail);
         self.with_pieces(edge, |pieces| {
             for (index, &(_, source)) in pieces.iter().enumerate() {
-                let count =
-                    pieces.get(index + 1).map_or(spots.len(), |next| spots.partition_point(|&spot| spot < next.0));
+                let count = pieces
+                    .get(index + 1)
+                    .map_or(spots.len(), |next| spots.partition_point(|&spot| is_before(spot, next.0)));
                 let source = &self.sources[source as usize];
                 if let Some(own) = spots.split_off(..count).filter(|own| !own.is_empty()) {
-                    source.path.values_at(edge, own, |value| report(source.show(value)));
+                    source.path.spins_at(edge, own, towards, |spin| source.show_spin(spin, &mut report));
                 }
             }
         });
     }
 
-    /// How much the lifted value rises along an edge.
+    /// How much a Brownian path rises along an edge.
     pub fn rise(&self, edge: Edge) -> f64 {
         if let Some(path) = self.as_plain() {
             let [tail, head] = path.lift(edge, path.graph.ends(edge).map(|end| path.values[end]));
@@ -126,7 +155,7 @@ impl Patchwork {
             let ends = pieces.iter().skip(1).map(|next| next.0).chain([Spot::end(End::Head)]);
             let rises = pieces.iter().zip(ends).map(|(&(start, source), end)| {
                 let (source, mut rise) = (&self.sources[source as usize], 0.0);
-                source.path.values_at(edge, &[start, end], |value| rise = value - rise);
+                source.path.spins_at(edge, &[start, end], End::Head, |spin| rise = spin[0] - rise);
                 source.sign * rise
             });
             rises.sum()

@@ -17,9 +17,16 @@ impl Field {
     /// Its values on a mesh. They are part of the field: later answers agree with them.
     pub fn refine(&self, spacing: f64) -> Result<Refinement> {
         ensure!(spacing > 0.0, "the spacing must be positive, not {spacing}");
+        self.bridges.check_cables()?;
         let graph = &self.graph;
         // An explored edge keeps a knot for each point.
-        let bytes = if self.cables.as_plain().is_some_and(|path| path.is_blank()) { 8.0 } else { 80.0 };
+        let bytes = if self.cables.as_plain().is_some_and(|path| path.is_blank()) {
+            8.0
+        } else if self.cables.as_plain().is_some() {
+            80.0
+        } else {
+            300.0
+        };
         memory::require(bytes * graph.lengths().total / spacing, format_args!("a mesh of spacing {spacing}"))?;
         let counts: Vec<_> = graph.blocks_in_order().map(|block| (block, points_in(graph, block, spacing))).collect();
         let mut inside = memory::zeros(counts.iter().map(|count| count.1).sum());
@@ -31,7 +38,7 @@ impl Field {
             );
         } else {
             let points = |edge| offsets(graph, edge, spacing).map(move |offset| Point::Inside { edge, offset });
-            inside = self.at_all(&graph.edges().flat_map(points).collect::<Vec<_>>())?;
+            inside = self.spins_at(&graph.edges().flat_map(points).collect::<Vec<_>>())?;
         }
         Ok(Refinement { field: self.clone(), spacing, inside })
     }
@@ -46,28 +53,38 @@ fn offsets(graph: &Graph, edge: Edge, spacing: f64) -> impl Iterator<Item = f64>
 }
 
 impl Refinement {
-    /// The values at the points inside the edges, edge by edge.
+    /// The spins at the points inside the edges, edge by edge.
     pub fn inner_values(&self) -> &[f64] {
         &self.inside
     }
 
     /// The number of [`points`](Self::points).
     pub fn point_count(&self) -> usize {
-        self.inside.len() + 2 * self.field.graph.edge_count()
+        self.inside.len() / self.field.kind.width() + 2 * self.field.graph.edge_count()
     }
 
     /// The edge's number, the offset and the value of each point, edge by edge, with both ends of each.
     pub fn points(&self) -> impl Iterator<Item = (usize, f64, f64)> + '_ {
-        let (graph, mut rest) = (&self.field.graph, self.inside.as_slice());
+        self.spins().map(|(edge, offset, spin)| (edge, offset, self.field.kind.coordinate(spin)))
+    }
+
+    /// As [`Refinement::points`], with whole spins.
+    pub fn spins(&self) -> impl Iterator<Item = (usize, f64, &[f64])> {
+        let (graph, width, mut rest) = (&self.field.graph, self.field.kind.width(), self.inside.as_slice());
         graph.edges().enumerate().flat_map(move |(number, edge)| {
-            let ([tail, head], length) = (graph.ends(edge).map(|end| self.field.values[end]), graph.length(edge));
-            let values = rest.split_off(..mesh_parts(length, self.spacing) - 1).unwrap_or_default();
-            let inside = offsets(graph, edge, self.spacing).zip(values.iter().copied());
+            let ([tail, head], length) = (graph.ends(edge).map(|end| self.field.spin(end)), graph.length(edge));
+            let spins = rest.split_off(..width * (mesh_parts(length, self.spacing) - 1)).unwrap_or_default();
+            let inside = offsets(graph, edge, self.spacing).zip(spins.chunks_exact(width));
             [(0.0, tail)]
                 .into_iter()
                 .chain(inside)
                 .chain([(length, head)])
-                .map(move |(offset, value)| (number, offset, value))
+                .map(move |(offset, spin)| (number, offset, spin))
         })
+    }
+
+    /// The field that it is of.
+    pub fn field(&self) -> &Field {
+        &self.field
     }
 }

@@ -1,18 +1,23 @@
 //! A local set: a compact subset that was found by exploring a field, and the field's values where it ends.
 
 use crate::Field;
-use crate::field::fresh_id;
-use cablefield_bridge::Space;
-use cablefield_graph::{Graph, Point, Subset};
+use crate::field::{fresh_id, spin_beside};
+use crate::patchwork::Patchwork;
+use cablefield_bridge::Spin;
+use cablefield_graph::{Edge, End, Graph, Held, Point, Spot, Subset};
 use cablefield_numerics::Result;
+use cablefield_sample::Kind;
 use rustc_hash::FxHashSet;
+use std::sync::Arc;
 
 /// A local set of a field. It borrows nothing, and has the methods of [`Subset`]: `length`, `intervals`, `contains`,
 /// `extent`, `joins`, `resistance`, `capacity` and more.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Set {
     pub(crate) subset: Subset,
-    space: Space,
+    kind: Kind,
+    /// The field's path, where a cut's one value does not say all: for vectors and states.
+    cables: Option<Arc<Patchwork>>,
     pub(crate) id: u64,
     /// The field that it was explored on.
     pub(crate) field: u64,
@@ -22,7 +27,8 @@ pub struct Set {
 
 impl Set {
     pub(crate) fn new(field: &Field, subset: Subset) -> Self {
-        Self { subset, space: field.space, id: fresh_id(), field: field.id, mirror: None }
+        let cables = matches!(field.kind, Kind::Vectors { .. } | Kind::States { .. }).then(|| field.cables.clone());
+        Self { subset, kind: field.kind, cables, id: fresh_id(), field: field.id, mirror: None }
     }
 
     /// As [`Field::known_as`].
@@ -35,14 +41,40 @@ impl Set {
     pub fn boundary(&self) -> impl Iterator<Item = (Point, f64)> + '_ {
         let mut listed = FxHashSet::default();
         let points =
-            self.cuts().map(|(edge, cut)| (self.graph().point_at(edge, cut.spot), self.space.report(cut.value)));
+            self.cuts().map(|(edge, cut)| (self.graph().point_at(edge, cut.spot), self.kind.space().report(cut.value)));
         points.filter(move |(point, _)| !matches!(point, &Point::Vertex(vertex) if !listed.insert(vertex)))
+    }
+
+    /// The field's spin at one of its cuts, which has this value: at a jump, that on the side `towards`.
+    pub(crate) fn spin_at_cut(&self, edge: Edge, spot: Spot, towards: End, value: f64) -> Spin {
+        match &self.cables {
+            Some(cables) => spin_beside(cables, self.kind, edge, spot, towards),
+            None => Spin::from_elem(self.kind.space().report(value), 1),
+        }
+    }
+
+    /// For each of its [`cuts`](Subset::cuts), the field's spins just inside it and just outside. They differ only where
+    /// the field jumps.
+    pub fn cut_spins(&self) -> impl Iterator<Item = [Spin; 2]> + '_ {
+        self.cuts().map(|(edge, cut)| {
+            [cut.side, cut.side.other()].map(|towards| self.spin_at_cut(edge, cut.spot, towards, cut.value))
+        })
     }
 
     /// What lies outside it, as a metric graph with the field's values on its boundary. By the strong Markov property,
     /// the field outside is the same model on that graph. Its components are those of the complement.
     pub fn complement(&self) -> Result<Graph> {
-        self.complement_with(|value| self.space.report(value), |value| value)
+        let at_cut = |edge, spot, towards, value| match self.spin_at_cut(edge, spot, towards, value)[..] {
+            [value] => Held::Value(value),
+            ref spin => Held::Spin(spin.into()),
+        };
+        self.complement_with(at_cut, |held| held)
+    }
+}
+
+impl std::fmt::Debug for Set {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.subset.fmt(out)
     }
 }
 

@@ -1,14 +1,17 @@
 //! The Markov property as operations. Given a local set and the field on it, the field outside is the same model on
 //! what is left of the cable system, with the values where the set ends as its boundary.
 
-use crate::field::fresh_id;
-use crate::patchwork::{Patchwork, Source};
+use crate::field::{coordinates, fresh_id};
+use crate::patchwork::{Patchwork, Source, turned};
 use crate::path::{Knot, Path};
+use crate::track::Track;
+use crate::trail::{Legs, Trail};
 use crate::{Field, Set};
-use cablefield_bridge::{Space, lift_head};
+use cablefield_bridge::{Leg, Space, Spin, lift_head};
 use cablefield_graph::{Edge, End, Graph, Interval, Point, Spot, Subset, SubsetBuilder};
 use cablefield_numerics::{Key, Result, Stop, ensure, invalid};
-use cablefield_sample::{Gff, Model, Start, Villain};
+use cablefield_sample::{Bridges, Kind, Start};
+use std::f64::consts::PI;
 use std::sync::Arc;
 
 /// The expectation of a free field given its values on a set: the field on the set, and harmonic outside.
@@ -48,8 +51,15 @@ impl Field {
         Ok(())
     }
 
-    fn sewn(&self, set: &Set, values: Arc<Vec<f64>>, cables: Patchwork) -> Self {
-        Self { values, cables: Arc::new(cables), id: fresh_id(), kept: Some(Arc::new(set.clone())), ..self.clone() }
+    fn sewn(&self, set: &Set, spins: Arc<Vec<f64>>, cables: Patchwork) -> Self {
+        Self {
+            values: coordinates(self.kind, &spins),
+            spins,
+            cables: Arc::new(cables),
+            id: fresh_id(),
+            kept: Some(Arc::new(set.clone())),
+            ..self.clone()
+        }
     }
 
     /// The field that is this one in a mirror on `cluster`, and this one elsewhere. It has the same law. A cluster that
@@ -57,19 +67,34 @@ impl Field {
     pub fn reflect(&self, cluster: &Set) -> Result<Self> {
         self.check_explored_here(cluster)?;
         let mirror = cluster.mirror.ok_or_else(|| {
-            invalid!("only a cluster by sign or by half circle can be reflected without changing the law")
+            invalid!("only a cluster by sign, by half circle or by the colour of a dilute model can be reflected without changing the law")
         })?;
         if cluster.touches_boundary() {
             return Ok(self.clone());
         }
-        let mut values = self.values.to_vec();
-        cluster.vertices().for_each(|vertex| values[vertex] = self.space.report(mirror - values[vertex]));
-        let cables =
-            self.cables.sewn(cluster, |source, on_set| if on_set { source.mirrored(mirror) } else { source.clone() });
-        Ok(self.sewn(cluster, Arc::new(values), cables))
+        let (mut spins, width) = (self.spins.to_vec(), self.kind.width());
+        for vertex in cluster.vertices() {
+            match self.kind {
+                Kind::Vectors { .. } => {
+                    spins[vertex * width..][..width].copy_from_slice(&turned(self.spin(vertex), -1.0, mirror))
+                }
+                _ => spins[vertex] = self.space.report(mirror - spins[vertex]),
+            }
+        }
+        let spins = Arc::new(spins);
+        let cables = match self.cables.as_whole() {
+            Some(Track::Bonds(bonds)) => {
+                Patchwork::plain(Track::Bonds(bonds.reflected(spins.clone(), self.sides((mirror - PI) / 2.0)?[0])))
+            }
+            _ => self.cables.sewn(
+                cluster,
+                |source, on_set| if on_set { source.mirrored(self.space, mirror) } else { source.clone() },
+            ),
+        };
+        Ok(self.sewn(cluster, spins, cables))
     }
 
-    /// A field that is this one on `set` and is drawn afresh outside. It has the same law. For the Villain model the
+    /// A field that is this one on `set` and is drawn afresh outside. It has the same law. Unless it is a free field, the
     /// draw is a chain that starts from the present values, so only its independence of them is approximate.
     pub fn resample_outside(&self, set: &Set, seed: u64) -> Result<Self> {
         self.resample_outside_until(set, seed, &Stop::default())
@@ -82,37 +107,45 @@ impl Field {
             return Ok(self.clone());
         }
         let outside = set.complement()?;
-        let model: Box<dyn Model> = match self.space {
-            Space::Line => Box::new(Gff::on_any_lengths(&outside, self.beta)),
-            Space::Circle => Box::new(Villain::on_any_lengths(&outside, self.beta)),
-        };
+        let model = self.bridges.model_on(self.kind, &outside, self.beta)?;
         // The vertices outside come first in the complement, and the rest of it is boundary.
-        let free = || (0..self.values.len()).filter(|&vertex| !set.contains(vertex));
-        let mut present: Vec<f64> = free().map(|vertex| self.values[vertex]).collect();
-        present.resize(outside.vertex_count(), 0.0);
-        let key = model.key(seed).named("resampled");
-        let mut values = self.values.to_vec();
-        let drawn = free().zip(model.draw(Start::Values(&present), key.named("vertices"), stop)?);
-        drawn
-            .filter(|&(vertex, _)| !self.graph.boundary_mask().contains(vertex))
-            .for_each(|(vertex, value)| values[vertex] = value);
+        let (free, width) = (|| (0..self.values.len()).filter(|&vertex| !set.contains(vertex)), self.kind.width());
+        let present = free().chain(std::iter::repeat(0)).take(outside.vertex_count());
+        let present: Vec<f64> = present.flat_map(|vertex| self.spin(vertex)).copied().collect();
+        let (key, mut spins) = (model.key(seed).named("resampled"), self.spins.to_vec());
+        let drawn = model.draw(Start::Values(&present), key.named("vertices"), stop)?;
+        for (vertex, spin) in
+            free().zip(drawn.chunks(width)).filter(|&(vertex, _)| !self.graph.boundary_mask().contains(vertex))
+        {
+            spins[vertex * width..][..width].copy_from_slice(spin);
+        }
 
-        let path = Path::new(&self.graph, self.space, self.beta, Arc::new(values), key.named("cables"));
+        let spins = Arc::new(spins);
+        let track = Track::new(&self.graph, self.kind, &self.bridges, self.beta, spins.clone(), key.named("cables"));
         let mut cut_edges: Vec<Edge> = set.cuts().map(|(edge, _)| edge).collect();
         cut_edges.dedup();
-        cut_edges
-            .into_iter()
-            .for_each(|edge| path.prescribe(edge, knots_outside(&path, set, edge, key.named("windings"))));
-        let (values, fresh) = (path.values.clone(), Source::new(path));
-        Ok(self.sewn(set, values, self.cables.sewn(set, |source, on_set| if on_set { source } else { &fresh }.clone())))
+        for edge in cut_edges {
+            match &track {
+                Track::Brownian(path) => path.prescribe(edge, knots_outside(path, set, edge, key.named("windings"))),
+                Track::Other(trail) => trail.prescribe(edge, legs_outside(trail, set, edge)),
+                Track::Bonds(_) => {}
+            }
+        }
+        let fresh = Source::new(track);
+        Ok(self.sewn(set, spins, self.cables.sewn(set, |source, on_set| if on_set { source } else { &fresh }.clone())))
+    }
+
+    /// Whether it is a free field with no mass, the one field that has a [`Field::conditional_mean`].
+    pub fn has_conditional_mean(&self) -> bool {
+        matches!((self.kind, &self.bridges), (Kind::Heights, Bridges::Brownian))
     }
 
     /// The expectation of this free field given its values on `set`.
     pub fn conditional_mean(&self, set: &Set) -> Result<ConditionalMean> {
         self.check_explored_here(set)?;
         ensure!(
-            self.space == Space::Line,
-            "only the free field has a conditional mean in closed form: average resampled fields instead"
+            self.has_conditional_mean(),
+            "only the free field with no mass has a conditional mean in closed form: average resampled fields instead"
         );
         let outside = (!set.is_everything()).then(|| set.complement()).transpose()?;
         Ok(ConditionalMean { field: self.clone(), set: set.clone(), outside })
@@ -137,6 +170,24 @@ fn knots_outside(path: &Path, set: &Set, edge: Edge, key: Key) -> Vec<Knot> {
     knots.push(Knot::new(Spot::end(End::Head), head));
     knots.dedup_by_key(|knot| knot.spot);
     knots
+}
+
+/// As [`knots_outside`], for a trail. The legs on the set are never read.
+fn legs_outside(trail: &Trail, set: &Set, edge: Edge) -> Legs {
+    let (length, width, mut legs) = (trail.graph.length(edge), trail.kind.width(), Legs::new());
+    let at_vertex = |side: usize| Spin::from_slice(&trail.spins[trail.graph.ends(edge)[side] * width..][..width]);
+    let (mut reached, unread) = (Spot::end(End::Tail), Leg::free(at_vertex(0), at_vertex(1), length / trail.beta));
+    for gap in set.gaps(edge) {
+        let [start, end] = [0, 1].map(|side| match gap[side] {
+            (spot, Some(value)) => set.spin_at_cut(edge, spot, End::BOTH[1 - side], value),
+            (_, None) => at_vertex(side),
+        });
+        legs.extend((reached < gap[0].0).then(|| (reached, unread.clone())));
+        legs.push((gap[0].0, Leg::free(start, end, (gap[0].0.to(gap[1].0, length) / trail.beta).max(1e-100))));
+        reached = gap[1].0;
+    }
+    legs.extend((reached < Spot::end(End::Head)).then_some((reached, unread)));
+    legs
 }
 
 impl ConditionalMean {

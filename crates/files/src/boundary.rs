@@ -1,4 +1,4 @@
-//! A file of boundary values: rows of a vertex's label and, unless it is 0, its value.
+//! A file of boundary values: rows of a vertex's label and, unless that is left to the model, its value.
 
 use crate::columns::Header;
 use crate::escape::unescape_cell;
@@ -20,10 +20,10 @@ const VALUES: [&str; 6] = ["value", "boundaryvalue", "angle", "height", "level",
 /// let path = folder.path().join("ends.csv");
 /// std::fs::write(&path, "vertex,value\n0,-1.5\n8\n")?;
 /// let graph = cablefield_graph::Graph::named("path:9")?;
-/// assert_eq!(cablefield_files::read_boundary(&path, &graph)?, [(0, -1.5), (8, 0.0)]);
+/// assert_eq!(cablefield_files::read_boundary(&path, &graph)?, [(0, Some(-1.5)), (8, None)]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn read_boundary(path: &Path, graph: &Graph) -> Result<Vec<(Vertex, f64)>> {
+pub fn read_boundary(path: &Path, graph: &Graph) -> Result<Vec<(Vertex, Option<f64>)>> {
     parse_file(path, |text| {
         let vertex = |row: &Row, column| graph.vertex(unescape_cell(row.cell(column)));
         let table = Table::best(text, |table| {
@@ -44,7 +44,7 @@ pub fn read_boundary(path: &Path, graph: &Graph) -> Result<Vec<(Vertex, f64)>> {
             let cell = layout.value.map_or("", |column| row.cell(column));
             let value = if cell.is_empty() { 0.0 } else { numbers.read(cell, "value")? };
             match seen.insert(vertex, value) {
-                None => values.push((vertex, value)),
+                None => values.push((vertex, (!cell.is_empty()).then_some(value))),
                 Some(earlier) => {
                     ensure!(earlier == value, "{} already has the value {earlier}", quoted(&graph.label(vertex)))
                 }

@@ -8,9 +8,43 @@ use std::sync::{Arc, OnceLock};
 /// The names of a lattice's faces, the low one first, for its first three axes.
 const FACES: [[&str; 2]; 3] = [["left", "right"], ["bottom", "top"], ["front", "back"]];
 
+/// What a vertex of the boundary is held at.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Held {
+    /// The model's own choice: 0 for heights and angles, the first basis vector on spheres, colour 1 in dilute models.
+    Default,
+    /// A height, an angle or a state. For a vector it is the angle from the first axis towards the second.
+    Value(f64),
+    /// A whole vector.
+    Spin(Arc<[f64]>),
+}
+
+impl From<f64> for Held {
+    fn from(value: f64) -> Self {
+        Self::Value(value)
+    }
+}
+
+impl From<Option<f64>> for Held {
+    fn from(value: Option<f64>) -> Self {
+        value.map_or(Self::Default, Self::Value)
+    }
+}
+
+impl Held {
+    fn value(&self) -> f64 {
+        match self {
+            Self::Default => 0.0,
+            Self::Value(value) => *value,
+            Self::Spin(spin) => spin.get(1).map_or(0.0, |&second| second).atan2(spin.first().map_or(f64::NAN, |&x| x)),
+        }
+    }
+}
+
 pub(crate) struct Boundary {
     /// In the order of the vertices.
     values: Vec<(Vertex, f64)>,
+    given: Vec<Held>,
     mask: Bits,
     pub laplacian: Arc<OnceLock<Result<Laplacian>>>,
     pub harmonic: OnceLock<Vec<f64>>,
@@ -19,10 +53,12 @@ pub(crate) struct Boundary {
 }
 
 impl Boundary {
-    fn new(values: Vec<(Vertex, f64)>, vertices: usize) -> Self {
+    fn new(held: Vec<(Vertex, Held)>, vertices: usize) -> Self {
+        let (values, given): (Vec<_>, _) =
+            held.into_iter().map(|(vertex, held)| ((vertex, held.value()), held)).unzip();
         let mask = Bits::from_indices(vertices, values.iter().map(|entry| entry.0));
         let (laplacian, harmonic, unanchored, fingerprint) = Default::default();
-        Self { values, mask, laplacian, harmonic, unanchored, fingerprint }
+        Self { values, given, mask, laplacian, harmonic, unanchored, fingerprint }
     }
 
     pub fn none(cables: &Cables) -> Self {
@@ -36,23 +72,31 @@ impl Graph {
         &self.boundary.values
     }
 
+    /// As [`Graph::boundary`], with the values as they were given.
+    pub fn given_boundary(&self) -> impl Iterator<Item = (Vertex, Held)> + '_ {
+        self.boundary().iter().zip(&self.boundary.given).map(|(entry, held)| (entry.0, held.clone()))
+    }
+
     /// The vertices of the boundary, as a mask.
     pub fn boundary_mask(&self) -> &Bits {
         &self.boundary.mask
     }
 
     /// This graph with these vertices held at these values, beside its own boundary. The last value of a vertex counts.
-    pub fn with_boundary(&self, added: impl IntoIterator<Item = (Vertex, f64)>) -> Result<Self> {
-        let mut values = self.boundary().to_vec();
-        for (vertex, value) in added {
-            self.check(vertex)?;
+    pub fn with_boundary(&self, added: impl IntoIterator<Item = (Vertex, impl Into<Held>)>) -> Result<Self> {
+        let mut values = Vec::from_iter(self.given_boundary());
+        for (vertex, held) in added {
+            let held: Held = held.into();
+            let value = self.check(vertex).map(|_| held.value())?;
             ensure!(value.is_finite(), "the boundary value at '{}' must be finite, not {value}", self.label(vertex));
-            values.push((vertex, value));
+            values.push((vertex, held));
         }
         values.sort_by_key(|entry| entry.0);
         values.dedup_by(|later, kept| {
             let same = later.0 == kept.0;
-            kept.1 = if same { later.1 } else { kept.1 };
+            if same {
+                std::mem::swap(later, kept);
+            }
             same
         });
         let mut boundary = Boundary::new(values, self.vertex_count());
@@ -87,8 +131,8 @@ impl Graph {
         if self.unanchored().is_empty() {
             return self.clone();
         }
-        let mut values: Vec<_> = self.unanchored().iter().map(|&vertex| (vertex, 0.0)).collect();
-        values.extend(self.boundary());
+        let mut values: Vec<_> = self.unanchored().iter().map(|&vertex| (vertex, Held::Default)).collect();
+        values.extend(self.given_boundary());
         values.sort_by_key(|entry| entry.0);
         let laplacian = self.boundary.laplacian.clone();
         let boundary = Boundary { laplacian, ..Boundary::new(values, self.vertex_count()) };
@@ -98,8 +142,14 @@ impl Graph {
     /// A hash of the graph and its boundary, to key randomness with.
     pub fn fingerprint_with_boundary(&self) -> u64 {
         *self.boundary.fingerprint.get_or_init(|| {
-            let hash = |&(vertex, value): &(Vertex, f64)| Key::new((value + 0.0).to_bits()).bits(vertex as u64);
-            self.boundary().iter().map(hash).fold(self.fingerprint(), u64::wrapping_add)
+            let hash = |(vertex, held): (Vertex, Held)| {
+                let (key, spin) = (
+                    Key::new((held.value() + 0.0).to_bits()),
+                    if let Held::Spin(spin) = &held { &spin[..] } else { &[] },
+                );
+                spin.iter().fold(key, |key, part| key.with(part.to_bits())).bits(vertex as u64)
+            };
+            self.given_boundary().map(hash).fold(self.fingerprint(), u64::wrapping_add)
         })
     }
 
@@ -140,7 +190,7 @@ impl Graph {
     pub(crate) fn rim(&self) -> Result<Vec<Vertex>> {
         let Some(lattice) = self.lattice() else { return Ok(Vec::new()) };
         let inner: usize = lattice.sides().iter().map(|side| side.saturating_sub(2)).product();
-        memory::require(40.0 * (self.vertex_count() - inner) as f64, "the boundary")?;
+        memory::require(80.0 * (self.vertex_count() - inner) as f64, "the boundary")?;
         let faces = lattice.sides().iter().enumerate().flat_map(|(axis, side)| [(axis, 0), (axis, side - 1)]);
         let rim = Bits::from_indices(self.vertex_count(), faces.flat_map(|(axis, level)| lattice.layer(axis, level)));
         Ok(rim.iter().collect())

@@ -1,7 +1,7 @@
 //! What is left of a cable system outside a subset, and the electrical quantities of the subset that it gives.
 
 use crate::subdivision::Embedding;
-use crate::{Edge, End, Graph, Interval, Network, Point, Spot, Stretch, Subset, Vertex};
+use crate::{Edge, End, Graph, Held, Interval, Network, Point, Spot, Stretch, Subset, Vertex};
 use cablefield_numerics::{Result, ensure, memory};
 
 impl Subset {
@@ -21,9 +21,13 @@ impl Subset {
     }
 
     /// The closure of what lies outside, as a metric graph whose components are those of the complement. The vertices
-    /// outside come first, in order, and then each cut is a boundary vertex. Its value is `at_cut` of the cut's value;
-    /// what is left of the graph's own boundary has `at_boundary` of its value.
-    pub fn complement_with(&self, at_cut: impl Fn(f64) -> f64, at_boundary: impl Fn(f64) -> f64) -> Result<Graph> {
+    /// outside come first, in order, and then each cut is a boundary vertex. `at_cut` gives its value, from its edge,
+    /// its place, the way out and the cut's value. What is left of the graph's own boundary has `at_boundary` of its value.
+    pub fn complement_with(
+        &self,
+        at_cut: impl Fn(Edge, Spot, End, f64) -> Held,
+        at_boundary: impl Fn(Held) -> Held,
+    ) -> Result<Graph> {
         ensure!(!self.is_everything(), "the set is the whole cable system, so nothing lies outside it");
         let graph = self.graph();
         memory::require(
@@ -42,7 +46,10 @@ impl Subset {
                 let [tail, head] = [0, 1].map(|side| match (gap[side], renumbered[ends[side]]) {
                     ((_, None), Some(vertex)) => vertex as usize,
                     ((spot, value), _) => {
-                        cuts.push((embedding.vertices.len(), at_cut(value.unwrap_or_default())));
+                        cuts.push((
+                            embedding.vertices.len(),
+                            at_cut(edge, spot, End::BOTH[1 - side], value.unwrap_or_default()),
+                        ));
                         embedding.vertices.push(graph.point_at(edge, spot));
                         embedding.vertices.len() - 1
                     }
@@ -52,8 +59,8 @@ impl Subset {
                 embedding.edges.push(Interval { edge, from: gap[0].0.offset(length), to: gap[1].0.offset(length) });
             }
         }
-        let kept = |&(vertex, value): &(Vertex, f64)| Some((renumbered[vertex]? as usize, at_boundary(value)));
-        embedding.finish(network)?.with_boundary(graph.boundary().iter().filter_map(kept).chain(cuts))
+        let kept = |(vertex, value): (Vertex, Held)| Some((renumbered[vertex]? as usize, at_boundary(value)));
+        embedding.finish(network)?.with_boundary(graph.given_boundary().filter_map(kept).chain(cuts))
     }
 
     /// The effective resistance from each point to the subset and the graph's boundary together. It is infinite in a
@@ -63,7 +70,7 @@ impl Subset {
         if points.iter().all(|&point| self.contains(point)) {
             return Ok(vec![0.0; points.len()]);
         }
-        let outside = self.complement_with(|_| 0.0, |_| 0.0)?;
+        let outside = self.complement_with(|_, _, _, _| Held::Default, |_| Held::Default)?;
         let labels = outside.component_labels();
         let resistance = |point: Point| {
             let Some(point) = outside.locate_from_parent(point).filter(|_| !self.contains(point)) else {
@@ -89,7 +96,7 @@ impl Subset {
         if self.cut_count() == 0 || self.graph().boundary().is_empty() {
             return Ok(0.0);
         }
-        let outside = self.complement_with(|_| 1.0, |_| 0.0)?;
+        let outside = self.complement_with(|_, _, _, _| 1.0.into(), |_| Held::Default)?;
         let potential = outside.harmonic_values()?;
         // The current into the ground is a sum of positive terms, where the energy would take differences.
         let current = |edge| match outside.ends(edge).map(|end| (outside.boundary_mask().contains(end), potential[end]))

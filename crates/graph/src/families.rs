@@ -70,7 +70,7 @@ impl Graph {
     pub fn boxed(sides: &[usize]) -> Result<Self> {
         ensure!(sides.iter().all(|&side| side >= 3), "each side of a box must be at least 3, to have an inside");
         let grid = Self::grid(sides)?;
-        grid.with_boundary(grid.rim()?.into_iter().map(|vertex| (vertex, 0.0)))
+        grid.with_boundary(grid.rim()?.into_iter().map(|vertex| (vertex, crate::Held::Default)))
     }
 }
 
@@ -151,7 +151,7 @@ fn planar(
     (network.labels, network.positions) = (Some(labels), Some(cells.into_iter().map(position).collect()));
     let mut cables = Cables::of(network)?;
     cables.groups.extend(groups);
-    cables.finish().with_boundary(rim.into_iter().map(|vertex| (vertex, 0.0)))
+    cables.finish().with_boundary(rim.into_iter().map(|vertex| (vertex, crate::Held::Default)))
 }
 
 fn tree(children: usize, generations: usize) -> Result<Graph> {

@@ -22,12 +22,13 @@ mod subdivision;
 mod subset;
 
 pub use blocks::{BLOCK, BLOCK_WORDS, BlockMask, Gathered};
+pub use boundary::Held;
 pub use components::Components;
 pub use distance::Ruler;
 pub use families::FAMILIES;
 pub use graph::{Graph, Lengths};
 pub use labels::Labels;
-pub use laplacian::{Laplacian, Noise};
+pub use laplacian::{Laplacian, Noise, conductances};
 pub use lattice::Lattice;
 pub use network::{Network, check_length};
 pub use patch::{Cut, Patch, Stretch};

@@ -85,7 +85,7 @@ impl Graph {
             network.add_edge(tail, head, self.length(edge) - from);
             embedding.edges.push(Interval { edge, from, to: self.length(edge) });
         }
-        embedding.finish(network)?.with_boundary(self.boundary().iter().copied())
+        embedding.finish(network)?.with_boundary(self.given_boundary())
     }
 
     /// For a subdivision or a complement, the interval of the parent graph that each edge is.

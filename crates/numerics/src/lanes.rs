@@ -70,6 +70,18 @@ pub fn add_normals(values: &mut [f64], scale: f64, key: Key) {
     });
 }
 
+/// Fills `values` with independent logistic numbers, ln(u/(1 − u)). Odds of eˣ are met when one is below x.
+pub fn fill_logistic(values: &mut [f64], key: Key) {
+    vectorized!(simd => {
+        let (mut lanes, (whole, rest), mut spare) = (Lanes::new(simd, key), values.as_chunks_mut::<8>(), [0.0; 8]);
+        for chunk in whole.iter_mut().chain([&mut spare]) {
+            let u = lanes.uniforms();
+            ln(u / (-u + 1.0)).store_array(chunk);
+        }
+        rest.copy_from_slice(&spare[..rest.len()]);
+    });
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -18,6 +18,6 @@ pub mod vector;
 
 pub use bits::Bits;
 pub use error::{Error, Result};
-pub use lanes::{Lanes, add_normals};
+pub use lanes::{Lanes, add_normals, fill_logistic};
 pub use random::{Key, Stream, fresh_seed, unit_interval};
 pub use stop::Stop;

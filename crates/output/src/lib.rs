@@ -8,5 +8,7 @@ mod tables;
 
 pub use document::{Column, Document, Table};
 pub use formats::{Format, check_destination};
-pub use picture::{Curve, Layer, Panel, Picture, Plot, Rgb, Scale, Scene, Style, Subject, View, read_positions};
-pub use tables::{analogy_table, cluster_tables, field_table, map_table, refinement_table, run_table, set_tables};
+pub use picture::{Curve, Layer, Panel, Picture, Plot, Rgb, Scale, Scene, Style, Subject, View};
+pub use tables::{
+    analogy_table, cluster_tables, field_table, map_table, refinement_table, run_table, set_tables, value_columns,
+};

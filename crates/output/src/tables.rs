@@ -4,28 +4,51 @@ use crate::{Column, Table};
 use cablefield_explore::{Clusters, Field, Refinement, Set};
 use cablefield_graph::{Graph, Interval, Point};
 use cablefield_numerics::Result;
+use cablefield_sample::Kind;
 use cablefield_study::{Analogy, Estimate, Run};
+use std::collections::HashMap;
 
-/// `vertex`: the `label` and the `value` of each vertex.
+/// For vectors, a column for each component: `name_1`, `name_2` and so on.
+fn components<'a, S: AsRef<[f64]>, I: Iterator<Item = S>>(
+    field: &Field,
+    name: &str,
+    spins: impl Fn() -> I,
+) -> Vec<(String, Column<'a>)> {
+    let width = if let Kind::Vectors { width, .. } = field.kind() { width } else { 0 };
+    (0..width).map(|part| (format!("{name}_{}", part + 1), spins().map(|spin| spin.as_ref()[part]).collect())).collect()
+}
+
+/// A field's values at the vertices as the column `value`, and for vectors their components as `spin_1` and so on.
+pub fn value_columns(field: &Field, value: &str, spin: &str) -> Vec<(String, Column<'static>)> {
+    let spins = components(field, spin, || field.vertex_spins().chunks(field.kind().width()));
+    [(value.to_string(), Column::Real(field.vertex_values().to_vec().into()))].into_iter().chain(spins).collect()
+}
+
+/// `vertex`: the `label` and the `value` of each vertex, and for vectors `spin_1` and so on.
 pub fn field_table(field: &Field) -> Table<'_> {
-    Table::new(
+    let mut table = Table::new(
         "vertex",
         [("label", Column::Vertices(field.graph())), ("value", Column::Real(field.vertex_values().into()))],
-    )
+    );
+    table.columns.extend(components(field, "spin", || field.vertex_spins().chunks(field.kind().width())));
+    table
 }
 
 /// `mesh`: the `edge`, `offset` and `value` of each point, with both ends of each edge.
 pub fn refinement_table<'a>(refinement: &Refinement) -> Table<'a> {
-    let points = || refinement.points();
+    let points = || refinement.spins();
     let columns = [
         ("edge", points().map(|point| point.0).collect()),
         ("offset", points().map(|point| point.1).collect()),
-        ("value", points().map(|point| point.2).collect()),
+        ("value", refinement.points().map(|point| point.2).collect()),
     ];
-    Table::new("mesh", columns)
+    let mut table = Table::new("mesh", columns);
+    table.columns.extend(components(refinement.field(), "spin", || points().map(|point| point.2)));
+    table
 }
 
-/// For sets, numbered from 0: `interval`, with the values at the two ends of each; `cut`; and `member`, their vertices.
+/// For sets, numbered from 0: `interval`, with the values at the two ends of each; `cut`, which for states has the
+/// value just `outside` too; and `member`, their vertices.
 pub fn set_tables(field: &Field, sets: &[Set]) -> [Table<'static>; 3] {
     let graph = field.graph();
     let (mut intervals, mut cuts, mut members) = (Vec::new(), Vec::new(), Vec::new());
@@ -66,7 +89,23 @@ pub fn set_tables(field: &Field, sets: &[Set]) -> [Table<'static>; 3] {
     member.extend(
         graph.network().map(|_| ("label", members.iter().map(|row| graph.describe(Point::Vertex(row.1))).collect())),
     );
-    [Table::new("interval", interval), Table::new("cut", cut), Table::new("member", member)]
+    let (mut interval, mut cut) = (Table::new("interval", interval), Table::new("cut", cut));
+    let sides = || sets.iter().flat_map(Set::cut_spins);
+    cut.columns.extend(components(field, "spin", || sides().map(|[inside, _]| inside)));
+    if let Kind::States { .. } = field.kind() {
+        let outside: Vec<f64> = sides().map(|[_, outside]| outside[0]).collect();
+        let beyond: HashMap<_, _> =
+            cuts.iter().zip(&outside).map(|(row, &value)| ((row.0, row.1, row.2.to_bits()), value)).collect();
+        for (name, side) in [("from_outside", 0), ("to_outside", 1)] {
+            let place = |(set, part, _): &(usize, Interval, _)| (*set, part.edge, [part.from, part.to][side].to_bits());
+            interval.columns.push((
+                name.into(),
+                intervals.iter().map(|row| beyond.get(&place(row)).map_or(f64::NAN, |&value| value)).collect(),
+            ));
+        }
+        cut.columns.push(("outside".into(), Column::Real(outside.into())));
+    }
+    [interval, cut, Table::new("member", member)]
 }
 
 /// The field's table with each vertex's `cluster`, or −1; and `cluster`, with the `vertices` and the `length` of each.

@@ -18,7 +18,8 @@ where
 {
     // SAFETY: the slice is borrowed from a frozen object, which lends no `&mut` for as long as it lives. NumPy refuses
     // to make the array writeable again, since its base is no buffer.
-    let array = unsafe { PyArray1::borrow_from_array(&ArrayView1::from(numbers(owner.get())), owner.clone().into_any()) };
+    let array =
+        unsafe { PyArray1::borrow_from_array(&ArrayView1::from(numbers(owner.get())), owner.clone().into_any()) };
     array.readwrite().make_nonwriteable();
     array
 }

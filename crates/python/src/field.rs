@@ -145,7 +145,7 @@ impl Field {
         let growth = self.ask(py, self.survey(), move |field, _| {
             let band = match (levels, starts.as_deref()) {
                 (Some((low, high)), _) => band(field, low, high)?,
-                (None, Some(&[x])) => field.half_of(x, axis)?,
+                (None, Some(&[x])) => field.side_of(x, axis)?,
                 _ => return Err(invalid!("only one point has a sign to grow in: give band= or level=")),
             };
             field.grow(origin(field, starts.as_deref(), band)?, band)?.until(&targets)

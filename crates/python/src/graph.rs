@@ -203,7 +203,12 @@ impl Graph {
         Ok(held(py, &self.with(py, Cost::UNBOUNDED, move |graph| cablefield::read_boundary(&path, graph))?))
     }
 
-    fn with_boundary(&self, py: Python, vertices: PyReadonlyArray1<i64>, values: PyReadonlyArray1<f64>) -> PyResult<Self> {
+    fn with_boundary(
+        &self,
+        py: Python,
+        vertices: PyReadonlyArray1<i64>,
+        values: PyReadonlyArray1<f64>,
+    ) -> PyResult<Self> {
         let added: Vec<_> = vertices.as_array().iter().zip(values.as_array()).map(|(&v, &x)| (v as usize, x)).collect();
         self.with(py, pass(&self.0, 30.0), |graph| graph.with_boundary(added).map(Self))
     }

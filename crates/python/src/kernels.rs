@@ -16,8 +16,16 @@ fn tabulate<'py, const N: usize>(
     let columns = columns.each_ref().map(PyReadonlyArray1::as_array);
     let at = |row: usize| {
         let numbers = columns.each_ref().map(|column| column[row]);
-        ensure!(numbers[0] > 0.0 && numbers[0].is_finite(), "a duration must be positive and finite, not {}", numbers[0]);
-        Ok(if numbers.iter().any(|x| x.is_nan()) || numbers.iter().take(3).any(|x| x.is_infinite()) { f64::NAN } else { function(numbers) })
+        ensure!(
+            numbers[0] > 0.0 && numbers[0].is_finite(),
+            "a duration must be positive and finite, not {}",
+            numbers[0]
+        );
+        Ok(if numbers.iter().any(|x| x.is_nan()) || numbers.iter().take(3).any(|x| x.is_infinite()) {
+            f64::NAN
+        } else {
+            function(numbers)
+        })
     };
     let values: Result<Vec<f64>> = py.detach(|| (0..columns[0].len()).map(at).collect());
     Ok(values.or_raise()?.into_pyarray(py))
@@ -47,7 +55,8 @@ pub fn bridges<'py>(
     times: PyReadonlyArray2<f64>,
     seed: u64,
 ) -> PyResult<Array<'py>> {
-    let (bridge, size) = (if on_circle { cablefield::circle_bridge } else { cablefield::line_bridge }, times.as_array().len());
+    let (bridge, size) =
+        (if on_circle { cablefield::circle_bridge } else { cablefield::line_bridge }, times.as_array().len());
     memory::require(32.0 * size as f64, format_args!("drawing {size} values")).or_raise()?;
     let (ends, times) = (ends.as_array().to_owned(), times.as_array().as_standard_layout().into_owned());
     let values = work(py, Cost::each(300.0, size), move |stop| {

@@ -43,7 +43,7 @@ impl Model {
     }
 
     fn weight(&self) -> String {
-        self.model.weight().to_string()
+        self.model.weight()
     }
 
     fn remarks(&self) -> Vec<String> {

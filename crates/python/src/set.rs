@@ -65,8 +65,9 @@ impl Set {
 
     fn contains<'py>(&self, py: Python<'py>, places: &Bound<PyAny>) -> PyResult<Array<'py, bool>> {
         let points = points(self.0.graph(), places)?;
-        let found: Vec<bool> =
-            self.with(py, Cost::each(200.0, points.len()), move |set| Ok(points.iter().map(|&x| set.contains(x)).collect()))?;
+        let found: Vec<bool> = self.with(py, Cost::each(200.0, points.len()), move |set| {
+            Ok(points.iter().map(|&x| set.contains(x)).collect())
+        })?;
         Ok(found.into_pyarray(py))
     }
 
@@ -198,7 +199,8 @@ impl ConditionalMean {
     fn at<'py>(&self, py: Python<'py>, places: &Bound<PyAny>) -> PyResult<Array<'py>> {
         let (mean, graph) = (self.mean.clone(), self.field.field.graph());
         let points = points(graph, places)?;
-        let values: Vec<f64> = self.field.ask(py, solve(graph), move |_, _| points.iter().map(|&x| mean.at(x)).collect())?;
+        let values: Vec<f64> =
+            self.field.ask(py, solve(graph), move |_, _| points.iter().map(|&x| mean.at(x)).collect())?;
         Ok(values.into_pyarray(py))
     }
 }

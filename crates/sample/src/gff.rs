@@ -1,39 +1,87 @@
-//! The Gaussian free field: heights with weight exp(−β Σ (φ_x − φ_y)²/2ℓ), drawn exactly.
+//! The Gaussian free field: heights with weight exp(−β Σ (φ_x − φ_y)²/2ℓ), drawn exactly. With a mass m the
+//! weight along a cable is exp(−β ∫ (φ′² + m²φ²)/2).
 
 use crate::model::check_beta;
-use crate::{Chain, Model, Start, State, Update};
-use cablefield_bridge::Space;
-use cablefield_graph::{Graph, Noise};
+use crate::{Bridges, Chain, Kind, Model, Start, State, Update};
+use cablefield_graph::{Graph, Held, Laplacian, Noise, conductances};
 use cablefield_numerics::{Key, Result, Stop, ensure, memory};
+use std::sync::{Arc, OnceLock};
 
 /// The Gaussian free field on a graph. Its covariance is G/β, and its mean is the harmonic extension of the boundary.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Gff {
     graph: Graph,
     beta: f64,
+    mass: f64,
+    /// With a mass, the operator and the mean.
+    massive: Arc<OnceLock<Result<Operator>>>,
 }
+
+type Operator = (Laplacian, Vec<f64>);
 
 impl Gff {
     /// The free field at inverse temperature `beta`. In each component with no boundary the first vertex is pinned
     /// at 0; [`Graph::unanchored`] lists those.
     pub fn new(graph: &Graph, beta: f64) -> Result<Self> {
-        check_beta(graph, beta)?;
-        Ok(Self::on_any_lengths(graph, beta))
+        Self::massive(graph, beta, 0.0)
     }
 
-    /// As [`Gff::new`], with no limit on the durations. The edges that a set leaves of a graph can be very short.
-    #[doc(hidden)]
-    pub fn on_any_lengths(graph: &Graph, beta: f64) -> Self {
-        Self { graph: graph.pinned(), beta }
+    /// The free field with a mass, in units of 1/length. Unless that is 0, only a vertex with no edge is pinned.
+    pub fn massive(graph: &Graph, beta: f64, mass: f64) -> Result<Self> {
+        check_beta(graph, beta)?;
+        ensure!(mass == 0.0 || (1e-12..=1e12).contains(&mass), "the mass must be 0, or from 1e-12 to 1e12, not {mass}");
+        Ok(Self::on_any_lengths(graph, beta, mass))
+    }
+
+    pub(crate) fn on_any_lengths(graph: &Graph, beta: f64, mass: f64) -> Self {
+        let is_alone = |&&vertex: &&usize| {
+            let mut is_alone = true;
+            graph.for_each_incident(vertex, |_, _| is_alone = false);
+            is_alone
+        };
+        let alone = graph.unanchored().iter().filter(is_alone).map(|&vertex| (vertex, Held::Default));
+        let graph =
+            if mass == 0.0 { graph.pinned() } else { graph.with_boundary(alone).expect("they are its vertices") };
+        Self { graph, beta, mass, massive: Arc::default() }
+    }
+
+    fn operator(&self) -> Result<Operator> {
+        let (graph, laplacian) = (&self.graph, Laplacian::with_mass(&self.graph, self.mass)?);
+        let mut mean = Vec::new();
+        if graph.boundary().iter().any(|entry| entry.1 != 0.0) {
+            mean = memory::zeros(graph.vertex_count());
+            for &(vertex, value) in graph.boundary() {
+                graph.for_each_incident(vertex, |edge, end| {
+                    mean[graph.ends(edge)[end.other() as usize]] +=
+                        value * conductances(self.mass, graph.length(edge))[0];
+                });
+            }
+            graph.boundary().iter().for_each(|&(vertex, _)| mean[vertex] = 0.0);
+            laplacian.solve(&mut mean, None);
+            graph.boundary().iter().for_each(|&(vertex, value)| mean[vertex] = value);
+        }
+        Ok((laplacian, mean))
     }
 
     /// Replaces zeros by a sample.
     fn fill(&self, heights: &mut [f64], key: Key) -> Result<()> {
-        self.graph.laplacian()?.colour(heights, Noise { scale: self.beta.sqrt().recip(), key });
-        if self.graph.boundary().iter().any(|entry| entry.1 != 0.0) {
-            heights.iter_mut().zip(self.graph.harmonic_values()?).for_each(|(height, mean)| *height += mean);
-        }
+        let (laplacian, mean) = if self.mass > 0.0 {
+            let (laplacian, mean) = self.massive.get_or_init(|| self.operator()).as_ref().map_err(Clone::clone)?;
+            (laplacian, &mean[..])
+        } else if self.graph.boundary().iter().any(|entry| entry.1 != 0.0) {
+            (self.graph.laplacian()?, self.graph.harmonic_values()?)
+        } else {
+            (self.graph.laplacian()?, &[][..])
+        };
+        laplacian.colour(heights, Noise { scale: self.beta.sqrt().recip(), key });
+        heights.iter_mut().zip(mean).for_each(|(height, mean)| *height += mean);
         Ok(())
+    }
+}
+
+impl std::fmt::Debug for Gff {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "Gff(mass {}, at beta {} on {:?})", self.mass, self.beta, self.graph)
     }
 }
 
@@ -42,8 +90,11 @@ impl Model for Gff {
         "gff"
     }
 
-    fn weight(&self) -> &'static str {
-        "exp(-beta (phi_x - phi_y)^2 / 2 length)"
+    fn weight(&self) -> String {
+        match self.mass {
+            0.0 => "exp(-beta (phi_x - phi_y)^2 / 2 length)".into(),
+            mass => format!("exp(-beta integral (phi'^2 + m^2 phi^2) / 2), m = {mass}"),
+        }
     }
 
     fn graph(&self) -> &Graph {
@@ -54,8 +105,16 @@ impl Model for Gff {
         self.beta
     }
 
-    fn space(&self) -> Space {
-        Space::Line
+    fn kind(&self) -> Kind {
+        Kind::Heights
+    }
+
+    fn bridges(&self) -> Bridges {
+        if self.mass > 0.0 { Bridges::Massive(self.mass) } else { Bridges::Brownian }
+    }
+
+    fn parameters(&self) -> u64 {
+        (self.mass + 0.0).to_bits()
     }
 
     fn chain(&self, _: Start, update: Update) -> Result<Box<dyn Chain>> {

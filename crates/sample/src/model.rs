@@ -1,16 +1,17 @@
 //! What the rest of cablefield knows of a model and of a chain.
 
-use cablefield_bridge::{Angle, Space, check_duration};
+use crate::{Bridges, Kind, State};
+use cablefield_bridge::{Space, check_duration};
 use cablefield_graph::Graph;
 use cablefield_numerics::{Error, Key, Result, Stop, ensure, invalid};
 
-/// A law for the values at the vertices of a graph, whose edges are Brownian bridges of duration ℓ/β.
+/// A law for the values at the vertices of a graph, whose edges last ℓ/β.
 pub trait Model: Send + Sync {
     /// Its name on the command line.
     fn name(&self) -> &'static str;
 
     /// The weight of an edge, as a formula, since conventions for β differ.
-    fn weight(&self) -> &'static str;
+    fn weight(&self) -> String;
 
     /// The graph, with any vertices that the model had to pin on its boundary.
     fn graph(&self) -> &Graph;
@@ -18,15 +19,32 @@ pub trait Model: Send + Sync {
     /// The inverse temperature.
     fn beta(&self) -> f64;
 
-    /// Where its values lie.
-    fn space(&self) -> Space;
+    /// What its spins are.
+    fn kind(&self) -> Kind;
+
+    /// Where the coordinate of a spin lies.
+    fn space(&self) -> Space {
+        self.kind().space()
+    }
+
+    /// What fills its edges.
+    fn bridges(&self) -> Bridges;
+
+    /// A hash of what its name, its kind and β leave open.
+    fn parameters(&self) -> u64 {
+        0
+    }
 
     /// A chain that has this law as its equilibrium.
     fn chain(&self, start: Start, update: Update) -> Result<Box<dyn Chain>>;
 
     /// The root of all draws for this model, graph, β and seed. So the points of a scan are independent.
     fn key(&self, seed: u64) -> Key {
-        Key::new(seed).with(self.graph().fingerprint_with_boundary()).named(self.name()).with(self.beta().to_bits())
+        let key = Key::new(seed)
+            .with(self.graph().fingerprint_with_boundary())
+            .named(self.name())
+            .with(self.beta().to_bits());
+        [self.parameters(), self.kind().width() as u64 - 1].into_iter().filter(|&part| part != 0).fold(key, Key::with)
     }
 
     /// One draw of the vertex values: exact, or the end of a chain that warmed up from `start`.
@@ -50,7 +68,7 @@ pub trait Chain: Send {
     /// The present values, as the chain holds them.
     fn state(&self) -> State<'_>;
 
-    /// The present values, as users see them.
+    /// The present spins, as users see them: [`Kind::width`] numbers for each vertex in turn.
     fn values(&self) -> Vec<f64>;
 
     /// All that it needs to go on, bit for bit, from [`Start::Saved`].
@@ -69,21 +87,12 @@ pub trait Chain: Send {
     }
 }
 
-/// The values of a chain.
-#[derive(Clone, Copy, Debug)]
-pub enum State<'a> {
-    /// On the circle.
-    Angles(&'a [Angle]),
-    /// On the line.
-    Heights(&'a [f64]),
-}
-
 /// Where a chain starts. The boundary always has its own values.
 #[derive(Clone, Copy, Debug)]
 pub enum Start<'a> {
     /// All spins aligned.
     Cold,
-    /// Independent uniform spins, drawn with this key.
+    /// Independent uniform spins, drawn with this key; in a dilute model, all vacant.
     Hot(Key),
     /// These values.
     Values(&'a [f64]),
@@ -94,7 +103,7 @@ pub enum Start<'a> {
 /// What one sweep of a chain does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Update {
-    /// Two reflections at right angles, and spin waves as often as they pay. It is right at every temperature.
+    /// Reflections at right angles, and whatever else the model needs in the cold. It is right at every temperature.
     #[default]
     Auto,
     /// The paper's algorithm alone: one reflection of all clusters. It stalls in the cold.

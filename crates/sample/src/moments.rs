@@ -52,3 +52,22 @@ pub fn mean_versine(graph: &Graph, angles: &[Angle]) -> f64 {
     });
     sums.iter().sum::<f64>() / graph.edge_count().max(1) as f64
 }
+
+/// Sets |σ_x − σ_y|² at each slot of a block, from the components of the spins, and returns the number of slots.
+pub fn squared_chords(
+    graph: &Graph,
+    block: usize,
+    parts: &[Vec<f64>],
+    room: &mut Gathered<f64>,
+    chords: &mut [f32; BLOCK],
+) -> usize {
+    let mut slots = 0;
+    for (index, part) in parts.iter().enumerate() {
+        let [tails, heads] = graph.gather(block, part, room);
+        slots = tails.len();
+        vectorized!(_ => for (chord, (tail, head)) in chords.iter_mut().zip(tails.iter().zip(heads)) {
+            *chord = if index == 0 { 0.0 } else { *chord } + ((tail - head) as f32).powi(2);
+        });
+    }
+    slots
+}

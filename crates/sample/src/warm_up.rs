@@ -4,7 +4,7 @@
 //! autocorrelation times measured in it; a drift inflates those, so it fails the test too. Nothing here depends on the
 //! clock, the threads, or what is measured afterwards.
 
-use crate::{Chain, State, moments};
+use crate::Chain;
 use cablefield_graph::Graph;
 use cablefield_numerics::{Key, Result, Stop, gamma, series::Series};
 
@@ -61,18 +61,18 @@ impl Warming {
             let (stage, watched) = ((self.steps + FIRST_STAGE / 2) / 2, std::mem::take(&mut self.watched));
             let settled = watched.iter().all(|series| SPAN * gamma::analyse_mean(&[series]).tau <= stage as f64);
             // Passing the test says something about the last state. Half a stage more forgets it.
-            self.verdict = (settled || stage == LAST_STAGE).then_some(WarmUp { steps: self.steps + stage / 2, settled });
+            self.verdict =
+                (settled || stage == LAST_STAGE).then_some(WarmUp { steps: self.steps + stage / 2, settled });
         }
     }
 }
 
 /// The numbers that must settle.
 fn watch(chain: &dyn Chain, graph: &Graph) -> Vec<f64> {
-    let State::Angles(angles) = chain.state() else { return Vec::new() };
     // With no boundary the direction of M is arbitrary, and with one it shows the sector.
-    let [x, y] = moments::magnetisation(angles);
-    let direction = if graph.boundary().is_empty() { 0.0 } else { x + y };
-    vec![moments::mean_versine(graph, angles), x * x + y * y, direction]
+    let total = chain.state().magnetisation(0..graph.vertex_count());
+    let direction = if graph.boundary().is_empty() { 0.0 } else { total.iter().take(2).sum() };
+    vec![chain.state().mean_versine(graph), total.iter().map(|part| part * part).sum(), direction]
 }
 
 /// Warms a chain up, for a `fixed` number of sweeps or until it passes the test.

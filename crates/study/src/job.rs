@@ -39,7 +39,7 @@ impl<'a> Job<'a> {
         });
         let layout = Layout {
             model: model.name().to_string(),
-            weight: model.weight().to_string(),
+            weight: model.weight(),
             beta: model.beta(),
             seed,
             update: options.update.name().to_string(),

@@ -1,32 +1,79 @@
 //! The table of models, which every interface builds them from.
 
-use cablefield_bridge::Space;
+use cablefield_bridge::{Generator, Space, Weight};
 use cablefield_graph::Graph;
-use cablefield_numerics::{Error, Result};
-use cablefield_sample::{Gff, Model, Villain};
+use cablefield_numerics::{Error, Result, ensure, invalid};
+use cablefield_sample::{Gff, Jumps, Model, Rotors, Vectors, Villain};
 use serde::{Deserialize, Serialize};
 
-/// A model and its parameters, apart from the graph.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// A model and its parameters, apart from the graph. Each model takes only its own.
+///
+/// ```
+/// use cablefield_study::ModelSpec;
+///
+/// let (graph, heisenberg) = (cablefield_graph::Graph::named("box:9x9")?, ModelSpec { n: Some(3), ..ModelSpec::new("on", 1.0) });
+/// assert_eq!(heisenberg.on(&graph)?.kind().width(), 3);
+/// assert!(ModelSpec { q: Some(3), ..heisenberg }.on(&graph).is_err());
+/// # Ok::<(), cablefield_numerics::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ModelSpec {
     /// A name from [`MODELS`].
     pub model: String,
     /// The inverse temperature.
     pub beta: f64,
+    /// The mass of `gff`; 0 unless given.
+    pub mass: Option<f64>,
+    /// The components of a spin of `on` or `sphere`; 3 unless given.
+    pub n: Option<usize>,
+    /// The colours of `dilute-potts`; 3 unless given.
+    pub q: Option<usize>,
+    /// In the dilute models, the rate from a colour to the vacant state; 1 unless given.
+    pub leave: Option<f64>,
+    /// In the dilute models, the rate from the vacant state to each colour; 1 unless given.
+    pub enter: Option<f64>,
+    /// The generator of `chain`, by rows.
+    pub rates: Option<Vec<Vec<f64>>>,
+    /// The table of `weight`: angles, each with its weight.
+    pub weight: Option<Vec<[f64; 2]>>,
 }
 
 type Constructor = fn(&Graph, &ModelSpec) -> Result<Box<dyn Model>>;
 
-/// Each model's name and constructor.
-pub const MODELS: [(&str, Constructor); 2] = [
-    ("villain", |graph, spec| Ok(Box::new(Villain::new(graph, spec.beta)?))),
-    ("gff", |graph, spec| Ok(Box::new(Gff::new(graph, spec.beta)?))),
+fn boxed(model: Result<impl Model + 'static>) -> Result<Box<dyn Model>> {
+    Ok(Box::new(model?))
+}
+
+/// Each model's name, its parameters beside β, and its constructor.
+pub const MODELS: [(&str, &[&str], Constructor); 9] = [
+    ("villain", &[], |graph, spec| boxed(Villain::new(graph, spec.beta))),
+    ("gff", &["mass"], |graph, spec| boxed(Gff::massive(graph, spec.beta, spec.mass.unwrap_or(0.0)))),
+    ("xy", &[], |graph, spec| boxed(Rotors::xy(graph, spec.beta))),
+    ("weight", &["weight"], |graph, spec| {
+        let table =
+            spec.weight.as_ref().ok_or_else(|| invalid!("the model weight needs its table: give --weight FILE"))?;
+        boxed(Rotors::weighted(graph, spec.beta, Weight::from_table(table)?))
+    }),
+    ("on", &["n"], |graph, spec| boxed(Vectors::on(graph, spec.beta, spec.n.unwrap_or(3)))),
+    ("sphere", &["n"], |graph, spec| boxed(Vectors::sphere(graph, spec.beta, spec.n.unwrap_or(3)))),
+    ("dilute-ising", &["leave", "enter"], |graph, spec| {
+        boxed(Jumps::dilute_ising(graph, spec.beta, spec.leave.unwrap_or(1.0), spec.enter.unwrap_or(1.0)))
+    }),
+    ("dilute-potts", &["q", "leave", "enter"], |graph, spec| {
+        let [leave, enter] = [spec.leave, spec.enter].map(|rate| rate.unwrap_or(1.0));
+        boxed(Jumps::dilute_potts(graph, spec.beta, spec.q.unwrap_or(3), leave, enter))
+    }),
+    ("chain", &["rates"], |graph, spec| {
+        let rates =
+            spec.rates.as_ref().ok_or_else(|| invalid!("the model chain needs its generator: give --rates FILE"))?;
+        boxed(Jumps::new(graph, spec.beta, Generator::new(rates)?))
+    }),
 ];
 
 impl ModelSpec {
     /// The model of this name, with no further parameters.
     pub fn new(model: &str, beta: f64) -> Self {
-        Self { model: model.to_string(), beta }
+        Self { model: model.to_string(), beta, ..Self::default() }
     }
 
     /// The same model at another β.
@@ -44,7 +91,23 @@ impl ModelSpec {
                 MODELS.map(|row| row.0).join(", ")
             ))
         };
-        MODELS.iter().find(|row| row.0 == self.model).ok_or_else(unknown)?.1(graph, self)
+        let (name, own, construct) = MODELS.iter().find(|row| row.0 == self.model).ok_or_else(unknown)?;
+        let Self { mass, n, q, leave, enter, rates, weight, model: _, beta: _ } = self;
+        let given = [
+            mass.map(|_| "mass"),
+            n.map(|_| "n"),
+            q.map(|_| "q"),
+            leave.map(|_| "leave"),
+            enter.map(|_| "enter"),
+            rates.as_ref().map(|_| "rates"),
+            weight.as_ref().map(|_| "weight"),
+        ];
+        for option in given.into_iter().flatten() {
+            let owners =
+                || Vec::from_iter(MODELS.iter().filter(|row| row.1.contains(&option)).map(|row| row.0)).join(" and ");
+            ensure!(own.contains(&option), "the model {name} has no --{option}: that is for {}", owners());
+        }
+        construct(graph, self)
     }
 }
 
@@ -52,8 +115,9 @@ impl ModelSpec {
 pub fn remarks(model: &dyn Model, graph: &Graph) -> Vec<String> {
     let mut remarks = Vec::new();
     if model.graph().boundary().len() > graph.boundary().len() {
-        let first = graph.label(graph.unanchored()[0]);
-        remarks.push(match graph.unanchored().len() {
+        let pinned = model.graph().boundary().iter().find(|entry| !graph.boundary_mask().contains(entry.0));
+        let first = graph.label(pinned.map_or(0, |entry| entry.0));
+        remarks.push(match model.graph().boundary().len() - graph.boundary().len() {
             1 => format!("vertex '{first}' is pinned at 0, because its component has no boundary"),
             count => format!(
                 "{count} components have no boundary, so the first vertex of each is pinned at 0, like '{first}'"
@@ -64,7 +128,7 @@ pub fn remarks(model: &dyn Model, graph: &Graph) -> Vec<String> {
     if model.space() == Space::Circle && median / model.beta() > 20.0 {
         let suggestion = 10f64.powf((4.0 * median).log10().round());
         remarks.push(format!(
-            "the median edge lasts {:.3e}, so neighbouring angles are pure noise: for order try a beta near {suggestion}",
+            "the median edge lasts {:.3e}, so neighbouring spins are pure noise: for order try a beta near {suggestion}",
             median / model.beta()
         ));
     }

@@ -157,7 +157,8 @@ impl Scan {
     pub fn merge(&self, chains: &[impl AsRef<[u8]>]) -> Result<Vec<Outcome>> {
         let mut found = HashMap::<_, Vec<&[u8]>>::new();
         for bytes in chains.iter().map(AsRef::as_ref) {
-            let header = chain_file::header(std::io::Cursor::new(bytes)).map_err(|error| error.within("a unit's result"));
+            let header =
+                chain_file::header(std::io::Cursor::new(bytes)).map_err(|error| error.within("a unit's result"));
             found.entry(header?.definition.identity()).or_default().push(bytes);
         }
         let identities: Vec<_> = self.entries.iter().map(|entry| entry.definition.identity()).collect();
@@ -221,7 +222,8 @@ impl Scan {
                 false => self.tasks[unit.task].job()?.run(&unit.chains, &session, by, shelf.as_ref())?,
             };
 
-            let (share, mut gathered) = (&self.shares[unit.task], gathered.lock().unwrap_or_else(PoisonError::into_inner));
+            let (share, mut gathered) =
+                (&self.shares[unit.task], gathered.lock().unwrap_or_else(PoisonError::into_inner));
             gathered.entry(unit.task).or_default().extend(records);
             if gathered[&unit.task].len() == share.len() {
                 let records = (gathered.remove(&unit.task).unwrap_or_default(), drop(gathered)).0;
@@ -236,7 +238,8 @@ impl Scan {
             }
             Ok(())
         };
-        let results = threads::queue(work, units.into_iter().enumerate().collect(), |unit| session.watch(perform(unit)));
+        let results =
+            threads::queue(work, units.into_iter().enumerate().collect(), |unit| session.watch(perform(unit)));
         let failure = results.into_iter().filter_map(Result::err).min_by_key(|error| *error == Error::Stopped);
         failure.map_or(Ok(told.into_inner().unwrap_or_else(PoisonError::into_inner).0), Err)
     }

@@ -82,7 +82,8 @@ impl Layout {
         let may_look = at_cap || sweeps == next_look(&records);
         let imprecise = limits.rel_error.filter(|&wanted| !(may_look && self.shortfall(&records, wanted) <= 1.0));
         let is_precise = limits.rel_error.is_some() && imprecise.is_none();
-        let imprecision = imprecise.map(|wanted| format!("the relative error {wanted} was not reached in {sweeps} sweeps"));
+        let imprecision =
+            imprecise.map(|wanted| format!("the relative error {wanted} was not reached in {sweeps} sweeps"));
 
         let is_absent = |chain: &usize| records.binary_search_by_key(chain, |record| record.chain).is_err();
         let absent: Vec<usize> = share.iter().copied().filter(is_absent).collect();
@@ -97,7 +98,11 @@ impl Layout {
         let mut warnings = lacks.clone();
         warnings.extend(imprecision.filter(|_| at_cap));
         if share.len() < limits.chains {
-            warnings.push(format!("this shard has {} of the {} chains: `report` merges them", share.len(), limits.chains));
+            warnings.push(format!(
+                "this shard has {} of the {} chains: `report` merges them",
+                share.len(),
+                limits.chains
+            ));
         }
         (self.run(&records, warnings), (!lacks.is_empty()).then(|| lacks.join(", and ")))
     }

@@ -1,8 +1,10 @@
-//! The screen for edges of any lengths, in single precision: two images of the kernel, or for long edges two modes.
+//! The screen for edges of any lengths, in single precision: two images of the kernel, or for long edges two modes;
+//! and for the XY model its one exponential.
 
 use super::Angle;
+use super::screen::middle;
 use crate::stays::{load, narrowed};
-use cablefield_numerics::vector::{half_turns, rough_exp2, versine};
+use cablefield_numerics::vector::{half_turns, rough_exp2, sin_quarter_turns, versine};
 use fearless_simd::{f32x16, i16x32, i32x16, prelude::*, u32x16};
 use std::f64::consts::{LOG2_E, PI};
 
@@ -15,6 +17,7 @@ const MARGIN: f32 = 4e-4;
 /// Which of the 32 edges from slot `start` are surely open, and which may be.
 #[inline(always)]
 pub(super) fn screen<S: Simd>(
+    is_xy: bool,
     mirror: Angle,
     [a, b]: [&[Angle; 32]; 2],
     lengths: &[f64],
@@ -27,10 +30,12 @@ pub(super) fn screen<S: Simd>(
     for (half, top) in [(0, low), (16, high)] {
         let (a, b) = (u32x16::from_slice(simd, &a[half..][..16]), u32x16::from_slice(simd, &b[half..][..16]));
         let (apart, reflected) = (folded(a - b), folded(a + b - mirror));
-        let u = top.to_float::<f32x16<S>>().mul_add(1.0 / 65536.0, 0.5 + 0.5 / 65536.0);
+        let u = middle(top);
         let t = narrowed(load(simd, lengths, start + half)) * beta.recip() as f32;
         let long = t.simd_gt(LONG);
-        let (excess, margin) = if long.all_false() {
+        let (excess, margin) = if is_xy {
+            by_cosines(apart, reflected, t, u)
+        } else if long.all_false() {
             by_images(apart, reflected, t, u)
         } else if long.all_true() {
             by_modes(apart, reflected, t, u)
@@ -65,6 +70,14 @@ fn by_images<S: Simd>(apart: u32x16<S>, reflected: u32x16<S>, t: f32x16<S>, u: f
 fn by_modes<S: Simd>(apart: u32x16<S>, reflected: u32x16<S>, t: f32x16<S>, u: f32x16<S>) -> (f32x16<S>, f32x16<S>) {
     let q = rough_exp2(t.min(40.0) * (-LOG2_E / 2.0) as f32);
     (u.mul_sub(two_modes(apart, q), two_modes(reflected, q)), f32x16::splat(t.token(), MARGIN))
+}
+
+/// cos r − cos a is a product of two sines, which keeps its accuracy in the cold.
+#[inline(always)]
+fn by_cosines<S: Simd>(apart: u32x16<S>, reflected: u32x16<S>, t: f32x16<S>, u: f32x16<S>) -> (f32x16<S>, f32x16<S>) {
+    let (sum, difference) = (apart + reflected, half_turns(apart.min(reflected) - apart.max(reflected)).abs());
+    let size = sin_quarter_turns(half_turns(sum).abs()) * sin_quarter_turns(difference) * (2.0 * LOG2_E) as f32 / t;
+    (u - rough_exp2(apart.simd_lt(reflected).select(-size, size)), u.mul_add(MARGIN, 2e-5))
 }
 
 /// 1 + γ(2π − x)/γ(x).

@@ -1,10 +1,9 @@
 //! The screen for edges of one length: is u·w(a − b) − w(a + b − m) clearly positive, or clearly negative?
 //!
 //! All of it is 16-bit arithmetic, 32 edges at a time. w is a cubic on each of eight pieces, whose coefficients fit in
-//! the 16 bytes that a shuffle can look up. The margin is not estimated: every input is tried against the kernel.
+//! the 16 bytes that a shuffle can look up. The margin is not estimated: every input is tried against the weight.
 
 use super::Angle;
-use crate::circle::kernel_ratio;
 use cablefield_numerics::vector::mul_high;
 use cablefield_numerics::vectorized;
 use fearless_simd::{i16x8, i16x32, prelude::*, u16x32, u32x16};
@@ -30,9 +29,11 @@ pub(super) struct Table {
 }
 
 impl Table {
-    pub fn new(t: f64) -> Option<Self> {
-        let stretch = (65536.0 * STEP / (4.6 * t.sqrt())).clamp(2.0, 4096.0) as u16;
-        let weight = |steps: f64| SCALE * kernel_ratio(t, (steps * STEP).clamp(0.0, PI), 0.0);
+    /// The table of w(θ)/w(0) on [0, π], if it is accurate enough to pay.
+    pub fn new(ratio: impl Fn(f64) -> f64) -> Option<Self> {
+        let weight = |steps: f64| SCALE * ratio((steps * STEP).clamp(0.0, PI));
+        let stretch =
+            (3..=4096).take_while(|&stretch| weight(65536.0 / f64::from(stretch)) < 0.8).last().unwrap_or(2u16);
         let mut cubics = [[0; 4]; 8];
         for (piece, cubic) in cubics.iter_mut().enumerate() {
             // The cubic through Chebyshev's nodes ±p and ±q, from its even and its odd part.

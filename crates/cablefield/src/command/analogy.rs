@@ -1,9 +1,9 @@
 //! `cablefield analogy`.
 
 use super::Common;
+use super::effort::{Effort, advancing};
 use super::input::{self, GRAPH_HELP, Reading};
 use super::printer::{Printer, short};
-use super::effort::{Effort, advancing};
 use super::values::{self, List};
 use crate::output::{Document, analogy_table};
 use crate::{Analogy, Gff, Result, RunOptions, analogy};

@@ -5,8 +5,9 @@ use super::input::{self, OneField, Reading};
 use super::picture::Explored;
 use super::printer::{Printer, merged, short};
 use super::values::{self, List};
-use crate::output::{Column, Document, cluster_tables, field_table, set_tables};
-use crate::{Band, Clusters, Field, Graph, Model, Origin, Point, Result, Sample, Set, Space};
+use crate::output::{Column, Document, cluster_tables, field_table, set_tables, value_columns};
+use crate::{Band, Clusters, Field, Graph, Model, Origin, Point, Result, Sample, Set};
+use cablefield_explore::check_band;
 use cablefield_numerics::ensure;
 use clap::{ArgMatches, Args};
 use serde_json::{Value, json};
@@ -107,8 +108,12 @@ impl<'a> Plan<'a> {
             has_clusters || options.axis.or(options.level).is_none(),
             "--axis and --level are for --cluster and --clusters"
         );
-        options.level.iter().try_for_each(|&level| space.above(level).map(drop))?;
-        space.halves(options.axis.unwrap_or(0.0))?;
+        options.level.iter().try_for_each(|&level| check_band(model, space.above(level)?))?;
+        cablefield_explore::sides(model.kind(), options.axis.unwrap_or(0.0))?;
+        ensure!(
+            options.complement.is_none() || model.kind().width() == 1,
+            "a boundary file has one number a vertex, so --complement cannot keep vectors: use --resample"
+        );
         let needs_a_set = options.resample || options.reflect || options.complement.is_some();
         ensure!(
             !needs_a_set || !requests.is_empty(),
@@ -126,16 +131,15 @@ impl<'a> Plan<'a> {
             at: options.at.as_ref().map(|at| input::point(graph, "--at", at)).transpose()?,
             joins: options.joins.chunks(1).map(|text| input::points(graph, "--joins", text)).collect::<Result<_>>()?,
         };
+        let check = |band| check_band(model, band).and_then(|()| plan.origin().check(graph, space, band));
         for request in &plan.requests {
             match *request {
-                Request::FirstPassage(level) => space
-                    .above(level)
-                    .and_then(|band| plan.origin().check(graph, space, band))
-                    .map_err(|error| error.within("--first-passage"))?,
-                Request::TwoValued([low, high]) => plan
-                    .origin()
-                    .check(graph, space, Band { low, high })
-                    .map_err(|error| error.within("--two-valued"))?,
+                Request::FirstPassage(level) => {
+                    space.above(level).and_then(check).map_err(|error| error.within("--first-passage"))?
+                }
+                Request::TwoValued([low, high]) => {
+                    check(Band { low, high }).map_err(|error| error.within("--two-valued"))?
+                }
                 Request::Cluster(_) => {}
             }
         }
@@ -167,7 +171,7 @@ impl<'a> Plan<'a> {
                 (
                     title,
                     Origin::Points(std::slice::from_ref(x)),
-                    options.level.map_or_else(|| field.half_of(*x, axis), |level| field.above(level))?,
+                    options.level.map_or_else(|| field.side_of(*x, axis), |level| field.above(level))?,
                 )
             }
         };
@@ -202,7 +206,7 @@ impl<'a> Plan<'a> {
         }
         if let Some(x) = self.at {
             (summary["contains"], summary["resistance"]) = (set.contains(x).into(), set.resistance(x)?.into());
-            if field.space() == Space::Line {
+            if field.has_conditional_mean() {
                 summary["conditional_mean"] = field.conditional_mean(set)?.at(x)?.into();
             }
         }
@@ -220,7 +224,7 @@ pub(super) fn perform(options: &Options, matches: &ArgMatches, common: &Common, 
     let graph = options
         .reading
         .open(&options.field.graph, &[common.out.as_ref(), options.complement.as_ref(), held.as_ref()])?;
-    let (model, seed) = (options.field.model(&graph)?, common.seed());
+    let (model, seed) = (options.field.model(&graph, common.out.as_ref())?, common.seed());
     let plan = Plan::new(options, matches, model.as_ref())?;
     let drawing = common.picture.on(&graph)?;
     let mut about = options.field.introduce(model.as_ref(), &graph, seed, printer);
@@ -301,19 +305,19 @@ fn document<'a>(
         let [intervals, cuts, members] = set_tables(field, sets);
         document.tables.push(intervals);
         document.extras.extend([cuts, members]);
-        let mut add =
-            |name: &str, values: Vec<f64>| vertices.columns.push((name.to_string(), Column::Real(values.into())));
         if options.resample {
-            add("resampled", field.resample_outside(last, seed)?.vertex_values().to_vec());
+            vertices.columns.extend(value_columns(&field.resample_outside(last, seed)?, "resampled", "resampled"));
         }
-        if options.resample && field.space() == Space::Line {
-            add("conditional_mean", field.conditional_mean(last)?.vertex_values()?);
+        if options.resample && field.has_conditional_mean() {
+            let mean = field.conditional_mean(last)?.vertex_values()?;
+            vertices.columns.push(("conditional_mean".into(), Column::Real(mean.into())));
         }
         if options.reflect {
-            add("reflected", field.reflect(last)?.vertex_values().to_vec());
+            vertices.columns.extend(value_columns(&field.reflect(last)?, "reflected", "reflected"));
         }
     }
-    if vertices.columns.len() > 2 { &mut document.tables } else { &mut document.extras }.push(vertices);
+    let is_news = clusters.is_some() || options.resample || options.reflect;
+    if is_news { &mut document.tables } else { &mut document.extras }.push(vertices);
     Ok(document)
 }
 

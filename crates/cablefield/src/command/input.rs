@@ -15,7 +15,7 @@ pub(super) const GRAPH_HELP: &str = "A file, or box:65x65, grid:8x8, torus:64x64
 #[derive(Args)]
 #[command(next_help_heading = "Reading the graph")]
 pub(super) struct Reading {
-    /// Hold vertices at a value, 0 unless given: a vertex, a face (left, right, bottom, top, front, back), inner, outer,
+    /// Hold vertices at a value, 0 or colour 1 unless given: a vertex, a face (left, right, bottom, top, front, back), inner, outer,
     /// leaves, or all of the graph's own boundary
     #[arg(long, value_name = "WHERE[=VALUE]")]
     boundary: Vec<String>,
@@ -42,25 +42,31 @@ pub(super) struct Reading {
 impl Reading {
     /// The graph with its boundary. Nothing that is read may be among the `outputs`.
     pub fn open(&self, name: &str, outputs: &[Option<&PathBuf>]) -> Result<Graph> {
-        let inputs = [Some(Path::new(name)), self.boundary_file.as_deref()].map(|path| path?.canonicalize().ok());
-        for &output in outputs.iter().flatten() {
-            let clashes = output.canonicalize().is_ok_and(|output| inputs.contains(&Some(output)));
-            ensure!(!clashes, "{} is an input, and would be overwritten: write to another file", output.display());
-        }
+        check_apart(&[Some(Path::new(name)), self.boundary_file.as_deref()], outputs)?;
         let (source, target, length, conductance) =
             (self.source.clone(), self.target.clone(), self.length.clone(), self.conductance.clone());
         let graph = crate::open(name, &ReadOptions { source, target, length, conductance, opposite: self.opposite })?;
         let mut held = self.boundary_file.as_ref().map_or(Ok(Vec::new()), |path| crate::read_boundary(path, &graph))?;
         for entry in &self.boundary {
             // A label may itself contain `=`.
+            let parts = entry.rsplit_once('=').filter(|_| graph.vertex(entry).is_err());
             let (place, value) =
-                entry.rsplit_once('=').filter(|_| graph.vertex(entry).is_err()).unwrap_or((entry, "0"));
-            let found = values::number(value)
-                .and_then(|value| Ok(graph.select(place)?.into_iter().map(move |vertex| (vertex, value))));
+                (parts.map_or(entry.as_str(), |parts| parts.0), parts.map(|parts| values::number(parts.1)).transpose());
+            let found = value.and_then(|value| Ok(graph.select(place)?.into_iter().map(move |vertex| (vertex, value))));
             held.extend(found.map_err(|error| error.within(format_args!("--boundary {entry}")))?);
         }
         if held.is_empty() { Ok(graph) } else { graph.with_boundary(held) }
     }
+}
+
+/// Fails if one of the `outputs` is among the `inputs`.
+pub(super) fn check_apart(inputs: &[Option<&Path>], outputs: &[Option<&PathBuf>]) -> Result<()> {
+    let inputs: Vec<PathBuf> = inputs.iter().flatten().flat_map(|path| path.canonicalize()).collect();
+    for &output in outputs.iter().flatten() {
+        let clashes = output.canonicalize().is_ok_and(|output| inputs.contains(&output));
+        ensure!(!clashes, "{} is an input, and would be overwritten: write to another file", output.display());
+    }
+    Ok(())
 }
 
 /// The options of the commands that draw one field.
@@ -76,8 +82,8 @@ pub(super) struct OneField {
 }
 
 impl OneField {
-    pub fn model(&self, graph: &Graph) -> Result<Box<dyn Model>> {
-        self.model.spec(self.beta)?.on(graph)
+    pub fn model(&self, graph: &Graph, output: Option<&PathBuf>) -> Result<Box<dyn Model>> {
+        self.model.spec(self.beta, output)?.on(graph)
     }
 
     /// Tells a reader of the field that will be drawn, and returns the same for a line of JSON.
@@ -103,11 +109,20 @@ pub(super) fn about(model: &dyn Model, graph: &Graph, name: &str) -> Value {
 pub(super) fn introduce(about: &Value, printer: &Printer) {
     let text = |key: &str| about[key].as_str().unwrap_or_default();
     let number = |key: &str| about[key].as_f64().unwrap_or(f64::NAN);
-    printer.say(format_args!("{} at beta = {} on {}, seed {}", text("model"), number("beta"), text("graph"), about["seed"]));
+    printer.say(format_args!(
+        "{} at beta = {} on {}, seed {}",
+        text("model"),
+        number("beta"),
+        text("graph"),
+        about["seed"]
+    ));
     if about["edges"].is_number() {
-        let ([vertices, held, edges], median) = (["vertices", "boundary", "edges"].map(number), number("median_duration"));
+        let ([vertices, held, edges], median) =
+            (["vertices", "boundary", "edges"].map(number), number("median_duration"));
         let median = short(median);
-        printer.say(format_args!("  {vertices} vertices, {held} on the boundary; {edges} edges, of median duration {median}"));
+        printer.say(format_args!(
+            "  {vertices} vertices, {held} on the boundary; {edges} edges, of median duration {median}"
+        ));
     }
     if !text("reading").is_empty() {
         printer.say(format_args!("  {}", text("reading")));

@@ -1,7 +1,7 @@
 //! `--out` as a picture. Drawing asks a field questions, so each command draws last, when its numbers are settled.
 
 use super::input;
-use crate::output::{check_destination, read_positions};
+use crate::output::check_destination;
 use crate::{
     Analogy, Clusters, Field, Graph, Picture, Plot, Point, Result, Run, Scene, Set, Subject, Subset, Vertex, View,
 };
@@ -70,7 +70,7 @@ impl Options {
     /// The picture of this graph, if one was asked for.
     pub fn on(&self, graph: &Graph) -> Result<Option<Drawing<'_>>> {
         let Some(out) = &self.out else { return Ok(None) };
-        let positions = self.coordinates.as_ref().map(|path| read_positions(path, graph)).transpose()?;
+        let positions = self.coordinates.as_ref().map(|path| crate::read_positions(path, graph)).transpose()?;
         let vertex = |text: &String| match input::point(graph, "--path", text)? {
             Point::Vertex(vertex) => Ok(vertex),
             Point::Inside { .. } => Err(invalid!("--path goes through vertices, and '{text}' is inside an edge")),

@@ -101,7 +101,7 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
     let mut effort = options.effort.options(common.seed);
     effort.time = effort.time.map(|time| time.saturating_sub(started.elapsed()));
     (effort.stop, effort.progress) = (signalled.clone().into(), advancing(&bar));
-    let (spec, mut tasks) = (options.model.spec(1.0)?, Vec::new());
+    let (spec, mut tasks) = (options.model.spec(1.0, common.out.as_ref())?, Vec::new());
     for (name, graph) in options.graph.iter().zip(&graphs) {
         let own = options.observing(graph, effort.clone())?;
         for &beta in &options.beta.0 {
@@ -111,7 +111,8 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
         }
     }
     let Options { store, shard, checkpoint_every, .. } = options;
-    let scan = Scan::new(tasks, ScanOptions { store: store.clone(), shard: *shard, checkpoint_every: *checkpoint_every })?;
+    let scan =
+        Scan::new(tasks, ScanOptions { store: store.clone(), shard: *shard, checkpoint_every: *checkpoint_every })?;
     let show = |_, outcome: &Outcome| bar.suspend(|| report::show(outcome, printer));
     let outcomes = match scan.run_with(|| raise_on_signals(&signalled), show) {
         Err(Error::Stopped) => None,

@@ -4,7 +4,7 @@ use super::input::{self, OneField, Reading};
 use super::printer::{Printer, merged, short};
 use super::{Common, values};
 use crate::output::{Document, field_table, refinement_table};
-use crate::{Result, Sample};
+use crate::{Point, Result, Sample};
 use cablefield_numerics::ensure;
 use clap::Args;
 use serde_json::{Value, json};
@@ -25,8 +25,11 @@ pub(super) struct Options {
 
 pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> Result<()> {
     let graph = options.reading.open(&options.field.graph, &[common.out.as_ref()])?;
-    let (model, seed) = (options.field.model(&graph)?, common.seed());
+    let (model, seed) = (options.field.model(&graph, common.out.as_ref())?, common.seed());
     let points = options.at.iter().map(|text| input::point(&graph, "--at", text)).collect::<Result<Vec<_>>>()?;
+    if options.spacing.is_some() || points.iter().any(|point| matches!(point, Point::Inside { .. })) {
+        model.bridges().check_cables()?;
+    }
     if let Some(spacing) = options.spacing {
         ensure!(spacing > 0.0, "--spacing must be positive, not {spacing}");
         let bytes = if common.out.is_some() { 32.0 } else { 8.0 } * graph.lengths().total / spacing;
@@ -39,13 +42,20 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
 
     let (min, max) =
         field.vertex_values().iter().fold((f64::MAX, f64::MIN), |(min, max), &value| (min.min(value), max.max(value)));
-    printer.say(format_args!("values at the vertices from {} to {}", short(min), short(max)));
+    printer.say(format_args!(
+        "{} at the vertices from {} to {}",
+        if field.kind().width() > 1 { "longitudes" } else { "values" },
+        short(min),
+        short(max)
+    ));
     let mut summary = json!({"vertices": graph.vertex_count(), "min": min, "max": max});
     if let Some(refinement) = &refinement {
         printer.say(format_args!("refined to {} points", refinement.point_count()));
         (summary["spacing"], summary["points"]) = (options.spacing.into(), refinement.point_count().into());
     }
-    let found: Vec<_> = options.at.iter().cloned().zip(field.at_all(&points)?).collect();
+    let (spins, shown) =
+        (field.spins_at(&points)?, |spin: &[f64]| if let [value] = spin { json!(value) } else { json!(spin) });
+    let found: Vec<_> = options.at.iter().cloned().zip(spins.chunks(field.kind().width()).map(shown)).collect();
     found.iter().for_each(|(point, value)| printer.say(format_args!("at {point}: {value}")));
     let summary = json!({"field": summary, "at": Value::from_iter(found)});
     if let Some(path) = &common.out {

@@ -26,7 +26,8 @@ pub struct Laplacian {
 }
 
 enum Solver {
-    Spectral(Spectral),
+    /// With the conductance of an edge, which it takes to be 1.
+    Spectral(Spectral, f64),
     /// With the vertex at each position of the factor.
     Direct(Cholesky, Vec<u32>),
     /// With the vertex of each unknown.
@@ -35,13 +36,19 @@ enum Solver {
 
 impl Laplacian {
     pub(crate) fn new(graph: &Graph) -> Result<Self> {
-        let (vertices, graph) = (graph.vertex_count(), graph.pinned());
+        Self::with_mass(&graph.pinned(), 0.0)
+    }
+
+    /// The operator of the massive field at the vertices: each edge has the [`conductances`] of `mass`. Every vertex
+    /// must have an edge, or be on the boundary.
+    pub fn with_mass(graph: &Graph, mass: f64) -> Result<Self> {
+        let vertices = graph.vertex_count();
         memory::require(8.0 * vertices as f64, "a field on this graph")?;
-        if let Some(spectral) = Spectral::new(&graph) {
-            return Ok(Self { vertices, solver: Solver::Spectral(spectral) });
+        if let Some(spectral) = Spectral::new(graph, mass) {
+            return Ok(Self { vertices, solver: Solver::Spectral(spectral, conductances(mass, 1.0)[0]) });
         }
         memory::require(150.0 * graph.edge_count() as f64, "the Laplacian")?;
-        let (free, links, leaks) = circuit(&graph, graph.boundary_mask());
+        let (free, links, leaks) = circuit(graph, graph.boundary_mask(), mass);
         let solver = match Iterative::if_better(&links, &leaks) {
             Some(iterative) => Solver::Iterative(iterative, free),
             None => {
@@ -66,7 +73,13 @@ impl Laplacian {
 
     fn apply(&self, values: &mut [f64], charged: bool, noise: Option<Noise>) {
         let unknowns = match &self.solver {
-            Solver::Spectral(spectral) => return spectral.solve(values, charged, noise),
+            &Solver::Spectral(ref spectral, unit) => {
+                if charged && unit != 1.0 {
+                    values.iter_mut().for_each(|charge| *charge /= unit);
+                }
+                let noise = noise.map(|noise| Noise { scale: noise.scale / unit.sqrt(), ..noise });
+                return spectral.solve(values, charged, noise);
+            }
             Solver::Direct(_, unknowns) | Solver::Iterative(_, unknowns) => unknowns,
         };
         let mut x = vec![0.0; unknowns.len()];
@@ -117,24 +130,38 @@ impl Laplacian {
     /// About how many multiplications one solve takes for each vertex.
     pub fn work(&self) -> f64 {
         match &self.solver {
-            Solver::Spectral(_) => 10.0,
+            Solver::Spectral(..) => 10.0,
             Solver::Direct(factor, _) => 10.0 + 2.0 * factor.entries() as f64 / self.vertices as f64,
             Solver::Iterative(iterative, _) => iterative.work() / self.vertices as f64,
         }
     }
 }
 
+/// What an edge is to a field with a mass m: the conductance m/sinh mℓ between its ends, and m tanh(mℓ/2) from each to
+/// the ground.
+#[inline]
+pub fn conductances(mass: f64, length: f64) -> [f64; 2] {
+    if mass == 0.0 {
+        [length.recip(), 0.0]
+    } else {
+        [mass / (mass * length).min(100.0).sinh(), mass * (mass * length / 2.0).tanh()]
+    }
+}
+
 /// The free vertices, the conductances between them, and from each to the ground.
-fn circuit(graph: &Graph, grounded: &Bits) -> (Vec<u32>, Vec<Link>, Vec<f64>) {
+fn circuit(graph: &Graph, grounded: &Bits, mass: f64) -> (Vec<u32>, Vec<Link>, Vec<f64>) {
     let free: Vec<u32> =
         (0..graph.vertex_count()).filter(|&vertex| !grounded.contains(vertex)).map(|v| v as u32).collect();
     let mut unknown = vec![None; graph.vertex_count()];
     free.iter().zip(0..).for_each(|(&vertex, number)| unknown[vertex as usize] = Some(number));
     let (mut links, mut leaks) = (Vec::with_capacity(graph.edge_count()), vec![0.0; free.len()]);
     for edge in graph.edges() {
-        match (graph.ends(edge).map(|end| unknown[end]), graph.length(edge).recip()) {
-            ([Some(a), Some(b)], conductance) if a != b => links.push((a, b, conductance)),
-            ([Some(a), None] | [None, Some(a)], conductance) => leaks[a as usize] += conductance,
+        let (ends, [conductance, leak]) =
+            (graph.ends(edge).map(|end| unknown[end]), conductances(mass, graph.length(edge)));
+        ends.into_iter().flatten().for_each(|end| leaks[end as usize] += leak);
+        match ends {
+            [Some(a), Some(b)] if a != b => links.push((a, b, conductance)),
+            [Some(a), None] | [None, Some(a)] => leaks[a as usize] += conductance,
             _ => {}
         }
     }

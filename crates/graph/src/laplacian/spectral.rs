@@ -34,8 +34,9 @@ enum FirstAxis {
 }
 
 impl Spectral {
-    /// The solver, if the graph is a lattice whose boundary is one vertex, or pairs of opposite faces.
-    pub fn new(graph: &Graph) -> Option<Self> {
+    /// The solver, if the graph is a lattice whose boundary is one vertex, or pairs of opposite faces. With a mass, all
+    /// free vertices must have the same degree.
+    pub fn new(graph: &Graph, mass: f64) -> Option<Self> {
         let (lattice, boundary) = (graph.lattice()?, graph.boundary_mask());
         let grounded: Vec<Vertex> = boundary.iter().collect();
         let ends_of = |(axis, &side): (usize, &usize)| {
@@ -49,15 +50,18 @@ impl Spectral {
         let (sides, ends) = (lattice.sides(), lattice.sides().iter().enumerate().map(ends_of).collect::<Vec<_>>());
         let free: usize =
             sides.iter().zip(&ends).map(|(side, &ends)| side - 2 * usize::from(ends == Ends::Fixed)).product();
-        if grounded.len() > 1 && free + grounded.len() != graph.vertex_count() {
+        let is_uneven = mass > 0.0 && ends.contains(&Ends::Free);
+        if is_uneven || ((grounded.len() > 1 || mass > 0.0) && free + grounded.len() != graph.vertex_count()) {
             return None;
         }
+        let [conductance, leak] = super::conductances(mass, 1.0);
         let others: Vec<_> =
             (1..sides.len()).map(|axis| (Transform::new(ends[axis], sides[axis]), lattice.strides()[axis])).collect();
-        let eigenvalues = others.iter().fold(vec![0.0], |sums, (transform, _)| {
-            let own: Vec<f64> = (0..transform.sites()).map(|mode| transform.eigenvalue(mode)).collect();
-            sums.iter().flat_map(|sum| own.iter().map(move |own| sum + own)).collect()
-        });
+        let eigenvalues =
+            others.iter().fold(vec![2.0 * sides.len() as f64 * leak / conductance], |sums, (transform, _)| {
+                let own: Vec<f64> = (0..transform.sites()).map(|mode| transform.eigenvalue(mode)).collect();
+                sums.iter().flat_map(|sum| own.iter().map(move |own| sum + own)).collect()
+            });
         let decay: Vec<f64> = eigenvalues.iter().map(|eigenvalue| 2.0 * (eigenvalue.sqrt() / 2.0).asinh()).collect();
         let ratio: Vec<f64> = decay.iter().map(|decay| (-decay).exp()).collect();
         let first = match ends[0] {

@@ -77,6 +77,12 @@ impl Layer {
         };
         let points: Vec<Point> =
             plane.grid.is_none().then(|| plane.edges()).into_iter().flatten().flat_map(middles).collect();
+        if !field.has_cables() {
+            let halves = |edge| {
+                [[0.0, 0.5], [0.5, 1.0]].into_iter().zip(plane.graph.ends(edge).map(|end| field.vertex_values()[end]))
+            };
+            return Ok(self.with_cables(plane, halves));
+        }
         let mut values = field.at_all(&points)?.into_iter();
         Ok(self.with_cables(plane, |edge| pieces(edge).zip(&mut values).collect::<Vec<_>>()))
     }

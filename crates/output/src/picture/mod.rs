@@ -23,4 +23,4 @@ pub use colour::{Rgb, Scale};
 pub use layer::Layer;
 pub use plot::{Curve, Panel, Plot, Style};
 pub use scene::{Scene, Subject};
-pub use view::{View, read_positions};
+pub use view::View;

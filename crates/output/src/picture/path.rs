@@ -53,6 +53,7 @@ impl Plot {
         let (mut stops, mut start) = (Vec::new(), 0.0);
         for (edge, entered) in legs {
             let (length, count) = (graph.length(edge), (POINTS * graph.length(edge) / total).ceil());
+            let count = if field.has_cables() { count } else { 1.0 };
             let cuts = sets.iter().flat_map(|set| shares(set.1, edge)).flatten();
             let even = (0..=count as usize).map(|k| k as f64 / count);
             let walked = |share: f64| start + length * if entered == End::Tail { share } else { 1.0 - share };
@@ -80,8 +81,7 @@ impl Plot {
             order.into_iter().map(|index| curve(&sets[index].0, one_of(index, sets.len()), Some(sets[index].1))),
         );
         let names: Vec<_> = through.iter().map(|&vertex| graph.label(vertex)).collect();
-        let (x_name, y_name) =
-            (format!("distance along {}", names.join(" → ")), if is_angle { "θ" } else { "φ" }.into());
+        let (x_name, y_name) = (format!("distance along {}", names.join(" → ")), super::scene::symbol(field).into());
         Ok(Self { title: String::new(), panels: vec![Panel { x_name, y_name, is_angle, curves, ..Panel::default() }] })
     }
 }

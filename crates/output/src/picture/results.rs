@@ -42,7 +42,16 @@ impl Plot {
             runs.iter().flat_map(|entry| entry.1.observables.iter().map(move |row| (entry, row)))
         {
             let (y_name, x_name, x, apart) = match with_argument(name) {
-                Some((stem, x)) => (stem, if stem == "one_arm" { "radius" } else { "distance" }, x, varies),
+                Some((stem, x)) => (
+                    stem,
+                    match stem {
+                        "one_arm" => "radius",
+                        "occupation" => "state",
+                        _ => "distance",
+                    },
+                    x,
+                    varies,
+                ),
                 None if varies[2] => (name.as_str(), "β", entry.1.beta, [varies[0], varies[1], false]),
                 None => (name.as_str(), "", index_in(&mut graphs, &entry.0) as f64, [varies[0], false, false]),
             };

@@ -8,6 +8,7 @@ use cablefield_bridge::Space;
 use cablefield_explore::{Clusters, Field};
 use cablefield_graph::{Graph, Subset};
 use cablefield_numerics::{Result, ensure, invalid};
+use cablefield_sample::Kind;
 use std::cmp::Reverse;
 
 /// What a picture of a graph shows.
@@ -117,11 +118,23 @@ fn of_graph(plane: &Plane) -> Vec<Layer> {
     layers
 }
 
+/// What a field's values are called.
+pub(super) fn symbol(field: &Field) -> &'static str {
+    match field.kind() {
+        Kind::Heights => "φ",
+        Kind::Angles => "θ",
+        Kind::Vectors { .. } => "longitude",
+        Kind::States { .. } => "state",
+    }
+}
+
 fn of_field(plane: &Plane, field: &Field) -> Result<Layer> {
     let (values, is_angle) = (field.vertex_values(), field.space() == Space::Circle);
-    let layer = Layer::new(if is_angle { "θ" } else { "φ" }, Scale::angles(), 1.0);
+    let layer = Layer::new(symbol(field), Scale::angles(), 1.0);
     let mut layer = layer.with_vertices(plane, |vertex| values[vertex]).with_field(plane, field)?;
-    if !is_angle {
+    if let Kind::States { first: 0, .. } = field.kind() {
+        layer.scale = Scale::ordered(field.kind().states());
+    } else if !is_angle {
         let seen = layer.values.iter().chain(&layer.point_values).copied();
         layer.scale = Scale::heights(seen.chain(layer.image.iter().map(|&value| value.into())));
     }
@@ -145,10 +158,14 @@ fn of_clusters(plane: &Plane, field: &Field, clusters: &Clusters) -> Result<Laye
     ensure!(labels.len() == graph.vertex_count(), "these clusters are not of this field");
     let (mut order, sides): (Vec<usize>, _) = ((0..sizes.len()).collect(), clusters.sides());
     order.sort_by_key(|&cluster| Reverse(sizes[cluster]));
-    let (mut shades, mut ranks) = (vec![0.0; sizes.len()], [0; 2]);
+    let (mut shades, mut ranks) = (vec![f64::NAN; sizes.len()], [0; 2]);
     for cluster in order {
-        shades[cluster] = Scale::cluster(sides[cluster], ranks[sides[cluster] % 2]);
-        ranks[sides[cluster] % 2] += 1;
+        // Colours take turns at being warm and cool, and vacant clusters are left blank.
+        let state = field.kind().states().nth(sides[cluster]);
+        let side = state.map_or(sides[cluster], |state| usize::from(state < 0.0 || state % 2.0 == 0.0));
+        if !state.is_some_and(|state| field.kind().is_vacant(state)) {
+            (shades[cluster], ranks[side]) = (Scale::cluster(side, ranks[side]), ranks[side] + 1);
+        }
     }
     let shade = |vertex: usize| shades.get(labels[vertex] as usize).copied().unwrap_or(f64::NAN);
     let unions = if plane.grid.is_none() { clusters.unions()? } else { Vec::new() };

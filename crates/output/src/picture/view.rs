@@ -1,9 +1,7 @@
 //! How a user wants a graph to be seen.
 
-use cablefield_files::unescape_cell;
-use cablefield_graph::{Graph, Lattice};
-use cablefield_numerics::{Error, Result, ensure, invalid};
-use std::path::Path;
+use cablefield_graph::Lattice;
+use cablefield_numerics::{Result, ensure, invalid};
 
 /// The choices for a picture. The default suits any graph that has coordinates or is small.
 #[derive(Clone, Debug, Default)]
@@ -50,33 +48,4 @@ impl View {
         axes.iter().for_each(|&axis| corner[axis] = 0);
         Ok((axes, lattice.vertex(&corner).unwrap_or(0)))
     }
-}
-
-/// The position of each vertex, from a CSV file of rows `label,x,y`. A header is optional, and further columns are ignored.
-pub fn read_positions(path: &Path, graph: &Graph) -> Result<Vec<[f64; 2]>> {
-    let read = || {
-        let unreadable = |cause: csv::Error| Error::Io(format!("cannot read it: {cause}"));
-        let mut reader = csv::ReaderBuilder::new();
-        reader.has_headers(false).flexible(true).trim(csv::Trim::All);
-        let mut positions = vec![None; graph.vertex_count()];
-        for (index, row) in reader.from_path(path).map_err(unreadable)?.records().enumerate() {
-            let row = row.map_err(unreadable)?;
-            let line = format!("line {}", row.position().map_or(0, csv::Position::line));
-            let number = |column| row.get(column)?.parse().ok().filter(|number: &f64| number.is_finite());
-            match (number(1), number(2)) {
-                (Some(x), Some(y)) => {
-                    let vertex = graph.vertex(unescape_cell(&row[0])).map_err(|error| error.within(&line))?;
-                    let earlier = positions[vertex].replace([x, y]);
-                    ensure!(earlier.is_none_or(|at| at == [x, y]), "{line}: '{}' already has a position", &row[0]);
-                }
-                (None, None) if index == 0 => {}
-                _ => return Err(invalid!("{line}: give a label and two finite numbers, between commas")),
-            }
-        }
-        let found = |(vertex, at): (usize, Option<_>)| {
-            at.ok_or_else(|| invalid!("vertex '{}' has no position", graph.label(vertex)))
-        };
-        positions.into_iter().enumerate().map(found).collect::<Result<_>>()
-    };
-    read().map_err(|error| error.within(path.display()))
 }

@@ -3,15 +3,15 @@
 use super::colour::{INK, WHITE};
 use super::plane::{Places, Plane};
 use super::{Layer, Scale};
-use cablefield_bridge::Space;
 use cablefield_explore::Field;
 use cablefield_numerics::{Result, invalid, threads};
+use cablefield_sample::Kind;
 use std::f64::consts::TAU;
 
 /// The vortices, which wind anticlockwise, and the antivortices. The value of each is its winding.
 pub(super) fn layers(plane: &Plane, field: Option<&Field>) -> Result<[Layer; 2]> {
     let (Some(field), Places::Slice { lattice, axes, .. }) =
-        (field.filter(|field| field.space() == Space::Circle), &plane.places)
+        (field.filter(|field| field.kind() == Kind::Angles), &plane.places)
     else {
         return Err(invalid!("vortices are drawn on a field of angles, its sets or its clusters"));
     };

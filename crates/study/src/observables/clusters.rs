@@ -2,11 +2,11 @@
 
 use super::{Observable, Probe, Snapshot};
 use crate::RunOptions;
-use cablefield_bridge::{Band, Space};
-use cablefield_explore::Origin;
+use cablefield_bridge::Band;
+use cablefield_explore::{Origin, check_band};
 use cablefield_graph::{Point, Ruler};
 use cablefield_numerics::{Result, ensure, invalid};
-use cablefield_sample::Model;
+use cablefield_sample::{Kind, Model};
 use std::sync::Arc;
 
 pub(super) fn named(
@@ -45,12 +45,16 @@ pub(super) fn check_origin(model: &dyn Model, probe: &Probe, level: bool, band: 
     let space = model.space();
     let bands =
         probe.level.filter(|_| level).map(|level| space.above(level)).into_iter().chain(band.then_some(Ok(probe.band)));
-    bands.into_iter().try_for_each(|band| probe.origin().check(model.graph(), space, band?))
+    for band in bands {
+        check_band(model, band.clone()?).and(probe.origin().check(model.graph(), space, band?))?;
+    }
+    Ok(())
 }
 
 /// Fails if a cluster of each of these points is empty or a single point, whatever the field.
 fn check_can_grow(model: &dyn Model, probe: &Probe, points: &[Point]) -> Result<()> {
     let (boundary, band) = (model.graph().boundary(), probe.level.map(|level| model.space().above(level)).transpose()?);
+    band.iter().try_for_each(|&band| check_band(model, band))?;
     let is_stuck = |point: &Point| {
         let held = boundary
             .binary_search_by_key(&if let Point::Vertex(vertex) = point { *vertex } else { usize::MAX }, |entry| {
@@ -58,7 +62,7 @@ fn check_can_grow(model: &dyn Model, probe: &Probe, points: &[Point]) -> Result<
             });
         held.is_ok_and(|found| match (band, model.space().report(boundary[found].1)) {
             (Some(band), value) => value <= band.low,
-            (None, value) => model.space() == Space::Line && value == 0.0,
+            (None, value) => model.kind() == Kind::Heights && value == 0.0,
         })
     };
     ensure!(
@@ -109,11 +113,8 @@ fn crossing(model: &dyn Model, options: &RunOptions, probe: &Probe) -> Result<Ob
     check_can_grow(model, probe, &from).and(check_can_grow(model, probe, &to))?;
     Ok(Observable::event("crossing", move |snapshot| {
         let field = snapshot.field();
-        let bands = snapshot
-            .probe
-            .level
-            .map_or_else(|| field.halves(0.0).map(Vec::from), |level| Ok(vec![field.above(level)?]))?;
-        for band in bands {
+        let bands = snapshot.probe.level.map_or_else(|| field.sides(0.0), |level| Ok(vec![field.above(level)?]))?;
+        for band in bands.into_iter().filter(|band| !field.kind().is_vacant(band.low.ceil())) {
             let reached = field.connection(Origin::Points(&from), band)?;
             for &point in &to {
                 if reached.contains(point)? {

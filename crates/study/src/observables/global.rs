@@ -1,25 +1,24 @@
 //! The observables of the whole graph, which need only the vertex values.
 
 use super::{Formula, Observable, Snapshot};
-use cablefield_bridge::{Angle, Space, log_circle_kernel_slopes, radians};
+use cablefield_bridge::{Angle, Weight, radians};
 use cablefield_graph::{Gathered, Graph, Lattice};
 use cablefield_numerics::{Result, ensure, invalid};
-use cablefield_sample::{Model, moments, rises};
+use cablefield_sample::{Bridges, Kind, Model, State, rises};
 use std::f64::consts::TAU;
 
 pub(super) fn named(name: &str, model: &dyn Model) -> Result<Option<Observable>> {
     let (graph, vertices) = (model.graph(), model.graph().vertex_count() as f64);
-    let of_angles = || {
-        ensure!(
-            model.space() == Space::Circle,
-            "it is about angles, and the free field has heights: try susceptibility or cluster_size"
-        );
-        Ok(())
+    let weight = || match (model.kind(), model.bridges()) {
+        (Kind::Angles, Bridges::Bonds(Some(weight))) => Ok(weight),
+        (Kind::Angles, _) => Ok(Weight::VILLAIN),
+        (kind, _) => Err(invalid!(
+            "it is about angles, and {} has {}: try susceptibility or cluster_size",
+            model.name(),
+            kind.name()
+        )),
     };
-    let torus = || {
-        of_angles()
-            .and(graph.lattice().filter(|lattice| lattice.is_periodic()).ok_or_else(|| invalid!("it needs a torus")))
-    };
+    let torus = || graph.lattice().filter(|lattice| lattice.is_periodic()).ok_or_else(|| invalid!("it needs a torus"));
     Ok(Some(match name {
         "susceptibility" => Observable::mean(name, move |snapshot| {
             Ok(snapshot.estimate.unwrap_or_else(|| snapshot.squared_magnetisation()) / vertices)
@@ -31,30 +30,31 @@ pub(super) fn named(name: &str, model: &dyn Model) -> Result<Option<Observable>>
         ),
         "edge_cosine" => {
             ensure!(graph.edge_count() > 0, "the graph has no edges");
-            Observable::mean(
-                name,
-                |snapshot| Ok(1.0 - moments::mean_versine(snapshot.model.graph(), snapshot.angles())),
-            )
+            Observable::mean(name, |snapshot| Ok(1.0 - snapshot.chain.state().mean_versine(snapshot.model.graph())))
         }
         "correlation_length" => {
-            let side = torus()?.sides()[0];
+            let is_pinned = model.kind() == Kind::Heights && !graph.boundary().is_empty();
+            ensure!(!is_pinned, "a pinned free field has none: give it a --mass, or try susceptibility");
+            let (vertices, side) = (graph.vertex_count(), torus()?.sides()[0]);
             ensure!(side >= 2, "the torus needs at least two vertices along its first axis");
-            let measure =
-                move |snapshot: &Snapshot| Ok([snapshot.squared_magnetisation(), lowest_mode(snapshot.angles(), side)]);
+            let measure = move |snapshot: &Snapshot| {
+                Ok([snapshot.squared_magnetisation(), lowest_mode(snapshot.chain.state(), vertices, side)])
+            };
             Observable::derived(name, measure, Formula::CorrelationLength { side })
         }
         "helicity_modulus" => {
-            let (axes, slopes) = (torus()?.sides().len(), Slopes::new(model.beta().recip()));
+            let (slopes, axes) = (Slopes::new(&weight()?, model.beta().recip()), torus()?.sides().len());
             Observable::mean(name, move |snapshot| {
-                Ok(slopes.helicity(snapshot.model.graph(), axes, snapshot.angles()) / vertices)
+                Ok(slopes.helicity(snapshot.model.graph(), axes, angles(snapshot)) / vertices)
             })
         }
         "vortex_density" => {
-            of_angles()?;
+            // With no cables, an edge takes the shortest arc, as a bridge of no duration would.
+            let beta = weight().map(|_| model.bridges().check_cables().map_or(1e30, |()| model.beta()))?;
             ensure!(has_plaquettes(graph), "it needs the plaquettes of a box, grid or torus in two or more dimensions");
-            Observable::mean(name, |snapshot| {
+            Observable::mean(name, move |snapshot| {
                 let graph = snapshot.model.graph();
-                let rises = rises(graph, snapshot.model.beta(), snapshot.angles(), snapshot.key);
+                let rises = rises(graph, beta, angles(snapshot), snapshot.key);
                 Ok(graph.lattice().map_or(0.0, |lattice| mean_winding(lattice, graph.vertex_count(), &rises)))
             })
         }
@@ -66,14 +66,24 @@ pub(crate) fn has_plaquettes(graph: &Graph) -> bool {
     graph.lattice().is_some_and(|lattice| lattice.sides().iter().filter(|&&side| side >= 2).count() >= 2)
 }
 
-/// |Σ_x σ_x e^{2πi x₀/L}|², summed over the two components of the spin.
-fn lowest_mode(angles: &[Angle], side: usize) -> f64 {
-    let mut sums = [0.0; 4];
-    for (layer, angles) in angles.chunks(angles.len() / side).enumerate() {
-        let ([x, y], (sin, cos)) = (moments::magnetisation(angles), (TAU * layer as f64 / side as f64).sin_cos());
-        sums.iter_mut().zip([x * cos, x * sin, y * cos, y * sin]).for_each(|(sum, term)| *sum += term);
+fn angles<'a>(snapshot: &'a Snapshot) -> &'a [Angle] {
+    if let State::Angles(angles) = snapshot.chain.state() {
+        angles
+    } else {
+        unreachable!("the plan has checked the kind")
     }
-    sums.iter().map(|sum| sum * sum).sum()
+}
+
+/// |Σ_x σ_x e^{2πi x₀/L}|², summed over the components of the spin.
+fn lowest_mode(state: State, vertices: usize, side: usize) -> f64 {
+    let (mut sums, size) = (Vec::new(), vertices / side);
+    for layer in 0..side {
+        let (total, (sin, cos)) =
+            (state.magnetisation(layer * size..(layer + 1) * size), (TAU * layer as f64 / side as f64).sin_cos());
+        sums.resize(total.len(), [0.0; 2]);
+        sums.iter_mut().zip(total).for_each(|(sum, part)| *sum = [sum[0] + part * cos, sum[1] + part * sin]);
+    }
+    sums.as_flattened().iter().map(|sum| sum * sum).sum()
 }
 
 /// The torque and the stiffness of an edge, at evenly spaced angles from −π to π. Between them they are interpolated,
@@ -83,8 +93,8 @@ struct Slopes(Vec<[f64; 4]>);
 impl Slopes {
     const BITS: u32 = 12;
 
-    fn new(t: f64) -> Self {
-        let at = |cell: u32| log_circle_kernel_slopes(t, radians(cell << (32 - Self::BITS)));
+    fn new(weight: &Weight, t: f64) -> Self {
+        let at = |cell: u32| weight.slopes(t, radians(cell << (32 - Self::BITS)), radians(1 << (32 - Self::BITS)));
         let with_steps = |([torque, stiffness], [next_torque, next_stiffness]): ([f64; 2], [f64; 2])| {
             [torque, stiffness, next_torque - torque, next_stiffness - stiffness]
         };

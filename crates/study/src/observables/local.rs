@@ -11,10 +11,9 @@
 use super::snapshot::Bond;
 use super::{Formula, Observable, Probe, Snapshot};
 use crate::RunOptions;
-use cablefield_bridge::Space;
 use cablefield_graph::{Point, Ruler, Vertex};
 use cablefield_numerics::{Result, ensure};
-use cablefield_sample::Model;
+use cablefield_sample::{Bridges, Kind, Model};
 
 /// A network's profile has this many shells, unless their radii are given.
 const SHELLS: usize = 16;
@@ -32,10 +31,11 @@ pub(crate) enum Local {
     CosConnected,
     Cos2Connected,
     TwoValued,
+    Magnetisation,
 }
 
 impl Local {
-    pub const COUNT: usize = 8;
+    pub const COUNT: usize = 9;
 
     /// The observable of this name, or the numerator and the denominator of a ratio.
     pub fn parts_of(name: &str) -> Option<&'static [Self]> {
@@ -50,6 +50,7 @@ impl Local {
             "cos_ratio" => &[Self::CosConnected, Self::Connected],
             "cos2_ratio" => &[Self::Cos2Connected, Self::DoublyConnected],
             "two_valued" => &[Self::TwoValued],
+            "magnetisation" => &[Self::Magnetisation],
             _ => return None,
         })
     }
@@ -60,7 +61,7 @@ impl Local {
         let only_if =
             |event: Self, value: Self| if event.at(snapshot, x)? == 1.0 { value.at(snapshot, x) } else { Ok(0.0) };
         match self {
-            Self::Cos => angle().map(f64::cos),
+            Self::Cos => snapshot.cosine(x),
             Self::Sin => angle().map(f64::sin),
             Self::Cos2 => angle().map(|angle| (2.0 * angle).cos()),
             Self::Connected => joined(Bond::Plain).map(f64::from),
@@ -68,25 +69,60 @@ impl Local {
             Self::CosConnected => only_if(Self::Connected, Self::Cos),
             Self::Cos2Connected => only_if(Self::DoublyConnected, Self::Cos2),
             Self::TwoValued => joined(Bond::TwoValued).map(f64::from),
+            Self::Magnetisation => {
+                let (kind, own, other) = (snapshot.model.kind(), snapshot.value(x)?, snapshot.reference()?);
+                Ok(match snapshot.probe.from[..] {
+                    [] => f64::from(own == 1.0) - f64::from(own == 2.0 || own == -1.0),
+                    _ if kind.is_vacant(own) || kind.is_vacant(other) => 0.0,
+                    _ => {
+                        if own == other {
+                            1.0
+                        } else {
+                            kind.simplex_cosine()
+                        }
+                    }
+                })
+            }
         }
+    }
+
+    /// Fails if the model's spins do not have it.
+    fn check_kind(self, model: &dyn Model) -> Result<()> {
+        let (kind, is_double) = (model.kind(), matches!(self, Self::DoublyConnected | Self::Cos2Connected));
+        let (applies, others) = match kind {
+            Kind::Heights => (!is_double && self != Self::CosConnected, "two_valued, or connected with --level"),
+            Kind::Angles | Kind::Vectors { width: 2, isotropic: true } => (true, "cos or connected"),
+            Kind::Vectors { isotropic, .. } => (
+                matches!(self, Self::Cos | Self::Connected) || (isotropic && self == Self::CosConnected),
+                "cos or connected",
+            ),
+            Kind::States { dilute: true, .. } => (self == Self::Connected, "magnetisation, occupation or connected"),
+            Kind::States { .. } => (self == Self::Connected, "occupation or connected"),
+        };
+        let applies = if self == Self::Magnetisation { kind.is_vacant(0.0) } else { applies };
+        ensure!(applies, "it is not defined for the {} of {}: try {others}", kind.name(), model.name());
+        if let (Bridges::Bonds(Some(weight)), true) = (model.bridges(), is_double) {
+            let [shortest, longest] =
+                [model.graph().lengths().min, model.graph().lengths().max].map(|length| length / model.beta());
+            let steps = (4.0 * (longest / shortest).ln()).ceil().max(0.0);
+            (0..=steps as u32).try_for_each(|k| {
+                weight.check_two_axes(shortest * (longest / shortest).powf(f64::from(k) / steps.max(1.0)))
+            })?;
+        }
+        Ok(())
     }
 
     /// Fails if it has no meaning here, or is zero by construction.
     fn check(self, model: &dyn Model, options: &RunOptions, probe: &Probe) -> Result<()> {
+        self.check_kind(model)?;
         let (boundary, to_boundary) = (model.graph().boundary(), probe.from.is_empty());
         ensure!(probe.from.len() <= 1, "it is relative to one point, and --from names {}", probe.from.len());
         ensure!(
             !to_boundary || !boundary.is_empty(),
             "it is zero by symmetry on a graph with no boundary: give --from POINT to measure between two points, or --boundary"
         );
-        match (self, model.space()) {
-            (Self::DoublyConnected | Self::CosConnected | Self::Cos2Connected, Space::Line) => {
-                ensure!(
-                    false,
-                    "it is about half circles, and the free field has heights: try two_valued, or connected with --level"
-                );
-            }
-            (Self::Connected, Space::Line) if probe.level.is_none() => {
+        match (self, model.kind()) {
+            (Self::Connected, Kind::Heights) if probe.level.is_none() => {
                 let on_zero =
                     |point: &Point| matches!(point, &Point::Vertex(vertex) if boundary.contains(&(vertex, 0.0)));
                 ensure!(
@@ -103,7 +139,7 @@ impl Local {
                     "each vertex has its own sign, so a map or profile of it needs --level or --from"
                 );
             }
-            (Self::CosConnected | Self::Cos2Connected, Space::Circle) => {
+            (Self::CosConnected | Self::Cos2Connected, _) => {
                 ensure!(probe.level.is_none(), "it is about half circles, so it takes no --level");
             }
             _ => {}
@@ -145,6 +181,21 @@ pub(super) fn observables(
         build(&format!("{name}({radius})"), Box::new(mean))
     };
     Ok(shells(model, options, probe)?.into_iter().map(shell_mean).collect())
+}
+
+/// The chance of each state at x.
+pub(super) fn occupations(model: &dyn Model, probe: &Probe) -> Result<Vec<Observable>> {
+    ensure!(
+        model.kind().states().next().is_some(),
+        "it is about states, and {} has {}",
+        model.name(),
+        model.kind().name()
+    );
+    let x = probe.at(model);
+    let chance = |state: f64| {
+        Observable::event(&format!("occupation({state})"), move |snapshot| Ok(snapshot.value(x)? == state))
+    };
+    Ok(model.kind().states().map(chance).collect())
 }
 
 /// The vertices by their distance from `from` or from the boundary. On a graph with edges of one length a shell has

@@ -2,11 +2,11 @@
 
 use super::local::Local;
 use crate::RunOptions;
-use cablefield_bridge::{Angle, Band, Space, radians, to_angle, wrap};
+use cablefield_bridge::{Band, Space, Spin, dot, reflected};
 use cablefield_explore::{Connection, Field, Origin, Set};
 use cablefield_graph::Point;
-use cablefield_numerics::{Key, Result};
-use cablefield_sample::{Chain, Model, State, moments};
+use cablefield_numerics::{Key, Result, ensure};
+use cablefield_sample::{Bridges, Chain, Kind, Model, State};
 use std::cell::OnceCell;
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
 use std::sync::OnceLock;
@@ -17,18 +17,31 @@ pub(crate) struct Probe {
     pub from: Vec<Point>,
     pub level: Option<f64>,
     pub band: Band,
-    /// The boundary's angle if it has just one, and otherwise 0.
+    /// The boundary's angle or state if it has just one; otherwise 0, or the first colour.
     zero: f64,
 }
 
 impl Probe {
     pub fn new(model: &dyn Model, options: &RunOptions) -> Result<Self> {
         let (graph, [low, high]) = (model.graph(), options.band.unwrap_or([-FRAC_PI_2, FRAC_PI_2]));
-        let at = options.at.map(|at| graph.check(at)).transpose()?.map_or_else(OnceLock::new, OnceLock::from);
-        let from = options.from.iter().map(|&point| graph.check(point)).collect::<Result<_>>()?;
-        let mut angles = graph.boundary().iter().map(|entry| wrap(entry.1));
-        let zero = angles.next().filter(|&first| model.space() == Space::Circle && angles.all(|angle| angle == first));
-        Ok(Self { at, from, level: options.level, band: Band { low, high }, zero: zero.unwrap_or(0.0) })
+        let check = |point| match graph.check(point)? {
+            point @ Point::Inside { .. } => model.bridges().check_cables().map(|()| point),
+            vertex => Ok(vertex),
+        };
+        let at = options.at.map(check).transpose()?.map_or_else(OnceLock::new, OnceLock::from);
+        let from: Vec<Point> = options.from.iter().copied().map(check).collect::<Result<_>>()?;
+        ensure!(
+            !needs_aligning(model.kind()) || !options.to.is_empty() || !matches!(from[..], [Point::Inside { .. }]),
+            "for vectors, --from must be a vertex: subdivide the edge to measure from inside it"
+        );
+        let mut values = graph.boundary().iter().map(|entry| model.space().report(entry.1));
+        let zero = values.next().filter(|&first| model.kind() != Kind::Heights && values.all(|value| value == first));
+        let zero = zero.unwrap_or(match model.kind() {
+            Kind::States { dilute: true, .. } => 1.0,
+            Kind::States { .. } => graph.boundary().first().map_or(0.0, |entry| entry.1),
+            _ => 0.0,
+        });
+        Ok(Self { at, from, level: options.level, band: Band { low, high }, zero })
     }
 
     /// The point x.
@@ -41,10 +54,15 @@ impl Probe {
     }
 }
 
+/// Whether the hemisphere around a spin is not a half circle of longitudes until the field has been turned.
+fn needs_aligning(kind: Kind) -> bool {
+    matches!(kind, Kind::Vectors { width: 3.., isotropic: true })
+}
+
 /// The bands that connections are asked about.
 #[derive(Clone, Copy)]
 pub(super) enum Bond {
-    /// The half circle around the reference angle, the sign of `from`, or the values above the level.
+    /// The half circle around the reference angle, the sign or the state of `from`, or the values above the level.
     Plain,
     /// The half circles a quarter turn apart.
     Left,
@@ -56,11 +74,11 @@ pub(crate) struct Snapshot<'a> {
     pub(super) model: &'a dyn Model,
     pub(super) probe: &'a Probe,
     pub(super) key: Key,
-    chain: &'a dyn Chain,
+    pub(super) chain: &'a dyn Chain,
     /// The sweep's cluster estimate of |M|².
     pub(super) estimate: Option<f64>,
     field: OnceCell<Field>,
-    angles: OnceCell<Vec<Angle>>,
+    aligned: OnceCell<Field>,
     squared_magnetisation: OnceCell<f64>,
     connections: [OnceCell<Connection>; 4],
     cluster: OnceCell<Set>,
@@ -77,7 +95,7 @@ fn cached<T>(cell: &OnceCell<T>, compute: impl FnOnce() -> Result<T>) -> Result<
 
 impl<'a> Snapshot<'a> {
     pub fn new(model: &'a dyn Model, chain: &'a dyn Chain, probe: &'a Probe, key: Key, estimate: Option<f64>) -> Self {
-        let (field, angles, squared_magnetisation, connections, cluster, radius, everywhere) = Default::default();
+        let (field, aligned, squared_magnetisation, connections, cluster, radius, everywhere) = Default::default();
         Self {
             model,
             probe,
@@ -85,7 +103,7 @@ impl<'a> Snapshot<'a> {
             chain,
             estimate,
             field,
-            angles,
+            aligned,
             squared_magnetisation,
             connections,
             cluster,
@@ -98,28 +116,33 @@ impl<'a> Snapshot<'a> {
         self.field.get_or_init(|| Field::new(self.model, self.chain.values(), self.key))
     }
 
-    /// The angles, or the heights modulo 2π.
-    pub(super) fn angles(&self) -> &[Angle] {
-        match self.chain.state() {
-            State::Angles(angles) => angles,
-            State::Heights(heights) => {
-                self.angles.get_or_init(|| heights.iter().map(|&height| to_angle(height)).collect())
-            }
-        }
+    /// The field; for vectors, in the mirror that takes the spin at `from` to the first axis.
+    fn aligned(&self) -> &Field {
+        let (&[Point::Vertex(from)], true) = (&self.probe.from[..], needs_aligning(self.model.kind())) else {
+            return self.field();
+        };
+        self.aligned.get_or_init(|| {
+            let (spins, width) = (self.chain.values(), self.model.kind().width());
+            let mut normal = Spin::from_slice(&spins[from * width..][..width]);
+            normal[0] -= 1.0;
+            let norm = dot(&normal, &normal).sqrt().max(f64::MIN_POSITIVE);
+            normal.iter_mut().for_each(|part| *part /= norm);
+            Field::new(self.model, spins.chunks(width).flat_map(|spin| reflected(spin, &normal)).collect(), self.key)
+        })
     }
 
     pub(super) fn squared_magnetisation(&self) -> f64 {
-        *self.squared_magnetisation.get_or_init(|| match self.chain.state() {
-            State::Angles(angles) => moments::magnetisation(angles).iter().map(|part| part * part).sum(),
-            State::Heights(heights) => heights.iter().sum::<f64>().powi(2),
+        *self.squared_magnetisation.get_or_init(|| {
+            let total = self.chain.state().magnetisation(0..self.model.graph().vertex_count());
+            dot(&total, &total)
         })
     }
 
     pub(super) fn value(&self, point: Point) -> Result<f64> {
-        match (point, self.chain.state()) {
-            (Point::Vertex(vertex), State::Angles(angles)) => Ok(radians(angles[vertex])),
-            (Point::Vertex(vertex), State::Heights(heights)) => Ok(heights[vertex]),
-            _ => self.field().at(point),
+        if let Point::Vertex(vertex) = point {
+            Ok(self.chain.state().coordinate(vertex))
+        } else {
+            self.field().at(point)
         }
     }
 
@@ -128,20 +151,52 @@ impl<'a> Snapshot<'a> {
         self.probe.from.first().map_or(Ok(self.probe.zero), |&from| self.value(from))
     }
 
+    /// The cosine of the angle between the spin at x and that at `from`, or of the boundary.
+    pub(super) fn cosine(&self, x: Point) -> Result<f64> {
+        let State::Vectors(parts) = self.chain.state() else { return Ok((self.value(x)? - self.reference()?).cos()) };
+        match (x, self.probe.from.first(), self.model.bridges()) {
+            (Point::Vertex(x), Some(&Point::Vertex(y)), _) => Ok(parts.iter().map(|part| part[x] * part[y]).sum()),
+            (_, Some(&y), _) => {
+                self.aligned().spins_at(&[x, y]).map(|both| dot(&both[..parts.len()], &both[parts.len()..]))
+            }
+            (_, None, bridges) => {
+                let (zero, own) = (
+                    self.probe.zero,
+                    match x {
+                        Point::Vertex(x) => parts.iter().map(|part| part[x]).collect(),
+                        _ => self.field().spins_at(&[x])?,
+                    },
+                );
+                Ok(if let Bridges::Diffusion(space) = bridges {
+                    dot(&own, &space.at_angle(zero))
+                } else {
+                    dot(&own, &[zero.cos(), zero.sin()])
+                })
+            }
+        }
+    }
+
     pub(super) fn connection(&self, bond: Bond) -> Result<&Connection> {
         cached(&self.connections[bond as usize], || {
-            let (field, probe) = (self.field(), self.probe);
-            let around = |turn: f64| Ok(field.halves(self.reference()? + turn)?[0]);
+            let (field, probe) = (self.aligned(), self.probe);
+            let reference = || probe.from.first().map_or(Ok(probe.zero), |&from| field.at(from));
+            let around = |turn: f64| Ok(field.sides(reference()? + turn)?[0]);
             let connect = |band: Result<Band>| field.connection(probe.origin(), band?);
-            match (bond, probe.level) {
-                (Bond::TwoValued, _) => connect(Ok(probe.band)),
-                (Bond::Left, _) => connect(around(FRAC_PI_4)),
-                (Bond::Right, _) => connect(around(-FRAC_PI_4)),
-                (Bond::Plain, Some(level)) => connect(field.above(level)),
-                (Bond::Plain, None) if field.space() == Space::Circle => connect(around(0.0)),
-                (Bond::Plain, None) => {
-                    connect(field.half_of(probe.from.first().copied().unwrap_or_else(|| probe.at(self.model)), 0.0))
+            match (bond, probe.level, field.kind()) {
+                (Bond::TwoValued, ..) => connect(Ok(probe.band)),
+                (Bond::Left, ..) => connect(around(FRAC_PI_4)),
+                (Bond::Right, ..) => connect(around(-FRAC_PI_4)),
+                (_, Some(level), _) => connect(field.above(level)),
+                (_, _, Kind::Heights) => {
+                    connect(field.side_of(probe.from.first().copied().unwrap_or_else(|| probe.at(self.model)), 0.0))
                 }
+                // Vacant points are joined to nothing.
+                (_, _, kind @ Kind::States { first, .. }) => {
+                    let (state, nowhere) = (reference()?, Origin::Points(&[]));
+                    let side = field.sides(0.0)?[(state - f64::from(first)) as usize];
+                    field.connection(if kind.is_vacant(state) { nowhere } else { probe.origin() }, side)
+                }
+                _ => connect(around(0.0)),
             }
         })
     }
@@ -150,7 +205,8 @@ impl<'a> Snapshot<'a> {
     pub(super) fn cluster(&self) -> Result<&Set> {
         cached(&self.cluster, || match (self.probe.at(self.model), self.probe.level) {
             (x, Some(level)) => self.field().cluster_above(x, level),
-            (x, None) => self.field().cluster_around(x, self.probe.zero),
+            (x, None) if self.model.space() == Space::Circle => self.field().cluster_around(x, self.probe.zero),
+            (x, None) => self.field().cluster(x),
         })
     }
 

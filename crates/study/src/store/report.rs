@@ -24,7 +24,8 @@ pub fn report(stores: &[impl AsRef<Path>]) -> Result<Vec<Outcome>> {
             let Wanted { entry: merged, places } =
                 wanted.entry(identity).or_insert_with(|| Wanted { entry: entry.clone(), places: Vec::new() });
             places.push((folder, chains));
-            let namesake = labelled.entry(entry.definition.label()).or_insert_with(|| (entry.definition.clone(), folder));
+            let namesake =
+                labelled.entry(entry.definition.label()).or_insert_with(|| (entry.definition.clone(), folder));
             for (earlier, place) in [(&merged.definition, places[0].0), (&namesake.0, namesake.1)] {
                 entry.definition.check_continues(earlier).map_err(|differences| {
                     invalid!("{} and {} hold different studies: {differences}", place.display(), folder.display())

@@ -4,7 +4,7 @@
 //! exp(−β Σ (ρ_e + δ_head − δ_tail)²/2ℓ), so δ is a free field plus the potential of the charges div(ρ/ℓ). One solve
 //! draws it, exactly, at any temperature.
 
-use super::Villain;
+use super::Rule;
 use super::sectors::Sectors;
 use cablefield_bridge::{Angle, lift_heads, radians, to_angle};
 use cablefield_graph::{BLOCK, Gathered, Graph, Noise};
@@ -34,7 +34,7 @@ impl SpinWaves {
         Ok(Some(Self { period: (period as u32).clamp(1, 16), phase: 0, turns, sectors: Sectors::if_needed(graph) }))
     }
 
-    pub fn redraw_if_due(&mut self, model: &Villain, angles: &mut [Angle], key: Key) {
+    pub fn redraw_if_due(&mut self, model: &Rule, angles: &mut [Angle], key: Key) {
         self.phase = (self.phase + 1) % self.period;
         let Some(laplacian) = model.graph.laplacian().ok().filter(|_| self.phase == 0) else {
             return;

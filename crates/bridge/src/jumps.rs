@@ -1,0 +1,220 @@
+//! A reversible Markov chain on finitely many states, and its bridges.
+//!
+//! exp(tQ) is a Poisson mixture of powers of the matrix 1 + Q/λ, which has no negative entry. So nothing cancels, and a
+//! transition that needs several jumps keeps its relative accuracy however short the edge.
+
+use crate::{Band, Cables, Leg, Spin};
+use cablefield_numerics::{Result, Stream, ensure, invalid};
+use nalgebra::DMatrix;
+
+/// The most states of a chain.
+const MOST_STATES: usize = 128;
+
+/// The relative slack for rates that were rounded to seven digits.
+const SLACK: f64 = 1e-5;
+
+/// With at most one jump expected, this many more than a transition needs are below rounding.
+const SPARE_JUMPS: usize = 19;
+
+/// The rates Q of a chain that is reversible for its stationary law μ. Its states are consecutive whole numbers.
+#[derive(Clone, Debug)]
+pub struct Generator {
+    first: i32,
+    rates: DMatrix<f64>,
+    law: Vec<f64>,
+    /// λ, the largest rate of leaving a state, and the powers of 1 + Q/λ.
+    pace: f64,
+    powers: Vec<DMatrix<f64>>,
+}
+
+impl Generator {
+    /// The chain on the states 0, 1, … whose rate from i to j is `rows[i][j]`.
+    ///
+    /// ```
+    /// let flip = cablefield_bridge::Generator::new(&[vec![-1.0, 1.0], vec![3.0, -3.0]])?;
+    /// assert_eq!(flip.stationary(), [0.75, 0.25]);
+    /// # Ok::<(), cablefield_numerics::Error>(())
+    /// ```
+    pub fn new(rows: &[Vec<f64>]) -> Result<Self> {
+        let count = rows.len();
+        ensure!((2..=MOST_STATES).contains(&count), "a chain needs from 2 to {MOST_STATES} states, not {count}");
+        for (i, row) in rows.iter().enumerate() {
+            ensure!(row.len() == count, "the row of state {i} has {} rates, and there are {count} states", row.len());
+            for (j, &rate) in row.iter().enumerate().filter(|&(j, _)| j != i) {
+                ensure!(
+                    rate == 0.0 || (1e-12..=1e12).contains(&rate),
+                    "the rate from state {i} to state {j} must be 0, or from 1e-12 to 1e12, not {rate}"
+                );
+            }
+            let sum: f64 = row.iter().sum();
+            ensure!(
+                sum.abs() <= SLACK * row[i].abs() && sum.is_finite(),
+                "the row of state {i} sums to {sum}, and must sum to 0: its diagonal entry should be {}",
+                row[i] - sum
+            );
+        }
+        let law = balanced_law(rows)?;
+        // Rounding in the rates is averaged away, so that the chain is reversible to the last digit.
+        let mut rates = DMatrix::from_fn(count, count, |i, j| match i == j {
+            true => 0.0,
+            false => (rows[i][j] * rows[j][i] * law[j] / law[i]).sqrt(),
+        });
+        rates.set_diagonal(&-rates.column_sum());
+        let pace = -rates.diagonal().min();
+        let step = (DMatrix::identity(count, count) + &rates / pace).map(|entry| entry.max(0.0));
+        let (mut powers, mut reached) = (vec![DMatrix::identity(count, count)], DMatrix::identity(count, count));
+        let mut spare = SPARE_JUMPS;
+        while spare > 0 {
+            spare -= usize::from(reached.min() > 0.0 || powers.len() > count);
+            powers.push(&powers[powers.len() - 1] * &step);
+            reached += &powers[powers.len() - 1];
+        }
+        Ok(Self { first: 0, rates, law, pace, powers })
+    }
+
+    /// The dilute Potts chain: each of `q` colours goes to the vacant state 0 at the rate `leave`, and that to each
+    /// colour at the rate `enter`. The states are numbered from `first`: from 0, or for Ising's signs from −1.
+    pub fn dilute(first: i32, q: usize, leave: f64, enter: f64) -> Result<Self> {
+        ensure!((1..MOST_STATES).contains(&q), "q must be from 1 to {}, not {q}", MOST_STATES - 1);
+        for (name, rate) in [("leave", leave), ("enter", enter)] {
+            ensure!((1e-12..=1e12).contains(&rate), "the rate `{name}` must be from 1e-12 to 1e12, not {rate}");
+        }
+        let vacant = first.unsigned_abs() as usize;
+        let rate = |i: usize, j: usize| match (i == vacant, j == vacant) {
+            (true, true) => -enter * q as f64,
+            (true, false) => enter,
+            (false, true) => leave,
+            (false, false) => -leave * f64::from(i == j),
+        };
+        let rows: Vec<Vec<f64>> = (0..=q).map(|i| (0..=q).map(|j| rate(i, j)).collect()).collect();
+        Ok(Self { first, ..Self::new(&rows)? })
+    }
+
+    /// The least state.
+    pub fn first(&self) -> i32 {
+        self.first
+    }
+
+    /// The entries of Q, column by column.
+    pub fn rates(&self) -> impl Iterator<Item = f64> {
+        self.rates.iter().copied()
+    }
+
+    /// μ, state by state.
+    pub fn stationary(&self) -> &[f64] {
+        &self.law
+    }
+
+    /// exp(tQ), by rows.
+    pub fn transitions(&self, t: f64) -> Vec<f64> {
+        self.exp(t).transpose().data.into()
+    }
+
+    fn exp(&self, t: f64) -> DMatrix<f64> {
+        let halvings = (self.pace * t).log2().ceil().max(0.0);
+        let (mean, count) = (self.pace * t / halvings.exp2(), self.law.len());
+        let (mut sum, mut weight) = (DMatrix::zeros(count, count), (-mean).exp());
+        for (jumps, power) in (1..).zip(&self.powers) {
+            sum.zip_apply(power, |sum, entry| *sum += weight * entry);
+            weight *= mean / f64::from(jumps);
+        }
+        for _ in 0..halvings as usize {
+            sum = &sum * &sum;
+            // Otherwise each squaring would double the error in a row's total.
+            sum.row_iter_mut().for_each(|mut row| row /= row.sum());
+        }
+        sum
+    }
+
+    fn index(&self, spin: &[f64]) -> usize {
+        (spin[0] - f64::from(self.first)) as usize
+    }
+
+    fn draw(&self, weight: impl Fn(usize) -> f64, rng: &mut Stream) -> Spin {
+        let weights: Vec<f64> = (0..self.law.len()).map(weight).collect();
+        let mut left = rng.uniform() * weights.iter().sum::<f64>();
+        let chosen = weights.iter().position(|weight| (left -= weight, left < 0.0).1);
+        let index = chosen.or_else(|| weights.iter().rposition(|&weight| weight > 0.0)).unwrap_or(0);
+        Spin::from_elem(index as f64 + f64::from(self.first), 1)
+    }
+}
+
+/// The law in detailed balance with the rates, along a spanning tree; the other rates must agree with it.
+fn balanced_law(rows: &[Vec<f64>]) -> Result<Vec<f64>> {
+    let (mut law, mut order, mut done) = (vec![0.0; rows.len()], vec![0], 0);
+    law[0] = 1.0;
+    while let Some(&i) = order.get(done) {
+        for j in (0..rows.len()).filter(|&j| j != i && rows[i][j].max(rows[j][i]) > 0.0) {
+            let (there, back) = (rows[i][j], rows[j][i]);
+            let unbalanced = |why: &str| {
+                invalid!(
+                    "the chain is not reversible: the rate from state {i} to state {j} is {there} and back is {back}{why}"
+                )
+            };
+            if there.min(back) == 0.0 {
+                return Err(unbalanced(""));
+            } else if !order.contains(&j) {
+                law[j] = law[i] * there / back;
+                order.push(j);
+            } else if (law[i] * there / (law[j] * back) - 1.0).abs() > SLACK {
+                return Err(unbalanced(&format!(", but the other rates need their ratio to be {}", law[j] / law[i])));
+            }
+        }
+        done += 1;
+    }
+    if let Some(apart) = (0..rows.len()).find(|state| !order.contains(state)) {
+        return Err(invalid!("no jumps lead from state 0 to state {apart}, so the chain has no one stationary law"));
+    }
+    let total: f64 = law.iter().sum();
+    ensure!(law.iter().all(|share| share / total > 1e-100), "a state is more than 1e100 times as rare as another");
+    Ok(law.into_iter().map(|share| share / total).collect())
+}
+
+impl Cables for Generator {
+    fn check(&self, band: Band) -> Result<()> {
+        let states = (self.first..).take(self.law.len()).filter(|&state| band.contains(state.into()));
+        ensure!(states.count() <= 1, "a field of states has no level sets: ask for clusters, which are by state");
+        Ok(())
+    }
+
+    fn stay_probability(&self, [start, _]: [&[f64]; 2], t: f64, _: Band) -> f64 {
+        let i = self.index(start);
+        (t * self.rates[(i, i)]).exp() / self.exp(t)[(i, i)]
+    }
+
+    fn value(&self, leg: &Leg, before: f64, after: f64, rng: &mut Stream) -> Spin {
+        if leg.within.is_some() {
+            return leg.ends[0].clone();
+        }
+        let ([i, j], first, second) = ([0, 1].map(|end| self.index(&leg.ends[end])), self.exp(before), self.exp(after));
+        self.draw(|k| first[(i, k)] * second[(k, j)], rng)
+    }
+
+    fn follow(&self, leg: Leg, band: Band, u: f64, rng: &mut Stream, legs: &mut Vec<Leg>) -> Option<usize> {
+        let ([i, j], t) = ([0, 1].map(|end| self.index(&leg.ends[end])), leg.t);
+        if !band.contains(leg.ends[0][0]) {
+            legs.push(leg);
+            return Some(legs.len() - 1);
+        }
+        if leg.within.is_some() || (i == j && u < self.stay_probability([&leg.ends[0]; 2], t, band)) {
+            legs.push(Leg { within: Some(band), ..leg });
+            return None;
+        }
+        // There is no jump before s with probability exp(sQᵢᵢ) exp((t − s)Q)ᵢⱼ / exp(tQ)ᵢⱼ. Bisection inverts that.
+        let waits = |s: f64| (s * self.rates[(i, i)]).exp() * self.exp(t - s)[(i, j)];
+        let (level, mut range) =
+            (waits(t) + rng.uniform() * (waits(0.0) - waits(t)), [0.0, t.min(-800.0 / self.rates[(i, i)])]);
+        for _ in 0..50 {
+            let middle = (range[0] + range[1]) / 2.0;
+            range[usize::from(waits(middle) < level)] = middle;
+        }
+        let before = (range[0] + range[1]) / 2.0;
+        let (rest, [start, end]) = (self.exp(t - before), leg.ends);
+        let next = self.draw(|k| self.rates[(i, k)].max(0.0) * rest[(k, j)], rng);
+        legs.extend([
+            Leg { ends: [start.clone(), start], t: before, within: Some(band) },
+            Leg::free(next, end, t - before),
+        ]);
+        Some(legs.len() - 1)
+    }
+}

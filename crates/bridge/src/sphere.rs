@@ -1,0 +1,195 @@
+//! Brownian motion on the spheres S² and S³. At the angle d, with z = d + 2πn,
+//!
+//! ```text
+//! S^m:  p_t = Σ_l dim(l) exp(−l(l + m − 1)t/2) C_l(cos d) / volume        C_l being Gegenbauer's, with C_l(1) = 1
+//! S³:   p_t = e^{t/2} (2πt)^{−3/2} Σₙ z exp(−z²/2t) / sin d
+//! S²:   p_t = 2 e^{t/8} (2πt)^{−3/2} ∫₀^{π/2} Σₙ (−1)ⁿ (u + 2πn) exp(−(u + 2πn)²/2t) / sin(u/2) dφ
+//! ```
+//!
+//! where cos(u/2) = cos(d/2) cos φ. That integrand is smooth and periodic, so the midpoint rule converges exponentially.
+
+use crate::circle::NEGLIGIBLE;
+use crate::{Spin, SpinSpace, chord_squared, dot, random_direction};
+use cablefield_numerics::{Result, Stream, ensure};
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
+
+/// From this duration on the modes are used. At the antipode they cancel to three digits.
+const LONG: f64 = 0.7;
+
+/// Below this duration, two terms of the expansion in t are exact to rounding on S², away from the antipode.
+const BRIEF: f64 = 1e-6;
+
+/// The unit sphere of vectors with three or four components.
+#[derive(Clone, Copy, Debug)]
+pub struct Sphere(usize);
+
+impl Sphere {
+    /// S² for `width` 3, and S³ for 4.
+    pub fn new(width: usize) -> Result<Self> {
+        ensure!(
+            width == 3 || width == 4,
+            "a sphere's spins have n = 3 components (S²) or n = 4 (S³), not {width}; the circle is the model `villain`"
+        );
+        Ok(Self(width))
+    }
+
+    /// ln p_t at the angle `d`, from 0 to π.
+    ///
+    /// ```
+    /// let flat = cablefield_bridge::Sphere::new(3)?.log_kernel_at(100.0, 1.0).exp();
+    /// assert!((flat * 4.0 * std::f64::consts::PI - 1.0).abs() < 1e-14);
+    /// # Ok::<(), cablefield_numerics::Error>(())
+    /// ```
+    pub fn log_kernel_at(self, t: f64, d: f64) -> f64 {
+        if t >= LONG {
+            return self.by_modes(t, d.cos()).ln();
+        }
+        let (spread, d) = (TAU * t, d.clamp(1e-100, PI - 1e-15));
+        -d * d / (2.0 * t)
+            + match self.0 {
+                4 => t / 2.0 + (images(t, d, 1.0) / (d.min(PI - d).sin() * spread * spread.sqrt())).ln(),
+                _ if t < BRIEF && d < 2.0 => {
+                    let curvature = if d < 1e-2 { 1.0 / 3.0 + d * d / 45.0 } else { (1.0 - d / d.tan()) / (d * d) };
+                    t / 8.0 * (1.0 + curvature) + ((d / d.sin()).sqrt() / spread).ln()
+                }
+                _ => t / 8.0 + (2.0 * integral(t, d) / (spread * spread.sqrt())).ln(),
+            }
+    }
+
+    /// ln p_t as a function of the squared chord q = |a − b|². It is concave.
+    pub fn log_kernel_at_chord(self, t: f64, q: f64) -> f64 {
+        self.log_kernel_at(t, 2.0 * (q.sqrt() / 2.0).min(1.0).asin())
+    }
+
+    /// Whether the kernel at the squared chord `far`, over that at `near`, is below `u`. The kernel over the Gaussian
+    /// rises with the angle d, and falls if it is multiplied by (sin d)/d; those two bounds settle most short edges.
+    pub fn ratio_is_below(self, t: f64, far: f64, near: f64, u: f64) -> bool {
+        let ([d, e], level) = ([far, near].map(|q| 2.0 * (q.sqrt() / 2.0).min(1.0).asin()), u.ln());
+        let flat = (e - d) * (e + d) / (2.0 * t);
+        let stretch = |q: f64, d: f64| if q > 0.0 { d / (q * (1.0 - q / 4.0)).sqrt() } else { 1.0 };
+        level > flat
+            && (level > flat + (stretch(far, d) / stretch(near, e)).ln()
+                || level > self.log_kernel_at(t, d) - self.log_kernel_at(t, e))
+    }
+
+    fn by_modes(self, t: f64, x: f64) -> f64 {
+        let (m, fall) = (self.0 as f64 - 1.0, (-t).exp());
+        let (mut sum, mut weight, mut ratio, mut last, mut present, mut l) =
+            (1.0, 1.0, (-m * t / 2.0).exp(), 1.0, x, 1.0);
+        while weight > 1e-17 {
+            (weight, ratio) = (weight * ratio, ratio * fall);
+            sum += weight * present * if self.0 == 3 { 2.0 * l + 1.0 } else { (l + 1.0) * (l + 1.0) };
+            (last, present, l) = (present, ((2.0 * l + m - 1.0) * x * present - l * last) / (l + m - 1.0), l + 1.0);
+        }
+        sum / if self.0 == 3 { 4.0 * PI } else { 2.0 * PI * PI }
+    }
+
+    /// Draws from the density ∝ exp(`pull`·z).
+    fn von_mises_fisher(self, pull: &[f64], rng: &mut Stream) -> Spin {
+        let kappa = dot(pull, pull).sqrt();
+        loop {
+            if kappa < 1.0 {
+                let spin = self.uniform(rng);
+                if rng.exponential() > kappa - dot(pull, &spin) {
+                    return spin;
+                }
+                continue;
+            }
+            let versine = (rng.exponential() + if self.0 == 4 { rng.normal().powi(2) / 2.0 } else { 0.0 }) / kappa;
+            if versine < 2.0 && (self.0 == 3 || rng.uniform().powi(2) < 1.0 - versine / 2.0) {
+                let mean: Spin = pull.iter().map(|part| part / kappa).collect();
+                let (aside, sine) = (random_direction(self.0, &[&mean], rng), (versine * (2.0 - versine)).sqrt());
+                return mean.iter().zip(aside).map(|(mean, aside)| (1.0 - versine) * mean + sine * aside).collect();
+            }
+        }
+    }
+}
+
+/// Σₙ signⁿ z exp(−(z² − d²)/2t) over z = d + 2πn, for t below [`LONG`]. Images are paired so that none cancel.
+fn images(t: f64, d: f64, sign: f64) -> f64 {
+    // The two images at `off` on either side of `centre`, the nearer being positive.
+    let pair = |centre: f64, off: f64, sign: f64| {
+        let (near, far) = (centre - off, centre + off);
+        let exponent = (near - d) * (near + d) / (2.0 * t);
+        let both = || 2.0 * if sign > 0.0 { -off } else { centre } - sign * far * (-2.0 * centre * off / t).exp_m1();
+        if exponent < NEGLIGIBLE { (-exponent).exp() * both() } else { 0.0 }
+    };
+    match d < FRAC_PI_2 {
+        true => d - sign * pair(TAU, d, 1.0),
+        false => pair(PI, PI - d, sign) + sign * pair(3.0 * PI, PI - d, sign),
+    }
+}
+
+/// The integral of S², times exp(d²/2t).
+fn integral(t: f64, d: f64) -> f64 {
+    let (sin, cos) = (d / 2.0).sin_cos();
+    let width = (t * sin / (2.0 * d * cos)).sqrt();
+    let steps = (FRAC_PI_2 / (0.7 * width)).ceil().max(8.0);
+    let (step, mut sum) = (FRAC_PI_2 / steps, 0.0);
+    for k in 0..steps as u64 {
+        let (across, along) = ((k as f64 + 0.5) * step).sin_cos();
+        let half_sine = (sin * sin + (cos * across).powi(2)).sqrt();
+        let further = 2.0 * (cos * across * across / (half_sine + sin * along)).asin();
+        let exponent = further * (further + 2.0 * d) / (2.0 * t);
+        sum += (-exponent).exp() * images(t, (d + further).min(PI), -1.0) / half_sine;
+        if exponent > NEGLIGIBLE - 8.0 {
+            break;
+        }
+    }
+    sum * step
+}
+
+fn angle(a: &[f64], b: &[f64]) -> f64 {
+    let together: f64 = a.iter().zip(b).map(|(a, b)| (a + b) * (a + b)).sum();
+    2.0 * chord_squared(a, b).sqrt().atan2(together.sqrt())
+}
+
+impl SpinSpace for Sphere {
+    fn width(&self) -> usize {
+        self.0
+    }
+
+    fn at_angle(&self, angle: f64) -> Spin {
+        Spin::from_slice(&[angle.cos(), angle.sin(), 0.0, 0.0][..self.0])
+    }
+
+    fn uniform(&self, rng: &mut Stream) -> Spin {
+        random_direction(self.0, &[], rng)
+    }
+
+    fn mirror_through(&self, spin: &[f64], rng: &mut Stream) -> Spin {
+        random_direction(self.0, &[spin], rng)
+    }
+
+    fn log_kernel(&self, t: f64, a: &[f64], b: &[f64]) -> f64 {
+        self.log_kernel_at(t, angle(a, b))
+    }
+
+    /// Each of the two kernels lies below its tangent in the squared chord. The product of those envelopes is a law of
+    /// von Mises and Fisher, and rejection does the rest.
+    fn bridge(&self, a: &[f64], b: &[f64], before: f64, after: f64, rng: &mut Stream) -> Spin {
+        // It covers the error of a slope that is a central difference.
+        const HEADROOM: f64 = 1e-3;
+        let (t, apart) = (before + after, angle(a, b));
+        let variance = (before * after / t).min(0.5);
+        let tangent = |own: f64| {
+            let d = apart * own / t;
+            let step = (variance + d.sin() * variance.sqrt()) / 32.0;
+            let q = ((2.0 * (d / 2.0).sin()).powi(2) + 2.0 * variance).min(4.0 - step);
+            let [low, here, high] = [q - step, q, q + step].map(|q| self.log_kernel_at_chord(own, q));
+            (q, here + HEADROOM, (high - low) / (2.0 * step))
+        };
+        let first = tangent(before);
+        let second = if after == before { first } else { tangent(after) };
+        let pull: Spin = a.iter().zip(b).map(|(a, b)| -2.0 * (first.2 * a + second.2 * b)).collect();
+        loop {
+            let spin = self.von_mises_fisher(&pull, rng);
+            let shortfall = |end: &[f64], own: f64, (q, height, slope): (f64, f64, f64)| {
+                height + slope * (chord_squared(end, &spin) - q) - self.log_kernel(own, end, &spin)
+            };
+            if rng.exponential() > shortfall(a, before, first) + shortfall(b, after, second) {
+                return spin;
+            }
+        }
+    }
+}

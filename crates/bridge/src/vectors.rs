@@ -1,0 +1,191 @@
+//! Spins that are unit vectors, with mirrors that are hyperplanes: spheres, and spaces of a user's own.
+//!
+//! A bridge u → v with both ends on one side of a mirror R meets it with probability p_t(u, Rv)/p_t(u, v), and until then
+//! it runs like the bridge u → Rv. Bisection on that finds the crossing, whatever the space.
+
+use crate::{Band, Cables, Leg, Spin, wrap};
+use cablefield_numerics::{Result, Stream, ensure};
+use std::sync::Arc;
+
+/// A spin this near a mirror is on it, and a chance this small is none.
+const ROUNDING: f64 = 1e-15;
+
+/// A crossing is found to within 2⁻⁴⁸ of its leg's duration, or to the duration in which spins move by about 1e-13.
+const HALVINGS: usize = 48;
+const SHORTEST: f64 = 1e-26;
+
+/// A set of unit vectors with a diffusion on it. Implement it to get a model of your own, with sweeps, bridges and
+/// clusters.
+///
+/// Turning and reflecting the first two components must be symmetries. A spin's *coordinate* is its angle in that plane,
+/// and clusters are by half circles of it. For any mirror R, two spins on one side must have p_t(a, Rb) ≤ p_t(a, b).
+pub trait SpinSpace: Send + Sync + 'static {
+    /// The number of components of a spin.
+    fn width(&self) -> usize;
+
+    /// The spin that a boundary value, an angle, stands for.
+    fn at_angle(&self, angle: f64) -> Spin;
+
+    /// Draws a uniform spin.
+    fn uniform(&self, rng: &mut Stream) -> Spin;
+
+    /// Draws the unit normal of a mirror that is a symmetry and that fixes `spin`. Together they must reach every spin.
+    fn mirror_through(&self, spin: &[f64], rng: &mut Stream) -> Spin;
+
+    /// ln p_t(a, b), the heat kernel, up to a term that depends on t alone.
+    fn log_kernel(&self, t: f64, a: &[f64], b: &[f64]) -> f64;
+
+    /// Draws the spin of a bridge at the time that is `before` from its start `a` and `after` from its end `b`.
+    fn bridge(&self, a: &[f64], b: &[f64], before: f64, after: f64, rng: &mut Stream) -> Spin;
+}
+
+/// a·b.
+#[inline]
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+/// |a − b|², which keeps its accuracy for near neighbours.
+#[inline]
+pub fn chord_squared(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
+}
+
+/// The angle of a spin's first two components, in (−π, π].
+pub fn longitude(spin: &[f64]) -> f64 {
+    wrap(spin.get(1).map_or(0.0, |&second| second).atan2(spin[0]))
+}
+
+/// `spin` in the mirror with this unit normal, which may leave out its last zeros.
+pub fn reflected(spin: &[f64], normal: &[f64]) -> Spin {
+    shifted(spin, normal, -2.0 * dot(spin, normal))
+}
+
+fn shifted(spin: &[f64], direction: &[f64], by: f64) -> Spin {
+    let mut spin = Spin::from_slice(spin);
+    spin.iter_mut().zip(direction).for_each(|(part, along)| *part += by * along);
+    spin
+}
+
+/// Draws a uniform unit vector of this width, at right angles to the orthonormal vectors `across`.
+pub fn random_direction(width: usize, across: &[&[f64]], rng: &mut Stream) -> Spin {
+    let mut vector: Spin = (0..width).map(|_| rng.normal()).collect();
+    // The second pass removes what rounding left of the first.
+    for other in across.iter().chain(across) {
+        vector = shifted(&vector, other, -dot(&vector, other));
+    }
+    let norm = dot(&vector, &vector).sqrt();
+    vector.iter().map(|part| part / norm).collect()
+}
+
+/// The bridges of a space, explored by the half circles of their coordinate.
+#[derive(Clone)]
+pub struct Hemispheres(pub Arc<dyn SpinSpace>);
+
+/// The inward normal of a half circle.
+fn normal(band: Band) -> [f64; 2] {
+    let (sin, cos) = ((band.low + band.high) / 2.0).sin_cos();
+    [cos, sin]
+}
+
+impl Hemispheres {
+    /// The chance that a free bridge meets a mirror.
+    fn crossing(&self, [a, b]: [&[f64]; 2], t: f64, normal: [f64; 2]) -> f64 {
+        match dot(a, &normal).min(dot(b, &normal)) {
+            ..=ROUNDING => 1.0,
+            _ => (self.0.log_kernel(t, a, &reflected(b, &normal)) - self.0.log_kernel(t, a, b)).exp().min(1.0),
+        }
+    }
+
+    /// Draws where a free leg that starts inside first meets the wall, given that it does.
+    fn cross(&self, leg: Leg, band: Band, rng: &mut Stream, legs: &mut Vec<Leg>) {
+        let (normal, [mut start, end]) = (normal(band), leg.ends);
+        let beyond = |spin: &[f64]| shifted(spin, &normal, -2.0 * dot(spin, &normal).max(0.0));
+        // Until the crossing, the path is a free bridge from `start` to `goal`. What it does later is not kept.
+        let (mut goal, mut t, mut after) = (beyond(&end), leg.t, 0.0);
+        for _ in 0..HALVINGS {
+            if t < SHORTEST {
+                break;
+            }
+            t /= 2.0;
+            let middle = self.0.bridge(&start, &goal, t, t, rng);
+            if rng.uniform() < self.crossing([&start, &middle], t, normal) {
+                (goal, after) = (beyond(&middle), after + t);
+            } else {
+                legs.push(Leg { ends: [std::mem::replace(&mut start, middle.clone()), middle], t, within: Some(band) });
+            }
+        }
+        let wall = shifted(&start, &normal, -dot(&start, &normal));
+        let norm = dot(&wall, &wall).sqrt();
+        let wall: Spin = wall.iter().map(|part| part / norm).collect();
+        legs.push(Leg { ends: [start, wall.clone()], t: t / 2.0, within: Some(band) });
+        legs.push(Leg::free(wall, end, after + t / 2.0));
+    }
+
+    /// For a leg that stays in a half, the chance that a free one would; 0 for the last sliver before a crossing.
+    fn survival(&self, leg: &Leg) -> f64 {
+        leg.within.map_or(1.0, |band| self.stay_probability([&leg.ends[0], &leg.ends[1]], leg.t, band))
+    }
+}
+
+impl Cables for Hemispheres {
+    fn check(&self, band: Band) -> Result<()> {
+        ensure!(
+            band.is_half_circle(),
+            "a field of vectors has no level sets: ask for clusters, which are by hemisphere"
+        );
+        Ok(())
+    }
+
+    fn stay_probability(&self, ends: [&[f64]; 2], t: f64, band: Band) -> f64 {
+        1.0 - self.crossing(ends, t, normal(band))
+    }
+
+    fn value(&self, leg: &Leg, before: f64, after: f64, rng: &mut Stream) -> Spin {
+        let [start, end] = &leg.ends;
+        if self.survival(leg) == 0.0 {
+            return leg.ends[usize::from(after < before)].clone();
+        }
+        // A leg that is unlikely to have stayed is as rare as it is costly.
+        loop {
+            let spin = self.0.bridge(start, end, before, after, rng);
+            let stays = |band| {
+                self.stay_probability([start, &spin], before, band) * self.stay_probability([&spin, end], after, band)
+            };
+            if leg.within.is_none_or(|band| rng.uniform() < stays(band)) {
+                return spin;
+            }
+        }
+    }
+
+    fn follow(&self, leg: Leg, band: Band, u: f64, rng: &mut Stream, legs: &mut Vec<Leg>) -> Option<usize> {
+        let inward = normal(band);
+        let is_known = leg.within.is_some_and(|own| chord_squared(&normal(own), &inward) < 1e-24);
+        if is_known || dot(&leg.ends[0], &inward) <= ROUNDING {
+            legs.push(leg);
+            return (!is_known).then(|| legs.len() - 1);
+        }
+        let (crossing, survival) = (self.crossing([&leg.ends[0], &leg.ends[1]], leg.t, inward), self.survival(&leg));
+        if survival < 1.0 - ROUNDING {
+            // It must keep off another wall. Short enough parts of it are far from one of the two.
+            if crossing < ROUNDING * survival || survival == 0.0 || leg.t < SHORTEST {
+                legs.push(leg);
+                return None;
+            }
+            let half = leg.t / 2.0;
+            let middle = self.value(&leg, half, half, rng);
+            let [first, second] = leg.split(middle, half, half);
+            let Some(exit) = self.follow(first, band, u, rng, legs) else {
+                return self.follow(second, band, rng.uniform(), rng, legs);
+            };
+            legs.push(second);
+            return Some(exit);
+        }
+        if u < 1.0 - crossing {
+            legs.push(Leg { within: Some(band), ..leg });
+            return None;
+        }
+        self.cross(leg, band, rng, legs);
+        Some(legs.len() - 1)
+    }
+}

@@ -1,0 +1,23 @@
+//! Which sets a model has: the sides that its clusters are by, and the bands that it can be explored in.
+
+use crate::track::Track;
+use cablefield_bridge::Band;
+use cablefield_numerics::{Key, Result, ensure};
+use cablefield_sample::{Kind, Model};
+
+/// The bands that clusters are by: the two signs, the half circle around `axis` and the opposite one, or the states.
+pub fn sides(kind: Kind, axis: f64) -> Result<Vec<Band>> {
+    if let Kind::States { .. } = kind {
+        ensure!(axis == 0.0, "states have no axis: their clusters are by state");
+        return Ok(kind.states().map(|state| Band { low: state - 0.25, high: state + 0.25 }).collect());
+    }
+    let is_ising = matches!(kind, Kind::Vectors { width: 1, .. });
+    ensure!(!is_ising || axis.sin().abs() < 1e-12, "spins with one component have no axis: their clusters are by sign");
+    kind.space().halves(axis).map(Vec::from)
+}
+
+/// Fails, with the reason, unless the fields of a model can be explored in `band`.
+pub fn check_band(model: &dyn Model, band: Band) -> Result<()> {
+    model.space().check(band)?;
+    Track::new(model.graph(), model.kind(), &model.bridges(), model.beta(), Default::default(), Key::new(0)).check(band)
+}

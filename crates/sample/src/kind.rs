@@ -1,0 +1,137 @@
+//! What the values of a field are, and what happens to them along an edge.
+//!
+//! A *spin* is the whole value at a point: one number, or several. Its *coordinate* is the one number that sets and
+//! pictures are about. For a vector that is the longitude, atan2(σ₂, σ₁), so a half circle of it is a hemisphere.
+
+use crate::{Gff, Jumps, Model, Vectors, Villain, angles, vectors};
+use cablefield_bridge::{Generator, Space, SpinSpace, Weight, longitude};
+use cablefield_graph::Graph;
+use cablefield_numerics::{Bits, Key, Result, ensure, invalid};
+use std::sync::Arc;
+
+/// The kind of a model's spins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Real numbers.
+    Heights,
+    /// Angles in (−π, π].
+    Angles,
+    /// Unit vectors.
+    Vectors {
+        /// The number of components.
+        width: usize,
+        /// Whether every rotation is a symmetry, as it is but for a space of your own.
+        isotropic: bool,
+    },
+    /// Consecutive whole numbers.
+    States {
+        /// The least: −1 in the dilute Ising model, and otherwise 0.
+        first: i32,
+        /// How many there are.
+        count: usize,
+        /// Whether 0 is vacant, and the others are colours that the law does not tell apart.
+        dilute: bool,
+    },
+}
+
+impl Kind {
+    /// The number of `f64`s in a spin.
+    pub fn width(self) -> usize {
+        if let Self::Vectors { width, .. } = self { width } else { 1 }
+    }
+
+    /// Where the coordinate lies.
+    pub fn space(self) -> Space {
+        match self {
+            Self::Heights | Self::States { .. } => Space::Line,
+            Self::Angles | Self::Vectors { .. } => Space::Circle,
+        }
+    }
+
+    /// What the spins are, in a word.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Heights => "heights",
+            Self::Angles => "angles",
+            Self::Vectors { .. } => "vectors",
+            Self::States { .. } => "states",
+        }
+    }
+
+    /// The coordinate of a spin.
+    pub fn coordinate(self, spin: &[f64]) -> f64 {
+        if let Self::Vectors { .. } = self { longitude(spin) } else { spin[0] }
+    }
+
+    /// The states, if the spins are states.
+    pub fn states(self) -> impl Iterator<Item = f64> {
+        let (first, count) = if let Self::States { first, count, .. } = self { (first, count) } else { (0, 0) };
+        (first..).take(count).map(f64::from)
+    }
+
+    /// σ·σ′ for two different colours, which are corners of a regular simplex.
+    pub fn simplex_cosine(self) -> f64 {
+        -1.0 / (self.states().filter(|&state| !self.is_vacant(state)).count().max(2) - 1) as f64
+    }
+
+    /// Whether a value is the vacant state of a dilute model.
+    pub fn is_vacant(self, value: f64) -> bool {
+        matches!(self, Self::States { dilute: true, .. }) && value == 0.0
+    }
+}
+
+/// What fills the edges of a model.
+#[derive(Clone)]
+pub enum Bridges {
+    /// Brownian bridges, on the line or on the circle.
+    Brownian,
+    /// Ornstein–Uhlenbeck bridges, with this mass.
+    Massive(f64),
+    /// The bridges of a diffusion on unit vectors.
+    Diffusion(Arc<dyn SpinSpace>),
+    /// The bridges of a Markov chain.
+    Jumps(Arc<Generator>),
+    /// Nothing: an edge is a bond, open or closed as a whole, by this weight of angles, or with none by exp(σ·σ′/t).
+    Bonds(Option<Weight>),
+}
+
+impl Bridges {
+    /// Fails, with the reason, unless there are values inside the edges.
+    pub fn check_cables(&self) -> Result<()> {
+        ensure!(
+            !matches!(self, Self::Bonds(_)),
+            "this model has bonds but no cables: its weight is no heat kernel, so it has no values inside an edge. \
+             Ask about vertices, or use the model villain or sphere"
+        );
+        Ok(())
+    }
+
+    /// The model with these bridges and spins on what a set leaves of a graph, whose edges can be shorter than any limit.
+    pub fn model_on(&self, kind: Kind, graph: &Graph, beta: f64) -> Result<Box<dyn Model>> {
+        Ok(match self {
+            Self::Brownian if kind == Kind::Angles => Box::new(Villain::on_any_lengths(graph, beta)),
+            Self::Brownian => Box::new(Gff::on_any_lengths(graph, beta, 0.0)),
+            Self::Massive(mass) => Box::new(Gff::on_any_lengths(graph, beta, *mass)),
+            Self::Diffusion(space) => Box::new(Vectors::on_any_lengths(
+                graph,
+                beta,
+                space,
+                matches!(kind, Kind::Vectors { isotropic: true, .. }),
+            )),
+            Self::Jumps(generator) => {
+                Box::new(Jumps::on_any_lengths(graph, beta, generator.clone(), kind.is_vacant(0.0)))
+            }
+            Self::Bonds(_) => {
+                return Err(invalid!("this model has bonds but no cables, so it cannot be resampled outside a set"));
+            }
+        })
+    }
+}
+
+/// Draws which of the [`Bridges::Bonds`] of `weight` are open, between these spins, for the halves around `axis`.
+pub fn open_bonds(weight: Option<&Weight>, graph: &Graph, beta: f64, spins: &[f64], axis: f64, key: Key) -> Bits {
+    match weight {
+        Some(weight) => angles::open_bonds(graph, beta, weight, spins, axis, key),
+        None => vectors::open_bonds(graph, beta, spins, axis, key),
+    }
+}

@@ -1,0 +1,106 @@
+//! The spins as a chain holds them, and the sums over them that every model has.
+//!
+//! An angle is the vector (cos θ, sin θ). The q colours of a dilute model, or all states of another chain, are the corners
+//! of a regular simplex, so that σ·σ′ is 1 or −1/(q − 1); the vacant state is the zero vector.
+
+use crate::{Kind, moments};
+use cablefield_bridge::{Angle, radians};
+use cablefield_graph::{BLOCK, Gathered, Graph, Vertex};
+use cablefield_numerics::{bits, vectorized};
+use std::ops::Range;
+
+/// The values of a chain.
+#[derive(Clone, Copy, Debug)]
+pub enum State<'a> {
+    /// On the circle.
+    Angles(&'a [Angle]),
+    /// On the line.
+    Heights(&'a [f64]),
+    /// Unit vectors, component by component.
+    Vectors(&'a [Vec<f64>]),
+    /// States of this kind, counted from 0.
+    States(&'a [u8], Kind),
+}
+
+impl State<'_> {
+    /// The coordinate of the spin at a vertex.
+    pub fn coordinate(self, vertex: Vertex) -> f64 {
+        match self {
+            Self::Angles(angles) => radians(angles[vertex]),
+            Self::Heights(heights) => heights[vertex],
+            Self::Vectors(parts) => parts.get(1).map_or(0.0, |second| second[vertex]).atan2(parts[0][vertex]),
+            Self::States(states, kind) => kind.states().next().unwrap_or_default() + f64::from(states[vertex]),
+        }
+    }
+
+    /// The components of the sum of the spins, or of the heights, at these vertices.
+    pub fn magnetisation(self, vertices: Range<usize>) -> Vec<f64> {
+        match self {
+            Self::Angles(angles) => moments::magnetisation(&angles[vertices]).into(),
+            Self::Heights(heights) => vec![sum(&heights[vertices])],
+            Self::Vectors(parts) => parts.iter().map(|part| sum(&part[vertices.clone()])).collect(),
+            Self::States(states, kind) => {
+                let mut counts = [[0u32; 4]; 128];
+                states[vertices]
+                    .iter()
+                    .zip([0, 1, 2, 3].into_iter().cycle())
+                    .for_each(|(&state, lane)| counts[usize::from(state) % 128][lane] += 1);
+                let colours = kind.states().zip(counts).filter(|&(state, _)| !kind.is_vacant(state));
+                let counts: Vec<f64> = colours.map(|(_, lanes)| f64::from(lanes.iter().sum::<u32>())).collect();
+                let (q, total) = (counts.len() as f64, counts.iter().sum::<f64>());
+                counts
+                    .iter()
+                    .map(|count| if q == 1.0 { total } else { (count - total / q) * (q / (q - 1.0)).sqrt() })
+                    .collect()
+            }
+        }
+    }
+
+    /// The mean of 1 − σ_x·σ_y over the edges; for heights, of the angles that they are modulo 2π.
+    pub fn mean_versine(self, graph: &Graph) -> f64 {
+        let blocks = 0..graph.block_count();
+        let total: f64 = match self {
+            Self::Angles(angles) => return moments::mean_versine(graph, angles),
+            Self::Heights(heights) => {
+                return moments::mean_versine(
+                    graph,
+                    &vectorized!(_ => Vec::from_iter(heights.iter().map(|&height| cablefield_bridge::to_angle(height)))),
+                );
+            }
+            Self::Vectors(parts) => {
+                let (mut room, mut chords) = (Gathered::default(), [0.0; BLOCK]);
+                let of_block = |block| {
+                    let slots = moments::squared_chords(graph, block, parts, &mut room, &mut chords);
+                    bits::for_each(&graph.edges_of(block).map(|word| !word)[..slots / 64], |slot| chords[slot] = 0.0);
+                    sum(&chords[..slots]) / 2.0
+                };
+                blocks.map(of_block).sum()
+            }
+            Self::States(states, kind) => {
+                let vacant = kind.states().position(|state| kind.is_vacant(state)).map_or(u8::MAX, |index| index as u8);
+                let (mut room, mut counts) = (Gathered::default(), [0; 2]);
+                vectorized!(simd => for block in blocks {
+                    use fearless_simd::{prelude::*, u8x64};
+                    let [tails, heads] = graph.gather(block, states, &mut room).map(|ends| ends.as_chunks::<64>().0);
+                    for ((tails, heads), edges) in tails.iter().zip(heads).zip(graph.edges_of(block)) {
+                        let (tails, heads) = (u8x64::load_array_ref(simd, tails), u8x64::load_array_ref(simd, heads));
+                        let coloured = edges & !(tails.simd_eq(vacant) | heads.simd_eq(vacant)).to_bitmask();
+                        let equal = tails.simd_eq(heads).to_bitmask();
+                        counts = [counts[0] + u64::from((coloured & equal).count_ones()), counts[1] + u64::from((coloured & !equal).count_ones())];
+                    }
+                });
+                graph.edge_count() as f64 - counts[0] as f64 - counts[1] as f64 * kind.simplex_cosine()
+            }
+        };
+        total / graph.edge_count().max(1) as f64
+    }
+}
+
+/// Eight sums in turn, so that it is vectorised, and in one order on every instruction set.
+fn sum<T: Copy + Into<f64>>(values: &[T]) -> f64 {
+    let ((whole, rest), mut sums) = (values.as_chunks::<8>(), [0.0; 8]);
+    vectorized!(_ => for values in whole {
+        sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum += value.into());
+    });
+    sums.into_iter().chain(rest.iter().map(|&value| value.into())).sum()
+}

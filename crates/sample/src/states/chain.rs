@@ -1,0 +1,277 @@
+//! The chain of a model of states: single sites, and clusters that choose between two states.
+//!
+//! For a pair of states i and j, equal neighbours that have one of the two are joined with probability
+//! 1 − p(i,j)/√(p(i,i) p(j,j)). What is left of the weight is a field on each vertex, and each cluster that misses the
+//! boundary picks i or j by heat-bath in its total. Between two colours of a dilute model the field is zero.
+
+use super::Jumps;
+use crate::sweep::{Sweep, open_edges};
+use crate::{Chain, Kind, Model, Start, State, Update};
+use cablefield_bridge::keep_open_by_exponents;
+use cablefield_graph::{BLOCK, BlockMask, Edge, Graph};
+use cablefield_numerics::{Bits, Key, Result, Stream, bits, ensure, fill_logistic, memory, vectorized};
+use fearless_simd::{mask8x64, prelude::*, u8x64};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+/// The weights of the edges, and each vertex's neighbours.
+pub(super) struct Tables {
+    count: usize,
+    log_law: Vec<f64>,
+    /// ln p_t(i, j) for each distinct length, by rows.
+    log_kernels: Vec<f64>,
+    /// Where each edge's kernel starts, by the edge's index. It is empty if they all have the same.
+    kernel_of: Vec<u32>,
+    /// The other end of each edge at each vertex, with where its kernel starts; and where each vertex's list ends.
+    neighbours: Vec<[u32; 2]>,
+    ends: Vec<usize>,
+}
+
+impl Tables {
+    pub fn new(Jumps { graph, beta, generator, .. }: &Jumps) -> Result<Self> {
+        let (law, is_even) = (generator.stationary(), graph.lengths().min == graph.lengths().max);
+        let (count, edges) = (law.len(), graph.edge_count() as f64);
+        let entries = (count * count) as f64 * if is_even { 1.0 } else { edges };
+        memory::require(8.0 * entries + 20.0 * edges + 8.0 * graph.vertex_count() as f64, "the weights of all edges")?;
+        ensure!(entries < 4e9, "{count} states on {edges} edges of unequal lengths need too many weights");
+        let (mut log_kernels, mut known) = (Vec::new(), HashMap::new());
+        let mut kernel_of = vec![0; if is_even { 0 } else { graph.block_count() * BLOCK }];
+        for edge in graph.edges().take(if is_even { 1 } else { usize::MAX }) {
+            let start = *known.entry(graph.length(edge).to_bits()).or_insert_with(|| {
+                let chances = generator.transitions(graph.length(edge) / beta);
+                log_kernels.extend(
+                    chances.iter().zip(law.iter().cycle()).map(|(chance, share)| (chance.max(1e-300) / share).ln()),
+                );
+                (log_kernels.len() - chances.len()) as u32
+            });
+            kernel_of.get_mut(edge.index()).into_iter().for_each(|own| *own = start);
+        }
+        let (mut neighbours, mut ends) = (Vec::with_capacity(2 * graph.edge_count()), Vec::new());
+        for vertex in 0..graph.vertex_count() {
+            graph.for_each_incident(vertex, |edge, end| {
+                let other = graph.ends(edge)[end.other() as usize];
+                neighbours.push([other as u32, kernel_of.get(edge.index()).copied().unwrap_or(0)]);
+            });
+            ends.push(neighbours.len());
+        }
+        Ok(Self {
+            count,
+            log_law: law.iter().map(|share| share.ln()).collect(),
+            log_kernels,
+            kernel_of,
+            neighbours,
+            ends,
+        })
+    }
+
+    #[inline(always)]
+    fn at(&self, kernel: u32, i: u8, j: u8) -> f64 {
+        self.log_kernels[kernel as usize + usize::from(i) * self.count + usize::from(j)]
+    }
+
+    /// The logarithm of the chance that an edge between equal states of the pair is closed.
+    fn closed(&self, kernel: u32, [i, j]: [u8; 2]) -> f64 {
+        self.at(kernel, i, j) - (self.at(kernel, i, i) + self.at(kernel, j, j)) / 2.0
+    }
+
+    /// What a neighbour in the state `k` adds to the log-odds of the first of the pair.
+    #[inline(always)]
+    fn field(&self, kernel: u32, [i, j]: [u8; 2], k: u8) -> f64 {
+        if k == i || k == j {
+            (self.at(kernel, i, i) - self.at(kernel, j, j)) / 2.0
+        } else {
+            self.at(kernel, i, k) - self.at(kernel, j, k)
+        }
+    }
+}
+
+pub(super) struct StateChain {
+    graph: Graph,
+    kind: Kind,
+    tables: Arc<Tables>,
+    /// Counted from 0.
+    states: Vec<u8>,
+    update: Update,
+    sweep: Sweep,
+    /// The vertices in each state of the present pair.
+    members: [Bits; 2],
+    odds: Vec<f64>,
+    labels: Vec<u32>,
+}
+
+impl StateChain {
+    pub fn new(model: &Jumps, tables: Arc<Tables>, start: Start, update: Update) -> Result<Self> {
+        let (graph, vertices, count) = (&model.graph, model.graph.vertex_count(), tables.count);
+        memory::require(20.0 * vertices as f64, "a chain on this graph")?;
+        let index = |value: f64| (value - f64::from(model.generator.first())) as u8;
+        let mut states: Vec<u8> = match start {
+            Start::Saved(bytes) => bytes.to_vec(),
+            Start::Cold => {
+                vec![index(graph.boundary().first().map_or(f64::from(model.dilute), |entry| entry.1)); vertices]
+            }
+            // Where a vacant and a coloured phase compete, one chain starts in each.
+            Start::Hot(_) if model.dilute => vec![index(0.0); vertices],
+            Start::Hot(key) => (0..vertices).map(|vertex| (key.bits(vertex as u64) % count as u64) as u8).collect(),
+            Start::Values(values) => values.iter().copied().map(index).collect(),
+        };
+        let fits = states.len() == vertices && states.iter().all(|&state| usize::from(state) < count);
+        ensure!(fits, "those are not the states of {vertices} vertices");
+        graph.boundary().iter().for_each(|&(vertex, value)| states[vertex] = index(value));
+        let (members, sweep) = ([Bits::new(vertices), Bits::new(vertices)], Sweep::new(graph));
+        Ok(Self {
+            graph: graph.clone(),
+            kind: model.kind(),
+            tables,
+            states,
+            update,
+            sweep,
+            members,
+            odds: Vec::new(),
+            labels: Vec::new(),
+        })
+    }
+
+    /// Each free vertex in turn chooses, by heat-bath, between its state and a uniform other one.
+    fn visit_sites(&mut self, key: Key) {
+        let (tables, states, held) = (&*self.tables, &mut self.states, self.graph.boundary_mask());
+        let (mut thresholds, mut start, offers) = ([0.0; BLOCK], 0, key.named("offers"));
+        for (ends, first) in tables.ends.chunks(BLOCK).zip((0..).step_by(BLOCK)) {
+            fill_logistic(&mut thresholds[..ends.len()], key.with(first as u64));
+            for ((&end, &threshold), vertex) in ends.iter().zip(&thresholds).zip(first..) {
+                let own = states[vertex];
+                let other = (((offers.bits(vertex as u64) >> 32) * (tables.count as u64 - 1)) >> 32) as u8;
+                let other = other + u8::from(other >= own);
+                let mut odds = tables.log_law[usize::from(other)] - tables.log_law[usize::from(own)];
+                for &[neighbour, kernel] in &tables.neighbours[start..end] {
+                    let state = states[neighbour as usize];
+                    odds += match neighbour as usize == vertex {
+                        // A self-loop is listed twice, and moves with its vertex.
+                        true => tables.field(kernel, [other, own], own),
+                        false => tables.at(kernel, other, state) - tables.at(kernel, own, state),
+                    };
+                }
+                let moves = (odds > threshold) & !held.contains(vertex);
+                (states[vertex], start) = (std::hint::select_unpredictable(moves, other, own), end);
+            }
+        }
+    }
+
+    fn bond(&mut self, pair: [u8; 2], key: Key) {
+        let Self { graph, tables, states, members, sweep, .. } = self;
+        for (members, state) in members.iter_mut().zip(pair) {
+            let ((whole, rest), words) = (states.as_chunks::<64>(), members.words_mut());
+            vectorized!(simd => for (word, states) in words.iter_mut().zip(whole) {
+                *word = u8x64::load_array_ref(simd, states).simd_eq(state).to_bitmask();
+            });
+            let last = rest.iter().rev().fold(0, |word, &own| word << 1 | u64::from(own == state));
+            words[whole.len()..].fill(last);
+        }
+        open_edges(graph, key, &mut sweep.open, |block, exponents: &mut Vec<f32>, key, open: &mut BlockMask| {
+            let [first, second] = members.each_ref().map(|members| graph.gather_bits(block, members));
+            (0..open.len()).for_each(|k| open[k] &= first[0][k] & first[1][k] | second[0][k] & second[1][k]);
+            let slots = 64 * open.iter().rposition(|&word| word != 0).map_or(0, |word| word + 1);
+            let kernel = |slot| tables.kernel_of.get(Edge::of(block, slot).index()).copied().unwrap_or(0);
+            if exponents.len() < slots {
+                exponents.resize(slots, tables.closed(0, pair) as f32);
+            }
+            if !tables.kernel_of.is_empty() {
+                bits::for_each(open, |slot| exponents[slot] = tables.closed(kernel(slot), pair) as f32);
+            }
+            keep_open_by_exponents([&exponents[..slots]; 2], key, open, |slot, u| {
+                u.ln() > tables.closed(kernel(slot), pair)
+            });
+        });
+    }
+
+    /// The clusters of a pair of states choose between the two.
+    fn choose_between(&mut self, pair @ [i, j]: [u8; 2], key: Key) {
+        self.bond(pair, key);
+        let Self { graph, tables, states, sweep, members, odds, labels, kind, .. } = self;
+        let is_colour =
+            |state: u8| matches!(*kind, Kind::States { first, dilute: true, .. } if i32::from(state) + first != 0);
+        let either = members[0].words().iter().zip(members[1].words()).map(|(first, second)| first | second);
+        if is_colour(i) && is_colour(j) {
+            let flipped = sweep
+                .toss(graph, graph.boundary_mask(), key)
+                .words()
+                .iter()
+                .zip(either)
+                .map(|(heads, either)| heads & either);
+            return vectorized!(simd => for (states, word) in states.chunks_mut(64).zip(flipped) {
+                let changes = mask8x64::from_bitmask(simd, word).select(u8x64::splat(simd, i ^ j), u8x64::splat(simd, 0));
+                states.iter_mut().zip(*changes).for_each(|(state, change)| *state ^= change);
+            });
+        }
+        sweep.clusters.relabel(graph, &sweep.open);
+        let count;
+        (*labels, count) = std::mem::take(&mut sweep.clusters).into_labels(&Bits::default());
+        // A cluster takes i if its log-odds exceed a logistic number.
+        odds.resize(count, 0.0);
+        fill_logistic(odds, key.named("choices"));
+        let own: Vec<f64> = (0..tables.count as u8)
+            .filter(|_| !tables.log_kernels.is_empty())
+            .map(|k| tables.field(0, pair, k))
+            .collect();
+        let (prior, is_even) =
+            (tables.log_law[usize::from(i)] - tables.log_law[usize::from(j)], tables.kernel_of.is_empty());
+        let either: Vec<u64> = either.collect();
+        bits::for_each(&either, |vertex| {
+            let neighbours =
+                &tables.neighbours[vertex.checked_sub(1).map_or(0, |last| tables.ends[last])..tables.ends[vertex]];
+            let field = |&[other, kernel]: &[u32; 2]| match states[other as usize] {
+                k if is_even => own[usize::from(k)],
+                k => tables.field(kernel, pair, k),
+            };
+            odds[labels[vertex] as usize] += neighbours.iter().map(field).fold(prior, |sum, term| sum + term);
+        });
+        for &(vertex, _) in graph.boundary() {
+            odds[labels[vertex] as usize] = if states[vertex] == i { 1.0 } else { -1.0 };
+        }
+        bits::for_each(&either, |vertex| {
+            states[vertex] = std::hint::select_unpredictable(odds[labels[vertex] as usize] > 0.0, i, j)
+        });
+    }
+
+    /// Two different states, from those that are not `left_out`.
+    fn pair(&self, left_out: Option<usize>, rng: &mut Stream) -> [u8; 2] {
+        let count = self.tables.count - usize::from(left_out.is_some());
+        let first = rng.below(count);
+        [first, (first + 1 + rng.below(count - 1)) % count]
+            .map(|k| (k + usize::from(left_out.is_some_and(|out| k >= out))) as u8)
+    }
+}
+
+impl Chain for StateChain {
+    fn step(&mut self, key: Key) {
+        let mut rng = key.named("pairs").stream();
+        if self.update == Update::Clusters {
+            return self.choose_between(self.pair(None, &mut rng), key);
+        }
+        self.visit_sites(key.named("sites"));
+        let Kind::States { first, count, dilute: true } = self.kind else {
+            return self.choose_between(self.pair(None, &mut rng), key);
+        };
+        let vacant = first.unsigned_abs() as usize;
+        self.choose_between(
+            [vacant, (vacant + 1 + rng.below(count - 1)) % count].map(|state| state as u8),
+            key.with(0),
+        );
+        if count > 2 {
+            self.choose_between(self.pair(Some(vacant), &mut rng), key.with(1));
+        }
+    }
+
+    /// A byte for each vertex: its state, counted from 0.
+    fn save(&self) -> Vec<u8> {
+        self.states.clone()
+    }
+
+    fn state(&self) -> State<'_> {
+        State::States(&self.states, self.kind)
+    }
+
+    fn values(&self) -> Vec<f64> {
+        let first = self.kind.states().next().unwrap_or_default();
+        self.states.iter().map(|&state| first + f64::from(state)).collect()
+    }
+}

@@ -1,0 +1,133 @@
+//! The models of states: the vertex law ∝ Π μ(σ_x) Π p_t(σ_x, σ_y) of a reversible Markov chain that runs along the
+//! cables, where p_t(i, j) = exp(tQ)ᵢⱼ/μⱼ.
+
+mod chain;
+
+use crate::model::check_beta;
+use crate::{Bridges, Chain, Kind, Model, Start, Update};
+use cablefield_bridge::Generator;
+use cablefield_graph::{Graph, Held};
+use cablefield_numerics::{Key, Result, ensure, invalid};
+use chain::{StateChain, Tables};
+use std::sync::{Arc, OnceLock};
+
+/// A model whose spins are the states of a Markov chain.
+///
+/// ```
+/// use cablefield_sample::{Jumps, Model};
+///
+/// let model = Jumps::dilute_ising(&cablefield_graph::Graph::named("box:9x9")?, 1.0, 1.0, 1.0)?;
+/// assert_eq!(Vec::from_iter(model.kind().states()), [-1.0, 0.0, 1.0]);
+/// assert_eq!(model.graph().boundary()[0], (0, 1.0));
+/// # Ok::<(), cablefield_numerics::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Jumps {
+    graph: Graph,
+    beta: f64,
+    generator: Arc<Generator>,
+    dilute: bool,
+    /// The rates, in words.
+    rates: String,
+    tables: Arc<OnceLock<Result<Arc<Tables>>>>,
+}
+
+impl Jumps {
+    /// The model of any reversible chain. Each vertex of the boundary must have been given a state.
+    pub fn new(graph: &Graph, beta: f64, generator: Generator) -> Result<Self> {
+        let rates = format!("Q having {} states", generator.stationary().len());
+        Self { rates, ..Self::on_any_lengths(graph, beta, Arc::new(generator), false) }.checked()
+    }
+
+    /// The dilute Potts model: each of the colours 1 to `q` goes to the vacant state 0 at the rate `leave`, and that to
+    /// each colour at the rate `enter`. The boundary has colour 1 unless it was given another state.
+    pub fn dilute_potts(graph: &Graph, beta: f64, q: usize, leave: f64, enter: f64) -> Result<Self> {
+        Self::dilute(graph, beta, 0, q, [leave, enter])
+    }
+
+    /// The dilute Ising model: as [`Jumps::dilute_potts`], with the colours 1 and −1.
+    pub fn dilute_ising(graph: &Graph, beta: f64, leave: f64, enter: f64) -> Result<Self> {
+        Self::dilute(graph, beta, -1, 2, [leave, enter])
+    }
+
+    fn dilute(graph: &Graph, beta: f64, first: i32, q: usize, [leave, enter]: [f64; 2]) -> Result<Self> {
+        let (generator, rates) =
+            (Generator::dilute(first, q, leave, enter)?, format!("q = {q}, leave = {leave}, enter = {enter}"));
+        Self { rates, ..Self::on_any_lengths(graph, beta, Arc::new(generator), true) }.checked()
+    }
+
+    pub(crate) fn on_any_lengths(graph: &Graph, beta: f64, generator: Arc<Generator>, dilute: bool) -> Self {
+        Self { graph: graph.clone(), beta, generator, dilute, rates: String::new(), tables: Arc::default() }
+    }
+
+    fn checked(self) -> Result<Self> {
+        check_beta(&self.graph, self.beta)?;
+        let (first, last) = (self.generator.first(), self.kind().states().last().unwrap_or_default());
+        let state = |(vertex, held)| {
+            let value = match held {
+                Held::Value(value) => value,
+                Held::Default if self.dilute => 1.0,
+                _ => {
+                    return Err(invalid!(
+                        "a chain has no default state: give '{}' one, as with --boundary all=0",
+                        self.graph.label(vertex)
+                    ));
+                }
+            };
+            ensure!(
+                self.kind().states().any(|state| state == value),
+                "the boundary value at '{}' must be a state from {first} to {last}, not {value}",
+                self.graph.label(vertex)
+            );
+            Ok((vertex, value))
+        };
+        let held = self.graph.given_boundary().map(state).collect::<Result<Vec<_>>>()?;
+        Ok(Self { graph: self.graph.with_boundary(held)?, ..self })
+    }
+}
+
+impl std::fmt::Debug for Jumps {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "Jumps({}, {}, at beta {} on {:?})", self.name(), self.rates, self.beta, self.graph)
+    }
+}
+
+impl Model for Jumps {
+    fn name(&self) -> &'static str {
+        match (self.dilute, self.generator.first()) {
+            (false, _) => "chain",
+            (true, 0) => "dilute-potts",
+            (true, _) => "dilute-ising",
+        }
+    }
+
+    fn weight(&self) -> String {
+        format!("exp(Q length / beta)_ij / mu_j, with {}", self.rates)
+    }
+
+    fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
+    fn beta(&self) -> f64 {
+        self.beta
+    }
+
+    fn kind(&self) -> Kind {
+        Kind::States { first: self.generator.first(), count: self.generator.stationary().len(), dilute: self.dilute }
+    }
+
+    fn bridges(&self) -> Bridges {
+        Bridges::Jumps(self.generator.clone())
+    }
+
+    fn parameters(&self) -> u64 {
+        self.generator.rates().fold(Key::new(0), |key, rate| key.with((rate as f32).to_bits().into())).bits(0)
+    }
+
+    fn chain(&self, start: Start, update: Update) -> Result<Box<dyn Chain>> {
+        ensure!(update != Update::Wolff, "states have no mirrors, so there is no update 'wolff': use auto or clusters");
+        let tables = self.tables.get_or_init(|| Tables::new(self).map(Arc::new)).clone()?;
+        Ok(Box::new(StateChain::new(self, tables, start, update)?))
+    }
+}
