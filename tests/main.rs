@@ -1,8 +1,10 @@
 //! Tests of the library through its public API.
 
+mod cables;
 mod errors;
 mod hard_cases;
 mod laws;
+mod models;
 mod planted_faults;
 mod properties;
 mod updates;

@@ -83,8 +83,11 @@ fn a_resampling_that_ignores_the_boundary_values_is_caught() {
             if set.contains(x) {
                 return field.at(x);
             }
-            let outside = set.complement_with(at_cut, |value| value)?;
-            Gff::on_any_lengths(&outside, 1.0).sample(seed)?.at(outside.locate_from_parent(x).unwrap())
+            let outside = set.complement_with(|_, _, _, value| at_cut(value).into(), |held| held)?;
+            cablefield::Bridges::Brownian
+                .model_on(cablefield::Kind::Heights, &outside, 1.0)?
+                .sample(seed)?
+                .at(outside.locate_from_parent(x).unwrap())
         };
         Check::distribution(
             "",

@@ -48,7 +48,7 @@ fn some_question(field: &Field, rng: &mut Stream) -> (Vec<Point>, Band) {
         0 => (vec![], field.above(low).unwrap()),
         1 => (vec![], Band { low, high }),
         2 => (vec![x], Band { low, high }),
-        _ => (vec![x], field.half_of(x, 0.0).unwrap()),
+        _ => (vec![x], field.side_of(x, 0.0).unwrap()),
     }
 }
 

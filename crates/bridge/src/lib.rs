@@ -31,7 +31,7 @@ pub use exits::Exits;
 pub use gap::Gap;
 pub use jumps::Generator;
 pub use massive::Massive;
-pub use path::{bridge, bridge_from_normals, check_duration, circle_bridge, line_bridge};
+pub use path::{bridge, bridge_from_normals, check_duration, circle_bridge, circle_step, line_bridge};
 pub use sphere::Sphere;
 pub use stays::Gaps;
 pub use survival::{band_survival, half_circle_survival};

@@ -1,7 +1,7 @@
 //! Whole bridges: their values at given times, or on an even mesh.
 
 use crate::{Gap, Space, lift_head};
-use cablefield_numerics::{Key, Result, ensure};
+use cablefield_numerics::{Key, Result, Stream, ensure};
 
 /// Fails unless `t` is a duration that the samplers are accurate for: from 1e-12 to 1e12.
 pub fn check_duration(t: f64) -> Result<f64> {
@@ -70,4 +70,11 @@ pub fn bridge_from_normals([start, end]: [f64; 2], t: f64, values: &mut [f64]) {
         .iter_mut()
         .zip(1..)
         .for_each(|(value, k): (_, i32)| *value = start + f64::from(k) * slope + deviation * *value);
+}
+
+/// Draws one value of the circle bridge from `a` to `b`: that at `before` from its start and `after` from its end. Both
+/// durations are positive, and may be as short as you like.
+pub fn circle_step(a: f64, b: f64, before: f64, after: f64, rng: &mut Stream) -> f64 {
+    let head = crate::lift_head(a, b, before + after, Key::new(rng.bits()), 0);
+    crate::wrap(crate::Gap::free(a, head, before + after).value(before, after, rng))
 }

@@ -19,7 +19,7 @@
 pub mod command;
 
 pub use cablefield_bridge::{
-    Band, Exit, Gap, Generator, Space, Sphere, Spin, SpinSpace, Weight, band_survival, circle_bridge,
+    Band, Exit, Gap, Generator, Space, Sphere, Spin, SpinSpace, Weight, band_survival, circle_bridge, circle_step,
     half_circle_survival, line_bridge, log_circle_kernel, wrap,
 };
 pub use cablefield_explore::{Clusters, ConditionalMean, Connection, Field, Growth, Origin, Refinement, Sample, Set};
@@ -35,8 +35,8 @@ pub use cablefield_output as output;
 pub use cablefield_output::{Picture, Plot, Scene, Subject, View};
 pub use cablefield_sample::{Bridges, Chain, Gff, Jumps, Kind, Model, Rotors, Start, State, Update, Vectors, Villain};
 pub use cablefield_study::{
-    Analogy, Custom, Estimate, Fields, MODELS, Map, ModelSpec, OBSERVABLES, Outcome, Progress, Run, RunOptions, Scan,
-    ScanOptions, Shard, Study, Task, Unit, analogy, report, validate,
+    Analogy, Bins, Custom, Estimate, Fields, MODELS, Map, ModelSpec, OBSERVABLES, Outcome, Progress, Run, RunOptions,
+    Scan, ScanOptions, Shard, Study, Task, Unit, analogy, report, validate,
 };
 
 /// Error analysis and tests of fit, for series and samples of your own.

@@ -124,6 +124,7 @@ impl Trail {
     pub fn spins_at(&self, edge: Edge, spots: &[Spot], towards: End, mut report: impl FnMut(&[f64])) {
         let (mut memory, key) = self.ask();
         let (legs, mut rng) = (self.legs(&mut memory, edge), key.stream());
+        let known = legs.len();
         for &spot in spots {
             let spot = self.knot(edge, legs, spot, &mut rng);
             report(match (towards, legs.partition_point(|leg| leg.0 < spot)) {
@@ -133,6 +134,9 @@ impl Trail {
                 (End::Tail, next) => &legs[next - 1].1.ends[1],
             });
         }
+        // Reading what is known already, like the spins at a set's cuts, changes no later answer.
+        let is_news = legs.len() > known;
+        memory.questions -= u64::from(!is_news);
     }
 
     /// Follows an edge from one place to another, and returns where it first leaves `band`, with its last value in it.

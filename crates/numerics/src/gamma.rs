@@ -39,10 +39,16 @@ pub fn analyse_mean(chains: &[&Series]) -> Analysis {
 
 /// Analyses `function` of the mean row. With no rows, the mean is NaN.
 pub fn analyse(chains: &[&Series], function: &dyn Fn(&[f64]) -> f64) -> Analysis {
+    analyse_with_bins(chains, function).0
+}
+
+/// As [`analyse`], with the rows in a bin, and for each chain with rows the function's deviation in each whole bin, to
+/// first order.
+pub fn analyse_with_bins(chains: &[&Series], function: &dyn Fn(&[f64]) -> f64) -> (Analysis, u64, Vec<Vec<f64>>) {
     let chains: Vec<&Series> = chains.iter().copied().filter(|chain| chain.rows() > 0).collect();
     let rows: u64 = chains.iter().map(|chain| chain.rows()).sum();
     let Some(first) = chains.first() else {
-        return Analysis { mean: f64::NAN, error: f64::NAN, tau: 0.5, rhat: 1.0, rows };
+        return (Analysis { mean: f64::NAN, error: f64::NAN, tau: 0.5, rhat: 1.0, rows }, 1, Vec::new());
     };
     let (n, means) = (rows as f64, chains.iter().map(|chain| chain.mean()).collect::<Vec<_>>());
     let pooled = |value: &dyn Fn(usize) -> f64| {
@@ -61,15 +67,18 @@ pub fn analyse(chains: &[&Series], function: &dyn Fn(&[f64]) -> f64) -> Analysis
     };
     let gradient: Vec<f64> = (0..centre.len()).map(slope).collect();
     let (mean, variance) = (function(&centre), variance_along(&gradient));
-    if variance == 0.0 {
-        return Analysis { mean, error: 0.0, tau: 0.5, rhat: 1.0, rows };
-    }
-
     let bin_size = chains.iter().map(|chain| chain.bin_size()).max().unwrap_or(1);
     let bins: Vec<Vec<f64>> = chains.iter().map(|chain| chain.deviations(bin_size, &centre, &gradient)).collect();
+    if variance == 0.0 {
+        return (Analysis { mean, error: 0.0, tau: 0.5, rhat: 1.0, rows }, bin_size, bins);
+    }
     let squared_error = summed_autocovariance(&bins) * bin_size as f64 / n;
     let tau = squared_error * n / (2.0 * variance * (1.0 + 1.0 / n));
-    Analysis { mean, error: squared_error.sqrt(), tau, rhat: split_rhat(&bins, bin_size, variance), rows }
+    (
+        Analysis { mean, error: squared_error.sqrt(), tau, rhat: split_rhat(&bins, bin_size, variance), rows },
+        bin_size,
+        bins,
+    )
 }
 
 /// 2τΓ(0) at the automatic window, corrected for the bias that estimating the mean causes.

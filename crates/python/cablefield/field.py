@@ -1,6 +1,6 @@
 """A field on a whole cable system, and the questions that can be put to it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -10,15 +10,18 @@ from cablefield import _core
 from cablefield.arguments import Reals, frozen, seed_or_fresh, whole
 from cablefield.graph import Graph
 from cablefield.journal import Answer
+from cablefield.pictures import Drawable, Picture, View, choices
 from cablefield.points import Place, Places, Region, Values, shaped
 from cablefield.sets import Clusters, ConditionalMean, Growth, Set
 
 if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
     from cablefield.models import Model
 
 
-class Field(Answer):
-    """A random continuous function on a cable system. Models make them.
+class Field(Answer, Drawable):
+    """A random function on a cable system. Models make them.
 
     It samples inside an edge only when asked, given every earlier answer. So all
     answers describe one path, and so do those of a pickled copy up to when it was
@@ -46,26 +49,28 @@ class Field(Answer):
     def vertex_values(self) -> Reals:
         """Its values at `graph.vertices`, shaped like the lattice if there is one.
 
-        The array is read-only. Angles are in (−π, π].
+        The array is read-only. Angles are in (−π, π]. A vector's components are along
+        a last axis, here and wherever values are given.
         """
-        return self._core.vertex_values().reshape(self.graph.shape)
+        return self._core.vertex_values().reshape(self.graph.shape + self.model._spin)
 
     def at(self, points: Place | Places) -> Any:
         """Its value at a point, or an array of them for a list or `Points`."""
         located, shape = self.graph._places.locate(points)
-        if isinstance(located, int):
+        spin = self._journal.model._spin
+        if isinstance(located, int) and not spin:
             return self._core.at_vertex(located)
-        return shaped(self._ask("at", located)[1], shape)
+        return shaped(self._ask("at", located)[1], shape + spin)
 
     def refine(self, spacing: float) -> "Refinement":
         """Its values on an even mesh of each edge, with both ends, edge by edge."""
-        return Refinement(self._ask("refine", float(spacing))[1])
+        return Refinement(self._ask("refine", float(spacing))[1], self.model._spin)
 
     def restrict(self, graph: Graph) -> Reals:
         """Its values at the vertices of a subdivision of its graph."""
         located = graph._core.vertices_in(self.graph._core)
         values: Reals = self._ask("at", located)[1]
-        return values.reshape(graph.shape)
+        return values.reshape(graph.shape + self.model._spin)
 
     def first_passage_set(self, level: float, start: Region | None = None) -> Set:
         """The points joined to the boundary, or to `start`, at or above `level`."""
@@ -80,9 +85,10 @@ class Field(Answer):
     def cluster(
         self, x: Place, *, axis: float | None = None, level: float | None = None
     ) -> Set:
-        """K_x: the closure of the component of x in its sign.
+        """K_x: the closure of the component of x in its sign or its state.
 
-        For angles that is the sign of cos(θ − `axis`). With `level`, it is the
+        For angles that is the sign of cos(θ − `axis`), and for vectors that of the
+        component at the angle `axis` from the first towards the second. With `level`, it is the
         component among the points at or above that, and empty if x is below.
         """
         place, direction = self.graph._places.one(x), _axis(axis, level)
@@ -152,6 +158,27 @@ class Field(Answer):
         """The expectation of this free field, given its values on a local set."""
         return ConditionalMean(self, *self._ask("conditional_mean", given))
 
+    def picture(
+        self,
+        sets: Set | Mapping[str, Set] | None = None,
+        *,
+        path: Places | None = None,
+        **view: "Unpack[View]",
+    ) -> Picture:
+        """Its picture, with a set or with several by name.
+
+        With `path`, a plot of its values along the shortest path through those vertices.
+        Close up a picture asks for values inside the edges, like any other question.
+        """
+        named = {"set": sets} if isinstance(sets, Set) else sets or {}
+        through = [] if path is None else self.graph.index(list(path)).tolist()
+        chosen = choices(view, self._title(), self.graph)
+        arguments = (chosen, through, list(map(str, named)), *named.values())
+        return Picture(self._ask("picture", *arguments)[1])
+
+    def _title(self) -> str:
+        return f"{self.model.name} on {self.graph.name}, β = {self.model.beta:g}"
+
     def _origin(self, start: Region | None) -> Any:
         return None if start is None else self.graph._places.region(start)
 
@@ -175,12 +202,13 @@ def _axis(axis: float | None, level: float | None) -> float:
 class Refinement(Values):
     """A field on a mesh: the arrays `edge`, `offset` and `value`."""
 
-    def __init__(self, core: _core.Refinement) -> None:
-        self._core = core
+    def __init__(self, core: _core.Refinement, spin: tuple[int, ...]) -> None:
+        self._core, self._spin = core, spin
 
     @cached_property
     def _columns(self) -> tuple[NDArray[Any], ...]:  # type: ignore[override]
-        return tuple(map(frozen, self._core.columns()))
+        edge, offset, value = self._core.columns()
+        return tuple(map(frozen, (edge, offset, value.reshape(-1, *self._spin))))
 
     def __len__(self) -> int:
         return self._core.point_count()

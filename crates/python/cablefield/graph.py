@@ -10,23 +10,25 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cablefield import _core, networks
-from cablefield.arguments import FilePath, Indices, Reals, frozen, whole
+from cablefield.arguments import FilePath, Indices, Reals, frozen, reals, whole
 from cablefield.labels import Coordinates, Text
+from cablefield.pictures import Drawable, Picture, View, choices
 from cablefield.places import Locator
 from cablefield.points import Place, Places, Region, shaped
 
 if TYPE_CHECKING:
     import networkx as nx
     from scipy import sparse
+    from typing_extensions import Unpack
 
-#: Vertices to hold at 0, a dict of their values, or the `Path` of a file of both.
-Boundary: TypeAlias = Region | Mapping[Any, float] | Path
+#: Vertices to hold at the model's default, a dict of their values, or the `Path` of a file of both.
+Boundary: TypeAlias = Region | Mapping[Any, Any] | Path
 Opposite: TypeAlias = Literal["join", "keep"]
 #: A call that gives the same cables again. Without one, a pickle lists them.
 Recipe: TypeAlias = tuple[Callable[..., "Graph"], tuple[Any, ...]]
 
 
-class Graph:
+class Graph(Drawable):
     """A metric graph with a boundary. It never changes.
 
     `name` is a file, or one of box:65x65, grid:8x8, torus:64x64 (in any dimension),
@@ -200,10 +202,11 @@ class Graph:
         return self._core.components().astype(np.int64).reshape(self.shape)
 
     @property
-    def boundary(self) -> dict[Any, float]:
-        """The value at each vertex of the boundary."""
+    def boundary(self) -> dict[Any, Any]:
+        """The value at each vertex of the boundary; 0 where it is left to the model."""
         indices, values = self._core.boundary()
-        return dict(zip(self._places.labels(indices), values.tolist(), strict=True))
+        shown = (0.0 if value is None else value for value in values)
+        return dict(zip(self._places.labels(indices), shown, strict=True))
 
     @property
     def center(self) -> Any:
@@ -216,8 +219,9 @@ class Graph:
         return self._core.notes()
 
     def with_boundary(self, boundary: Boundary) -> "Graph":
-        """This graph with further vertices held, at 0 or at the values of a dict.
+        """This graph with further vertices held, at the values of a dict.
 
+        With no values they are held at 0, or in a dilute model at colour 1.
         Beside labels, "left", "right", "bottom", "top", "front", "back", "inner",
         "outer" and "leaves" name sets of vertices, and "all" the present boundary. A
         `pathlib.Path` is a file of labels and values.
@@ -298,6 +302,14 @@ class Graph:
         """Writes the vertices, edges and lengths as .csv, .json or .graphml."""
         self._core.save(path)
 
+    def picture(
+        self, values: ArrayLike | None = None, name: str = "value", **view: "Unpack[View]"
+    ) -> Picture:
+        """Its picture with its boundary, or with a named number at each vertex."""
+        numbers = None if values is None else reals("the values", values).ravel()
+        chosen = choices(view, self.name, self)
+        return Picture(_core.Picture.of_graph(self._core, chosen, name, numbers))
+
     def _parts(self) -> tuple[Any, ...]:
         """The arguments of `from_parts` that give this network."""
         core, ends = self._core, self.ends.astype(np.uint32)
@@ -332,7 +344,7 @@ def _listed(*parts: Any) -> Graph:
 
 def _restore(
     recipe: Recipe,
-    boundary: tuple[Indices, Reals],
+    boundary: tuple[Indices, list[Any]],
     labels: Text,
     name: str,
     keeps_recipe: bool,

@@ -1,9 +1,9 @@
-"""The models: laws for the values at the vertices, and for the paths between them."""
+"""What all models share: each is a law for the values at the vertices, and for the paths between them."""
 
 import json
 import warnings
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,9 +13,14 @@ from cablefield.arguments import FilePath, Reals, reals, seed_or_fresh, whole
 from cablefield.field import Field
 from cablefield.graph import Graph
 from cablefield.journal import Journal
+from cablefield.options import Options, Update
 from cablefield.points import Place, Places
+from cablefield.progress import Progress
+from cablefield.results import Run
+from cablefield.runs import perform
 
-Update: TypeAlias = Literal["auto", "clusters", "wolff"]
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 
 class Model:
@@ -34,6 +39,9 @@ class Model:
         self._given, self._beta, self._parameters = given, beta, parameters
         self._core = _core.Model(given._core, description(self.name, parameters), beta)
         self._graph = given._with(self._core.graph())
+        self._kind, width = self._core.kind()
+        #: The shape of one spin.
+        self._spin = (width,) if self._kind == "vectors" else ()
 
     @property
     def graph(self) -> Graph:
@@ -66,20 +74,24 @@ class Model:
         """The field with these vertex values, and an independent bridge on each edge.
 
         They are in the order of `graph.vertices`, or in a dict by label, which may
-        leave out the boundary.
+        leave out the boundary. A vector's components are along the last axis.
         """
         array = self._ordered(values) if isinstance(values, Mapping) else values
         array, shape = reals("the values", array), self.graph.shape
-        if array.shape[: len(shape)] != shape and array.ndim > 1:
+        if array.shape[: len(shape)] != shape and array.ndim > 1 + len(self._spin):
             raise ValueError(f"the values have shape {array.shape}, the graph {shape}")
         seed = seed_or_fresh(seed)
         return self._field(self._core.extend(array.ravel(), seed), seed)
 
     def _ordered(self, values: Mapping[Any, ArrayLike]) -> Reals:
         graph, given = self.graph, reals("the values", np.array(list(values.values())))
-        ordered = np.empty(graph.vertex_count)
+        held = self._core.boundary_spins().reshape(-1, *self._spin)
+        ordered = np.empty((graph.vertex_count, *self._spin))
         known = np.zeros(graph.vertex_count, np.bool_)
-        for indices, own in graph._core.boundary(), (graph.index(list(values)), given):
+        for indices, own in (
+            (graph._core.boundary()[0], held),
+            (graph.index(list(values)), given),
+        ):
             ordered[indices], known[indices] = own, True
         if not known.all():
             missing = graph.vertices[known.argmin()]
@@ -103,6 +115,32 @@ class Model:
         core = self._core.fields(seed, update, sweeps, whole("every", every))
         return Fields(self, seed, core)
 
+    def run(
+        self,
+        *,
+        seed: int | None = None,
+        store: FilePath | None = None,
+        threads: int | None = None,
+        progress: Progress = None,
+        **options: "Unpack[Options]",
+    ) -> Run:
+        """Estimates observables, with errors, until the first limit is reached.
+
+        The limits are `sweeps` for each chain (10,000 if there is no other),
+        `rel_error` of the first observable, and `time`, in seconds or like "3h50m".
+        `observe` has names, and a dict of your own functions of the field, which may
+        give numbers or arrays. `at`, `from_`, `to`, `radius`, `level`, `band`,
+        `profile`, `map`, `chains`, `warmup` and `update` are as on the command line.
+        With a `store`, the same call resumes.
+
+        >>> from cablefield import Villain
+        >>> mine = {"square": lambda field: field.at((2, 2)) ** 2}
+        >>> list(Villain("box:5x5").run(sweeps=500, observe=["cos", mine]))
+        ['cos', 'square']
+        """
+        keeping = (store, None, None)
+        return perform([self], seed, keeping, None, threads, progress, options)[0]
+
     def _field(self, core: _core.Field, seed: int | None) -> Field:
         journal = Journal(self, core, seed)
         return Field(journal, journal.token, journal.first)
@@ -122,7 +160,7 @@ class Model:
     def __repr__(self) -> str:
         shown = {"beta": self.beta, **self._parameters}
         numbers = "".join(
-            f", {name}={value if np.ndim(value) == 0 else '...'}"
+            f", {name}={value if np.isscalar(value) else '...'}"
             for name, value in shown.items()
         )
         return f"{type(self).__name__}({self.graph.name!r}{numbers})"
@@ -149,25 +187,7 @@ class Fields(Iterator[Field]):
         """The values of the next fields, one in each row: at the vertices, or `at`."""
         graph, count = self.model.graph, whole("the count", count)
         located, shape = (None, graph.shape) if at is None else graph._places.locate(at)
-        return self._core.values(count, located).reshape(count, *shape)
+        return self._core.values(count, located).reshape(count, *shape, *self.model._spin)
 
     def __repr__(self) -> str:
         return f"<Fields of {self.model!r}, seed {self.seed}>"
-
-
-class Villain(Model):
-    """The Villain model: angles, joined by Brownian bridges on the circle."""
-
-    name = "villain"
-
-    def __init__(self, graph: Graph | FilePath, beta: float = 1.0) -> None:
-        super().__init__(graph, beta)
-
-
-class GFF(Model):
-    """The Gaussian free field, with covariance G/β. It is sampled exactly."""
-
-    name = "gff"
-
-    def __init__(self, graph: Graph | FilePath, beta: float = 1.0) -> None:
-        super().__init__(graph, beta)

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 Update: TypeAlias = Literal["auto", "clusters", "wolff"]
 Function: TypeAlias = Callable[[Field], ArrayLike]
+#: Seconds, or text like "3h50m".
+Time: TypeAlias = str | float | datetime.timedelta
 Observed: TypeAlias = str | Mapping[str, Function]
 
 #: An array of more numbers than this is a map or a profile, which `map=` gives cheaply.
@@ -28,7 +30,7 @@ class Options(TypedDict, total=False):
 
     sweeps: float | None
     rel_error: float | None
-    time: str | float | datetime.timedelta | None
+    time: Time | None
     warmup: float | None
     chains: int | None
     update: Update
@@ -43,15 +45,20 @@ class Options(TypedDict, total=False):
     map: bool
 
 
-def located(model: "Model", seed: int, options: Options) -> dict[str, Any]:
+def seconds(time: Time | None) -> str | None:
+    """A time as the command reads it."""
+    if isinstance(time, datetime.timedelta):
+        time = time.total_seconds()
+    return None if time is None else str(time)
+
+
+def located(model: "Model", seed: int | None, options: Options) -> dict[str, Any]:
     """The options as `run.rs` reads them, for one model."""
     for name in options.keys() - Options.__annotations__.keys():
         known = ", ".join(Options.__annotations__)
         raise TypeError(f"a run has no option {name!r}: choose from {known}")
     given: dict[str, Any] = {k: v for k, v in options.items() if v is not None}
-    places, time = model.graph._places, given.get("time")
-    if isinstance(time, datetime.timedelta):
-        time = time.total_seconds()
+    places = model.graph._places
     names, functions = _observed(given.get("observe"))
     counts = {
         name: whole(name, given[name]) if name in given else None
@@ -60,10 +67,10 @@ def located(model: "Model", seed: int, options: Options) -> dict[str, Any]:
     return counts | {
         "seed": seed,
         "rel_error": given.get("rel_error"),
-        "time": None if time is None else str(time),
+        "time": seconds(given.get("time")),
         "update": given.get("update", "auto"),
         "observe": names,
-        "functions": _measures(model, seed, functions),
+        "functions": _measures(model, functions),
         "at": places.one(given["at"]) if "at" in given else None,
         "start": places.region(given.get("from_", [])),
         "to": places.region(given.get("to", [])),
@@ -96,12 +103,12 @@ def _observed(observe: Any) -> tuple[list[str] | None, dict[str, Function]]:
 
 
 def _measures(
-    model: "Model", seed: int, functions: dict[str, Function]
+    model: "Model", functions: dict[str, Function]
 ) -> list[tuple[list[str], "_Measure"]]:
     """Each function with a name for each of its numbers, which one trial field shows."""
     if not functions:
         return []
-    trial = next(model.fields(seed, warmup=8))
+    trial = next(model.fields(0, warmup=8))
     measures = [_Measure(model, *named, trial) for named in functions.items()]
     return [(measure.names(), measure) for measure in measures]
 
@@ -132,4 +139,5 @@ class _Measure:
             raise ValueError(
                 f"observable {self.name} gave shape {self.shape}, and then {value.shape}"
             )
-        return value.ravel().tolist()
+        numbers: list[float] = value.ravel().tolist()
+        return numbers

@@ -98,19 +98,20 @@ class Locator:
             )
         return located[0]
 
-    def held(self, boundary: Any) -> tuple[Indices, Reals]:
-        """The vertices of a boundary, and their values."""
+    def held(self, boundary: Any) -> tuple[Indices, list[Any]]:
+        """The vertices of a boundary and their values; None leaves one to the model."""
         if isinstance(boundary, os.PathLike):
             return self.core.read_boundary(boundary)
         if not isinstance(boundary, Mapping):
             indices = np.ravel(self.index(boundary))
-            return indices, np.zeros(len(indices))
-        groups = [self.index(where) for where in boundary]
-        values = reals("the boundary values", list(boundary.values()))
-        if values.ndim != 1:
-            raise ValueError("a boundary value is one number")
-        counts = [1 if isinstance(group, int) else len(group) for group in groups]
-        return np.hstack([np.empty(0, np.int64), *groups]), values.repeat(counts)
+            return indices, [None] * len(indices)
+        groups, values = [np.ravel(self.index(where)) for where in boundary], []
+        for group, value in zip(groups, boundary.values(), strict=True):
+            given = None if value is None else reals("a boundary value", value)
+            if given is not None and given.ndim > 1:
+                raise ValueError("a boundary value is a number or a vector")
+            values += [None if given is None else given.tolist()] * len(group)
+        return np.hstack([np.empty(0, np.int64), *groups]), values
 
     def inside(self, edge: ArrayLike, offset: ArrayLike) -> Point | Points:
         """Points by edge and offset, which must lie on the graph."""

@@ -78,6 +78,20 @@ class Values(Points):
         return pd.DataFrame({"edge": self.edge, "offset": self.offset, **values})
 
 
+class Ends(Values):
+    """Where a set ends. Beside the `value` on the set there is that just `outside`."""
+
+    def __init__(
+        self, edge: Indices, offset: Reals, value: Reals, outside: Reals
+    ) -> None:
+        self._columns = tuple(map(frozen, (edge, offset, value, outside)))
+
+    @property
+    def outside(self) -> Reals:
+        """It differs from `value` only where the field jumps."""
+        return self._columns[3]
+
+
 #: A vertex's label, a `Point`, or a point as the command spells it, like "center".
 Place: TypeAlias = Hashable
 #: Many of those, in anything but a tuple, since a tuple is a label.

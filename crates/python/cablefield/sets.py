@@ -11,9 +11,12 @@ from cablefield import _core
 from cablefield.arguments import Indices, Reals, frozen
 from cablefield.graph import Graph
 from cablefield.journal import Answer
-from cablefield.points import Place, Places, Region, Values, shaped
+from cablefield.pictures import Drawable, Picture, View, choices
+from cablefield.points import Ends, Place, Places, Region, shaped
 
 if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
     from cablefield.field import Field
 
 
@@ -34,7 +37,7 @@ class Finding(Answer):
         return *super().__reduce__(), {"field": self.field}
 
 
-class Set(Finding):
+class Set(Finding, Drawable):
     """A local set: a closed part of the cable system, with its exact end points.
 
     `x in A` says whether it has a point, and `A <= B` whether it lies in another set.
@@ -86,9 +89,14 @@ class Set(Finding):
         return np.rec.fromarrays(columns, names="edge,start,end")
 
     @cached_property
-    def boundary(self) -> Values:
-        """The points where it ends, with the field's values there."""
-        return Values(*self._core.boundary())
+    def boundary(self) -> Ends:
+        """The points where it ends, with the field's values there and just outside."""
+        model = self._journal.model
+        if model._kind in ("heights", "angles"):
+            edge, offset, value = self._core.boundary()
+            return Ends(edge, offset, value, value)
+        edge, offset, *sides = self._core.cuts()
+        return Ends(edge, offset, *(side.reshape(-1, *model._spin) for side in sides))
 
     @property
     def extent(self) -> Reals | None:
@@ -129,6 +137,10 @@ class Set(Finding):
         """
         recipe = (Set.complement, (self,))
         return self.graph._cut(self._core.complement(), "outside a set", recipe)
+
+    def picture(self, **view: "Unpack[View]") -> Picture:
+        """Its picture, on the colours of its field."""
+        return self.field.picture(self, **view)
 
     def __le__(self, other: "Set") -> bool:
         if not isinstance(other, Set):
@@ -172,7 +184,7 @@ class Growth(Finding, Iterator[Set]):
         return f"<Growth on {self.field!r}>"
 
 
-class Clusters(Finding):
+class Clusters(Finding, Drawable):
     """The clusters that have a vertex, numbered in the order of their first vertices."""
 
     _core: _core.Clusters
@@ -194,6 +206,11 @@ class Clusters(Finding):
     def lengths(self) -> Reals:
         """The length of each cluster."""
         return frozen(self._ask("lengths")[1])
+
+    def picture(self, **view: "Unpack[View]") -> Picture:
+        """Their picture: warm colours for one sign, and cool for the other."""
+        chosen = choices(view, self.field._title(), self.graph)
+        return Picture(self._ask("picture", chosen)[1])
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.labels, dtype) if copy else np.asarray(self.labels, dtype)

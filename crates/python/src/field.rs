@@ -2,9 +2,10 @@
 
 use crate::arrays::{Array, ColumnArrays, column_arrays, columns, point, points, view};
 use crate::graph::{pass, solve};
+use crate::picture::{self, Choices, Picture};
 use crate::set::{Clusters, ConditionalMean, Growth, Set};
 use crate::work::{Cost, OrRaise, work};
-use cablefield::{Band, Interval, Origin, Point, Result, Stop};
+use cablefield::{Band, Interval, Kind, Origin, Point, Result, Stop};
 use cablefield_numerics::{invalid, memory};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
@@ -63,7 +64,17 @@ impl Field {
 
     /// The cost of exploring all of it.
     pub fn survey(&self) -> Cost {
-        pass(self.field.graph(), if self.is_sewn { 500.0 } else { 20.0 })
+        let is_brownian = self.field.has_conditional_mean() || self.field.kind() == Kind::Angles;
+        pass(
+            self.field.graph(),
+            if !is_brownian {
+                5e4
+            } else if self.is_sewn {
+                500.0
+            } else {
+                20.0
+            },
+        )
     }
 
     /// A descendant, unless it is this same field.
@@ -94,7 +105,7 @@ impl Field {
     }
 
     fn vertex_values<'py>(this: &Bound<'py, Self>) -> Array<'py> {
-        view(this, |own| own.field.vertex_values())
+        view(this, |own| own.field.vertex_spins())
     }
 
     fn at_vertex(&self, vertex: usize) -> PyResult<f64> {
@@ -103,7 +114,7 @@ impl Field {
 
     fn at<'py>(&self, py: Python<'py>, places: &Bound<PyAny>) -> PyResult<Array<'py>> {
         let points = points(self.field.graph(), places)?;
-        Ok(self.ask(py, Cost::each(1000.0, points.len()), move |field, _| field.at_all(&points))?.into_pyarray(py))
+        Ok(self.ask(py, Cost::each(5000.0, points.len()), move |field, _| field.spins_at(&points))?.into_pyarray(py))
     }
 
     fn refine(&self, py: Python, spacing: f64) -> PyResult<Refinement> {
@@ -177,6 +188,18 @@ impl Field {
         let mean = self.ask(py, solve(self.field.graph()), move |field, _| field.conditional_mean(&set))?;
         Ok(ConditionalMean { field: self.clone(), mean: Arc::new(mean) })
     }
+
+    #[pyo3(signature = (choices, path, names, *sets))]
+    fn picture(
+        &self,
+        py: Python,
+        choices: Choices,
+        path: Vec<usize>,
+        names: Vec<String>,
+        sets: Vec<Bound<Set>>,
+    ) -> PyResult<Picture> {
+        picture::of_field(py, self, choices, path, names, sets)
+    }
 }
 
 #[pyclass(frozen, module = "cablefield._core")]
@@ -190,7 +213,18 @@ impl Refinement {
 
     fn columns<'py>(&self, py: Python<'py>) -> PyResult<ColumnArrays<'py>> {
         let (mesh, count) = (self.0.clone(), self.0.point_count());
-        memory::require(24.0 * count as f64, format_args!("a list of {count} points")).or_raise()?;
-        Ok(column_arrays(py, work(py, Cost::each(50.0, count), move |_| Ok(columns(count, mesh.points())))?))
+        let width = mesh.field().kind().width();
+        memory::require(8.0 * (2 + width) as f64 * count as f64, format_args!("a list of {count} points"))
+            .or_raise()?;
+        let listed = work(py, Cost::each(50.0, count), move |_| {
+            let (edges, offsets, first) =
+                columns(count, mesh.spins().map(|(edge, offset, spin)| (edge, offset, spin[0])));
+            Ok((
+                edges,
+                offsets,
+                if width == 1 { first } else { mesh.spins().flat_map(|point| point.2).copied().collect() },
+            ))
+        })?;
+        Ok(column_arrays(py, listed))
     }
 }

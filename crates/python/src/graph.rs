@@ -2,7 +2,7 @@
 
 use crate::arrays::{Array, indices, point, points};
 use crate::work::{Cost, OrRaise, work};
-use cablefield::{Labels, Network, Opposite, Point, ReadOptions, Result, Ruler};
+use cablefield::{Held, Labels, Network, Opposite, Point, ReadOptions, Result, Ruler};
 use cablefield_files::{Arcs, Direction};
 use cablefield_numerics::memory;
 use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray2};
@@ -23,7 +23,7 @@ pub fn solve(graph: &cablefield::Graph) -> Cost {
     pass(graph, 1000.0 + 10.0 * graph.vertex_count() as f64)
 }
 
-fn pairs<T: numpy::Element + Copy>(rows: &PyReadonlyArray2<T>) -> Vec<[T; 2]> {
+pub fn pairs<T: numpy::Element + Copy>(rows: &PyReadonlyArray2<T>) -> Vec<[T; 2]> {
     rows.as_array().rows().into_iter().map(|row| [row[0], row[1]]).collect()
 }
 
@@ -195,21 +195,22 @@ impl Graph {
         Ok(positions.map(|positions: Vec<f64>| positions.into_pyarray(py)))
     }
 
-    fn boundary<'py>(&self, py: Python<'py>) -> (Array<'py, i64>, Array<'py>) {
-        held(py, self.0.boundary())
+    fn boundary<'py>(&self, py: Python<'py>) -> Boundary<'py> {
+        held(py, self.0.given_boundary().collect())
     }
 
-    fn read_boundary<'py>(&self, py: Python<'py>, path: PathBuf) -> PyResult<(Array<'py, i64>, Array<'py>)> {
-        Ok(held(py, &self.with(py, Cost::UNBOUNDED, move |graph| cablefield::read_boundary(&path, graph))?))
+    fn read_boundary<'py>(&self, py: Python<'py>, path: PathBuf) -> PyResult<Boundary<'py>> {
+        let read = self.with(py, Cost::UNBOUNDED, move |graph| cablefield::read_boundary(&path, graph))?;
+        Ok(held(py, read.into_iter().map(|(vertex, value)| (vertex, value.into())).collect()))
     }
 
-    fn with_boundary(
-        &self,
-        py: Python,
-        vertices: PyReadonlyArray1<i64>,
-        values: PyReadonlyArray1<f64>,
-    ) -> PyResult<Self> {
-        let added: Vec<_> = vertices.as_array().iter().zip(values.as_array()).map(|(&v, &x)| (v as usize, x)).collect();
+    fn with_boundary(&self, py: Python, vertices: PyReadonlyArray1<i64>, values: Vec<Option<Given>>) -> PyResult<Self> {
+        let held = values.into_iter().map(|value| match value {
+            None => Held::Default,
+            Some(Given::Value(value)) => Held::Value(value),
+            Some(Given::Spin(spin)) => Held::Spin(spin.into()),
+        });
+        let added: Vec<_> = vertices.as_array().iter().map(|&vertex| vertex as usize).zip(held).collect();
         self.with(py, pass(&self.0, 30.0), |graph| graph.with_boundary(added).map(Self))
     }
 
@@ -282,7 +283,20 @@ impl Graph {
     }
 }
 
-fn held<'py>(py: Python<'py>, entries: &[(usize, f64)]) -> (Array<'py, i64>, Array<'py>) {
-    let values: Vec<f64> = entries.iter().map(|entry| entry.1).collect();
-    (indices(py, entries.iter().map(|entry| entry.0)), values.into_pyarray(py))
+/// A boundary value that is not left to the model.
+#[derive(FromPyObject, IntoPyObject)]
+enum Given {
+    Value(f64),
+    Spin(Vec<f64>),
+}
+
+type Boundary<'py> = (Array<'py, i64>, Vec<Option<Given>>);
+
+fn held(py: Python<'_>, entries: Vec<(usize, Held)>) -> Boundary<'_> {
+    let given = |entry: &(usize, Held)| match &entry.1 {
+        Held::Default => None,
+        Held::Value(value) => Some(Given::Value(*value)),
+        Held::Spin(spin) => Some(Given::Spin(spin.to_vec())),
+    };
+    (indices(py, entries.iter().map(|entry| entry.0)), entries.iter().map(given).collect())
 }

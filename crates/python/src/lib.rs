@@ -6,6 +6,9 @@ mod field;
 mod graph;
 mod kernels;
 mod model;
+mod picture;
+mod run;
+mod scan;
 mod set;
 mod work;
 
@@ -21,6 +24,10 @@ mod extension {
     use crate::kernels::{band_survival, bridges, half_circle_survival, log_circle_kernel};
     #[pymodule_export]
     use crate::model::{Fields, Model};
+    #[pymodule_export]
+    use crate::picture::Picture;
+    #[pymodule_export]
+    use crate::scan::{Scan, analogy, report, run_chains, save_runs};
     #[pymodule_export]
     use crate::set::{Clusters, ConditionalMean, Growth, Set};
     use pyo3::prelude::*;

@@ -4,10 +4,12 @@ use crate::arrays::{Array, points};
 use crate::field::Field;
 use crate::graph::{Graph, pass, solve};
 use crate::work::{Cost, OrRaise, work};
-use cablefield::{ModelSpec, Sample};
+use cablefield::{Held, Kind, ModelSpec, Sample};
 use cablefield_numerics::{invalid, memory};
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
+use std::iter::repeat;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
@@ -16,7 +18,8 @@ use std::time::Instant;
 pub struct Model {
     pub model: Arc<dyn cablefield::Model>,
     /// The graph before the model pinned any vertex.
-    given: cablefield::Graph,
+    pub given: cablefield::Graph,
+    pub spec: ModelSpec,
     /// How long the last draw took, in nanoseconds; 0 before the first.
     last_draw: AtomicU64,
 }
@@ -26,7 +29,7 @@ pub fn first_draw(graph: &cablefield::Graph) -> Cost {
     Cost(solve(graph).0 + pass(graph, 1e6).0)
 }
 
-pub fn spec(json: &str) -> PyResult<ModelSpec> {
+fn spec(json: &str) -> PyResult<ModelSpec> {
     serde_json::from_str(json).map_err(|cause| invalid!("the model's parameters make no sense: {cause}")).or_raise()
 }
 
@@ -35,7 +38,36 @@ impl Model {
     #[new]
     fn new(py: Python, graph: &Graph, parameters: &str, beta: f64) -> PyResult<Self> {
         let (spec, given) = (ModelSpec { beta, ..spec(parameters)? }, graph.0.clone());
-        work(py, solve(&given), move |_| Ok(Self { model: spec.on(&given)?.into(), given, last_draw: 0.into() }))
+        work(py, solve(&given), move |_| Ok(Self { model: spec.on(&given)?.into(), given, spec, last_draw: 0.into() }))
+    }
+
+    #[staticmethod]
+    fn read_weight(path: PathBuf) -> PyResult<Vec<[f64; 2]>> {
+        cablefield::read_weight(&path).or_raise()
+    }
+
+    #[staticmethod]
+    fn read_rates(path: PathBuf) -> PyResult<Vec<Vec<f64>>> {
+        cablefield::read_rates(&path).or_raise()
+    }
+
+    fn kind(&self) -> (&'static str, usize) {
+        (self.model.kind().name(), self.model.kind().width())
+    }
+
+    /// The spins of the boundary, one after the other.
+    fn boundary_spins<'py>(&self, py: Python<'py>) -> Array<'py> {
+        let (kind, mut spins) = (self.model.kind(), Vec::new());
+        for ((_, held), &(_, value)) in self.model.graph().given_boundary().zip(self.model.graph().boundary()) {
+            match (held, kind) {
+                (Held::Spin(spin), Kind::Vectors { .. }) => spins.extend_from_slice(&spin),
+                (_, Kind::Vectors { width, .. }) => {
+                    spins.extend([value.cos(), value.sin()].into_iter().chain(repeat(0.0)).take(width))
+                }
+                _ => spins.push(value),
+            }
+        }
+        spins.into_pyarray(py)
     }
 
     fn graph(&self) -> Graph {
@@ -104,8 +136,8 @@ impl Fields {
             let (mut fields, mut values) = (fields.lock().unwrap_or_else(PoisonError::into_inner), Vec::new());
             for index in 0..count {
                 let (field, _) = fields.next_until(stop)?;
-                let drawn = points.as_ref().map(|points| field.at_all(points)).transpose()?;
-                let row = drawn.as_deref().unwrap_or(field.vertex_values());
+                let drawn = points.as_ref().map(|points| field.spins_at(points)).transpose()?;
+                let row = drawn.as_deref().unwrap_or(field.vertex_spins());
                 if index == 0 {
                     memory::require(8.0 * row.len() as f64 * count as f64, format_args!("an array of {count} fields"))?;
                     values = memory::zeros(row.len() * count);

@@ -3,9 +3,8 @@
 use crate::arrays::{point, points};
 use crate::field::Field;
 use crate::work::{Background, OrRaise};
-use cablefield::{Custom, Error, Graph, Result, RunOptions, with_threads};
+use cablefield::{Custom, Graph, Result, RunOptions, Stop, with_threads};
 use cablefield_numerics::invalid;
-use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -39,6 +38,7 @@ pub struct Options<'py> {
 /// What the runs of one call share with the caller who waits for them.
 #[derive(Default)]
 pub struct Watch {
+    stop: Stop,
     sweeps: Arc<AtomicU64>,
     /// The first exception of a user's observable.
     raised: Arc<OnceLock<PyErr>>,
@@ -61,7 +61,11 @@ impl Watch {
             chains: given.chains,
             update: given.update.parse().or_raise()?,
             observe: given.observe,
-            custom: given.functions.into_iter().flat_map(|(names, function)| self.components(names, function)).collect(),
+            custom: given
+                .functions
+                .into_iter()
+                .flat_map(|(names, function)| self.components(names, function))
+                .collect(),
             at: given.at.map(|at| point(graph, &at)).transpose()?,
             from: points(graph, &given.start)?,
             to: points(graph, &given.to)?,
@@ -71,7 +75,8 @@ impl Watch {
             profile: given.profile,
             map: given.map,
             progress: Some(Arc::new(move |done| _ = sweeps.fetch_add(done, Relaxed))),
-            ..RunOptions::default()
+            keep_series: true,
+            stop: self.stop.clone(),
         })
     }
 
@@ -96,13 +101,13 @@ impl Watch {
         tick: &Bound<PyAny>,
         threads: Option<usize>,
         grace: Duration,
-        job: impl FnOnce(&Stop) -> Result<T> + Send + 'static,
+        job: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> PyResult<T> {
         let (py, report) = (tick.py(), || tick.call1((self.sweeps.load(Relaxed),)).map(drop));
-        let background = Background::start(move |stop| match threads {
+        let background = Background::start(self.stop.clone(), move |_| match threads {
             // A thread that Python already knows calls an observable several times faster than a stranger does.
-            Some(threads) => with_threads(threads, || Python::attach(|py| py.detach(|| job(stop)))).flatten(),
-            None => job(stop),
+            Some(threads) => with_threads(threads, || Python::attach(|py| py.detach(job))).flatten(),
+            None => job(),
         })?;
         let outcome = background.wait(py, grace, report)?;
         match self.raised.get() {
@@ -113,5 +118,6 @@ impl Watch {
 }
 
 fn component(index: usize) -> Result<f64> {
-    COMPONENTS.with_borrow(|values| values.get(index).copied().ok_or_else(|| invalid!("an observable changed its shape")))
+    COMPONENTS
+        .with_borrow(|values| values.get(index).copied().ok_or_else(|| invalid!("an observable changed its shape")))
 }

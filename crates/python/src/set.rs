@@ -3,6 +3,7 @@
 use crate::arrays::{Array, ColumnArrays, along_edge, column_arrays, columns, indices, point, points, view};
 use crate::field::Field;
 use crate::graph::{Graph, pass, solve};
+use crate::picture::{self, Choices, Picture};
 use crate::work::{Cost, work};
 use cablefield::{Result, Ruler};
 use numpy::IntoPyArray;
@@ -96,6 +97,18 @@ impl Set {
         Ok(column_arrays(py, listed))
     }
 
+    /// The edge and the offset of each cut, and the spins just inside and just outside.
+    fn cuts<'py>(&self, py: Python<'py>) -> PyResult<(Array<'py, i64>, Array<'py>, Array<'py>, Array<'py>)> {
+        let ((edges, offsets), (inside, outside)) = self.with(py, Cost(5.0 * self.listing().0), |set| {
+            let place = |(edge, cut): (_, cablefield::Cut)| {
+                (set.graph().edge_number(edge) as i64, cut.spot.offset(set.graph().length(edge)))
+            };
+            let spins = set.cut_spins().flat_map(|[inside, outside]| inside.into_iter().zip(outside));
+            Ok((set.cuts().map(place).collect::<(Vec<_>, Vec<_>)>(), spins.collect::<(Vec<_>, Vec<_>)>()))
+        })?;
+        Ok((edges.into_pyarray(py), offsets.into_pyarray(py), inside.into_pyarray(py), outside.into_pyarray(py)))
+    }
+
     fn extent(&self, py: Python) -> PyResult<Option<Vec<[f64; 2]>>> {
         self.with(py, self.listing(), |set| Ok(set.extent()))
     }
@@ -180,6 +193,10 @@ impl Clusters {
 
     fn sizes<'py>(&self, py: Python<'py>) -> Array<'py, i64> {
         indices(py, py.detach(|| self.clusters.sizes()))
+    }
+
+    fn picture(&self, py: Python, choices: Choices) -> PyResult<Picture> {
+        picture::of_clusters(py, self, choices)
     }
 
     fn lengths<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {

@@ -57,7 +57,7 @@ pub fn work<T: Send + 'static>(
         // A thread of the pool is in a user's observable. If it waited for the pool, it would wait for itself.
         py.detach(|| job(&Stop::default())).or_raise()
     } else {
-        Background::start(job)?.wait(py, POLL * 6, || Ok(()))?.or_raise()
+        Background::start(Stop::default(), job)?.wait(py, POLL * 6, || Ok(()))?.or_raise()
     }
 }
 
@@ -68,8 +68,8 @@ pub struct Background<T> {
 }
 
 impl<T: Send + 'static> Background<T> {
-    pub fn start(job: impl FnOnce(&Stop) -> Result<T> + Send + 'static) -> PyResult<Self> {
-        let (stop, (sender, outcome)) = (Stop::default(), channel());
+    pub fn start(stop: Stop, job: impl FnOnce(&Stop) -> Result<T> + Send + 'static) -> PyResult<Self> {
+        let (sender, outcome) = channel();
         let flag = stop.clone();
         std::thread::Builder::new().spawn(move || sender.send(job(&flag)).is_ok())?;
         Ok(Self { stop, outcome })

@@ -16,13 +16,21 @@ const RHAT_LIMITS: [f64; 2] = [1.01, 1.1];
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Estimate {
     /// The estimate.
+    #[serde(deserialize_with = "null_as_nan")]
     pub mean: f64,
     /// Its standard error, if the run can support one. If not, a warning of the run says why.
     pub error: Option<f64>,
     /// The integrated autocorrelation time, in sweeps; ½ for independent samples.
+    #[serde(deserialize_with = "null_as_nan")]
     pub tau: f64,
     /// The split R̂ of the chains.
+    #[serde(deserialize_with = "null_as_nan")]
     pub rhat: f64,
+}
+
+/// JSON has no NaN.
+fn null_as_nan<'de, D: serde::Deserializer<'de>>(source: D) -> Result<f64, D::Error> {
+    Ok(Option::deserialize(source)?.unwrap_or(f64::NAN))
 }
 
 impl Estimate {

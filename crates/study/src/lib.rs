@@ -26,7 +26,7 @@ pub use map::Map;
 pub use models::{MODELS, ModelSpec, remarks};
 pub use observables::OBSERVABLES;
 pub use options::{Custom, Progress, RunOptions};
-pub use run::{Run, Study};
+pub use run::{Bins, Run, Study};
 pub use scan::{Scan, ScanOptions, Shard, Unit};
 pub use store::report;
 pub use task::{Outcome, Task};

@@ -50,6 +50,8 @@ pub struct RunOptions {
     pub profile: bool,
     /// Measures the observables of a point at all vertices, one by one.
     pub map: bool,
+    /// Keeps the measurements in the result, beside their estimates.
+    pub keep_series: bool,
     /// Ends the work early: a run with an error, and a [`Scan`](crate::Scan) with what it has.
     pub stop: Stop,
     /// Follows the run.

@@ -34,6 +34,18 @@ pub struct Run {
     /// The maps, by name.
     #[serde(skip_serializing_if = "IndexMap::is_empty", default)]
     pub maps: IndexMap<String, Map>,
+    /// The measurements, by name, if they were [kept](RunOptions::keep_series).
+    #[serde(skip)]
+    pub series: IndexMap<String, Bins>,
+}
+
+/// The measurements of one observable. A derived one, like a ratio, is linearised about its estimate.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bins {
+    /// The sweeps in a bin: 1 up to 16,384 sweeps, and then as many as keep the bins within that number.
+    pub size: u64,
+    /// For each chain, the mean over each whole bin.
+    pub chains: Vec<Vec<f64>>,
 }
 
 impl std::ops::Index<&str> for Run {
@@ -75,6 +87,6 @@ impl Study for dyn Model + '_ {
         Job::build_shared_parts(self, options)?;
         let records = job.run(&chains, &session, session.deadline, None)?;
         options.stop.check()?;
-        Ok(job.layout.summarise(&job.limits, &chains, records).0)
+        Ok(job.layout.summarise(&job.limits, &chains, records, options.keep_series).0)
     }
 }

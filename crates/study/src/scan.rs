@@ -168,7 +168,7 @@ impl Scan {
             let entry = &self.entries[task];
             let decode = |bytes| Ok(chain_file::decode(std::io::Cursor::new(bytes), &entry.definition)?.0);
             let records = found.get(&identities[task]).into_iter().flatten().map(decode).collect::<Result<_>>()?;
-            Ok(Outcome::new(entry, &self.shares[task], records))
+            Ok(Outcome::new(entry, &self.shares[task], records, self.tasks[task].options.keep_series))
         };
         threads::queue(usize::MAX, self.own_tasks().collect(), outcome).into_iter().collect()
     }
@@ -227,7 +227,8 @@ impl Scan {
             gathered.entry(unit.task).or_default().extend(records);
             if gathered[&unit.task].len() == share.len() {
                 let records = (gathered.remove(&unit.task).unwrap_or_default(), drop(gathered)).0;
-                let outcome = Outcome::new(&self.entries[unit.task], share, records);
+                let outcome =
+                    Outcome::new(&self.entries[unit.task], share, records, self.tasks[unit.task].options.keep_series);
                 let (outcomes, early, order, each) = &mut *told.lock().unwrap_or_else(PoisonError::into_inner);
                 early.insert(unit.task, outcome);
                 while let Some((task, outcome)) = order.peek().and_then(|task| early.remove_entry(task)) {

@@ -3,7 +3,7 @@
 use crate::formula::Formula;
 use crate::map::Batches;
 use crate::record::Record;
-use crate::{Estimate, Run};
+use crate::{Bins, Estimate, Run};
 use cablefield_numerics::gamma::{self, Analysis};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -57,14 +57,17 @@ pub(crate) fn next_look(records: &[&Record]) -> u64 {
 }
 
 impl Layout {
-    fn analyse(&self, records: &[&Record], index: usize) -> Analysis {
+    fn analyse(&self, records: &[&Record], index: usize) -> (Analysis, Bins) {
         let series: Vec<_> = records.iter().map(|record| &record.series[index]).collect();
-        gamma::analyse(&series, &|means| self.observables[index].formula.at(means))
+        let (analysis, size, mut chains) =
+            gamma::analyse_with_bins(&series, &|means| self.observables[index].formula.at(means));
+        chains.iter_mut().flatten().for_each(|bin| *bin += analysis.mean);
+        (analysis, Bins { size, chains })
     }
 
     /// How many times longer the chains must be for the first observable to have the `wanted` relative error.
     pub fn shortfall(&self, records: &[&Record], wanted: f64) -> f64 {
-        let analysis = self.analyse(records, 0);
+        let analysis = self.analyse(records, 0).0;
         let error = Estimate::judge(&analysis, self.observables[0].is_event).0.error.unwrap_or(f64::INFINITY);
         (error / (wanted * analysis.mean.abs()).max(f64::MIN_POSITIVE))
             .powi(2)
@@ -73,7 +76,13 @@ impl Layout {
 
     /// The run of these records, which may come in any order and repeat, and what it lacks for the chains of `share`
     /// to meet the limits.
-    pub fn summarise(&self, limits: &Limits, share: &[usize], records: Vec<Record>) -> (Run, Option<String>) {
+    pub fn summarise(
+        &self,
+        limits: &Limits,
+        share: &[usize],
+        records: Vec<Record>,
+        keep_series: bool,
+    ) -> (Run, Option<String>) {
         let mut records: Vec<&Record> = records.iter().filter(|record| record.steps() > 0).collect();
         records.sort_by_key(|record| (record.chain, Reverse(record.steps())));
         records.dedup_by_key(|record| record.chain);
@@ -104,18 +113,20 @@ impl Layout {
                 limits.chains
             ));
         }
-        (self.run(&records, warnings), (!lacks.is_empty()).then(|| lacks.join(", and ")))
+        (self.run(&records, warnings, keep_series), (!lacks.is_empty()).then(|| lacks.join(", and ")))
     }
 
-    fn run(&self, records: &[&Record], mut warnings: Vec<String>) -> Run {
+    fn run(&self, records: &[&Record], mut warnings: Vec<String>, keep_series: bool) -> Run {
         let warm_ups = || records.iter().filter_map(|record| record.warming.outcome());
         let unsettled = warm_ups().find(|warm_up| !warm_up.settled);
         warnings.extend(unsettled.map(|warm_up| {
             format!("a chain was still drifting after {} sweeps of warm-up, so no error is given", warm_up.steps)
         }));
-        let mut observables = IndexMap::new();
+        let (mut observables, mut series) = (IndexMap::new(), IndexMap::new());
         for (index, observable) in self.observables.iter().enumerate() {
-            let (estimate, warning) = Estimate::judge(&self.analyse(records, index), observable.is_event);
+            let (analysis, bins) = self.analyse(records, index);
+            let (estimate, warning) = Estimate::judge(&analysis, observable.is_event);
+            series.extend(keep_series.then(|| (observable.name.clone(), bins)));
             warnings.extend(warning.map(|warning| format!("{}: {warning}", observable.name)));
             let error = estimate.error.filter(|_| unsettled.is_none());
             observables.insert(observable.name.clone(), Estimate { error, ..estimate });
@@ -141,6 +152,7 @@ impl Layout {
             warnings,
             observables,
             maps,
+            series,
         }
     }
 }

@@ -78,8 +78,8 @@ impl Task {
 
 impl Outcome {
     /// The outcome of the records of the chains in `share`.
-    pub(crate) fn new(entry: &Entry, share: &[usize], records: Vec<Record>) -> Self {
-        let (run, missing) = entry.definition.layout.summarise(&entry.limits, share, records);
+    pub(crate) fn new(entry: &Entry, share: &[usize], records: Vec<Record>, keep_series: bool) -> Self {
+        let (run, missing) = entry.definition.layout.summarise(&entry.limits, share, records, keep_series);
         Self { graph: entry.definition.graph.clone(), about: entry.about.clone(), run, missing }
     }
 }

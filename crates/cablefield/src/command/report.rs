@@ -17,7 +17,7 @@ pub(super) struct Options {
 
 pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> Result<()> {
     common.picture.check_results(None)?;
-    let outcomes = crate::report(&options.stores)?;
+    let outcomes = crate::report(&options.stores, false)?;
     outcomes.iter().for_each(|outcome| show(outcome, printer));
     let unfinished = outcomes.iter().filter(|outcome| outcome.missing.is_some()).count();
     if unfinished > 0 {

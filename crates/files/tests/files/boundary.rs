@@ -5,7 +5,9 @@ use cablefield_files::read_boundary;
 use cablefield_graph::Graph;
 
 fn boundary(graph: &Graph, text: &str) -> Result<Vec<(usize, f64)>, String> {
-    with_file("boundary.csv", text, |path| read_boundary(path, graph)).map_err(|error| error.to_string())
+    with_file("boundary.csv", text, |path| read_boundary(path, graph))
+        .map(|held| held.into_iter().map(|(vertex, value)| (vertex, value.unwrap_or(0.0))).collect())
+        .map_err(|error| error.to_string())
 }
 
 #[test]

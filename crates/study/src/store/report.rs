@@ -17,7 +17,7 @@ struct Wanted<'a> {
 ///
 /// Tasks that differ in their model or their seed are kept apart. Stores that disagree in any other way about one task
 /// are refused.
-pub fn report(stores: &[impl AsRef<Path>]) -> Result<Vec<Outcome>> {
+pub fn report(stores: &[impl AsRef<Path>], keep_series: bool) -> Result<Vec<Outcome>> {
     let (mut wanted, mut labelled) = (IndexMap::<String, Wanted>::new(), HashMap::new());
     for folder in stores.iter().map(AsRef::as_ref) {
         for (identity, (entry, chains)) in tasks_of(folder)? {
@@ -36,7 +36,9 @@ pub fn report(stores: &[impl AsRef<Path>]) -> Result<Vec<Outcome>> {
             limits.rel_error = limits.rel_error.into_iter().chain(own.rel_error).reduce(f64::min);
         }
     }
-    threads::queue(usize::MAX, wanted.into_values().collect(), gather).into_iter().collect()
+    threads::queue(usize::MAX, wanted.into_values().collect(), |wanted| gather(wanted, keep_series))
+        .into_iter()
+        .collect()
 }
 
 /// The tasks of a store as they were last asked for, and in that order, each with the most chains it ever had.
@@ -52,7 +54,7 @@ fn tasks_of(folder: &Path) -> Result<IndexMap<String, (Entry, usize)>> {
     Ok(tasks)
 }
 
-fn gather(Wanted { entry, places }: Wanted) -> Result<Outcome> {
+fn gather(Wanted { entry, places }: Wanted, keep_series: bool) -> Result<Outcome> {
     let furthest = |chain: usize| {
         let load = |&(folder, _): &(&Path, usize)| {
             let shelf = Shelf { folder, definition: &entry.definition, checkpoint_every: None };
@@ -63,5 +65,5 @@ fn gather(Wanted { entry, places }: Wanted) -> Result<Outcome> {
     };
     let chains = places.iter().map(|place| place.1).max().unwrap_or(0);
     let records = threads::queue(usize::MAX, (0..chains).collect(), furthest).into_iter().filter_map(Result::transpose);
-    Ok(Outcome::new(&entry, &Vec::from_iter(0..entry.limits.chains), records.collect::<Result<_>>()?))
+    Ok(Outcome::new(&entry, &Vec::from_iter(0..entry.limits.chains), records.collect::<Result<_>>()?, keep_series))
 }

@@ -1,11 +1,14 @@
 //! Exact laws beside measured values. The command prints these checks, and the tests assert them.
 
 mod free_field;
+mod small_graphs;
 mod villain;
 
-use crate::Estimate;
+use crate::{Estimate, RunOptions, Study};
+use cablefield_graph::Point;
 use cablefield_numerics::goodness::{THRESHOLD, binomial_test, kolmogorov_smirnov, z_test};
 use cablefield_numerics::{Result, threads};
+use cablefield_sample::Model;
 pub use free_field::{FIELDS, free_field_laws, in_first_passage_set, irregular_graph};
 use serde::Serialize;
 pub use villain::cycle_moment;
@@ -57,9 +60,31 @@ impl Check {
     }
 }
 
+/// Runs the model and compares each observable with its exact value.
+fn compare(place: &str, model: &dyn Model, exact: &[(&str, f64)], options: RunOptions) -> Result<Vec<Check>> {
+    let mut names: Vec<String> =
+        exact.iter().map(|row| row.0.chars().take_while(|&own| own != '(').collect()).collect();
+    names.dedup();
+    let run = model.run(&RunOptions { observe: Some(names), ..options })?;
+    let check =
+        |&(name, exact): &(&str, f64)| Check::estimate(format!("{}, {place}: {name}", model.name()), exact, &run[name]);
+    Ok(exact.iter().map(check).collect())
+}
+
+fn options(seed: u64, sweeps: u64, at: Option<Point>) -> RunOptions {
+    RunOptions { seed: Some(seed), sweeps: Some(sweeps), at, ..RunOptions::default() }
+}
+
 /// Runs every check. With the right code, all of them pass for about 99 seeds in 100.
 pub fn validate(seed: u64) -> Result<Vec<Check>> {
-    let groups =
-        [villain::small_graphs, free_field::on_irregular_graph, villain::cycles, free_field::on_lattice, villain::cold];
-    Ok(threads::map(usize::MAX, groups, |group| group(seed)).into_iter().collect::<Result<Vec<_>>>()?.concat())
+    let groups = [
+        small_graphs::networks,
+        free_field::on_irregular_graph,
+        villain::cycles,
+        free_field::on_lattice,
+        villain::cold,
+        small_graphs::tori,
+        small_graphs::spheres,
+    ];
+    Ok(threads::queue(usize::MAX, groups.into(), |group| group(seed)).into_iter().collect::<Result<Vec<_>>>()?.concat())
 }

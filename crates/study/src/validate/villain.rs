@@ -1,82 +1,11 @@
-//! Exact values of the Villain model. Those of `small_graphs.json` were computed with no sampler: by quadrature over
-//! every spin and a sum over every bond configuration, and for the torus by a transfer matrix.
+//! Exact values of the Villain model on cycles and in the cold.
 
-use super::Check;
-use crate::{RunOptions, Study};
-use cablefield_graph::{Graph, Point};
-use cablefield_numerics::{Result, invalid};
-use cablefield_sample::{Update, Villain};
-use indexmap::IndexMap;
-use serde::Deserialize;
+use super::{Check, compare, options};
+use crate::RunOptions;
+use cablefield_graph::Graph;
+use cablefield_numerics::Result;
+use cablefield_sample::Villain;
 use std::f64::consts::PI;
-
-#[derive(Deserialize)]
-struct Reference {
-    graphs: Vec<SmallGraph>,
-    torus_3x3: Vec<Torus>,
-}
-
-#[derive(Deserialize)]
-struct SmallGraph {
-    edges: Vec<(usize, usize, f64)>,
-    boundary: Vec<usize>,
-    probe: usize,
-    villain: IndexMap<String, f64>,
-}
-
-#[derive(Deserialize)]
-struct Torus {
-    model: String,
-    length: f64,
-    susceptibility: f64,
-    edge_cosine: f64,
-}
-
-/// Runs the model and compares each observable with its exact value.
-fn compare(place: &str, model: &Villain, exact: &[(&str, f64)], options: RunOptions) -> Result<Vec<Check>> {
-    let run =
-        model.run(&RunOptions { observe: Some(exact.iter().map(|row| row.0.to_string()).collect()), ..options })?;
-    Ok(exact
-        .iter()
-        .map(|&(name, exact)| Check::estimate(format!("villain, {place}: {name}"), exact, &run[name]))
-        .collect())
-}
-
-fn options(seed: u64, sweeps: u64, at: Option<Point>) -> RunOptions {
-    RunOptions { seed: Some(seed), sweeps: Some(sweeps), at, ..RunOptions::default() }
-}
-
-pub(super) fn small_graphs(seed: u64) -> Result<Vec<Check>> {
-    let reference: Reference =
-        serde_json::from_str(include_str!("small_graphs.json")).map_err(|error| invalid!("{error}"))?;
-    let mut checks = Vec::new();
-    for SmallGraph { edges, boundary, probe, villain } in &reference.graphs {
-        let graph =
-            Graph::from_edges(edges.iter().copied())?.with_boundary(boundary.iter().map(|&vertex| (vertex, 0.0)))?;
-        let mut exact: Vec<(&str, f64)> = villain.iter().map(|(name, &value)| (name.as_str(), value)).collect();
-        exact.extend([("cos_connected", villain["cos"]), ("cos2_connected", villain["cos2"])]);
-        exact.push(("cos2_ratio", villain["cos2"] / villain["doubly_connected"]));
-        checks.extend(compare(
-            &format!("{} edges", edges.len()),
-            &Villain::new(&graph, 1.0)?,
-            &exact,
-            options(seed, 100_000, Some((*probe).into())),
-        )?);
-    }
-    for torus in reference.torus_3x3.iter().filter(|torus| torus.model == "villain") {
-        let model = Villain::new(&Graph::torus(&[3, 3])?, torus.length.recip())?;
-        for update in [Update::Auto, Update::Clusters, Update::Wolff] {
-            let exact = [("susceptibility", torus.susceptibility), ("edge_cosine", torus.edge_cosine)];
-            checks.extend(compare(
-                &format!("3x3 torus, {}", update.name()),
-                &model,
-                &exact,
-                RunOptions { update, ..options(seed, 100_000, None) },
-            )?);
-        }
-    }
-    Ok(checks)
-}
 
 /// ⟨cos kθ⟩ on a cycle of duration `total`, at the duration `s` from a vertex that is held at 0.
 pub fn cycle_moment(k: f64, s: f64, total: f64) -> f64 {

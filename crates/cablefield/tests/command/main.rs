@@ -1,6 +1,10 @@
 //! The command, as a user calls it.
 #![cfg(feature = "command")]
 
+mod models;
+#[cfg(unix)]
+mod stores;
+
 use serde_json::Value;
 use std::path::Path;
 use std::process::{Command, Output};

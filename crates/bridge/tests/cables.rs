@@ -1,0 +1,164 @@
+//! The kernels and the bridges of spheres, jumps and the massive field, each against a second route.
+
+use cablefield_bridge::*;
+use cablefield_numerics::Key;
+use cablefield_numerics::goodness::{THRESHOLD, chi_square, kolmogorov_smirnov, normal_cdf};
+use std::f64::consts::PI;
+
+const DURATIONS: [f64; 12] = [1e-12, 1e-9, 9e-7, 1e-5, 1e-3, 0.03, 0.2, 0.69, 0.71, 2.0, 10.0, 1e3];
+
+fn spheres() -> [Sphere; 2] {
+    [3, 4].map(|width| Sphere::new(width).unwrap())
+}
+
+/// The volume of the points at an angle, for each unit of it.
+fn shell(sphere: Sphere, d: f64) -> f64 {
+    if sphere.width() == 3 { 2.0 * PI * d.sin() } else { 4.0 * PI * d.sin().powi(2) }
+}
+
+fn simpson(end: f64, steps: usize, f: impl Fn(f64) -> f64) -> f64 {
+    let weight = |k: usize| if k == 0 || k == steps { 1.0 } else { [2.0, 4.0][k % 2] };
+    (0..=steps).map(|k| weight(k) * f(end * k as f64 / steps as f64)).sum::<f64>() * end / steps as f64 / 3.0
+}
+
+#[test]
+fn sphere_kernels_have_their_first_modes() {
+    for (sphere, t) in spheres().into_iter().flat_map(|sphere| DURATIONS.map(|t| (sphere, t))) {
+        let m = sphere.width() as f64 - 1.0;
+        let mean = |f: &dyn Fn(f64) -> f64| {
+            simpson(PI.min(10.0 * t.sqrt()), 8000, |d| f(d) * shell(sphere, d) * sphere.log_kernel_at(t, d).exp())
+        };
+        assert!((mean(&|_| 1.0) - 1.0).abs() < 1e-11, "{sphere:?} at {t}");
+        let versine = mean(&|d| 2.0 * (d / 2.0).sin().powi(2));
+        assert!((versine / -(-m * t / 2.0).exp_m1() - 1.0).abs() < 1e-11, "{sphere:?} at {t}");
+    }
+}
+
+#[test]
+fn sphere_kernels_obey_chapman_and_kolmogorov_out_to_the_antipode() {
+    for sphere in spheres() {
+        for (s, t, d) in [(0.3, 0.5, 1.0), (0.02, 0.05, 2.9), (0.1, 0.04, PI), (0.6, 1.5, 0.0), (0.05, 0.05, 0.3_f64)] {
+            let around = |r: f64, turn: f64| {
+                let apart = (r.cos() * d.cos() + r.sin() * d.sin() * turn.cos()).clamp(-1.0, 1.0).acos();
+                sphere.log_kernel_at(t, apart).exp() * if sphere.width() == 3 { 1.0 / PI } else { turn.sin() / 2.0 }
+            };
+            let ring =
+                |r| shell(sphere, r) * sphere.log_kernel_at(s, r).exp() * simpson(PI, 400, |turn| around(r, turn));
+            let ratio = simpson(PI, 400, ring) / sphere.log_kernel_at(s + t, d).exp();
+            assert!((ratio - 1.0).abs() < 2e-7, "{sphere:?}, {s} + {t} at {d}: {ratio}");
+        }
+    }
+}
+
+/// The envelope of a bridge and the screens of the bonds rest on these two.
+#[test]
+fn sphere_kernels_are_concave_in_the_chord_and_keep_their_bounds() {
+    let mut rng = Key::new(1).stream();
+    for (sphere, t) in spheres().into_iter().flat_map(|sphere| DURATIONS.map(|t| (sphere, t))) {
+        for round in 0..2000 {
+            let scale = if round % 2 == 0 { 4.0 } else { (30.0 * t).min(4.0) };
+            let (a, b, u) = (scale * rng.uniform(), scale * rng.uniform(), rng.uniform());
+            let [near, middle, far] = [a.min(b), (a + b) / 2.0, a.max(b)].map(|q| sphere.log_kernel_at_chord(t, q));
+            assert!(2.0 * middle - near - far > -1e-11 * (1.0 + far.abs()), "{sphere:?} at {t}");
+            assert_eq!(sphere.ratio_is_below(t, a.max(b), a.min(b), u), (far - near).exp() < u, "{sphere:?} at {t}");
+        }
+    }
+}
+
+/// Given the end b, the angle from a has the density shell × p_s × the mean of p_t over the ring.
+#[test]
+fn sphere_bridges_have_the_law_of_their_kernels() {
+    let mut rng = Key::new(2).stream();
+    for sphere in spheres() {
+        for (s, t, d) in
+            [(0.3, 0.5, 1.0), (0.01, 0.03, PI), (1e-10, 3e-10, 2e-5), (3.0, 0.05, 2.0), (1e-3, 2.0, 3.0_f64)]
+        {
+            let (a, b, end) = (
+                sphere.at_angle(0.0),
+                sphere.at_angle(d),
+                PI.min(d + 8.0 * f64::sqrt(s)).min(if s == 1e-3 { 0.25 } else { PI }),
+            );
+            let ring = |r: f64| {
+                let chord = |turn: f64| {
+                    (2.0 * ((r - d) / 2.0).sin()).powi(2) + 4.0 * r.sin() * d.sin() * (turn / 2.0).sin().powi(2)
+                };
+                let weight = |turn: f64| if sphere.width() == 3 { 1.0 } else { turn.sin() };
+                let around = simpson(PI, 100, |turn| weight(turn) * sphere.log_kernel_at_chord(t, chord(turn)).exp());
+                shell(sphere, r) * sphere.log_kernel_at(s, r).exp() * around
+            };
+            let cells: Vec<f64> =
+                (0..100).map(|k| simpson(end / 100.0, 4, |r| ring(r + f64::from(k) * end / 100.0))).collect();
+            let (total, mut counts) = (cells.iter().sum::<f64>(), [0; 100]);
+            for _ in 0..20_000 {
+                let r = 2.0 * (chord_squared(&a, &sphere.bridge(&a, &b, s, t, &mut rng)).sqrt() / 2.0).asin();
+                counts[((100.0 * r / end) as usize).min(99)] += 1;
+            }
+            let chances: Vec<f64> = cells.iter().map(|cell| cell / total).collect();
+            assert!(chi_square(&counts, &chances) > THRESHOLD, "{sphere:?}, {s} + {t} at {d}");
+        }
+    }
+}
+
+#[test]
+fn transitions_keep_their_relative_accuracy() {
+    let generator = Generator::dilute(0, 2, 0.7, 1.5).unwrap();
+    for t in DURATIONS.into_iter().chain([1e12]) {
+        let (chances, rate) = (generator.transitions(t), 0.7 + 3.0);
+        let vacant = 0.7 / rate * -(-rate * t).exp_m1();
+        let other = if t < 1e-8 { 0.7 * 1.5 * t * t / 2.0 } else { (-(-0.7 * t).exp_m1() - vacant) / 2.0 };
+        assert!(
+            (chances[3] / vacant - 1.0).abs() < 1e-12 && (chances[5] / other - 1.0).abs() < 1e-8,
+            "at {t}: {chances:?}"
+        );
+    }
+}
+
+#[test]
+fn a_generator_is_refused_with_the_entry_at_fault() {
+    let refusal =
+        |rows: &[&[f64]]| Generator::new(&Vec::from_iter(rows.iter().map(|row| row.to_vec()))).unwrap_err().to_string();
+    assert!(refusal(&[&[-1.0, 1.0], &[1.0, -2.0]]).contains("row of state 1 sums to -1"));
+    assert!(refusal(&[&[1.0, -1.0], &[1.0, -1.0]]).contains("from state 0 to state 1"));
+    assert!(
+        refusal(&[&[-3.0, 2.0, 1.0], &[1.0, -3.0, 2.0], &[2.0, 1.0, -3.0]])
+            .contains("not reversible: the rate from state 1 to state 2")
+    );
+    assert!(refusal(&[&[-1.0, 1.0, 0.0], &[1.0, -1.0, 0.0], &[0.0; 3]]).contains("to state 2"));
+    assert!(refusal(&[&[-1.0, 1.0], &[1.0]]).contains("state 1 has 1 rates"));
+}
+
+#[test]
+fn a_weight_is_refused_with_the_entry_at_fault() {
+    let refusal = |rows: &[[f64; 2]]| Weight::from_table(rows).unwrap_err().to_string();
+    assert!(refusal(&[[0.0, 3.0], [1.0, 1.0], [2.0, 2.0], [PI, 1.0]]).contains("from 1 at angle 1 to 2 at 2"));
+    assert!(refusal(&[[0.0, 3.0], [PI, 0.0]]).contains("positive"));
+    assert!(refusal(&[[-1.0, 2.0], [0.0, 3.0], [1.0, 1.5], [PI, 1.0]]).contains("even"));
+    assert!(refusal(&[[0.0, 3.0], [2.0, 1.0]]).contains("cover 0 to π"));
+    assert!(refusal(&[[0.0, 3.0], [180.0, 1.0]]).contains("radians"));
+    let rounded =
+        |k: i32| [format!("{:.5}", f64::from(k) * PI / 50.0).parse().unwrap(), (f64::from(k) * PI / 50.0).cos().exp()];
+    let xy = Weight::from_table(&Vec::from_iter((0..=100).map(rounded))).unwrap();
+    assert!((xy.ratio(0.5, 1.234, 0.01) / Weight::XY.ratio(0.5, 1.234, 0.01) - 1.0).abs() < 1e-4);
+}
+
+/// A path that is followed to its first exit and then asked for a value has the law of one that is asked at once.
+#[test]
+fn massive_bridges_have_their_law_before_and_after_a_zero() {
+    let mut rng = Key::new(3).stream();
+    for (rate, s, t, [x, y]) in
+        [(1.3, 0.4, 1.0, [0.5, 0.8]), (1e-9, 0.7, 1.0, [0.3, -0.2]), (500.0, 0.001, 10.0, [0.05, 0.02])]
+    {
+        let cables = Massive(rate);
+        let [a, b, whole] = [s, t - s, t].map(|t: f64| -(-2.0 * rate * t).exp_m1());
+        let mean = (x * (-rate * s).exp() * b + y * (-rate * (t - s)).exp() * a) / whole;
+        let mut rank = |_| {
+            let (leg, mut legs) = (Leg::free(Spin::from_elem(x, 1), Spin::from_elem(y, 1), t), Vec::new());
+            cables.follow(leg, Band { low: 0.0, ..Band::ALL }, rng.uniform(), &mut rng, &mut legs);
+            let (leg, before) = if s < legs[0].t { (&legs[0], s) } else { (&legs[1], s - legs[0].t) };
+            normal_cdf(
+                (cables.value(leg, before, leg.t - before, &mut rng)[0] - mean) / (a * b / whole / (2.0 * rate)).sqrt(),
+            )
+        };
+        assert!(kolmogorov_smirnov((0..100_000).map(&mut rank)) > THRESHOLD, "at rate {rate}");
+    }
+}

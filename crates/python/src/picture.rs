@@ -1,0 +1,184 @@
+//! Pictures, and the layers and curves that they are drawn from.
+
+use crate::arrays::Array;
+use crate::field::Field;
+use crate::graph::{Graph, pass};
+use crate::scan::parsed;
+use crate::set::{Clusters, Set};
+use crate::work::{Cost, OrRaise, work};
+use cablefield::output::{Layer, Rgb, check_destination};
+use cablefield::{Plot, Result, Scene, Subject, Subset, View};
+use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray2};
+use pyo3::prelude::*;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// The choices of a picture, as the Python half has checked them.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Choices<'py> {
+    title: String,
+    size: Option<usize>,
+    slice: Option<String>,
+    positions: Option<PyReadonlyArray2<'py, f64>>,
+    vortices: bool,
+}
+
+impl Choices<'_> {
+    fn view(self) -> View {
+        let Self { title, size, slice, positions, vortices } = self;
+        View { title, size, slice, positions: positions.as_ref().map(crate::graph::pairs), vortices }
+    }
+}
+
+enum Source {
+    Scene(Scene),
+    Plot(Plot, View),
+}
+
+#[pyclass(frozen, module = "cablefield._core")]
+pub struct Picture(Arc<Source>);
+
+/// A layer's name, colours, their range, ticks, weight and dot, and its segments, values, points, their values and image.
+type LayerParts<'py> = (String, Vec<Rgb>, [f64; 2], Vec<(f64, String)>, f64, f64, [Array<'py>; 4], Array<'py, f32>);
+
+/// A scene's title, bounds, aspect, line width and layers.
+type SceneParts<'py> = (String, [[f64; 2]; 2], f64, Option<[usize; 2]>, f64, Vec<LayerParts<'py>>);
+
+/// A panel's two axes, its categories, whether it is a power law, and each curve's name, colour, style and points.
+type PanelParts<'py> = (String, String, Vec<String>, bool, Vec<(String, Rgb, String, Array<'py>)>);
+
+impl Picture {
+    fn of(subject: Subject, view: &View) -> Result<Self> {
+        view.check_size()?;
+        Ok(Self(Arc::new(Source::Scene(Scene::new(subject, view)?))))
+    }
+
+    fn plot(plot: Plot, view: View) -> Result<Self> {
+        view.check_size().map(|()| Self(Arc::new(Source::Plot(plot, view))))
+    }
+
+    fn drawn<T: Send + 'static>(
+        &self,
+        py: Python,
+        job: impl FnOnce(cablefield::Picture) -> Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let source = self.0.clone();
+        work(py, Cost::UNBOUNDED, move |_| match &*source {
+            Source::Scene(scene) => job(scene.picture()),
+            Source::Plot(plot, view) => job(plot.picture(view)?),
+        })
+    }
+}
+
+fn named<'a, N: Clone>(names: &[N], sets: &'a [Arc<cablefield::Set>]) -> Vec<(N, &'a Subset)> {
+    names.iter().cloned().zip(sets.iter().map(|set| &***set)).collect()
+}
+
+/// A field with named sets; or with a `path`, its values along that.
+pub fn of_field(
+    py: Python,
+    field: &Field,
+    choices: Choices,
+    path: Vec<usize>,
+    names: Vec<String>,
+    sets: Vec<Bound<Set>>,
+) -> PyResult<Picture> {
+    let (view, sets) = (choices.view(), Vec::from_iter(sets.iter().map(|set| set.get().0.clone())));
+    field.ask(py, Cost::UNBOUNDED, move |field, _| match named(&names, &sets) {
+        sets if path.is_empty() => Picture::of(Subject::Sets(Some(field), &sets), &view),
+        sets => Picture::plot(Plot::path(field, &path, &sets)?, view),
+    })
+}
+
+pub fn of_clusters(py: Python, clusters: &Clusters, choices: Choices) -> PyResult<Picture> {
+    let (view, own) = (choices.view(), clusters.clusters.clone());
+    clusters.field.ask(py, Cost::UNBOUNDED, move |field, _| Picture::of(Subject::Clusters(field, &own), &view))
+}
+
+#[pymethods]
+impl Picture {
+    #[staticmethod]
+    fn of_graph(
+        py: Python,
+        graph: &Graph,
+        choices: Choices,
+        name: String,
+        values: Option<PyReadonlyArray1<f64>>,
+    ) -> PyResult<Self> {
+        let (graph, view, values) = (graph.0.clone(), choices.view(), values.map(|values| values.as_array().to_vec()));
+        work(py, pass(&graph, 1e4), move |_| {
+            Self::of(
+                values.as_ref().map_or(Subject::Graph(&graph), |values| Subject::Values(&graph, &name, values)),
+                &view,
+            )
+        })
+    }
+
+    #[staticmethod]
+    fn of_sets(py: Python, choices: Choices, names: Vec<String>, sets: Vec<Bound<Set>>) -> PyResult<Self> {
+        let (view, sets) = (choices.view(), Vec::from_iter(sets.iter().map(|set| set.get().0.clone())));
+        work(py, Cost::UNBOUNDED, move |_| Self::of(Subject::Sets(None, &named(&names, &sets)), &view))
+    }
+
+    #[staticmethod]
+    fn of_growth(py: Python, choices: Choices, name: String, times: Vec<f64>, sets: Vec<Bound<Set>>) -> PyResult<Self> {
+        let (view, sets) = (choices.view(), Vec::from_iter(sets.iter().map(|set| set.get().0.clone())));
+        work(py, Cost::UNBOUNDED, move |_| Self::of(Subject::Growth(&name, &named(&times, &sets)), &view))
+    }
+
+    #[staticmethod]
+    fn of_runs(choices: Choices, runs: &str) -> PyResult<Self> {
+        Plot::runs(&parsed::<Vec<_>>(runs)?).and_then(|plot| Self::plot(plot, choices.view())).or_raise()
+    }
+
+    #[staticmethod]
+    fn of_analogy(choices: Choices, rows: &str) -> PyResult<Self> {
+        Plot::analogy(&parsed::<Vec<_>>(rows)?).and_then(|plot| Self::plot(plot, choices.view())).or_raise()
+    }
+
+    /// The bytes of a PNG file, and the size to show it at.
+    fn png(&self, py: Python) -> PyResult<(Vec<u8>, [usize; 2])> {
+        self.drawn(py, |picture| Ok((picture.png()?, picture.size())))
+    }
+
+    fn svg(&self, py: Python) -> PyResult<String> {
+        self.drawn(py, |picture| picture.svg())
+    }
+
+    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        check_destination(&path, &cablefield::Picture::EXTENSIONS).or_raise()?;
+        self.drawn(py, move |picture| picture.write(&path))
+    }
+
+    fn scene<'py>(&self, py: Python<'py>) -> Option<SceneParts<'py>> {
+        let Source::Scene(scene) = &*self.0 else { return None };
+        let parts = |Layer { name, scale, weight, dot, segments, values, points, point_values, image }: Layer| {
+            let arrays = [segments.into_flattened().into_flattened(), values, points.into_flattened(), point_values];
+            (
+                name,
+                scale.colours,
+                scale.range,
+                scale.ticks,
+                weight,
+                dot,
+                arrays.map(|array| array.into_pyarray(py)),
+                image.into_pyarray(py),
+            )
+        };
+        let layers = scene.layers.iter().cloned().map(parts).collect();
+        Some((scene.title.clone(), scene.bounds, scene.aspect, scene.grid, scene.line_width(), layers))
+    }
+
+    fn panels<'py>(&self, py: Python<'py>) -> Vec<PanelParts<'py>> {
+        let Source::Plot(plot, _) = &*self.0 else { return Vec::new() };
+        let parts = |panel: cablefield::output::Panel| {
+            let curves = panel.curves.into_iter();
+            let curves = curves.map(|own| {
+                (own.name, own.colour, format!("{:?}", own.style), own.points.into_flattened().into_pyarray(py))
+            });
+            (panel.x_name, panel.y_name, panel.categories, panel.is_power_law, curves.collect())
+        };
+        plot.panels.iter().cloned().map(parts).collect()
+    }
+}

@@ -1,0 +1,140 @@
+//! Scans, stored runs and the analogy. Results cross to Python as the JSON that the command prints.
+
+use crate::arrays::Array;
+use crate::graph::Graph;
+use crate::model::Model;
+use crate::run::{Options, Watch};
+use crate::work::{Cost, OrRaise, work};
+use cablefield::command::duration;
+use cablefield::output::{Document, run_table};
+use cablefield::{Outcome, Run, ScanOptions, Task};
+use cablefield_numerics::invalid;
+use numpy::IntoPyArray;
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use serde_json::json;
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// After Ctrl-C, a run has this long to end; with a store, the second, to write its checkpoints.
+const GRACE: [Duration; 2] = [Duration::from_millis(700), Duration::from_secs(60)];
+
+/// An outcome as JSON, and for each observable the sweeps in a bin and each chain's bins.
+type Reported<'py> = (String, HashMap<String, (u64, Vec<Array<'py>>)>);
+
+fn reported(py: Python<'_>, outcomes: Vec<Outcome>) -> Vec<Reported<'_>> {
+    let report = |outcome: Outcome| {
+        let (text, arrays) = (json!(outcome).to_string(), |chains: Vec<Vec<f64>>| {
+            chains.into_iter().map(|bins| bins.into_pyarray(py)).collect()
+        });
+        (text, outcome.run.series.into_iter().map(|(name, bins)| (name, (bins.size, arrays(bins.chains)))).collect())
+    };
+    outcomes.into_iter().map(report).collect()
+}
+
+/// Reads back what this module wrote as JSON.
+pub fn parsed<T: serde::de::DeserializeOwned>(text: &str) -> PyResult<T> {
+    serde_json::from_str(text).map_err(|cause| invalid!("these results make no sense: {cause}")).or_raise()
+}
+
+fn task(watch: &Watch, name: &str, model: &Model, options: Options) -> PyResult<Task> {
+    Task::new(name, &model.given, &model.spec, watch.options(&model.given, options)?).or_raise()
+}
+
+#[pyclass(module = "cablefield._core")]
+pub struct Scan {
+    /// It is taken away on closing, which tells the store that this shard no longer runs.
+    scan: Option<Arc<cablefield::Scan>>,
+    watch: Watch,
+    grace: Duration,
+}
+
+impl Scan {
+    fn open(&self) -> PyResult<Arc<cablefield::Scan>> {
+        self.scan.clone().ok_or_else(|| invalid!("the scan is closed")).or_raise()
+    }
+}
+
+#[pymethods]
+impl Scan {
+    #[new]
+    fn new(
+        py: Python,
+        tasks: Vec<(String, Bound<Model>, Options)>,
+        store: Option<PathBuf>,
+        shard: Option<&str>,
+        checkpoint_every: Option<&str>,
+    ) -> PyResult<Self> {
+        let (watch, grace) = (Watch::default(), GRACE[usize::from(store.is_some())]);
+        let tasks = tasks.into_iter().map(|(name, model, options)| task(&watch, &name, model.get(), options));
+        let (tasks, shard) = (tasks.collect::<PyResult<_>>()?, shard.map(str::parse).transpose().or_raise()?);
+        let options =
+            ScanOptions { store, shard, checkpoint_every: checkpoint_every.map(duration).transpose().or_raise()? };
+        let scan = work(py, Cost::UNBOUNDED, |_| cablefield::Scan::new(tasks, options))?;
+        Ok(Self { scan: Some(Arc::new(scan)), watch, grace })
+    }
+
+    fn seed(&self) -> PyResult<u64> {
+        Ok(self.open()?.seed())
+    }
+
+    fn units(&self) -> PyResult<Vec<(usize, Vec<usize>)>> {
+        Ok(self.open()?.units().into_iter().map(|unit| (unit.task, unit.chains)).collect())
+    }
+
+    fn run<'py>(&self, tick: &Bound<'py, PyAny>, threads: Option<usize>) -> PyResult<Vec<Reported<'py>>> {
+        let scan = self.open()?;
+        Ok(reported(tick.py(), self.watch.follow(tick, threads, self.grace, move || scan.run())?))
+    }
+
+    fn merge<'py>(&self, py: Python<'py>, chains: Vec<PyBackedBytes>) -> PyResult<Vec<Reported<'py>>> {
+        let scan = self.open()?;
+        Ok(reported(py, work(py, Cost::UNBOUNDED, move |_| scan.merge(&chains))?))
+    }
+
+    fn close(&mut self) {
+        self.scan = None;
+    }
+}
+
+/// Does one unit of a scan, and returns the bytes of each of its chains.
+#[pyfunction]
+pub fn run_chains(
+    task: (String, Bound<Model>, Options),
+    chains: Vec<usize>,
+    store: Option<PathBuf>,
+    tick: &Bound<PyAny>,
+    threads: Option<usize>,
+) -> PyResult<Vec<Vec<u8>>> {
+    let (watch, grace) = (Watch::default(), GRACE[usize::from(store.is_some())]);
+    let task = self::task(&watch, &task.0, task.1.get(), task.2)?;
+    watch.follow(tick, threads, grace, move || task.run_chains(&chains, store.as_deref()))
+}
+
+#[pyfunction]
+pub fn report(py: Python<'_>, stores: Vec<PathBuf>) -> PyResult<Vec<Reported<'_>>> {
+    Ok(reported(py, work(py, Cost::UNBOUNDED, move |_| cablefield::report(&stores, true))?))
+}
+
+#[pyfunction]
+pub fn analogy(
+    graph: &Graph,
+    beta: f64,
+    options: Options,
+    tick: &Bound<PyAny>,
+    threads: Option<usize>,
+) -> PyResult<String> {
+    let (watch, graph) = (Watch::default(), graph.0.clone());
+    let options = watch.options(&graph, options)?;
+    watch.follow(tick, threads, GRACE[0], move || Ok(json!(cablefield::analogy(&graph, beta, &options)?).to_string()))
+}
+
+/// Writes runs, each with the name of its graph, as the command does.
+#[pyfunction]
+pub fn save_runs(py: Python, runs: &str, path: PathBuf) -> PyResult<()> {
+    let runs: Vec<(String, Run)> = parsed(runs)?;
+    let about = json!({"runs": Vec::from_iter(runs.iter().map(|entry| &entry.1))});
+    py.detach(|| Document { about, tables: vec![run_table(&runs)], extras: Vec::new() }.write(&path)).or_raise()
+}

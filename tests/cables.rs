@@ -1,0 +1,188 @@
+//! The fields of every model with cables that are not Brownian, and of those with bonds alone.
+
+#[allow(dead_code)]
+#[path = "../examples/flat_torus.rs"]
+mod flat_torus;
+
+use crate::{assert_agree, assert_near, observing};
+use cablefield::statistics::{THRESHOLD, same_law};
+use cablefield::*;
+
+const EDGES: [(usize, usize, f64); 5] = [(0, 1, 0.8), (1, 2, 1.5), (1, 2, 0.6), (2, 2, 1.2), (2, 0, 1.9)];
+
+type Make = fn(&Graph) -> Box<dyn Model>;
+
+const MODELS: [Make; 7] = [
+    |graph| Box::new(Gff::massive(graph, 1.0, 0.8).unwrap()),
+    |graph| Box::new(Vectors::sphere(graph, 1.0, 3).unwrap()),
+    |graph| Box::new(Vectors::sphere(graph, 1.5, 4).unwrap()),
+    |graph| Box::new(Vectors::in_space(graph, 0.7, flat_torus::FlatTorus(0.5)).unwrap()),
+    |graph| Box::new(Jumps::dilute_ising(graph, 1.0, 1.2, 0.9).unwrap()),
+    |graph| Box::new(Jumps::dilute_potts(graph, 0.6, 3, 1.0, 0.8).unwrap()),
+    |graph| {
+        let rates = [vec![-1.5, 1.0, 0.5], vec![2.0, -2.5, 0.5], vec![1.0, 0.5, -1.5]];
+        Box::new(Jumps::new(graph, 1.0, Generator::new(&rates).unwrap()).unwrap())
+    },
+];
+
+fn network() -> Graph {
+    Graph::from_edges(EDGES).unwrap().with_boundary([(0, 1.0)]).unwrap()
+}
+
+/// Nearly independent fields.
+fn fields(model: Box<dyn Model>, seed: u64, count: usize) -> impl Iterator<Item = Field> {
+    Fields::new(model.into(), seed, Update::Auto, None, 12, &Stop::default()).unwrap().take(count)
+}
+
+#[track_caller]
+fn assert_same_law<const N: usize>(name: &str, first: &[[f64; N]], second: &[[f64; N]]) {
+    for k in 0..N {
+        // Atoms are rounded, since they are sums in different orders.
+        let column = |rows: &[[f64; N]]| Vec::from_iter(rows.iter().map(|row| (row[k] * 1e9).round()));
+        assert!(same_law(column(first), column(second)) > THRESHOLD, "{name}, column {k}");
+    }
+}
+
+/// The vertex chain of the subdivided graph uses kernels alone, so this is Chapman and Kolmogorov's equation too.
+#[test]
+fn subdividing_changes_no_law() {
+    let (graph, finer) = (network(), network().subdivide(3).unwrap());
+    let (x, y) = (graph.point(1, 0.5).unwrap(), graph.point(4, 1.9 / 3.0).unwrap());
+    let points = finer.vertices_in(&graph).unwrap();
+    let near =
+        |point| Point::Vertex((0..points.len()).find(|&k| graph.distance(points[k], point).unwrap() < 1e-9).unwrap());
+    for make in MODELS {
+        let look = |field: Field, [x, y]: [Point; 2]| {
+            // The cluster comes first, so that the values are drawn given its legs.
+            let cluster = field.cluster(1).unwrap();
+            let spins = field.spins_at(&[x, y]).unwrap();
+            let (first, second) = spins.split_at(spins.len() / 2);
+            let product = first.iter().zip(second).map(|(a, b)| a * b).sum();
+            [cluster.length(), first[0], second[second.len() - 1], product, field.cluster(y).unwrap().length()]
+        };
+        let coarse: Vec<_> = fields(make(&graph), 1, 4000).map(|field| look(field, [x, y])).collect();
+        let fine: Vec<_> = fields(make(&finer), 2, 4000).map(|field| look(field, [near(x), near(y)])).collect();
+        assert_same_law(make(&graph).name(), &coarse, &fine);
+    }
+}
+
+#[test]
+fn reflecting_and_resampling_keep_the_law_and_the_set() {
+    let graph = network();
+    let points = [2.into(), graph.point(1, 0.2).unwrap(), graph.point(3, 0.6).unwrap()];
+    for make in MODELS {
+        let look = |field: &Field| {
+            let values = field.at_all(&points).unwrap();
+            [values[0], values[1], values[2], values[1] * values[2], field.cluster(points[2]).unwrap().length()]
+        };
+        let (name, mut rows) = (make(&graph).name(), [const { Vec::new() }; 2]);
+        for (field, seed) in fields(make(&graph), 1, 1500).zip(0..) {
+            let cluster = field.cluster(1).unwrap();
+            let resampled = field.resample_outside(&cluster, seed).unwrap();
+            // A vacant cluster and one of a general chain have no mirror.
+            let reflected = field.reflect(&cluster).unwrap_or_else(|_| field.clone());
+            for (new, rows) in [&resampled, &reflected].into_iter().zip(&mut rows) {
+                assert!((new.cluster(1).unwrap().length() - cluster.length()).abs() < 1e-9, "{name}");
+                rows.push(look(new));
+            }
+            let kept = points.iter().filter(|&&point| cluster.contains(point));
+            kept.for_each(|&point| assert_eq!(resampled.spins_at(&[point]), field.spins_at(&[point])));
+        }
+        let plain: Vec<_> = fields(make(&graph), 2, 3000).map(|field| look(&field)).collect();
+        rows.iter().for_each(|rows| assert_same_law(name, rows, &plain));
+    }
+}
+
+#[test]
+fn every_answer_describes_one_path() {
+    let graph = Graph::named("box:6x6").unwrap();
+    let graph = graph.with_boundary(graph.boundary().iter().map(|entry| (entry.0, 1.0))).unwrap();
+    for (make, seed) in MODELS.into_iter().flat_map(|make| (0..12).map(move |seed| (make, seed))) {
+        let (field, x) = (make(&graph).sample(seed).unwrap(), graph.center());
+        // Whether the edges are first asked all at once, or one by one.
+        let labels = (seed % 2 == 0).then(|| field.clusters().unwrap());
+        let (cluster, side) = (field.cluster(x).unwrap(), field.side_of(x.into(), 0.0).unwrap());
+        let labels = labels.unwrap_or_else(|| field.clusters().unwrap());
+        assert!((0..36).all(|vertex| cluster.contains(vertex) == (labels.labels()[vertex] == labels.labels()[x])));
+        for (edge, offset, value) in field.refine(0.1).unwrap().points() {
+            let point = graph.point(edge, offset).unwrap();
+            assert!(!cluster.contains(point) || field.space().holds(side, value));
+            assert_eq!(field.at(point), Ok(value));
+        }
+        for [inside, outside] in cluster.cut_spins() {
+            match field.kind() {
+                Kind::States { .. } => assert!(inside[0] == field.vertex_values()[x] && inside != outside),
+                _ => assert!(inside[0].abs() < 1e-15 && inside == outside, "{inside:?} and {outside:?}"),
+            }
+        }
+        assert_eq!(Vec::from_iter(field.cluster(x).unwrap().intervals()), Vec::from_iter(cluster.intervals()));
+        assert_eq!(field.clusters().unwrap().labels(), labels.labels());
+    }
+}
+
+/// The first angle of the torus is a Villain field, which has a second route to the joint law of two half circles.
+#[test]
+fn two_hemispheres_have_their_joint_law() {
+    let graph = network();
+    let look = |field: Field| {
+        let [first, second] = [0.0, 0.9].map(|axis| field.cluster_around(2, axis).unwrap().length());
+        assert_eq!(field.cluster_around(2, 0.0).unwrap().length(), first);
+        [first, second, first - second, field.at(graph.point(1, 0.7).unwrap()).unwrap()]
+    };
+    let own: Vec<_> = fields(MODELS[3](&graph), 1, 8000).map(look).collect();
+    let villain: Vec<_> = fields(Box::new(Villain::new(&graph, 0.7).unwrap()), 1, 8000).map(look).collect();
+    assert_same_law("torus", &own, &villain);
+    let options = RunOptions { at: Some(2.into()), ..observing("connected", 20_000) };
+    assert_agree(
+        MODELS[3](&graph).run(&options).unwrap()["connected"],
+        Villain::new(&graph, 0.7).unwrap().run(&options).unwrap()["connected"],
+    );
+}
+
+/// Lupu's arcsine law holds with a mass too. On a cycle of length 5, G(x, y) ∝ cosh m(2.5 − distance).
+#[test]
+fn massive_sign_clusters_obey_the_arcsine_law() {
+    let cycle = Graph::from_edges([(0, 1, 1.5), (1, 0, 3.5)]).unwrap();
+    for (mass, x, distance) in
+        [(0.6, 1.into(), 1.5), (0.6, cycle.point(0, 0.4).unwrap(), 0.4), (200.0, cycle.point(0, 0.002).unwrap(), 0.002)]
+    {
+        let options = RunOptions { at: Some(x), from: vec![0.into()], ..observing("connected", 50_000) };
+        let run = Gff::massive(&cycle, 3.0, mass).unwrap().run(&options).unwrap();
+        assert_near(
+            run["connected"],
+            (f64::cosh(mass * (2.5 - distance)) / f64::cosh(mass * 2.5)).asin() / std::f64::consts::FRAC_PI_2,
+        );
+    }
+}
+
+#[test]
+fn bonds_are_whole_edges_and_say_why() {
+    let graph = Graph::named("torus:8x8").unwrap();
+    for (name, n) in [("xy", None), ("on", Some(1)), ("on", Some(3))] {
+        let field = ModelSpec { n, ..ModelSpec::new(name, 0.8) }.on(&graph).unwrap().sample(1).unwrap();
+        let (cluster, clusters) = (field.cluster(0).unwrap(), field.clusters().unwrap());
+        assert_eq!(
+            (cluster.length(), cluster.vertex_count()),
+            (cluster.whole_edge_count() as f64, clusters.sizes()[0])
+        );
+        let reflected = field.reflect(&cluster).unwrap();
+        assert_eq!(reflected.clusters().unwrap().labels(), clusters.labels());
+        assert!((reflected.vertex_values()[0].cos() + field.vertex_values()[0].cos()).abs() < 1e-12);
+        let inside = graph.point(0, 0.5).unwrap();
+        let refusals = [
+            field.at(inside).err(),
+            field.refine(0.5).err(),
+            field.cluster(inside).err(),
+            field.cluster_above(0, 0.1).err(),
+            field.resample_outside(&cluster, 1).err(),
+        ];
+        assert!(refusals.into_iter().all(|error| error.unwrap().to_string().contains("bonds but no cables")));
+    }
+}
+
+#[test]
+fn levels_with_no_exact_set_are_refused() {
+    for make in MODELS {
+        assert!(make(&network()).sample(1).unwrap().first_passage_set(-0.5).is_err());
+    }
+}
