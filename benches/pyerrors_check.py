@@ -10,7 +10,9 @@ import pyerrors
 
 
 def main() -> None:
-    rows = np.loadtxt(Path(__file__).parents[1] / "tests" / "series.csv", delimiter=",", skiprows=1)
+    rows = np.loadtxt(
+        Path(__file__).parents[1] / "tests" / "series.csv", delimiter=",", skiprows=1
+    )
     first, second = (pyerrors.Obs([column], ["chain"]) for column in rows.T)
     figures = []
     for quantity in (first, second, second / first**2):

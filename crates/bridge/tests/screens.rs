@@ -88,10 +88,10 @@ fn windings_and_stays_are_those_of_single_gaps() {
                 open = inside;
                 gaps.keep_staying(space, &[band], key.named("u"), 0, &mut open);
             });
-            assert!(space == Space::Line || fast == lifted, "{weight:?} on {name} at β = {beta}");
+            assert!(space == Space::Line || fast == lifted, "{name} at β = {beta}");
             assert!(
                 (0..SLOTS).all(|slot| bits::contains(&open, slot) == stays(slot)),
-                "{weight:?} on {name} at β = {beta} in {band:?}"
+                "{name} at β = {beta} in {band:?}"
             );
         }
     }

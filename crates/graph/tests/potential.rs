@@ -136,7 +136,7 @@ fn subsets_have_their_lengths_resistances_and_capacities() {
         resistances.iter().zip([1.0 / 3.0, 0.0, 0.0625, 1.25]).all(|(a, b)| (a - b).abs() < 1e-14),
         "{resistances:?}"
     );
-    assert_eq!(set.complement_with(|value| value, |value| value).unwrap().component_count(), 3);
+    assert_eq!(set.complement_with(|_, _, _, value| value.into(), |held| held).unwrap().component_count(), 3);
     assert_eq!(set.radius(&Ruler::new(&path, 0).unwrap()), 2.75);
     let at = |edge, offset| [path.point(edge, offset).unwrap()];
     assert!(

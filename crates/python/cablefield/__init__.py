@@ -8,10 +8,26 @@
 """
 
 from cablefield import _core
-from cablefield.catalogue import GFF, ON, XY, Chain, DiluteIsing, DilutePotts, Sphere, Villain, Weight
+from cablefield.catalogue import (
+    GFF,
+    ON,
+    XY,
+    Chain,
+    DiluteIsing,
+    DilutePotts,
+    Sphere,
+    Villain,
+    Weight,
+)
 from cablefield.field import Field, Refinement
 from cablefield.graph import Graph
-from cablefield.kernels import band_survival, circle_bridge, half_circle_survival, line_bridge, log_circle_kernel
+from cablefield.kernels import (
+    band_survival,
+    circle_bridge,
+    half_circle_survival,
+    line_bridge,
+    log_circle_kernel,
+)
 from cablefield.models import Fields, Model
 from cablefield.pictures import Layer, Picture, growth_picture, picture
 from cablefield.points import Ends, Point, Points, Values
@@ -20,4 +36,43 @@ from cablefield.runs import analogy, report, scan
 from cablefield.sets import Clusters, ConditionalMean, Growth, Set
 
 __version__: str = _core.VERSION
-__all__ = ['GFF', 'ON', 'XY', 'Analogy', 'Chain', 'Clusters', 'ConditionalMean', 'DiluteIsing', 'DilutePotts', 'Ends', 'Estimate', 'Field', 'Fields', 'Graph', 'Growth', 'Layer', 'Model', 'Picture', 'Point', 'Points', 'Refinement', 'Run', 'Scan', 'Set', 'Sphere', 'Values', 'Villain', 'Weight', 'analogy', 'band_survival', 'circle_bridge', 'growth_picture', 'half_circle_survival', 'line_bridge', 'log_circle_kernel', 'picture', 'report', 'scan']
+__all__ = [
+    "GFF",
+    "ON",
+    "XY",
+    "Analogy",
+    "Chain",
+    "Clusters",
+    "ConditionalMean",
+    "DiluteIsing",
+    "DilutePotts",
+    "Ends",
+    "Estimate",
+    "Field",
+    "Fields",
+    "Graph",
+    "Growth",
+    "Layer",
+    "Model",
+    "Picture",
+    "Point",
+    "Points",
+    "Refinement",
+    "Run",
+    "Scan",
+    "Set",
+    "Sphere",
+    "Values",
+    "Villain",
+    "Weight",
+    "analogy",
+    "band_survival",
+    "circle_bridge",
+    "growth_picture",
+    "half_circle_survival",
+    "line_bridge",
+    "log_circle_kernel",
+    "picture",
+    "report",
+    "scan",
+]

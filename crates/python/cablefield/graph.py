@@ -303,7 +303,10 @@ class Graph(Drawable):
         self._core.save(path)
 
     def picture(
-        self, values: ArrayLike | None = None, name: str = "value", **view: "Unpack[View]"
+        self,
+        values: ArrayLike | None = None,
+        name: str = "value",
+        **view: "Unpack[View]",
     ) -> Picture:
         """Its picture with its boundary, or with a named number at each vertex."""
         numbers = None if values is None else reals("the values", values).ravel()

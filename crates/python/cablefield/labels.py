@@ -63,7 +63,8 @@ def are_whole(labels: Sequence[Hashable]) -> bool:
     """Whether all labels are plain whole numbers."""
     kinds = set(map(type, labels))
     return all(
-        kind is int or (kind.__module__ == "numpy" and issubclass(kind, numbers.Integral))
+        kind is int
+        or (kind.__module__ == "numpy" and issubclass(kind, numbers.Integral))
         for kind in kinds
     )
 

@@ -187,7 +187,9 @@ class Fields(Iterator[Field]):
         """The values of the next fields, one in each row: at the vertices, or `at`."""
         graph, count = self.model.graph, whole("the count", count)
         located, shape = (None, graph.shape) if at is None else graph._places.locate(at)
-        return self._core.values(count, located).reshape(count, *shape, *self.model._spin)
+        return self._core.values(count, located).reshape(
+            count, *shape, *self.model._spin
+        )
 
     def __repr__(self) -> str:
         return f"<Fields of {self.model!r}, seed {self.seed}>"

@@ -77,7 +77,9 @@ def _numbered(
     try:
         found = np.fromiter(map(index.__getitem__, ends), np.uint32, len(ends))
     except KeyError as missing:
-        raise KeyError(f"an edge ends at {missing}, which is not in vertices=") from None
+        raise KeyError(
+            f"an edge ends at {missing}, which is not in vertices="
+        ) from None
     return labels, found.reshape(-1, 2)
 
 
@@ -106,7 +108,9 @@ def from_networkx(
     edges = list(network.edges(data=True))
     labels, ends = _numbered(edges, network.nodes)
     spelling, names = translation(labels)
-    placed = _own_positions(network) if positions is None else _placed(positions, labels)
+    placed = (
+        _own_positions(network) if positions is None else _placed(positions, labels)
+    )
     lengths = _measured(edges, length, conductance)
     directed = network.is_directed()
     core = _core.Graph.from_arcs(names, ends, lengths, placed, directed, opposite)

@@ -154,7 +154,9 @@ def picture(sets: "Mapping[str, Set]", **view: "Unpack[View]") -> Picture:
 
 
 def growth_picture(
-    stages: "Iterable[Set] | Mapping[float, Set]", name: str = "step", **view: "Unpack[View]"
+    stages: "Iterable[Set] | Mapping[float, Set]",
+    name: str = "step",
+    **view: "Unpack[View]",
 ) -> Picture:
     """Growing sets, coloured by when each part was reached: by step, or by their keys."""
     timed = dict(stages if isinstance(stages, Mapping) else enumerate(stages))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cablefield import _core
-from cablefield.arguments import Indices, Reals, reals
+from cablefield.arguments import Indices, reals
 from cablefield.labels import Text
 from cablefield.points import Located, Point, Points, at_vertices, gathered, is_many
 
@@ -28,7 +28,9 @@ class Locator:
             return _edge_number(place.edge), place.offset
         if is_many(place):
             if isinstance(place, np.ndarray) and place.size == len(self.shape):
-                return self.one(tuple(place.tolist()) if place.size > 1 else place.item())
+                return self.one(
+                    tuple(place.tolist()) if place.size > 1 else place.item()
+                )
             raise ValueError(f"one point is needed here, not a {type(place).__name__}")
         return self.core.locate(self.spelling.name(place))
 

@@ -20,7 +20,9 @@ class Meter:
 
     def __init__(self, progress: Progress, total: int | None, unit: str) -> None:
         if progress is None:
-            progress = "ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty())
+            progress = "ipykernel" in sys.modules or (
+                sys.stderr and sys.stderr.isatty()
+            )
         self.progress, self.total, self.unit = progress, total, unit
         self.start = time.monotonic()
         self.due, self.width = self.start + _PATIENCE, 0
@@ -29,7 +31,9 @@ class Meter:
         if callable(self.progress):
             self.progress(done, self.total)
         elif self.progress and (now := time.monotonic()) >= self.due:
-            share = f" of {self.total:,} ({done / self.total:.0%})" if self.total else ""
+            share = (
+                f" of {self.total:,} ({done / self.total:.0%})" if self.total else ""
+            )
             self.due = now + _REFRESH
             self._show(f"{done:,}{share} {self.unit} in {now - self.start:.0f} s")
 

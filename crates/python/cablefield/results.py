@@ -205,7 +205,9 @@ class Scan(Table, Sequence[Run]):
     @overload
     def __getitem__(self, index: slice) -> "Scan": ...
     def __getitem__(self, index: int | slice) -> "Run | Scan":
-        return Scan(self._runs[index]) if isinstance(index, slice) else self._runs[index]
+        return (
+            Scan(self._runs[index]) if isinstance(index, slice) else self._runs[index]
+        )
 
     def __len__(self) -> int:
         return len(self._runs)

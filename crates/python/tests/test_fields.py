@@ -83,7 +83,9 @@ def test_clusters_agree_with_the_cluster_of_a_point(box: cf.Graph) -> None:
         clusters = field.clusters(**options)
         label = clusters.sizes.argmax()
         own = field.cluster(np.argwhere(clusters.labels == label)[0], **options)
-        assert np.array_equal(own.mask & (clusters.labels >= 0), clusters.labels == label)
+        assert np.array_equal(
+            own.mask & (clusters.labels >= 0), clusters.labels == label
+        )
         assert clusters.lengths[label] == pytest.approx(own.length)
 
 
@@ -151,7 +153,11 @@ def test_a_model_says_what_it_pinned() -> None:
         (lambda f: f.cluster(1, axis=0, level=0), ValueError, "not both"),
         (lambda f: f.grow(), ValueError, "band="),
         (lambda f: f.reflect(f.first_passage_set(-1)), ValueError, "only a cluster"),
-        (lambda f: f.reflect(f.model.sample(1).cluster(1)), ValueError, "another field"),
+        (
+            lambda f: f.reflect(f.model.sample(1).cluster(1)),
+            ValueError,
+            "another field",
+        ),
     ],
 )
 def test_bad_input_names_its_cause(

@@ -35,7 +35,9 @@ def test_times_that_meet_one_bridge_lie_on_one_path() -> None:
 def test_a_circle_bridge_has_the_density_of_two_kernels() -> None:
     angles = cf.circle_bridge(np.zeros(20_000), 3.0, 2.0, 0.7, seed=1)
     grid = np.linspace(-np.pi, np.pi, 20_001)
-    density = np.exp(cf.log_circle_kernel(0.7, grid) + cf.log_circle_kernel(1.3, 3 - grid))
+    density = np.exp(
+        cf.log_circle_kernel(0.7, grid) + cf.log_circle_kernel(1.3, 3 - grid)
+    )
     cumulative = np.interp(angles, grid, density.cumsum() / density.sum())
     assert stats.kstest(cumulative, "uniform").pvalue > 1e-4
 

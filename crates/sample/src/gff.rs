@@ -1,7 +1,7 @@
 //! The Gaussian free field: heights with weight exp(−β Σ (φ_x − φ_y)²/2ℓ), drawn exactly. With a mass m the
 //! weight along a cable is exp(−β ∫ (φ′² + m²φ²)/2).
 
-use crate::model::check_beta;
+use crate::model::check_scalar;
 use crate::{Bridges, Chain, Kind, Model, Start, State, Update};
 use cablefield_graph::{Graph, Held, Laplacian, Noise, conductances};
 use cablefield_numerics::{Key, Result, Stop, ensure, memory};
@@ -28,7 +28,7 @@ impl Gff {
 
     /// The free field with a mass, in units of 1/length. Unless that is 0, only a vertex with no edge is pinned.
     pub fn massive(graph: &Graph, beta: f64, mass: f64) -> Result<Self> {
-        check_beta(graph, beta)?;
+        check_scalar(graph, beta)?;
         ensure!(mass == 0.0 || (1e-12..=1e12).contains(&mass), "the mass must be 0, or from 1e-12 to 1e12, not {mass}");
         Ok(Self::on_any_lengths(graph, beta, mass))
     }

@@ -2,7 +2,7 @@
 
 use crate::{Bridges, Kind, State};
 use cablefield_bridge::{Space, check_duration};
-use cablefield_graph::Graph;
+use cablefield_graph::{Graph, Held};
 use cablefield_numerics::{Error, Key, Result, Stop, ensure, invalid};
 
 /// A law for the values at the vertices of a graph, whose edges last ℓ/β.
@@ -125,6 +125,16 @@ impl std::str::FromStr for Update {
     fn from_str(name: &str) -> Result<Self> {
         let found = [Self::Auto, Self::Clusters, Self::Wolff].into_iter().find(|update| update.name() == name);
         found.ok_or_else(|| invalid!("unknown update '{name}': choose auto, clusters or wolff"))
+    }
+}
+
+/// As [`check_beta`], for a model whose spins are single numbers.
+pub(crate) fn check_scalar(graph: &Graph, beta: f64) -> Result<()> {
+    match graph.given_boundary().find(|entry| matches!(entry.1, Held::Spin(_))) {
+        Some((vertex, _)) => {
+            Err(invalid!("the boundary value at '{}' is a vector, and this model needs a number", graph.label(vertex)))
+        }
+        None => check_beta(graph, beta),
     }
 }
 

@@ -5,7 +5,7 @@ mod chain;
 mod sectors;
 mod spin_wave;
 
-use crate::model::check_beta;
+use crate::model::check_scalar;
 use crate::sweep::Sweep;
 use crate::{Bridges, Chain, Kind, Model, Start, Update};
 use cablefield_bridge::{Bonds, Weight, to_angle};
@@ -53,7 +53,7 @@ pub struct Villain(Rule);
 impl Villain {
     /// The model at inverse temperature `beta`. On the square lattice it is critical near 0.752.
     pub fn new(graph: &Graph, beta: f64) -> Result<Self> {
-        check_beta(graph, beta)?;
+        check_scalar(graph, beta)?;
         Ok(Self::on_any_lengths(graph, beta))
     }
 
@@ -115,7 +115,7 @@ impl Rotors {
 
     /// The model with this weight.
     pub fn weighted(graph: &Graph, beta: f64, weight: Weight) -> Result<Self> {
-        check_beta(graph, beta)?;
+        check_scalar(graph, beta)?;
         Ok(Self { rule: Rule::new(graph, beta, weight), is_xy: false })
     }
 }

@@ -3,7 +3,7 @@
 
 mod chain;
 
-use crate::model::check_beta;
+use crate::model::check_scalar;
 use crate::{Bridges, Chain, Kind, Model, Start, Update};
 use cablefield_bridge::Generator;
 use cablefield_graph::{Graph, Held};
@@ -61,7 +61,7 @@ impl Jumps {
     }
 
     fn checked(self) -> Result<Self> {
-        check_beta(&self.graph, self.beta)?;
+        check_scalar(&self.graph, self.beta)?;
         let (first, last) = (self.generator.first(), self.kind().states().last().unwrap_or_default());
         let state = |(vertex, held)| {
             let value = match held {
