@@ -76,7 +76,9 @@ def run(*command: str | Path) -> Cost:
 def take_turns(*commands: list[str | Path]) -> list[Cost]:
     """The fastest run of each command."""
     rounds = [[run(*command) for command in commands] for _ in range(RUNS)]
-    return [min(runs, key=lambda cost: cost.seconds) for runs in zip(*rounds)]
+    return [
+        min(runs, key=lambda cost: cost.seconds) for runs in zip(*rounds, strict=True)
+    ]
 
 
 def with_pandas(path: Path) -> None:

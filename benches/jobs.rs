@@ -1,10 +1,12 @@
 //! Times one job through the public API and prints nanoseconds for each unit of its work. `benches/run.py` calls it
 //! beside the baselines.
 //!
-//!     cargo bench --bench jobs -- JOB GRAPH [BETA [THREADS]]
+//!     cargo bench --bench jobs -- JOB GRAPH [BETA [THREADS [MODEL]]]
+//!
+//! MODEL is a name, or its description in JSON. A job that is not listed in `time` is a list of observables.
 
 use cablefield::{
-    Field, Gff, Graph, Key, Model, ReadOptions, Result, RunOptions, Sample, Start, Study, Update, Villain,
+    Field, Gff, Graph, Key, Model, ModelSpec, ReadOptions, Result, RunOptions, Sample, Start, Study, Update,
 };
 use std::hint::black_box;
 use std::time::Instant;
@@ -26,13 +28,13 @@ fn typical<P, T>(prepare: impl Fn(u64) -> Result<P>, work: impl Fn(P) -> Result<
     (0..5).map(|seed| Ok(best(|_| prepare(seed), &work)? / 5.0)).sum()
 }
 
-fn sweeps(villain: &Villain, update: Update) -> Result<f64> {
-    let graph = villain.graph();
-    let (mut settling, mut step) = (villain.chain(Start::Cold, Update::Auto)?, 0..);
+fn sweeps(model: &dyn Model, update: Update) -> Result<f64> {
+    let graph = model.graph();
+    let (mut settling, mut step) = (model.chain(Start::Cold, Update::Auto)?, 0..);
     // Batches are long enough to average over the mirrors, on which the cost depends.
-    let batch = (4_000_000 / graph.vertex_count()).max(8);
+    let batch = (2_000_000 / graph.vertex_count()).clamp(8, 20_000);
     step.by_ref().take(batch.min(200)).for_each(|step| settling.step(Key::new(step)));
-    let mut chain = villain.chain(Start::Values(&settling.values()), update)?;
+    let mut chain = model.chain(Start::Values(&settling.values()), update)?;
     let time = best(Ok, |_| {
         step.by_ref().take(batch).for_each(|step| chain.step(Key::new(step)));
         Ok(())
@@ -41,10 +43,13 @@ fn sweeps(villain: &Villain, update: Update) -> Result<f64> {
 }
 
 /// The cost of a measured sweep of the default update, with these observables.
-fn measured(villain: &Villain, names: &str) -> Result<f64> {
-    let (vertices, observe) = (villain.graph().vertex_count(), Some(names.split(',').map(String::from).collect()));
-    let sweeps = (8_000_000 / vertices as u64).max(64);
+fn measured(model: &dyn Model, names: &str) -> Result<f64> {
+    let (vertices, observe) = (model.graph().vertex_count(), Some(names.split(',').map(String::from).collect()));
+    let sweeps = (2_000_000 / vertices as u64).clamp(16, 20_000);
+    let has = |name| names.split(',').any(|own| own == name);
     let options = RunOptions {
+        radius: if has("one_arm") { vec![2.0, 4.0, 8.0] } else { Vec::new() },
+        level: (has("first_passage_length") || has("crossing")).then_some(-1.0),
         seed: Some(1),
         sweeps: Some(sweeps),
         warmup: Some(0),
@@ -52,21 +57,21 @@ fn measured(villain: &Villain, names: &str) -> Result<f64> {
         observe,
         ..Default::default()
     };
-    Ok(best(Ok, |_| villain.run(&options))? / (sweeps as f64 * vertices as f64))
+    Ok(best(Ok, |_| model.run(&options))? / (sweeps as f64 * vertices as f64))
 }
 
-fn time(job: &str, name: &str, beta: f64) -> Result<f64> {
+fn time(job: &str, name: &str, spec: &ModelSpec) -> Result<f64> {
     let open = || cablefield::open(name, &ReadOptions::default());
     let graph: Graph = open()?;
-    let (villain, gff, vertices) = (Villain::new(&graph, beta)?, Gff::new(&graph, beta)?, graph.vertex_count() as f64);
+    let (model, gff, vertices) = (spec.on(&graph)?, Gff::new(&graph, spec.beta)?, graph.vertex_count() as f64);
     let explored = |seed| gff.sample(seed).and_then(|field| field.first_passage_set(-1.0).map(|_| field));
     let length = |field: Field, level| Ok(field.first_passage_set(level)?.length());
     Ok(match job {
-        "sweep" => sweeps(&villain, Update::Clusters)?,
-        "auto" => sweeps(&villain, Update::Auto)?,
-        "wolff" => sweeps(&villain, Update::Wolff)?,
+        "sweep" => sweeps(&*model, Update::Clusters)?,
+        "auto" => sweeps(&*model, Update::Auto)?,
+        "wolff" => sweeps(&*model, Update::Wolff)?,
         "gff" => best(Ok, |seed| gff.sample(seed))? / vertices,
-        "factor" => best(|_| open(), |graph| Gff::new(&graph, beta)?.sample(1))? / vertices,
+        "factor" => best(|_| open(), |graph| Gff::new(&graph, spec.beta)?.sample(1))? / vertices,
         "sign_clusters" => typical(Ok, |seed| gff.sample(seed)?.clusters())? / vertices,
         "first_passage" => typical(Ok, |seed| length(gff.sample(seed)?, -1.0))? / vertices,
         "first_set" => typical(|seed| gff.sample(seed), |field| length(field, -1.0))? / vertices,
@@ -79,10 +84,33 @@ fn time(job: &str, name: &str, beta: f64) -> Result<f64> {
             let angles: Vec<f64> = (0..graph.vertex_count())
                 .map(|vertex| std::f64::consts::TAU * Key::new(1).uniform(vertex as u64))
                 .collect();
-            best(|seed| villain.extend(angles.clone(), seed), |field| field.refine(1.0 / 64.0))?
+            best(|seed| model.extend(angles.clone(), seed), |field| field.refine(1.0 / 64.0))?
                 / (63 * graph.edge_count()) as f64
         }
-        names => measured(&villain, names)?,
+        "cluster" | "clusters" | "refine" => {
+            let spins = model.sample(1)?.vertex_spins().to_vec();
+            let work = |field: Field| match job {
+                "cluster" => Ok(field.clusters()?.unions()?.len()),
+                "clusters" => Ok(field.clusters()?.count()),
+                _ => Ok(field.refine(graph.lengths().median / 4.0)?.point_count()),
+            };
+            best(|seed| model.extend(spins.clone(), seed), work)? / vertices
+        }
+        "resample" => {
+            let field = model.sample(1)?;
+            let set = field.cluster(graph.center())?;
+            best(Ok, |seed| field.resample_outside(&set, seed))? / vertices
+        }
+        _ if job.starts_with("questions:") || job.starts_with("levels:") => {
+            let count: u32 = job.rsplit(':').next().and_then(|count| count.parse().ok()).unwrap_or(1);
+            let ask = |field: &Field, k: u32| match job.starts_with("levels") {
+                true => field.first_passage_set(-2.0 * f64::from(k + 1) / f64::from(count)).map(|set| set.length()),
+                false => field.at(graph.point(0, Key::new(1).uniform(k.into()))?),
+            };
+            best(|seed| gff.sample(seed), |field| (0..count).map(|k| ask(&field, k)).sum::<Result<f64>>())?
+                / f64::from(count)
+        }
+        names => measured(&*model, names)?,
     })
 }
 
@@ -93,6 +121,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     };
     let (beta, threads) =
         (rest.first().map_or(Ok(1.0), |beta| beta.parse())?, rest.get(1).map_or(Ok(1), |threads| threads.parse())?);
-    println!("{:.3}", cablefield::with_threads(threads, || time(job, graph, beta))??);
+    let model = rest.get(2).map_or("villain", String::as_str);
+    let spec = if model.starts_with('{') { serde_json::from_str(model)? } else { ModelSpec::new(model, beta) };
+    println!("{:.3}", cablefield::with_threads(threads, || time(job, graph, &spec.at(beta)))??);
     Ok(())
 }

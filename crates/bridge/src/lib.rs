@@ -35,6 +35,6 @@ pub use path::{bridge, bridge_from_normals, check_duration, circle_bridge, circl
 pub use sphere::Sphere;
 pub use stays::Gaps;
 pub use survival::{band_survival, half_circle_survival};
-pub use vectors::{Hemispheres, SpinSpace, chord_squared, dot, longitude, random_direction, reflected};
+pub use vectors::{Hemispheres, SpinSpace, chord_squared, dot, longitude, normalised, random_direction, reflected};
 pub use weight::Weight;
 pub use winding::{lift_head, lift_heads};

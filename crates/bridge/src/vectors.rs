@@ -74,7 +74,12 @@ pub fn random_direction(width: usize, across: &[&[f64]], rng: &mut Stream) -> Sp
     for other in across.iter().chain(across) {
         vector = shifted(&vector, other, -dot(&vector, other));
     }
-    let norm = dot(&vector, &vector).sqrt();
+    normalised(&vector)
+}
+
+/// The unit vector in this direction.
+pub fn normalised(vector: &[f64]) -> Spin {
+    let norm = dot(vector, vector).sqrt();
     vector.iter().map(|part| part / norm).collect()
 }
 
@@ -115,9 +120,7 @@ impl Hemispheres {
                 legs.push(Leg { ends: [std::mem::replace(&mut start, middle.clone()), middle], t, within: Some(band) });
             }
         }
-        let wall = shifted(&start, &normal, -dot(&start, &normal));
-        let norm = dot(&wall, &wall).sqrt();
-        let wall: Spin = wall.iter().map(|part| part / norm).collect();
+        let wall = normalised(&shifted(&start, &normal, -dot(&start, &normal)));
         legs.push(Leg { ends: [start, wall.clone()], t: t / 2.0, within: Some(band) });
         legs.push(Leg::free(wall, end, after + t / 2.0));
     }

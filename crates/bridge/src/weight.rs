@@ -98,7 +98,8 @@ impl Weight {
     pub fn open_chances(&self, t: f64, a: f64, b: f64) -> [f64; 3] {
         let ratio = |x: f64| self.ratio(t, wrap(x).abs(), wrap(a - b).abs());
         let [first, second] = [ratio(a + b - PI), ratio(a + b)].map(|closed| (1.0 - closed).max(0.0));
-        [first, second, if first.min(second) > 0.0 { first + second - 1.0 + ratio(a - b + PI) } else { 0.0 }]
+        let share_a_quarter = a.cos() * b.cos() > 0.0 && a.sin() * b.sin() > 0.0;
+        [first, second, if share_a_quarter { first + second - 1.0 + ratio(a - b + PI) } else { 0.0 }]
     }
 
     /// Fails if, on an edge of duration `t`, the bonds of two axes at right angles have no joint law.

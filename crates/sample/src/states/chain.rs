@@ -1,89 +1,20 @@
 //! The chain of a model of states: single sites, and clusters that choose between two states.
 //!
 //! For a pair of states i and j, equal neighbours that have one of the two are joined with probability
-//! 1 − p(i,j)/√(p(i,i) p(j,j)). What is left of the weight is a field on each vertex, and each cluster that misses the
-//! boundary picks i or j by heat-bath in its total. Between two colours of a dilute model the field is zero.
+//! 1 − p(i,j)/√(p(i,i) p(j,j)). What is left of the weight is a field on each vertex, and each cluster picks i or
+//! j by heat-bath in its total. The boundary is part of the field, so a cold cluster can go over from one of its states
+//! to another. Between two colours of a dilute model there is no other field, and a boundary of one state holds its
+//! clusters as in the paper's sweep.
 
 use super::Jumps;
+use super::tables::Tables;
 use crate::sweep::{Sweep, open_edges};
 use crate::{Chain, Kind, Model, Start, State, Update};
 use cablefield_bridge::keep_open_by_exponents;
 use cablefield_graph::{BLOCK, BlockMask, Edge, Graph};
 use cablefield_numerics::{Bits, Key, Result, Stream, bits, ensure, fill_logistic, memory, vectorized};
 use fearless_simd::{mask8x64, prelude::*, u8x64};
-use std::collections::HashMap;
 use std::sync::Arc;
-
-/// The weights of the edges, and each vertex's neighbours.
-pub(super) struct Tables {
-    count: usize,
-    log_law: Vec<f64>,
-    /// ln p_t(i, j) for each distinct length, by rows.
-    log_kernels: Vec<f64>,
-    /// Where each edge's kernel starts, by the edge's index. It is empty if they all have the same.
-    kernel_of: Vec<u32>,
-    /// The other end of each edge at each vertex, with where its kernel starts; and where each vertex's list ends.
-    neighbours: Vec<[u32; 2]>,
-    ends: Vec<usize>,
-}
-
-impl Tables {
-    pub fn new(Jumps { graph, beta, generator, .. }: &Jumps) -> Result<Self> {
-        let (law, is_even) = (generator.stationary(), graph.lengths().min == graph.lengths().max);
-        let (count, edges) = (law.len(), graph.edge_count() as f64);
-        let entries = (count * count) as f64 * if is_even { 1.0 } else { edges };
-        memory::require(8.0 * entries + 20.0 * edges + 8.0 * graph.vertex_count() as f64, "the weights of all edges")?;
-        ensure!(entries < 4e9, "{count} states on {edges} edges of unequal lengths need too many weights");
-        let (mut log_kernels, mut known) = (Vec::new(), HashMap::new());
-        let mut kernel_of = vec![0; if is_even { 0 } else { graph.block_count() * BLOCK }];
-        for edge in graph.edges().take(if is_even { 1 } else { usize::MAX }) {
-            let start = *known.entry(graph.length(edge).to_bits()).or_insert_with(|| {
-                let chances = generator.transitions(graph.length(edge) / beta);
-                log_kernels.extend(
-                    chances.iter().zip(law.iter().cycle()).map(|(chance, share)| (chance.max(1e-300) / share).ln()),
-                );
-                (log_kernels.len() - chances.len()) as u32
-            });
-            kernel_of.get_mut(edge.index()).into_iter().for_each(|own| *own = start);
-        }
-        let (mut neighbours, mut ends) = (Vec::with_capacity(2 * graph.edge_count()), Vec::new());
-        for vertex in 0..graph.vertex_count() {
-            graph.for_each_incident(vertex, |edge, end| {
-                let other = graph.ends(edge)[end.other() as usize];
-                neighbours.push([other as u32, kernel_of.get(edge.index()).copied().unwrap_or(0)]);
-            });
-            ends.push(neighbours.len());
-        }
-        Ok(Self {
-            count,
-            log_law: law.iter().map(|share| share.ln()).collect(),
-            log_kernels,
-            kernel_of,
-            neighbours,
-            ends,
-        })
-    }
-
-    #[inline(always)]
-    fn at(&self, kernel: u32, i: u8, j: u8) -> f64 {
-        self.log_kernels[kernel as usize + usize::from(i) * self.count + usize::from(j)]
-    }
-
-    /// The logarithm of the chance that an edge between equal states of the pair is closed.
-    fn closed(&self, kernel: u32, [i, j]: [u8; 2]) -> f64 {
-        self.at(kernel, i, j) - (self.at(kernel, i, i) + self.at(kernel, j, j)) / 2.0
-    }
-
-    /// What a neighbour in the state `k` adds to the log-odds of the first of the pair.
-    #[inline(always)]
-    fn field(&self, kernel: u32, [i, j]: [u8; 2], k: u8) -> f64 {
-        if k == i || k == j {
-            (self.at(kernel, i, i) - self.at(kernel, j, j)) / 2.0
-        } else {
-            self.at(kernel, i, k) - self.at(kernel, j, k)
-        }
-    }
-}
 
 pub(super) struct StateChain {
     graph: Graph,
@@ -96,7 +27,6 @@ pub(super) struct StateChain {
     /// The vertices in each state of the present pair.
     members: [Bits; 2],
     odds: Vec<f64>,
-    labels: Vec<u32>,
 }
 
 impl StateChain {
@@ -118,17 +48,7 @@ impl StateChain {
         ensure!(fits, "those are not the states of {vertices} vertices");
         graph.boundary().iter().for_each(|&(vertex, value)| states[vertex] = index(value));
         let (members, sweep) = ([Bits::new(vertices), Bits::new(vertices)], Sweep::new(graph));
-        Ok(Self {
-            graph: graph.clone(),
-            kind: model.kind(),
-            tables,
-            states,
-            update,
-            sweep,
-            members,
-            odds: Vec::new(),
-            labels: Vec::new(),
-        })
+        Ok(Self { graph: graph.clone(), kind: model.kind(), tables, states, update, sweep, members, odds: Vec::new() })
     }
 
     /// Each free vertex in turn chooses, by heat-bath, between its state and a uniform other one.
@@ -156,7 +76,7 @@ impl StateChain {
         }
     }
 
-    fn bond(&mut self, pair: [u8; 2], key: Key) {
+    fn bond(&mut self, pair: [u8; 2], with_boundary: bool, key: Key) {
         let Self { graph, tables, states, members, sweep, .. } = self;
         for (members, state) in members.iter_mut().zip(pair) {
             let ((whole, rest), words) = (states.as_chunks::<64>(), members.words_mut());
@@ -165,6 +85,9 @@ impl StateChain {
             });
             let last = rest.iter().rev().fold(0, |word, &own| word << 1 | u64::from(own == state));
             words[whole.len()..].fill(last);
+            if !with_boundary {
+                words.iter_mut().zip(graph.boundary_mask().words()).for_each(|(word, held)| *word &= !held);
+            }
         }
         open_edges(graph, key, &mut sweep.open, |block, exponents: &mut Vec<f32>, key, open: &mut BlockMask| {
             let [first, second] = members.each_ref().map(|members| graph.gather_bits(block, members));
@@ -185,12 +108,14 @@ impl StateChain {
 
     /// The clusters of a pair of states choose between the two.
     fn choose_between(&mut self, pair @ [i, j]: [u8; 2], key: Key) {
-        self.bond(pair, key);
-        let Self { graph, tables, states, sweep, members, odds, labels, kind, .. } = self;
         let is_colour =
-            |state: u8| matches!(*kind, Kind::States { first, dilute: true, .. } if i32::from(state) + first != 0);
+            |state: u8| matches!(self.kind, Kind::States { first, dilute: true, .. } if i32::from(state) + first != 0);
+        let boundary = self.graph.boundary();
+        let is_symmetric = is_colour(i) && is_colour(j) && boundary.iter().all(|entry| entry.1 == boundary[0].1);
+        self.bond(pair, is_symmetric, key);
+        let Self { graph, tables, states, sweep, members, odds, .. } = self;
         let either = members[0].words().iter().zip(members[1].words()).map(|(first, second)| first | second);
-        if is_colour(i) && is_colour(j) {
+        if is_symmetric {
             let flipped = sweep
                 .toss(graph, graph.boundary_mask(), key)
                 .words()
@@ -203,8 +128,7 @@ impl StateChain {
             });
         }
         sweep.clusters.relabel(graph, &sweep.open);
-        let count;
-        (*labels, count) = std::mem::take(&mut sweep.clusters).into_labels(&Bits::default());
+        let (labels, count) = std::mem::take(&mut sweep.clusters).into_labels(&Bits::default());
         // A cluster takes i if its log-odds exceed a logistic number.
         odds.resize(count, 0.0);
         fill_logistic(odds, key.named("choices"));
@@ -216,16 +140,18 @@ impl StateChain {
             (tables.log_law[usize::from(i)] - tables.log_law[usize::from(j)], tables.kernel_of.is_empty());
         let either: Vec<u64> = either.collect();
         bits::for_each(&either, |vertex| {
-            let neighbours =
-                &tables.neighbours[vertex.checked_sub(1).map_or(0, |last| tables.ends[last])..tables.ends[vertex]];
             let field = |&[other, kernel]: &[u32; 2]| match states[other as usize] {
                 k if is_even => own[usize::from(k)],
                 k => tables.field(kernel, pair, k),
             };
-            odds[labels[vertex] as usize] += neighbours.iter().map(field).fold(prior, |sum, term| sum + term);
+            odds[labels[vertex] as usize] +=
+                tables.around(vertex).iter().map(field).fold(prior, |sum, term| sum + term);
         });
         for &(vertex, _) in graph.boundary() {
-            odds[labels[vertex] as usize] = if states[vertex] == i { 1.0 } else { -1.0 };
+            for &[other, kernel] in tables.around(vertex) {
+                let (k, total) = (states[vertex], &mut odds[labels[other as usize] as usize]);
+                *total += tables.at(kernel, i, k) - tables.at(kernel, j, k) - tables.field(kernel, pair, k);
+            }
         }
         bits::for_each(&either, |vertex| {
             states[vertex] = std::hint::select_unpredictable(odds[labels[vertex] as usize] > 0.0, i, j)

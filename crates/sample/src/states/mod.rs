@@ -2,14 +2,16 @@
 //! cables, where p_t(i, j) = exp(tQ)ᵢⱼ/μⱼ.
 
 mod chain;
+mod tables;
 
 use crate::model::check_scalar;
 use crate::{Bridges, Chain, Kind, Model, Start, Update};
 use cablefield_bridge::Generator;
 use cablefield_graph::{Graph, Held};
 use cablefield_numerics::{Key, Result, ensure, invalid};
-use chain::{StateChain, Tables};
+use chain::StateChain;
 use std::sync::{Arc, OnceLock};
+use tables::Tables;
 
 /// A model whose spins are the states of a Markov chain.
 ///

@@ -6,7 +6,7 @@ use crate::moments::BLOCKS_A_PIECE;
 use crate::sweep::{PROJECTION_SCALE, Spins, Sweep, estimates_well};
 use crate::wolff::Wolff;
 use crate::{Chain, Start, State, Update, moments};
-use cablefield_bridge::{Spin, dot, keep_open_by_exponents, random_direction, reflected};
+use cablefield_bridge::{Spin, dot, keep_open_by_exponents, normalised, random_direction, reflected};
 use cablefield_graph::{BLOCK, BlockMask, Edge, Gathered, Graph, Held, Vertex};
 use cablefield_numerics::{Bits, Key, Result, Stream, bits, ensure, memory, threads, vectorized};
 use fearless_simd::{f64x8, mask64x8, prelude::*};
@@ -77,7 +77,8 @@ impl Spins for Components {
     }
 
     fn mirror(&self, aim: Option<(Vertex, f64)>, rng: &mut Stream) -> Spin {
-        let aim = aim.map(|(vertex, scale)| (self.spin(vertex), scale));
+        // A mirror that took on the rounding in a spin's length would pass it on to others, and it would grow.
+        let aim = aim.map(|(vertex, scale)| (normalised(&self.spin(vertex)), scale));
         match (&self.model.coupling, aim) {
             (Coupling::Own(space), None) => space.mirror_through(&space.uniform(rng), rng),
             (Coupling::Own(space), Some((spin, scale))) => {

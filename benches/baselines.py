@@ -1,0 +1,172 @@
+"""Sweeps, fields and sets beside the textbook sweep, the SciPy scripts and the peers."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import scipy_baseline
+from harness import (
+    CRITICAL,
+    Row,
+    execute,
+    least_ns,
+    ours,
+    planar_edges,
+    textbook,
+    torus_file,
+    write_edges,
+)
+from scipy import sparse
+
+VILLAIN = CRITICAL["villain"]
+
+
+def sweeps() -> Iterator[Row]:
+    """One sweep of the paper's algorithm, against textbook.cpp: ns for a vertex, or for two edges."""
+    for simd in ("", "avx2"):
+        for side in (64, 256, 1024, 4096):
+            yield (
+                f"torus {side}² {simd}",
+                ours("sweep", f"torus:{side}x{side}", VILLAIN, simd=simd),
+                textbook(side),
+            )
+    others = [
+        ("torus:100x100", VILLAIN),
+        ("box:333x333", VILLAIN),
+        ("torus:97x97x97", 0.333),
+    ]
+    others += [("box:65x65x65", 0.333), ("torus:12x12x12x12", 0.22)]
+    others += [("torus:256x256", beta) for beta in (0.1, 0.4, 2, 100, 1e4)]
+    for graph, beta in others:
+        yield (
+            f"{graph}, β = {beta:g}",
+            ours("sweep", graph, beta) * 2 / (graph.count("x") + 1),
+            textbook(256),
+        )
+    for side in (256, 1024):
+        yield (
+            f"torus {side}² from a file, unequal lengths",
+            ours("sweep", torus_file(side), VILLAIN),
+            textbook(side),
+        )
+    one, two = (
+        ours("sweep", "torus:4096x4096", VILLAIN, threads) for threads in (1, 2)
+    )
+    yield "torus 4096², two threads, against one", two, one
+
+
+def accuracy() -> Iterator[Row]:
+    """CPU nanoseconds × (relative error)² of the susceptibility, against textbook.cpp with `measure`."""
+    for model, beta in CRITICAL.items():
+        for side, theirs, own in ((64, 40_000, 100_000), (256, 4_000, 10_000)):
+            # Fifty bins give the textbook's squared error to 20% only, so four runs of different lengths are averaged.
+            # Its warm-up, a fifth as many sweeps and unmeasured, takes about 15% more time, which is not held against it.
+            costs = []
+            for count in (theirs // 4, theirs // 2, 3 * theirs // 4, theirs):
+                result, seconds, _ = execute(
+                    "textbook", f"{model} {side} {beta} {count} measure"
+                )
+                mean, error = result["susceptibility"]
+                costs.append(1e9 * seconds / 1.15 * (error / mean) ** 2)
+            options = f"--beta {beta} --sweeps {own} --threads 1 --seed 1 --json"
+            result, seconds, _ = execute(
+                "cablefield", f"run {model} --graph torus:{side}x{side} {options}"
+            )
+            estimate = result["observables"]["susceptibility"]
+            cost = 1e9 * seconds * (estimate["error"] / estimate["mean"]) ** 2
+            yield f"{model} on {side}²", cost, float(np.mean(costs))
+    bare, measured = (
+        ours(names, "torus:256x256", VILLAIN)
+        for names in ("none", "susceptibility,edge_cosine")
+    )
+    yield (
+        "measuring the default observables, against one default sweep (ns a vertex)",
+        measured - bare,
+        bare,
+    )
+
+
+def fields() -> Iterator[Row]:
+    """Fields and sets, against scipy_baseline.py: ns for a vertex, or for a point of a bridge."""
+    square = "box:1025x1025"
+    jobs = [
+        ("gff_2d", "gff", square),
+        ("gff_3d", "gff", "box:129x129x129"),
+        ("sign_clusters", "sign_clusters", square),
+    ]
+    jobs += [
+        ("first_passage", "first_passage", square),
+        ("circle_bridges", "circle_bridges", "cycle:100000"),
+    ]
+    for baseline, job, graph in jobs:
+        own = ours(job, graph, VILLAIN if job == "circle_bridges" else 1.0)
+        yield baseline, own, scipy_baseline.best_ns(*scipy_baseline.JOBS[baseline]())
+    first, suited = ours("first_set", square), ours("gff", square)
+    for job in ("wider_set", "narrower_set"):
+        yield (
+            f"a {job.replace('_', ' ')} on the same field, against the first",
+            ours(job, square),
+            first,
+        )
+    for side in (1000, 1010):
+        yield (
+            f"a field on {side}², against 1025²",
+            ours("gff", f"box:{side}x{side}"),
+            suited,
+        )
+
+
+def network() -> Iterator[Row]:
+    """A free field on the Delaunay graph of 250,000 random points, against CHOLMOD: ns for a vertex."""
+    from sksparse.cholmod import cholesky
+
+    rng, size = np.random.default_rng(0), 250_000
+    tails, heads, lengths = planar_edges(size)
+
+    def factor() -> Any:
+        conductances = sparse.coo_array(
+            (1 / lengths, (tails, heads)), shape=(size, size)
+        )
+        return cholesky(
+            sparse.csc_matrix(sparse.csgraph.laplacian(conductances + conductances.T))[
+                1:, 1:
+            ]
+        )
+
+    def draw(factored: Any) -> Any:
+        return factored.apply_Pt(
+            factored.solve_Lt(
+                rng.standard_normal(size - 1), use_LDLt_decomposition=False
+            )
+        )
+
+    path, factored = write_edges("planar", tails, heads, lengths), factor()
+    yield (
+        "the first field, with its factorisation",
+        ours("factor", path),
+        least_ns(lambda: draw(factor()), 3) / size,
+    )
+    yield (
+        "each further field",
+        ours("gff", path),
+        least_ns(lambda: draw(factored), 10) / size,
+    )
+
+
+def memory() -> Iterator[Row]:
+    """Peak bytes of the command for a vertex, against one double."""
+    sweep = "--update clusters --observe none --warmup 5 --sweeps 5"
+    jobs = {
+        f"sweeps on 4096², β = {beta}": f"run villain --graph torus:4096x4096 --beta {beta} {sweep}"
+        for beta in (VILLAIN, 0.1)
+    }
+    jobs["a field and its first passage set on 4097²"] = (
+        "explore gff --graph box:4097x4097 --first-passage -1"
+    )
+    for work, arguments in jobs.items():
+        yield (
+            work,
+            execute("cablefield", f"{arguments} --threads 1 --seed 1 --json")[2]
+            / 4096**2,
+            8,
+        )

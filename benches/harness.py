@@ -1,0 +1,134 @@
+"""Building and timing the programs that the sections of the benchmark compare."""
+
+import json
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import spatial
+
+HERE = Path(__file__).resolve().parent
+SCRATCH = tempfile.TemporaryDirectory()
+CRITICAL = {"villain": 0.752, "xy": 1.1199}
+
+Row = tuple[str, float, float]
+"""The work, our figure and the baseline's."""
+
+
+@cache
+def programs() -> dict[str, str]:
+    """The paths of the command, the timing harness and the textbook sweep, freshly built."""
+    build = [
+        "cargo",
+        "build",
+        "--release",
+        "--bin",
+        "cablefield",
+        "--bench",
+        "jobs",
+        "--message-format",
+        "json",
+    ]
+    messages = [
+        json.loads(line)
+        for line in subprocess.check_output(
+            build, cwd=HERE.parent, text=True
+        ).splitlines()
+    ]
+    found = {
+        message["target"]["name"]: message["executable"]
+        for message in messages
+        if message.get("executable")
+    }
+    found["textbook"] = f"{SCRATCH.name}/textbook"
+    subprocess.check_call(
+        ["g++", "-O3", "-march=native", HERE / "textbook.cpp", "-o", found["textbook"]]
+    )
+    return found
+
+
+def ours(
+    job: str,
+    graph: str,
+    beta: float = 1.0,
+    threads: int = 1,
+    simd: str = "",
+    model: str = "villain",
+    **parameters: Any,
+) -> float:
+    """Nanoseconds for each unit of a job of jobs.rs."""
+    spec = json.dumps({"model": model, "beta": beta, **parameters})
+    command = [programs()["jobs"], job, graph, str(beta), str(threads), spec]
+    return float(
+        subprocess.check_output(command, env={**os.environ, "CABLEFIELD_SIMD": simd})
+    )
+
+
+def execute(program: str, arguments: str) -> tuple[Any, float, int]:
+    """A program's first line of JSON, its CPU seconds and its peak memory in bytes."""
+    with subprocess.Popen(
+        [programs()[program], *arguments.split()], stdout=subprocess.PIPE, text=True
+    ) as process:
+        output = process.stdout.read() if process.stdout else ""
+        usage = os.wait4(process.pid, 0)[2]
+    return (
+        json.loads(output.splitlines()[0]),
+        usage.ru_utime + usage.ru_stime,
+        1024 * usage.ru_maxrss,
+    )
+
+
+@cache
+def textbook(side: int, model: str = "villain") -> float:
+    arguments = f"{model} {side} {CRITICAL[model]} {max(5, 20_000_000 // side**2)}"
+    return min(
+        float(execute("textbook", arguments)[0]["ns_per_site_sweep"]) for _ in range(2)
+    )
+
+
+def write_edges(name: str, tails: Any, heads: Any, lengths: Any) -> str:
+    path = f"{SCRATCH.name}/{name}.csv"
+    np.savetxt(
+        path,
+        np.c_[tails, heads, lengths],
+        "%d,%d,%.17g",
+        header="source,target,length",
+        comments="",
+    )
+    return path
+
+
+def planar_edges(size: int) -> tuple[Any, Any, Any]:
+    """The Delaunay graph of random points, one to a unit of area: a stand-in for a road network."""
+    points = np.random.default_rng(0).random((size, 2)) * size**0.5
+    starts, heads = spatial.Delaunay(points).vertex_neighbor_vertices
+    tails = np.repeat(np.arange(size), np.diff(starts))
+    tails, heads = tails[tails < heads], heads[tails < heads]
+    return tails, heads, np.linalg.norm(points[tails] - points[heads], axis=1)
+
+
+def torus_file(side: int) -> str:
+    index = np.arange(side**2).reshape(side, side)
+    heads = np.stack([np.roll(index, -1, axis) for axis in (1, 0)], -1).ravel()
+    lengths = np.random.default_rng(0).uniform(0.5, 1.5, heads.size)
+    return write_edges("torus", index.repeat(2), heads, lengths)
+
+
+def least_ns(work: Callable[[], object], repeats: int) -> float:
+    def once() -> float:
+        start = time.perf_counter()
+        work()
+        return time.perf_counter() - start
+
+    return 1e9 * min(once() for _ in range(repeats))
+
+
+def wall_ns(arguments: str, repeats: int = 3) -> float:
+    """The least wall time of the command."""
+    return least_ns(lambda: execute("cablefield", f"{arguments} --json"), repeats)

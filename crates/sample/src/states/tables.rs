@@ -1,0 +1,82 @@
+//! What all chains of one model of states share.
+
+use super::Jumps;
+use cablefield_graph::{BLOCK, Vertex};
+use cablefield_numerics::{Result, ensure, memory};
+use std::collections::HashMap;
+
+/// The weights of the edges, and each vertex's neighbours.
+pub(super) struct Tables {
+    pub count: usize,
+    pub log_law: Vec<f64>,
+    /// ln p_t(i, j) for each distinct length, by rows.
+    pub log_kernels: Vec<f64>,
+    /// Where each edge's kernel starts, by the edge's index. It is empty if they all have the same.
+    pub kernel_of: Vec<u32>,
+    /// The other end of each edge at each vertex, with where its kernel starts; and where each vertex's list ends.
+    pub neighbours: Vec<[u32; 2]>,
+    pub ends: Vec<usize>,
+}
+
+impl Tables {
+    pub fn new(Jumps { graph, beta, generator, .. }: &Jumps) -> Result<Self> {
+        let (law, is_even) = (generator.stationary(), graph.lengths().min == graph.lengths().max);
+        let (count, edges) = (law.len(), graph.edge_count() as f64);
+        let entries = (count * count) as f64 * if is_even { 1.0 } else { edges };
+        memory::require(8.0 * entries + 20.0 * edges + 8.0 * graph.vertex_count() as f64, "the weights of all edges")?;
+        ensure!(entries < 4e9, "{count} states on {edges} edges of unequal lengths need too many weights");
+        let (mut log_kernels, mut known) = (Vec::new(), HashMap::new());
+        let mut kernel_of = vec![0; if is_even { 0 } else { graph.block_count() * BLOCK }];
+        for edge in graph.edges().take(if is_even { 1 } else { usize::MAX }) {
+            let start = *known.entry(graph.length(edge).to_bits()).or_insert_with(|| {
+                let chances = generator.transitions(graph.length(edge) / beta);
+                log_kernels.extend(
+                    chances.iter().zip(law.iter().cycle()).map(|(chance, share)| (chance.max(1e-300) / share).ln()),
+                );
+                (log_kernels.len() - chances.len()) as u32
+            });
+            kernel_of.get_mut(edge.index()).into_iter().for_each(|own| *own = start);
+        }
+        let (mut neighbours, mut ends) = (Vec::with_capacity(2 * graph.edge_count()), Vec::new());
+        for vertex in 0..graph.vertex_count() {
+            graph.for_each_incident(vertex, |edge, end| {
+                let other = graph.ends(edge)[end.other() as usize];
+                neighbours.push([other as u32, kernel_of.get(edge.index()).copied().unwrap_or(0)]);
+            });
+            ends.push(neighbours.len());
+        }
+        Ok(Self {
+            count,
+            log_law: law.iter().map(|share| share.ln()).collect(),
+            log_kernels,
+            kernel_of,
+            neighbours,
+            ends,
+        })
+    }
+
+    #[inline(always)]
+    pub fn around(&self, vertex: Vertex) -> &[[u32; 2]] {
+        &self.neighbours[vertex.checked_sub(1).map_or(0, |last| self.ends[last])..self.ends[vertex]]
+    }
+
+    #[inline(always)]
+    pub fn at(&self, kernel: u32, i: u8, j: u8) -> f64 {
+        self.log_kernels[kernel as usize + usize::from(i) * self.count + usize::from(j)]
+    }
+
+    /// The logarithm of the chance that an edge between equal states of the pair is closed.
+    pub fn closed(&self, kernel: u32, [i, j]: [u8; 2]) -> f64 {
+        self.at(kernel, i, j) - (self.at(kernel, i, i) + self.at(kernel, j, j)) / 2.0
+    }
+
+    /// What a neighbour in the state `k` adds to the log-odds of the first of the pair.
+    #[inline(always)]
+    pub fn field(&self, kernel: u32, [i, j]: [u8; 2], k: u8) -> f64 {
+        if k == i || k == j {
+            (self.at(kernel, i, i) - self.at(kernel, j, j)) / 2.0
+        } else {
+            self.at(kernel, i, k) - self.at(kernel, j, k)
+        }
+    }
+}
