@@ -1,12 +1,15 @@
 """Sweeps, fields and sets beside the textbook sweep, the SciPy scripts and the peers."""
 
+import subprocess
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 import scipy_baseline
 from harness import (
     CRITICAL,
+    SCRATCH,
     Row,
     execute,
     least_ns,
@@ -55,6 +58,15 @@ def sweeps() -> Iterator[Row]:
     yield "torus 4096², two threads, against one", two, one
 
 
+def cost_of_accuracy(model: str, side: int, sweeps: int) -> float:
+    options = f"--beta {CRITICAL[model]} --sweeps {sweeps} --threads 1 --seed 1 --json"
+    result, seconds, _ = execute(
+        "cablefield", f"run {model} --graph torus:{side}x{side} {options}"
+    )
+    estimate = result["observables"]["susceptibility"]
+    return float(1e9 * seconds * (estimate["error"] / estimate["mean"]) ** 2)
+
+
 def accuracy() -> Iterator[Row]:
     """CPU nanoseconds × (relative error)² of the susceptibility, against textbook.cpp with `measure`."""
     for model, beta in CRITICAL.items():
@@ -68,13 +80,11 @@ def accuracy() -> Iterator[Row]:
                 )
                 mean, error = result["susceptibility"]
                 costs.append(1e9 * seconds / 1.15 * (error / mean) ** 2)
-            options = f"--beta {beta} --sweeps {own} --threads 1 --seed 1 --json"
-            result, seconds, _ = execute(
-                "cablefield", f"run {model} --graph torus:{side}x{side} {options}"
+            yield (
+                f"{model} on {side}²",
+                cost_of_accuracy(model, side, own),
+                float(np.mean(costs)),
             )
-            estimate = result["observables"]["susceptibility"]
-            cost = 1e9 * seconds * (estimate["error"] / estimate["mean"]) ** 2
-            yield f"{model} on {side}²", cost, float(np.mean(costs))
     bare, measured = (
         ours(names, "torus:256x256", VILLAIN)
         for names in ("none", "susceptibility,edge_cosine")
@@ -151,6 +161,34 @@ def network() -> Iterator[Row]:
         ours("gff", path),
         least_ns(lambda: draw(factored), 10) / size,
     )
+
+
+def peers() -> Iterator[Row]:
+    """CPU nanoseconds × (relative error)² of XY's susceptibility, against the cluster update of ALPS's spinmc."""
+    import pyalps
+
+    for side, theirs, own in ((64, 60_000, 50_000), (256, 5_000, 5_000)):
+        job = {
+            "MODEL": "XY",
+            "LATTICE": "square lattice",
+            "L": side,
+            "T": 1 / CRITICAL["xy"],
+            "J": 1,
+        }
+        job |= {"UPDATE": "cluster", "THERMALIZATION": theirs // 20, "SWEEPS": theirs}
+        prefix = f"{SCRATCH.name}/alps{side}"
+        spinmc = ["spinmc", "--Tmin", "1", pyalps.writeInputFiles(prefix, [job])]
+        cost = least_ns(
+            partial(subprocess.check_output, spinmc, stderr=subprocess.DEVNULL), 1
+        )
+        square = pyalps.loadMeasurements([f"{prefix}.task1.out.h5"], "Magnetization^2")[
+            0
+        ][0].y[0]
+        yield (
+            f"torus {side}²",
+            cost_of_accuracy("xy", side, own),
+            cost * (square.error / square.mean) ** 2,
+        )
 
 
 def memory() -> Iterator[Row]:

@@ -22,6 +22,7 @@ SECTIONS = [
         baselines.accuracy,
         baselines.fields,
         baselines.network,
+        baselines.peers,
         baselines.memory,
     ),
     *(

@@ -204,9 +204,9 @@ fn a_cold_dilute_torus_visits_each_phase_and_a_box_keeps_its_colour() {
 
 #[test]
 fn competing_phases_are_reported() {
-    let run = Jumps::dilute_potts(&graph("torus:64x64"), 2.0, 8, 1.0, 1.25)
+    let run = Jumps::dilute_ising(&graph("torus:256x256"), 8.5, 1.0, 1.73)
         .unwrap()
-        .run(&observing("edge_cosine", 1000))
+        .run(&RunOptions { warmup: Some(100), ..observing("edge_cosine", 300) })
         .unwrap();
     assert!(
         run["edge_cosine"].error.is_none() && run.warnings.iter().any(|warning| warning.contains("disagree")),
