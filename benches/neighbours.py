@@ -76,7 +76,7 @@ def observables() -> Iterator[Row]:
 def shapes() -> Iterator[Row]:
     """Graphs that nothing was tuned to, against a box of 513²: ns for an edge."""
     rng, size = np.random.default_rng(0), 100_000
-    stubs = rng.permutation(np.arange(size).repeat(3)).reshape(2, -1)
+    stubs = np.sort(rng.permutation(np.arange(size).repeat(3)).reshape(2, -1), axis=0)
     leaves, roads = np.arange(1, 1_000_001), planar_edges(size)
     graphs = {
         "5 edges": (

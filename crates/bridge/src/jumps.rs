@@ -13,8 +13,13 @@ const MOST_STATES: usize = 128;
 /// The relative slack for rates that were rounded to seven digits.
 const SLACK: f64 = 1e-5;
 
-/// With at most one jump expected, this many more than a transition needs are below rounding.
-const SPARE_JUMPS: usize = 19;
+/// Up to this many expected jumps, the mixture is summed as it stands. Longer times are halved, and squared back.
+const MOST_EXPECTED: f64 = 8.0;
+
+/// With this many jumps expected, how many more than a transition needs are above rounding.
+fn spare_jumps(expected: f64) -> usize {
+    (12.0 + 12.0 * expected.sqrt()) as usize
+}
 
 /// The rates Q of a chain that is reversible for its stationary law μ. Its states are consecutive whole numbers.
 #[derive(Clone, Debug)]
@@ -22,7 +27,7 @@ pub struct Generator {
     first: i32,
     rates: DMatrix<f64>,
     law: Vec<f64>,
-    /// λ, the largest rate of leaving a state, and the powers of 1 + Q/λ.
+    /// λ, the largest rate of leaving a state, and the powers of 1 + Q/λ, each over its factorial.
     pace: f64,
     powers: Vec<DMatrix<f64>>,
 }
@@ -63,12 +68,14 @@ impl Generator {
         let pace = -rates.diagonal().min();
         let step = (DMatrix::identity(count, count) + &rates / pace).map(|entry| entry.max(0.0));
         let (mut powers, mut reached) = (vec![DMatrix::identity(count, count)], DMatrix::identity(count, count));
-        let mut spare = SPARE_JUMPS;
+        let mut spare = spare_jumps(MOST_EXPECTED);
         while spare > 0 {
             spare -= usize::from(reached.min() > 0.0 || powers.len() > count);
             powers.push(&powers[powers.len() - 1] * &step);
             reached += &powers[powers.len() - 1];
         }
+        let mut factorial = 1.0;
+        powers.iter_mut().zip(0..).skip(1).for_each(|(power, k)| *power /= (factorial *= f64::from(k), factorial).1);
         Ok(Self { first: 0, rates, law, pace, powers })
     }
 
@@ -107,23 +114,26 @@ impl Generator {
 
     /// exp(tQ), by rows.
     pub fn transitions(&self, t: f64) -> Vec<f64> {
-        self.exp(t).transpose().data.into()
+        let (chance, count) = (self.exp(t), self.law.len());
+        (0..count * count).map(|entry| chance(entry / count, entry % count)).collect()
     }
 
-    fn exp(&self, t: f64) -> DMatrix<f64> {
-        let halvings = (self.pace * t).log2().ceil().max(0.0);
-        let (mean, count) = (self.pace * t / halvings.exp2(), self.law.len());
-        let (mut sum, mut weight) = (DMatrix::zeros(count, count), (-mean).exp());
-        for (jumps, power) in (1..).zip(&self.powers) {
-            sum.zip_apply(power, |sum, entry| *sum += weight * entry);
-            weight *= mean / f64::from(jumps);
-        }
-        for _ in 0..halvings as usize {
-            sum = &sum * &sum;
-            // Otherwise each squaring would double the error in a row's total.
-            sum.row_iter_mut().for_each(|mut row| row /= row.sum());
-        }
-        sum
+    /// The entries of exp(tQ).
+    fn exp(&self, t: f64) -> impl Fn(usize, usize) -> f64 {
+        let halvings = if self.pace * t > MOST_EXPECTED { (self.pace * t / MOST_EXPECTED).log2().ceil() } else { 0.0 };
+        let (expected, count) = (self.pace * t / (1u128 << halvings as u32) as f64, self.law.len());
+        let terms = self.powers.len() + spare_jumps(expected.min(MOST_EXPECTED)) - spare_jumps(MOST_EXPECTED);
+        let (powers, none) = (&self.powers[..terms], (-expected).exp());
+        let entry = move |i, j| none * powers.iter().rev().fold(0.0, |sum, power| sum * expected + power[(i, j)]);
+        let squared = (halvings > 0.0).then(|| {
+            (0..halvings as usize).fold(DMatrix::from_fn(count, count, entry), |matrix, _| {
+                // Otherwise each squaring would double the error in a row's total.
+                let mut square = &matrix * &matrix;
+                square.row_iter_mut().for_each(|mut row| row /= row.sum());
+                square
+            })
+        });
+        move |i, j| squared.as_ref().map_or_else(|| entry(i, j), |matrix| matrix[(i, j)])
     }
 
     fn index(&self, spin: &[f64]) -> usize {
@@ -131,7 +141,7 @@ impl Generator {
     }
 
     fn draw(&self, weight: impl Fn(usize) -> f64, rng: &mut Stream) -> Spin {
-        let weights: Vec<f64> = (0..self.law.len()).map(weight).collect();
+        let weights: Spin = (0..self.law.len()).map(weight).collect();
         let mut left = rng.uniform() * weights.iter().sum::<f64>();
         let chosen = weights.iter().position(|weight| (left -= weight, left < 0.0).1);
         let index = chosen.or_else(|| weights.iter().rposition(|&weight| weight > 0.0)).unwrap_or(0);
@@ -179,7 +189,7 @@ impl Cables for Generator {
 
     fn stay_probability(&self, [start, _]: [&[f64]; 2], t: f64, _: Band) -> f64 {
         let i = self.index(start);
-        (t * self.rates[(i, i)]).exp() / self.exp(t)[(i, i)]
+        (t * self.rates[(i, i)]).exp() / self.exp(t)(i, i)
     }
 
     fn value(&self, leg: &Leg, before: f64, after: f64, rng: &mut Stream) -> Spin {
@@ -187,7 +197,7 @@ impl Cables for Generator {
             return leg.ends[0].clone();
         }
         let ([i, j], first, second) = ([0, 1].map(|end| self.index(&leg.ends[end])), self.exp(before), self.exp(after));
-        self.draw(|k| first[(i, k)] * second[(k, j)], rng)
+        self.draw(|k| first(i, k) * second(k, j), rng)
     }
 
     fn follow(&self, leg: Leg, band: Band, u: f64, rng: &mut Stream, legs: &mut Vec<Leg>) -> Option<usize> {
@@ -201,7 +211,7 @@ impl Cables for Generator {
             return None;
         }
         // There is no jump before s with probability exp(sQᵢᵢ) exp((t − s)Q)ᵢⱼ / exp(tQ)ᵢⱼ. Bisection inverts that.
-        let waits = |s: f64| (s * self.rates[(i, i)]).exp() * self.exp(t - s)[(i, j)];
+        let waits = |s: f64| (s * self.rates[(i, i)]).exp() * self.exp(t - s)(i, j);
         let (level, mut range) =
             (waits(t) + rng.uniform() * (waits(0.0) - waits(t)), [0.0, t.min(-800.0 / self.rates[(i, i)])]);
         for _ in 0..50 {
@@ -210,7 +220,7 @@ impl Cables for Generator {
         }
         let before = (range[0] + range[1]) / 2.0;
         let (rest, [start, end]) = (self.exp(t - before), leg.ends);
-        let next = self.draw(|k| self.rates[(i, k)].max(0.0) * rest[(k, j)], rng);
+        let next = self.draw(|k| if self.rates[(i, k)] > 0.0 { self.rates[(i, k)] * rest(k, j) } else { 0.0 }, rng);
         legs.extend([
             Leg { ends: [start.clone(), start], t: before, within: Some(band) },
             Leg::free(next, end, t - before),

@@ -5,7 +5,7 @@
 
 use crate::graph::Shape;
 use crate::{Edge, Graph};
-use cablefield_numerics::{Bits, bits, vectorized};
+use cablefield_numerics::{Bits, bits, memory, vectorized};
 use std::ops::Range;
 
 /// The number of slots of a block.
@@ -141,8 +141,17 @@ impl Graph {
                 [values.get(first..first + len).unwrap_or_else(|| copy_start(&values[first..], tails)), heads]
             }
             Shape::Network(wiring) => {
-                for ((tail, head), ends) in tails.iter_mut().zip(heads.iter_mut()).zip(&wiring.list.ends[extent]) {
-                    (*tail, *head) = (values[ends[0] as usize], values[ends[1] as usize]);
+                // Eight edges fill a cache line. Their lengths are wanted next, and then the ends of the next block.
+                let (list, outputs) = (&wiring.list, tails.as_chunks_mut::<8>().0.iter_mut().zip(heads.as_chunks_mut::<8>().0));
+                for ((tails, heads), (ends, first)) in outputs.zip(list.ends[extent.clone()].chunks(8).zip(extent.step_by(8))) {
+                    memory::prefetch(&list.lengths, first);
+                    memory::prefetch(&list.ends, first + BLOCK);
+                    let mut copy = |ends: &[[u32; 2]]| {
+                        for (k, ends) in ends.iter().enumerate() {
+                            (tails[k], heads[k]) = (values[ends[0] as usize], values[ends[1] as usize]);
+                        }
+                    };
+                    if let Some(whole) = ends.first_chunk::<8>() { copy(whole) } else { copy(ends) }
                 }
                 [tails, heads]
             }

@@ -179,8 +179,22 @@ impl Subset {
 
     /// How far its farthest point is; 0 if it is empty.
     pub fn radius(&self, ruler: &Ruler) -> f64 {
-        let inside = self.intervals().map(|part| ruler.farthest(&part));
-        self.vertices().map(|vertex| ruler.to(vertex)).chain(inside).fold(0.0, f64::max)
+        let (graph, reach) = (&self.graph, self.graph.lengths().max);
+        let (mut farthest, mut rim) = (0.0f64, Vec::new());
+        // A point inside an edge can be the farthest only if a vertex or a cut of that edge nearly is.
+        let mut is_near = |distance: f64| (farthest = farthest.max(distance), distance + reach > farthest).1;
+        rim.extend(self.vertices().map(|vertex| (ruler.to(vertex), Ok(vertex))).filter(|own| is_near(own.0)));
+        let cuts = self.cuts().map(|(edge, cut)| (ruler.to(graph.point_at(edge, cut.spot)), Err(edge)));
+        rim.extend(cuts.filter(|own| is_near(own.0)));
+        rim.retain(|own| own.0 + reach > farthest);
+        let mut measure = |edge| self.intervals_of(edge).for_each(|part| farthest = farthest.max(ruler.farthest(&part)));
+        for (_, place) in rim {
+            match place {
+                Ok(vertex) => graph.for_each_incident(vertex, |edge, _| measure(edge)),
+                Err(edge) => measure(edge),
+            }
+        }
+        farthest
     }
 
     /// The least and the greatest value of each coordinate on it; nothing if it is empty or the graph has none.

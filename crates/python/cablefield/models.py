@@ -160,7 +160,7 @@ class Model:
     def __repr__(self) -> str:
         shown = {"beta": self.beta, **self._parameters}
         numbers = "".join(
-            f", {name}={value if np.isscalar(value) else '...'}"
+            f", {name}={'...' if isinstance(value, list) else value}"
             for name, value in shown.items()
         )
         return f"{type(self).__name__}({self.graph.name!r}{numbers})"

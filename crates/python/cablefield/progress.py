@@ -20,9 +20,8 @@ class Meter:
 
     def __init__(self, progress: Progress, total: int | None, unit: str) -> None:
         if progress is None:
-            progress = "ipykernel" in sys.modules or (
-                sys.stderr and sys.stderr.isatty()
-            )
+            is_terminal = sys.stderr is not None and sys.stderr.isatty()
+            progress = is_terminal or "ipykernel" in sys.modules
         self.progress, self.total, self.unit = progress, total, unit
         self.start = time.monotonic()
         self.due, self.width = self.start + _PATIENCE, 0

@@ -129,7 +129,7 @@ class Run(Table, Mapping[str, Estimate]):
         return Estimate(*(np.reshape(column, shape) for column in columns))
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._record["observables"])
+        yield from self._record["observables"]
 
     def __len__(self) -> int:
         return len(self._record["observables"])

@@ -85,8 +85,8 @@ class Set(Finding, Drawable):
     @cached_property
     def intervals(self) -> np.recarray[Any, Any]:
         """Its parts on the edges, as records of `edge`, `start` and `end`."""
-        columns = list(self._core.intervals())
-        return np.rec.fromarrays(columns, names="edge,start,end")
+        columns = [("edge", np.int64), ("start", np.float64), ("end", np.float64)]
+        return np.rec.fromarrays(self._core.intervals(), columns)
 
     @cached_property
     def boundary(self) -> Ends:

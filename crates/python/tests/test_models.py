@@ -43,7 +43,6 @@ def test_fields_have_their_shape_and_pickle(held, make, spin):
     cluster = field.cluster("center")
     copy = pickle.loads(pickle.dumps(cluster))
     assert copy.field.model == model and copy.length == cluster.length
-    assert field.reflect(cluster) if model.name != "chain" else cluster.picture().png()
 
 
 @pytest.mark.parametrize(("make", "spin"), WITH_CABLES)

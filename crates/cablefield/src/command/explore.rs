@@ -6,7 +6,7 @@ use super::picture::Explored;
 use super::printer::{Printer, merged, short};
 use super::values::{self, List};
 use crate::output::{Column, Document, cluster_tables, field_table, set_tables, value_columns};
-use crate::{Band, Clusters, Field, Graph, Model, Origin, Point, Result, Sample, Set};
+use crate::{Band, Clusters, Field, Graph, Kind, Model, Origin, Point, Result, Sample, Set};
 use cablefield_explore::check_band;
 use cablefield_numerics::ensure;
 use clap::{ArgMatches, Args};
@@ -79,6 +79,8 @@ enum Request {
 struct Plan<'a> {
     options: &'a Options,
     requests: Vec<Request>,
+    /// Whether the axis is the angle at the cluster's point, since nothing else singles one out.
+    follows_spin: bool,
     from: Vec<Point>,
     until: Vec<Point>,
     at: Option<Point>,
@@ -100,7 +102,10 @@ impl<'a> Plan<'a> {
         }
         requests.sort_by_key(|request| request.0);
         let mut requests: Vec<Request> = requests.into_iter().map(|request| request.1).collect();
-        if requests.is_empty() && !options.clusters {
+        let is_default = requests.is_empty() && !options.clusters;
+        let has_direction = !graph.boundary().is_empty() || options.axis.or(options.level).is_some();
+        let follows_spin = is_default && !has_direction && model.kind() == Kind::Angles;
+        if is_default {
             requests.push(Request::Cluster(graph.center().into()));
         }
         let has_clusters = options.clusters || requests.iter().any(|request| matches!(request, Request::Cluster(_)));
@@ -126,6 +131,7 @@ impl<'a> Plan<'a> {
         let plan = Self {
             options,
             requests,
+            follows_spin,
             from: input::points(graph, "--from", &options.from)?,
             until: input::points(graph, "--until", &options.until)?,
             at: options.at.as_ref().map(|at| input::point(graph, "--at", at)).transpose()?,
@@ -152,7 +158,11 @@ impl<'a> Plan<'a> {
 
     /// What a request is called, and its set or the stages of its growth.
     fn explore(&self, field: &Field, request: &Request) -> Result<(Value, Vec<Set>)> {
-        let (options, axis) = (self.options, self.options.axis.unwrap_or(0.0));
+        let own_axis = match request {
+            &Request::Cluster(x) if self.follows_spin => Some(field.at(x)?),
+            _ => self.options.axis,
+        };
+        let (options, axis) = (self.options, own_axis.unwrap_or(0.0));
         let grows = options.steps || options.within.is_some() || !self.until.is_empty();
         let (title, origin, band) = match request {
             &Request::FirstPassage(level) => {
@@ -164,7 +174,7 @@ impl<'a> Plan<'a> {
             Request::Cluster(x) => {
                 let mut title = json!({"kind": "cluster", "point": field.graph().describe(*x), "value": field.at(*x)?});
                 options.level.into_iter().for_each(|level| title["level"] = level.into());
-                options.axis.into_iter().for_each(|axis| title["axis"] = axis.into());
+                own_axis.into_iter().for_each(|axis| title["axis"] = axis.into());
                 if options.level.is_none() && !grows {
                     return Ok((title, vec![field.cluster_around(*x, axis)?]));
                 }

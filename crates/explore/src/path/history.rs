@@ -4,6 +4,10 @@
 use cablefield_bridge::{Band, Gap};
 use cablefield_graph::{End, Spot};
 use cablefield_numerics::Stream;
+use std::collections::BTreeMap;
+
+/// Below this many knots, moving them costs less than a tree.
+const MANY_KNOTS: usize = 512;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Knot {
@@ -27,6 +31,8 @@ pub(crate) struct History {
     pub pace: f64,
     /// At distinct places, from the tail to the head.
     pub knots: Vec<Knot>,
+    /// Further values, while single places are asked for one after the other. Inserting each would move many knots.
+    pub loose: BTreeMap<Spot, f64>,
 }
 
 /// Where a walk left its band: the index of the knot there, and the wall's value.
@@ -139,6 +145,40 @@ impl History {
         let (before, after) =
             (self.duration(self.knots[next - 1].spot, spot), self.duration(spot, self.knots[next].spot));
         self.split(next - 1, spot, self.gap(next - 1).value(before, after, rng))
+    }
+
+    /// The value at one place. Before any other question, the history must be [settled](History::settle).
+    pub fn value_at(&mut self, spot: Spot, rng: &mut Stream) -> f64 {
+        if self.knots.len() < MANY_KNOTS {
+            let knot = self.knot_at(spot, rng);
+            return self.knots[knot].value;
+        }
+        let next = self.knots.partition_point(|knot| knot.spot < spot);
+        let (last, next) = (self.knots[next.saturating_sub(1)], self.knots[next]);
+        let loose = |(&spot, &value): (&Spot, &f64)| Knot { spot, value, ..last };
+        let start = self.loose.range(last.spot..spot).next_back().map_or(last, loose);
+        let end = self.loose.range(spot..next.spot).next().map_or(next, loose);
+        if let Some(known) = [end, start].iter().find(|knot| self.stands_for(knot, spot)) {
+            return known.value;
+        }
+        let gap = Gap { ends: [start.value, end.value], t: self.duration(start.spot, end.spot), within: last.within };
+        let value = gap.value(self.duration(start.spot, spot), self.duration(spot, end.spot), rng);
+        self.loose.insert(spot, value);
+        value
+    }
+
+    /// Makes knots of the loose values.
+    #[inline]
+    pub fn settle(&mut self) -> &mut Self {
+        if !self.loose.is_empty() {
+            let mut loose = std::mem::take(&mut self.loose).into_iter().peekable();
+            for knot in std::mem::take(&mut self.knots) {
+                let within = self.knots.last().map_or(Band::ALL, |last| last.within);
+                let before = std::iter::from_fn(|| loose.next_if(|own| own.0 < knot.spot));
+                self.knots.extend(before.map(|(spot, value)| Knot { spot, value, within }).chain([knot]));
+            }
+        }
+        self
     }
 
     /// Passes the value at each of these places, which increase, to `report`. The cost is linear in places and knots.

@@ -137,7 +137,12 @@ impl Path {
     }
 
     /// Passes the lifted value at each of these places of an edge, which increase, to `report`.
-    pub fn values_at(&self, edge: Edge, spots: &[Spot], report: impl FnMut(f64)) {
+    pub fn values_at(&self, edge: Edge, spots: &[Spot], mut report: impl FnMut(f64)) {
+        if let &[spot] = spots {
+            let (mut memory, key) = self.ask();
+            let history = memory.pages[edge.block()].get_or_insert_default().own_unsettled(self, edge);
+            return report(history.value_at(spot, &mut key.stream()));
+        }
         self.with_edge(edge, |history, rng| history.values_at(spots, rng, report));
     }
 
@@ -154,7 +159,7 @@ impl Path {
 
     /// Prescribes the knots of an edge that nothing is known of yet.
     pub fn prescribe(&self, edge: Edge, knots: Vec<Knot>) {
-        let history = History { length: self.graph.length(edge), pace: self.beta.recip(), knots };
+        let history = History { length: self.graph.length(edge), pace: self.beta.recip(), knots, loose: Default::default() };
         self.ask().0.pages[edge.block()].get_or_insert_default().adopt(edge, history);
     }
 }

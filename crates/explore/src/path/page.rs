@@ -143,7 +143,7 @@ impl Page {
     ) -> &'a mut History {
         let slot = edge.slot();
         if bits::contains(&self.has_own, slot) {
-            return self.own.entry(slot as u16).or_default();
+            return self.own.entry(slot as u16).or_default().settle();
         }
         scratch.reset(path.lift(edge, ends), path.graph.length(edge), path.beta.recip());
         if let Some((spacing, key, mesh)) = &self.mesh {
@@ -162,6 +162,11 @@ impl Page {
 
     /// The history of an edge, which it keeps from now on.
     pub fn own(&mut self, path: &Path, edge: Edge) -> &mut History {
+        self.own_unsettled(path, edge).settle()
+    }
+
+    /// As [`Page::own`], for [`History::value_at`] alone.
+    pub fn own_unsettled(&mut self, path: &Path, edge: Edge) -> &mut History {
         if !bits::contains(&self.has_own, edge.slot()) {
             let mut history = History::default();
             self.recall(path, edge, path.graph.ends(edge).map(|end| path.values[end]), &mut history);

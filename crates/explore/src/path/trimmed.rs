@@ -7,7 +7,7 @@
 use super::Question;
 use super::page::Page;
 use cablefield_bridge::{Band, Exits, Gaps, Space};
-use cablefield_graph::{BLOCK, BLOCK_WORDS, BlockMask, Cut, End, Spot};
+use cablefield_graph::{BLOCK, BLOCK_WORDS, BlockMask, Cut, End, Patch, Spot};
 use cablefield_numerics::bits;
 
 pub(super) struct Trimmed {
@@ -57,7 +57,7 @@ impl Trimmed {
                 (*values, *spots) = (*ends, [Spot::end(end); 64]);
             }
         }
-        (self.stopped, self.walled) = ([[0; BLOCK_WORDS]; 2], false);
+        self.walled = false;
         let meets = |mask: &BlockMask| mask.iter().zip(edges).any(|(a, b)| a & b != 0);
         for (own, whole) in page.whole_edges().filter(|(_, whole)| meets(whole)) {
             if !std::mem::replace(&mut self.walled, true) {
@@ -74,22 +74,26 @@ impl Trimmed {
                 }
             }
         }
-        // Layers come from the narrowest to the widest, so the last front written is the deepest.
-        for (_, patch) in page.cut_tables().filter(|(own, patch)| band.includes(*own) && meets(patch.cut_edges())) {
-            for Cut { slot, spot, side, value } in patch.cuts() {
-                (self.spots[side as usize][slot % BLOCK], self.values[side as usize][slot % BLOCK]) = (spot, value);
+        // Of the fronts and of the stops, only those of the nearest band matter.
+        let (mut wanted, has_any) = ([*edges; 2], |wanted: &[BlockMask; 2], patch: &Patch| {
+            End::BOTH.iter().any(|&end| patch.cut_towards(end).iter().zip(&wanted[end as usize]).fold(0, |any, (a, b)| any | a & b) != 0)
+        });
+        for (_, patch) in page.cut_tables().rev().filter(|(own, _)| band.includes(*own)) {
+            if has_any(&wanted, patch) {
+                patch.take_cuts(&mut wanted, #[inline(always)] |Cut { slot, spot, side, value }| {
+                    (self.spots[side as usize][slot % BLOCK], self.values[side as usize][slot % BLOCK]) = (spot, value);
+                });
             }
         }
-        for (own, patch) in
-            page.cut_tables().rev().filter(|(own, patch)| !band.includes(*own) && meets(patch.cut_edges()))
-        {
-            for Cut { slot, spot, side, value } in patch.cuts() {
-                self.stops[side as usize][slot % BLOCK] = (spot, value, own);
-            }
-            for end in End::BOTH {
-                super::page::combine(&mut self.stopped[end as usize], patch.cut_towards(end), |a, b| a | b);
+        wanted = [*edges; 2];
+        for (own, patch) in page.cut_tables().filter(|(own, _)| !band.includes(*own)) {
+            if has_any(&wanted, patch) {
+                patch.take_cuts(&mut wanted, #[inline(always)] |Cut { slot, spot, side, value }| {
+                    self.stops[side as usize][slot % BLOCK] = (spot, value, own);
+                });
             }
         }
+        self.stopped = wanted.map(|lacking| std::array::from_fn(|k| edges[k] & !lacking[k]));
     }
 
     /// The gaps between the fronts of the first `slots` edges.

@@ -261,7 +261,8 @@ fn link_word<S: Simd>(
 #[inline(always)]
 fn link_network<S: Simd>(simd: S, network: &Network, open: &[u64], linker: &mut Linker) {
     linker.admit(network.vertices);
-    for (ends, &word) in network.ends.chunks(64).zip(open) {
+    for (index, (ends, &word)) in network.ends.chunks(64).zip(open).enumerate() {
+        (0..8).for_each(|line| memory::prefetch(&network.ends, 64 * (index + 8) + 8 * line));
         linker.link(
             simd,
             word,

@@ -132,8 +132,8 @@ fn of_field(plane: &Plane, field: &Field) -> Result<Layer> {
     let (values, is_angle) = (field.vertex_values(), field.space() == Space::Circle);
     let layer = Layer::new(symbol(field), Scale::angles(), 1.0);
     let mut layer = layer.with_vertices(plane, |vertex| values[vertex]).with_field(plane, field)?;
-    if let Kind::States { first: 0, .. } = field.kind() {
-        layer.scale = Scale::ordered(field.kind().states());
+    if let Kind::States { .. } = field.kind() {
+        layer.scale = Scale::states(field.kind());
     } else if !is_angle {
         let seen = layer.values.iter().chain(&layer.point_values).copied();
         layer.scale = Scale::heights(seen.chain(layer.image.iter().map(|&value| value.into())));

@@ -54,24 +54,26 @@ impl StateChain {
     /// Each free vertex in turn chooses, by heat-bath, between its state and a uniform other one.
     fn visit_sites(&mut self, key: Key) {
         let (tables, states, held) = (&*self.tables, &mut self.states, self.graph.boundary_mask());
-        let (mut thresholds, mut start, offers) = ([0.0; BLOCK], 0, key.named("offers"));
-        for (ends, first) in tables.ends.chunks(BLOCK).zip((0..).step_by(BLOCK)) {
-            fill_logistic(&mut thresholds[..ends.len()], key.with(first as u64));
-            for ((&end, &threshold), vertex) in ends.iter().zip(&thresholds).zip(first..) {
-                let own = states[vertex];
-                let other = (((offers.bits(vertex as u64) >> 32) * (tables.count as u64 - 1)) >> 32) as u8;
-                let other = other + u8::from(other >= own);
-                let mut odds = tables.log_law[usize::from(other)] - tables.log_law[usize::from(own)];
-                for &[neighbour, kernel] in &tables.neighbours[start..end] {
-                    let state = states[neighbour as usize];
-                    odds += match neighbour as usize == vertex {
+        let (mut thresholds, offers) = ([0.0; BLOCK], key.named("offers"));
+        for first in (0..states.len()).step_by(BLOCK) {
+            let count = BLOCK.min(states.len() - first);
+            fill_logistic(&mut thresholds[..count], key.with(first as u64));
+            // Even vertices go first, so that on a lattice none has to wait for the one before.
+            for parity in 0..2 {
+                for index in (0..(count + 1 - parity) / 2).map(|half| 2 * half + parity) {
+                    let (vertex, own) = (first + index, states[first + index]);
+                    let other = (((offers.bits(vertex as u64) >> 32) * (tables.count as u64 - 1)) >> 32) as u8;
+                    let other = other + u8::from(other >= own);
+                    let mut odds = tables.log_law[usize::from(other)] - tables.log_law[usize::from(own)];
+                    let [gains, losses] = [other, own].map(|state| &tables.log_kernels[usize::from(state) * tables.count..]);
+                    for &[neighbour, kernel] in tables.around(vertex) {
+                        let entry = kernel as usize + usize::from(states[neighbour as usize]);
                         // A self-loop is listed twice, and moves with its vertex.
-                        true => tables.field(kernel, [other, own], own),
-                        false => tables.at(kernel, other, state) - tables.at(kernel, own, state),
-                    };
+                        odds += if neighbour as usize == vertex { tables.field(kernel, [other, own], own) } else { gains[entry] - losses[entry] };
+                    }
+                    let moves = (odds > thresholds[index]) & !held.contains(vertex);
+                    states[vertex] = std::hint::select_unpredictable(moves, other, own);
                 }
-                let moves = (odds > threshold) & !held.contains(vertex);
-                (states[vertex], start) = (std::hint::select_unpredictable(moves, other, own), end);
             }
         }
     }
@@ -132,30 +134,26 @@ impl StateChain {
         // A cluster takes i if its log-odds exceed a logistic number.
         odds.resize(count, 0.0);
         fill_logistic(odds, key.named("choices"));
-        let own: Vec<f64> = (0..tables.count as u8)
-            .filter(|_| !tables.log_kernels.is_empty())
-            .map(|k| tables.field(0, pair, k))
-            .collect();
-        let (prior, is_even) =
-            (tables.log_law[usize::from(i)] - tables.log_law[usize::from(j)], tables.kernel_of.is_empty());
-        let either: Vec<u64> = either.collect();
-        bits::for_each(&either, |vertex| {
-            let field = |&[other, kernel]: &[u32; 2]| match states[other as usize] {
-                k if is_even => own[usize::from(k)],
-                k => tables.field(kernel, pair, k),
-            };
-            odds[labels[vertex] as usize] +=
-                tables.around(vertex).iter().map(field).fold(prior, |sum, term| sum + term);
-        });
+        let prior = tables.log_law[usize::from(i)] - tables.log_law[usize::from(j)];
+        if tables.kernel_of.is_empty() {
+            let mut fields = [0.0; 256];
+            (0..tables.count).for_each(|k| fields[k] = tables.field(0, pair, k as u8));
+            tables.add_up(states, &labels, prior, odds, |_, k| fields[usize::from(k)]);
+        } else {
+            tables.add_up(states, &labels, prior, odds, |kernel, k| tables.field(kernel, pair, k));
+        }
         for &(vertex, _) in graph.boundary() {
             for &[other, kernel] in tables.around(vertex) {
                 let (k, total) = (states[vertex], &mut odds[labels[other as usize] as usize]);
                 *total += tables.at(kernel, i, k) - tables.at(kernel, j, k) - tables.field(kernel, pair, k);
             }
         }
-        bits::for_each(&either, |vertex| {
-            states[vertex] = std::hint::select_unpredictable(odds[labels[vertex] as usize] > 0.0, i, j)
-        });
+        for ((states, labels), either) in states.chunks_mut(64).zip(labels.chunks(64)).zip(either) {
+            for (bit, (state, &label)) in states.iter_mut().zip(labels).enumerate() {
+                let chosen = std::hint::select_unpredictable(odds[label as usize] > 0.0, i, j);
+                *state = std::hint::select_unpredictable(either >> bit & 1 == 1, chosen, *state);
+            }
+        }
     }
 
     /// Two different states, from those that are not `left_out`.

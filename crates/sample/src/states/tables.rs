@@ -37,6 +37,8 @@ impl Tables {
             });
             kernel_of.get_mut(edge.index()).into_iter().for_each(|own| *own = start);
         }
+        // A graph with no edges has no kernel, but its rows are still borrowed.
+        log_kernels.resize(log_kernels.len().max(count * count), 0.0);
         let (mut neighbours, mut ends) = (Vec::with_capacity(2 * graph.edge_count()), Vec::new());
         for vertex in 0..graph.vertex_count() {
             graph.for_each_incident(vertex, |edge, end| {
@@ -63,6 +65,19 @@ impl Tables {
     #[inline(always)]
     pub fn at(&self, kernel: u32, i: u8, j: u8) -> f64 {
         self.log_kernels[kernel as usize + usize::from(i) * self.count + usize::from(j)]
+    }
+
+    /// Adds to each vertex's cluster the `prior`, and the `field` of each neighbour's kernel and state.
+    #[inline(never)]
+    pub fn add_up(&self, states: &[u8], clusters: &[u32], prior: f64, totals: &mut [f64], field: impl Fn(u32, u8) -> f64) {
+        let mut start = 0;
+        for (&end, &cluster) in self.ends.iter().zip(clusters) {
+            let term = |&[other, kernel]: &[u32; 2]| field(kernel, states[other as usize]);
+            totals[cluster as usize] += match &self.neighbours[std::mem::replace(&mut start, end)..end] {
+                [a, b, c, d] => (prior + term(a) + term(b)) + (term(c) + term(d)),
+                others => others.iter().map(term).fold(prior, |sum, term| sum + term),
+            };
+        }
     }
 
     /// The logarithm of the chance that an edge between equal states of the pair is closed.

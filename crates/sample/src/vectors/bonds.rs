@@ -2,6 +2,7 @@
 //! between them, the mirror turns q into q + 4ab. An edge is closed with probability w(q + 4ab)/w(q), if that is below 1.
 
 use cablefield_bridge::{Sphere, SpinSpace, chord_squared, dot, reflected};
+use std::f64::consts::PI;
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -9,7 +10,7 @@ pub(super) enum Coupling {
     /// ln w = −q/2t.
     Dot,
     /// With the kernel's table, if all edges have one length.
-    Sphere(Sphere, Option<Arc<KernelTable>>),
+    Sphere(Sphere, Option<KernelTable>),
     Own(Arc<dyn SpinSpace>),
 }
 
@@ -29,36 +30,43 @@ impl Coupling {
     }
 }
 
-/// ln p_t against the squared chord, on cells where it is a line to within a known gap: it is concave.
+/// ln p_t(q)/p_t(0) against the squared chord q, as a Chebyshev series with its error.
+#[derive(Clone, Copy)]
 pub(super) struct KernelTable {
-    /// For each cell: the value at its start, the rise across it, and the most that the curve is above that line.
-    cells: Vec<[f32; 4]>,
-    cells_a_unit: f32,
+    series: [f32; Self::TERMS],
+    /// It covers the chords up to this. Beyond, the kernel is less than there.
+    end: f32,
+    margin: f32,
 }
 
 impl KernelTable {
-    const CELLS: usize = 256;
+    const TERMS: usize = 12;
 
     pub fn new(sphere: Sphere, t: f64) -> Self {
-        // It ends where the kernel has fallen by e⁻⁶⁴, if it does.
-        let step = (128.0 * t).min(4.0) / Self::CELLS as f64;
-        let top = sphere.log_kernel_at_chord(t, 0.0);
-        let at: Vec<f64> =
-            (0..=2 * Self::CELLS).map(|k| sphere.log_kernel_at_chord(t, k as f64 * step / 2.0) - top).collect();
-        let cell =
-            |k: usize| [at[2 * k], at[2 * k + 2] - at[2 * k], 2.0 * at[2 * k + 1] - at[2 * k] - at[2 * k + 2], 0.0];
-        let beyond = [at[2 * Self::CELLS] as f32 - 1e30, 0.0, 1e30, 0.0];
-        let cells = (0..Self::CELLS).map(|k| cell(k).map(|entry| entry as f32)).chain([beyond]).collect();
-        Self { cells, cells_a_unit: step.recip() as f32 }
+        let (top, terms) = (sphere.log_kernel_at_chord(t, 0.0), Self::TERMS as f64);
+        let exact = |q: f64| sphere.log_kernel_at_chord(t, q) - top;
+        // It ends at the antipode, or about where the kernel has fallen by e⁻¹⁴.
+        let end = (2.0 * ((28.0 * t).sqrt().min(PI) / 2.0).sin()).powi(2);
+        let nodes: [_; Self::TERMS] = std::array::from_fn(|k| PI * (k as f64 + 0.5) / terms);
+        let nodes = nodes.map(|angle| (angle, exact(end * (1.0 + angle.cos()) / 2.0)));
+        let term = |k: usize| 2.0 / terms * nodes.iter().map(|(angle, value)| value * (k as f64 * angle).cos()).sum::<f64>();
+        let mut table = Self { series: std::array::from_fn(|k| term(k) as f32), end: end as f32, margin: 0.0 };
+        // The error is a smooth ripple, so twenty points to each of its waves find its height.
+        let chords = (0..=128).map(|k| end * (1.0 + (PI * f64::from(k) / 128.0).cos()) / 2.0);
+        let worst = chords.map(|q| (f64::from(table.bounds(q as f32)[1]) - exact(q)).abs()).fold(0.0, f64::max);
+        table.margin = (1.2 * worst + 1e-4) as f32;
+        table
     }
 
-    /// The least and the greatest that ln p_t(q)/p_t(0) can be.
+    /// The least and the greatest that it can be.
     #[inline(always)]
     pub fn bounds(&self, q: f32) -> [f32; 2] {
-        let place = (q * self.cells_a_unit).clamp(0.0, Self::CELLS as f32);
-        let (cell, last) = (place as usize, self.cells[Self::CELLS - 1]);
-        let [start, rise, gap, _] = self.cells[cell];
-        let low = start + rise * (place - cell as f32);
-        [low, (low + gap).min(if cell == Self::CELLS { last[0] } else { 0.0 })]
+        let (is_beyond, x) = (q > self.end, 2.0 / self.end * q - 1.0);
+        let (x, mut last, mut before) = (if is_beyond { 1.0 } else if x < -1.0 { -1.0 } else { x }, 0.0, 0.0);
+        for k in (1..Self::TERMS).rev() {
+            (last, before) = ((x + x) * last + (self.series[k] - before), last);
+        }
+        let value = x * last + (self.series[0] / 2.0 - before);
+        [if is_beyond { -1e30 } else { value - self.margin }, value + self.margin]
     }
 }

@@ -118,10 +118,11 @@ impl Spins for Components {
                 [&low[..slots]; 2]
             }
             Coupling::Sphere(_, Some(table)) => {
+                let table = *table;
                 moments::squared_chords(graph, block, &self.parts, &mut room.parts, &mut room.chords);
                 vectorized!(_ => for (((low, high), product), &q) in low.iter_mut().zip(high.iter_mut()).zip(products).zip(&room.chords) {
                     let (own, mirrored) = (table.bounds(q), table.bounds(q + 4.0 * product));
-                    (*low, *high) = (mirrored[0] - own[1] - 1e-4, mirrored[1] - own[0] + 1e-4);
+                    (*low, *high) = (mirrored[0] - own[1], mirrored[1] - own[0]);
                 });
                 [&low[..slots], &high[..slots]]
             }

@@ -52,7 +52,7 @@ impl Vectors {
         let (sphere, lengths) = (Sphere::new(n)?, graph.lengths());
         check_beta(graph, beta)?;
         let is_even = lengths.min == lengths.max && graph.edge_count() >= 64;
-        let table = is_even.then(|| Arc::new(KernelTable::new(sphere, lengths.min / beta)));
+        let table = is_even.then(|| KernelTable::new(sphere, lengths.min / beta));
         Self::checked(graph, beta, n, Coupling::Sphere(sphere, table))
     }
 
