@@ -18,7 +18,7 @@ const MOST_EXPECTED: f64 = 8.0;
 
 /// With this many jumps expected, how many more than a transition needs are above rounding.
 fn spare_jumps(expected: f64) -> usize {
-    (12.0 + 12.0 * expected.sqrt()) as usize
+    (15.0 + 12.0 * expected.sqrt()) as usize
 }
 
 /// The rates Q of a chain that is reversible for its stationary law μ. Its states are consecutive whole numbers.
@@ -27,9 +27,9 @@ pub struct Generator {
     first: i32,
     rates: DMatrix<f64>,
     law: Vec<f64>,
-    /// λ, the largest rate of leaving a state, and the powers of 1 + Q/λ, each over its factorial.
+    /// λ, the largest rate of leaving a state, and for each entry in turn its powers of 1 + Q/λ, each over its factorial.
     pace: f64,
-    powers: Vec<DMatrix<f64>>,
+    series: Vec<Vec<f64>>,
 }
 
 impl Generator {
@@ -76,7 +76,10 @@ impl Generator {
         }
         let mut factorial = 1.0;
         powers.iter_mut().zip(0..).skip(1).for_each(|(power, k)| *power /= (factorial *= f64::from(k), factorial).1);
-        Ok(Self { first: 0, rates, law, pace, powers })
+        let series = (0..count * count)
+            .map(|entry| powers.iter().map(|power| power[(entry / count, entry % count)]).collect())
+            .collect();
+        Ok(Self { first: 0, rates, law, pace, series })
     }
 
     /// The dilute Potts chain: each of `q` colours goes to the vacant state 0 at the rate `leave`, and that to each
@@ -121,10 +124,15 @@ impl Generator {
     /// The entries of exp(tQ).
     fn exp(&self, t: f64) -> impl Fn(usize, usize) -> f64 {
         let halvings = if self.pace * t > MOST_EXPECTED { (self.pace * t / MOST_EXPECTED).log2().ceil() } else { 0.0 };
-        let (expected, count) = (self.pace * t / (1u128 << halvings as u32) as f64, self.law.len());
-        let terms = self.powers.len() + spare_jumps(expected.min(MOST_EXPECTED)) - spare_jumps(MOST_EXPECTED);
-        let (powers, none) = (&self.powers[..terms], (-expected).exp());
-        let entry = move |i, j| none * powers.iter().rev().fold(0.0, |sum, power| sum * expected + power[(i, j)]);
+        let (expected, count) = (self.pace * t / if halvings > 0.0 { halvings.exp2() } else { 1.0 }, self.law.len());
+        let terms = self.series[0].len() + spare_jumps(expected.min(MOST_EXPECTED)) - spare_jumps(MOST_EXPECTED);
+        let (none, fourth) = ((-expected).exp(), expected.powi(4));
+        // Horner's rule in the fourth power, on four sums that need not wait for each other.
+        let entry = move |i: usize, j: usize| {
+            let quads = self.series[i * count + j][..terms].as_chunks::<4>().0.iter().rev();
+            let [a, b, c, d] = quads.fold([0.0; 4], |sums, quad| std::array::from_fn(|k| sums[k] * fourth + quad[k]));
+            none * (a + expected * (b + expected * (c + expected * d)))
+        };
         let squared = (halvings > 0.0).then(|| {
             (0..halvings as usize).fold(DMatrix::from_fn(count, count, entry), |matrix, _| {
                 // Otherwise each squaring would double the error in a row's total.

@@ -142,8 +142,11 @@ impl Graph {
             }
             Shape::Network(wiring) => {
                 // Eight edges fill a cache line. Their lengths are wanted next, and then the ends of the next block.
-                let (list, outputs) = (&wiring.list, tails.as_chunks_mut::<8>().0.iter_mut().zip(heads.as_chunks_mut::<8>().0));
-                for ((tails, heads), (ends, first)) in outputs.zip(list.ends[extent.clone()].chunks(8).zip(extent.step_by(8))) {
+                let (list, outputs) =
+                    (&wiring.list, tails.as_chunks_mut::<8>().0.iter_mut().zip(heads.as_chunks_mut::<8>().0));
+                for ((tails, heads), (ends, first)) in
+                    outputs.zip(list.ends[extent.clone()].chunks(8).zip(extent.step_by(8)))
+                {
                     memory::prefetch(&list.lengths, first);
                     memory::prefetch(&list.ends, first + BLOCK);
                     let mut copy = |ends: &[[u32; 2]]| {

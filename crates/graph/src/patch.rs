@@ -116,13 +116,16 @@ impl Patch {
     /// most one cut a side on each edge.
     #[inline(always)]
     pub fn take_cuts(&self, wanted: &mut [BlockMask; 2], mut visit: impl FnMut(Cut)) {
-        let found = [0, 1].map(|side| std::array::from_fn::<_, BLOCK_WORDS, _>(|k| wanted[side][k] & self.towards[side][k]));
+        let found =
+            [0, 1].map(|side| std::array::from_fn::<_, BLOCK_WORDS, _>(|k| wanted[side][k] & self.towards[side][k]));
         wanted.as_flattened_mut().iter_mut().zip(found.as_flattened()).for_each(|(wanted, found)| *wanted ^= found);
         let mut before = 0;
         for (k, (&tails, &heads)) in self.towards[0].iter().zip(&self.towards[1]).enumerate() {
             for (side, found) in found.iter().enumerate() {
                 for bit in bits::Ones(found[k]) {
-                    let index = before + ((tails & bits::lowest(bit + side)).count_ones() + (heads & bits::lowest(bit)).count_ones()) as usize;
+                    let index = before
+                        + ((tails & bits::lowest(bit + side)).count_ones() + (heads & bits::lowest(bit)).count_ones())
+                            as usize;
                     let (spot, value) = (self.spots[index], self.values[index.min(self.values.len() - 1)]);
                     visit(Cut { slot: 64 * k + bit, spot, side: End::BOTH[side], value });
                 }

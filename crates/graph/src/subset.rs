@@ -187,7 +187,8 @@ impl Subset {
         let cuts = self.cuts().map(|(edge, cut)| (ruler.to(graph.point_at(edge, cut.spot)), Err(edge)));
         rim.extend(cuts.filter(|own| is_near(own.0)));
         rim.retain(|own| own.0 + reach > farthest);
-        let mut measure = |edge| self.intervals_of(edge).for_each(|part| farthest = farthest.max(ruler.farthest(&part)));
+        let mut measure =
+            |edge| self.intervals_of(edge).for_each(|part| farthest = farthest.max(ruler.farthest(&part)));
         for (_, place) in rim {
             match place {
                 Ok(vertex) => graph.for_each_incident(vertex, |edge, _| measure(edge)),

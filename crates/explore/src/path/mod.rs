@@ -159,7 +159,8 @@ impl Path {
 
     /// Prescribes the knots of an edge that nothing is known of yet.
     pub fn prescribe(&self, edge: Edge, knots: Vec<Knot>) {
-        let history = History { length: self.graph.length(edge), pace: self.beta.recip(), knots, loose: Default::default() };
+        let history =
+            History { length: self.graph.length(edge), pace: self.beta.recip(), knots, loose: Default::default() };
         self.ask().0.pages[edge.block()].get_or_insert_default().adopt(edge, history);
     }
 }

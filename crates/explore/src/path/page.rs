@@ -110,8 +110,9 @@ impl Page {
                 combine(&mut settled.leave, &layer.left, |a, b| a | b);
             }
         }
+        let has_unnested = unnested_whole != [0; BLOCK_WORDS];
         // A band that is not nested with a stop's would narrow the gap that leads to it.
-        for (_, patch) in self.cut_tables() {
+        for (_, patch) in self.cut_tables().filter(|_| has_unnested) {
             (0..BLOCK_WORDS).for_each(|k| settled.tangled[k] |= unnested_whole[k] & patch.cut_edges()[k]);
         }
         settled

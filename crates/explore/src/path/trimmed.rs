@@ -76,21 +76,32 @@ impl Trimmed {
         }
         // Of the fronts and of the stops, only those of the nearest band matter.
         let (mut wanted, has_any) = ([*edges; 2], |wanted: &[BlockMask; 2], patch: &Patch| {
-            End::BOTH.iter().any(|&end| patch.cut_towards(end).iter().zip(&wanted[end as usize]).fold(0, |any, (a, b)| any | a & b) != 0)
+            End::BOTH.iter().any(|&end| {
+                patch.cut_towards(end).iter().zip(&wanted[end as usize]).fold(0, |any, (a, b)| any | a & b) != 0
+            })
         });
         for (_, patch) in page.cut_tables().rev().filter(|(own, _)| band.includes(*own)) {
             if has_any(&wanted, patch) {
-                patch.take_cuts(&mut wanted, #[inline(always)] |Cut { slot, spot, side, value }| {
-                    (self.spots[side as usize][slot % BLOCK], self.values[side as usize][slot % BLOCK]) = (spot, value);
-                });
+                patch.take_cuts(
+                    &mut wanted,
+                    #[inline(always)]
+                    |Cut { slot, spot, side, value }| {
+                        (self.spots[side as usize][slot % BLOCK], self.values[side as usize][slot % BLOCK]) =
+                            (spot, value);
+                    },
+                );
             }
         }
         wanted = [*edges; 2];
         for (own, patch) in page.cut_tables().filter(|(own, _)| !band.includes(*own)) {
             if has_any(&wanted, patch) {
-                patch.take_cuts(&mut wanted, #[inline(always)] |Cut { slot, spot, side, value }| {
-                    self.stops[side as usize][slot % BLOCK] = (spot, value, own);
-                });
+                patch.take_cuts(
+                    &mut wanted,
+                    #[inline(always)]
+                    |Cut { slot, spot, side, value }| {
+                        self.stops[side as usize][slot % BLOCK] = (spot, value, own);
+                    },
+                );
             }
         }
         self.stopped = wanted.map(|lacking| std::array::from_fn(|k| edges[k] & !lacking[k]));

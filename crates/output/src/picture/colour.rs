@@ -73,9 +73,15 @@ impl Scale {
     /// A colour for each state. The vacant one is grey.
     pub(super) fn states(kind: cablefield_sample::Kind) -> Self {
         let (states, mut next) = (Vec::from_iter(kind.states()), 0..);
-        let colour = |&state: &f64| if kind.is_vacant(state) { PALE } else { one_of(next.next().unwrap_or(0), states.len()) };
-        let ticks = states.iter().step_by(states.len().div_ceil(12)).map(|&state| (state, state.to_string().replace('-', "−")));
-        Self { colours: states.iter().map(colour).collect(), range: [states[0] - 0.5, states[states.len() - 1] + 0.5], ticks: ticks.collect() }
+        let colour =
+            |&state: &f64| if kind.is_vacant(state) { PALE } else { one_of(next.next().unwrap_or(0), states.len()) };
+        let ticks =
+            states.iter().step_by(states.len().div_ceil(12)).map(|&state| (state, state.to_string().replace('-', "−")));
+        Self {
+            colours: states.iter().map(colour).collect(),
+            range: [states[0] - 0.5, states[states.len() - 1] + 0.5],
+            ticks: ticks.collect(),
+        }
     }
 
     pub(super) fn angles() -> Self {

@@ -7,7 +7,7 @@
 //! clusters as in the paper's sweep.
 
 use super::Jumps;
-use super::tables::Tables;
+use super::tables::{Tables, sum_over};
 use crate::sweep::{Sweep, open_edges};
 use crate::{Chain, Kind, Model, Start, State, Update};
 use cablefield_bridge::keep_open_by_exponents;
@@ -51,31 +51,20 @@ impl StateChain {
         Ok(Self { graph: graph.clone(), kind: model.kind(), tables, states, update, sweep, members, odds: Vec::new() })
     }
 
-    /// Each free vertex in turn chooses, by heat-bath, between its state and a uniform other one.
+    /// Each free vertex in turn chooses, by heat-bath, between its state and another.
     fn visit_sites(&mut self, key: Key) {
-        let (tables, states, held) = (&*self.tables, &mut self.states, self.graph.boundary_mask());
-        let (mut thresholds, offers) = ([0.0; BLOCK], key.named("offers"));
-        for first in (0..states.len()).step_by(BLOCK) {
-            let count = BLOCK.min(states.len() - first);
-            fill_logistic(&mut thresholds[..count], key.with(first as u64));
-            // Even vertices go first, so that on a lattice none has to wait for the one before.
-            for parity in 0..2 {
-                for index in (0..(count + 1 - parity) / 2).map(|half| 2 * half + parity) {
-                    let (vertex, own) = (first + index, states[first + index]);
-                    let other = (((offers.bits(vertex as u64) >> 32) * (tables.count as u64 - 1)) >> 32) as u8;
-                    let other = other + u8::from(other >= own);
-                    let mut odds = tables.log_law[usize::from(other)] - tables.log_law[usize::from(own)];
-                    let [gains, losses] = [other, own].map(|state| &tables.log_kernels[usize::from(state) * tables.count..]);
-                    for &[neighbour, kernel] in tables.around(vertex) {
-                        let entry = kernel as usize + usize::from(states[neighbour as usize]);
-                        // A self-loop is listed twice, and moves with its vertex.
-                        odds += if neighbour as usize == vertex { tables.field(kernel, [other, own], own) } else { gains[entry] - losses[entry] };
-                    }
-                    let moves = (odds > thresholds[index]) & !held.contains(vertex);
-                    states[vertex] = std::hint::select_unpredictable(moves, other, own);
-                }
-            }
+        let (tables, states, held) = (&*self.tables, &mut self.states[..], self.graph.boundary_mask());
+        if let Some(rows) = &tables.plain_rows {
+            let gain = |_, _, [new, old, k]: [u8; 3]| {
+                rows[usize::from(new % 128)][usize::from(k % 128)] - rows[usize::from(old % 128)][usize::from(k % 128)]
+            };
+            return visit(tables, states, held, key, gain);
         }
+        // A self-loop is listed twice, and moves with its vertex.
+        visit(tables, states, held, key, |kernel, is_loop, [new, old, k]| match is_loop {
+            true => tables.field(kernel, [new, old], k),
+            false => tables.at(kernel, new, k) - tables.at(kernel, old, k),
+        });
     }
 
     fn bond(&mut self, pair: [u8; 2], with_boundary: bool, key: Key) {
@@ -124,10 +113,7 @@ impl StateChain {
                 .iter()
                 .zip(either)
                 .map(|(heads, either)| heads & either);
-            return vectorized!(simd => for (states, word) in states.chunks_mut(64).zip(flipped) {
-                let changes = mask8x64::from_bitmask(simd, word).select(u8x64::splat(simd, i ^ j), u8x64::splat(simd, 0));
-                states.iter_mut().zip(*changes).for_each(|(state, change)| *state ^= change);
-            });
+            return swap(states, pair, flipped);
         }
         sweep.clusters.relabel(graph, &sweep.open);
         let (labels, count) = std::mem::take(&mut sweep.clusters).into_labels(&Bits::default());
@@ -148,12 +134,13 @@ impl StateChain {
                 *total += tables.at(kernel, i, k) - tables.at(kernel, j, k) - tables.field(kernel, pair, k);
             }
         }
-        for ((states, labels), either) in states.chunks_mut(64).zip(labels.chunks(64)).zip(either) {
-            for (bit, (state, &label)) in states.iter_mut().zip(labels).enumerate() {
-                let chosen = std::hint::select_unpredictable(odds[label as usize] > 0.0, i, j);
-                *state = std::hint::select_unpredictable(either >> bit & 1 == 1, chosen, *state);
-            }
+        let wants_first: Vec<u8> = vectorized!(_ => odds.iter().map(|&odds| u8::from(odds > 0.0)).collect());
+        let mut changed = Vec::from_iter(either);
+        for ((changed, labels), firsts) in changed.iter_mut().zip(labels.chunks(64)).zip(members[0].words()) {
+            *changed &=
+                firsts ^ labels.iter().rev().fold(0, |word, &label| word << 1 | u64::from(wants_first[label as usize]));
         }
+        swap(states, pair, changed);
     }
 
     /// Two different states, from those that are not `left_out`.
@@ -162,6 +149,37 @@ impl StateChain {
         let first = rng.below(count);
         [first, (first + 1 + rng.below(count - 1)) % count]
             .map(|k| (k + usize::from(left_out.is_some_and(|out| k >= out))) as u8)
+    }
+}
+
+/// Gives the other state of the pair to the vertices that are marked, a word at a time.
+fn swap(states: &mut [u8], [i, j]: [u8; 2], marked: impl IntoIterator<Item = u64>) {
+    vectorized!(simd => for (states, word) in states.chunks_mut(64).zip(marked) {
+        let changes = mask8x64::from_bitmask(simd, word).select(u8x64::splat(simd, i ^ j), u8x64::splat(simd, 0));
+        states.iter_mut().zip(changes.iter()).for_each(|(state, change)| *state ^= change);
+    });
+}
+
+/// `gain` is what an edge adds to the log-odds of a new state against the old: from its kernel, whether it is a loop, and
+/// the two states with that of its other end.
+#[inline(never)]
+fn visit(tables: &Tables, states: &mut [u8], held: &Bits, key: Key, gain: impl Fn(u32, bool, [u8; 3]) -> f64) {
+    let (mut thresholds, count) = ([0.0; BLOCK], tables.count as u8);
+    for (first, ends) in (0usize..).step_by(BLOCK).zip(tables.ends.chunks(BLOCK)) {
+        fill_logistic(&mut thresholds[..ends.len()], key.with(first as u64));
+        let (mut start, mut offers) =
+            (first.checked_sub(1).map_or(0, |last| tables.ends[last]), key.named("offers").with(first as u64).stream());
+        for ((vertex, &end), &threshold) in (first..).zip(ends).zip(&thresholds) {
+            // The offer is as likely as the way back.
+            let (old, offer) = (states[vertex], (((offers.bits() >> 32) * u64::from(count - 1)) >> 32) as u8);
+            let new = offer + u8::from(offer >= old);
+            let term = |&[other, kernel]: &[u32; 2]| {
+                gain(kernel, other as usize == vertex, [new, old, states[other as usize]])
+            };
+            let prior = tables.log_law[usize::from(new)] - tables.log_law[usize::from(old)];
+            let odds = sum_over(&tables.neighbours[std::mem::replace(&mut start, end)..end], prior - threshold, term);
+            states[vertex] = old ^ ((old ^ new) & u8::from((odds > 0.0) & !held.contains(vertex)).wrapping_neg());
+        }
     }
 }
 

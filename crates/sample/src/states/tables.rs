@@ -13,6 +13,8 @@ pub(super) struct Tables {
     pub log_kernels: Vec<f64>,
     /// Where each edge's kernel starts, by the edge's index. It is empty if they all have the same.
     pub kernel_of: Vec<u32>,
+    /// If all edges have one length and none is a loop, their kernel, padded so that any state can index it.
+    pub plain_rows: Option<Box<[[f64; 128]; 128]>>,
     /// The other end of each edge at each vertex, with where its kernel starts; and where each vertex's list ends.
     pub neighbours: Vec<[u32; 2]>,
     pub ends: Vec<usize>,
@@ -47,7 +49,11 @@ impl Tables {
             });
             ends.push(neighbours.len());
         }
+        let is_plain = is_even && graph.edges().all(|edge| graph.ends(edge)[0] != graph.ends(edge)[1]);
+        let entry = |i: usize, j: usize| if i.max(j) < count { log_kernels[i * count + j] } else { 0.0 };
+        let plain_rows = is_plain.then(|| Box::new(std::array::from_fn(|i| std::array::from_fn(|j| entry(i, j)))));
         Ok(Self {
+            plain_rows,
             count,
             log_law: law.iter().map(|share| share.ln()).collect(),
             log_kernels,
@@ -69,14 +75,19 @@ impl Tables {
 
     /// Adds to each vertex's cluster the `prior`, and the `field` of each neighbour's kernel and state.
     #[inline(never)]
-    pub fn add_up(&self, states: &[u8], clusters: &[u32], prior: f64, totals: &mut [f64], field: impl Fn(u32, u8) -> f64) {
+    pub fn add_up(
+        &self,
+        states: &[u8],
+        clusters: &[u32],
+        prior: f64,
+        totals: &mut [f64],
+        field: impl Fn(u32, u8) -> f64,
+    ) {
         let mut start = 0;
         for (&end, &cluster) in self.ends.iter().zip(clusters) {
             let term = |&[other, kernel]: &[u32; 2]| field(kernel, states[other as usize]);
-            totals[cluster as usize] += match &self.neighbours[std::mem::replace(&mut start, end)..end] {
-                [a, b, c, d] => (prior + term(a) + term(b)) + (term(c) + term(d)),
-                others => others.iter().map(term).fold(prior, |sum, term| sum + term),
-            };
+            totals[cluster as usize] +=
+                sum_over(&self.neighbours[std::mem::replace(&mut start, end)..end], prior, term);
         }
     }
 
@@ -93,5 +104,15 @@ impl Tables {
         } else {
             self.at(kernel, i, k) - self.at(kernel, j, k)
         }
+    }
+}
+
+/// `first` plus a term for each neighbour. The usual degrees get no loop.
+#[inline(always)]
+pub(super) fn sum_over(neighbours: &[[u32; 2]], first: f64, term: impl Fn(&[u32; 2]) -> f64) -> f64 {
+    match neighbours {
+        [a, b, c, d] => (first + term(a) + term(b)) + (term(c) + term(d)),
+        [a, b, c, d, e, f] => (first + term(a) + term(b)) + (term(c) + term(d)) + (term(e) + term(f)),
+        others => others.iter().map(term).fold(first, |sum, term| sum + term),
     }
 }

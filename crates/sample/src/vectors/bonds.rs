@@ -42,14 +42,23 @@ pub(super) struct KernelTable {
 impl KernelTable {
     const TERMS: usize = 12;
 
+    /// A longer range has a larger error, and a shorter one leaves more edges to the exact rule.
     pub fn new(sphere: Sphere, t: f64) -> Self {
+        let close_calls =
+            |table: &Self| table.margin + if table.end < 4.0 { table.bounds(table.end)[1].exp() } else { 0.0 };
+        let tables = [14.0, 10.0, 8.0, 6.5, 5.0].map(|fall| Self::down_to(sphere, t, fall));
+        tables.into_iter().fold(tables[0], |best, own| if close_calls(&own) < close_calls(&best) { own } else { best })
+    }
+
+    fn down_to(sphere: Sphere, t: f64, fall: f64) -> Self {
         let (top, terms) = (sphere.log_kernel_at_chord(t, 0.0), Self::TERMS as f64);
         let exact = |q: f64| sphere.log_kernel_at_chord(t, q) - top;
-        // It ends at the antipode, or about where the kernel has fallen by e⁻¹⁴.
-        let end = (2.0 * ((28.0 * t).sqrt().min(PI) / 2.0).sin()).powi(2);
+        // It ends at the antipode, or about where the kernel has fallen by e^−fall.
+        let end = (2.0 * ((2.0 * fall * t).sqrt().min(PI) / 2.0).sin()).powi(2);
         let nodes: [_; Self::TERMS] = std::array::from_fn(|k| PI * (k as f64 + 0.5) / terms);
         let nodes = nodes.map(|angle| (angle, exact(end * (1.0 + angle.cos()) / 2.0)));
-        let term = |k: usize| 2.0 / terms * nodes.iter().map(|(angle, value)| value * (k as f64 * angle).cos()).sum::<f64>();
+        let term =
+            |k: usize| 2.0 / terms * nodes.iter().map(|(angle, value)| value * (k as f64 * angle).cos()).sum::<f64>();
         let mut table = Self { series: std::array::from_fn(|k| term(k) as f32), end: end as f32, margin: 0.0 };
         // The error is a smooth ripple, so twenty points to each of its waves find its height.
         let chords = (0..=128).map(|k| end * (1.0 + (PI * f64::from(k) / 128.0).cos()) / 2.0);
@@ -62,7 +71,17 @@ impl KernelTable {
     #[inline(always)]
     pub fn bounds(&self, q: f32) -> [f32; 2] {
         let (is_beyond, x) = (q > self.end, 2.0 / self.end * q - 1.0);
-        let (x, mut last, mut before) = (if is_beyond { 1.0 } else if x < -1.0 { -1.0 } else { x }, 0.0, 0.0);
+        let (x, mut last, mut before) = (
+            if is_beyond {
+                1.0
+            } else if x < -1.0 {
+                -1.0
+            } else {
+                x
+            },
+            0.0,
+            0.0,
+        );
         for k in (1..Self::TERMS).rev() {
             (last, before) = ((x + x) * last + (self.series[k] - before), last);
         }
