@@ -72,16 +72,13 @@ def ours(
 
 def execute(program: str, arguments: str) -> tuple[Any, float, int]:
     """A program's first line of JSON, its CPU seconds and its peak memory in bytes."""
-    with subprocess.Popen(
-        [programs()[program], *arguments.split()], stdout=subprocess.PIPE, text=True
-    ) as process:
-        output = process.stdout.read() if process.stdout else ""
-        usage = os.wait4(process.pid, 0)[2]
-    return (
-        json.loads(output.splitlines()[0]),
-        usage.ru_utime + usage.ru_stime,
-        1024 * usage.ru_maxrss,
-    )
+    # A child of this process would start with this process's peak.
+    with tempfile.NamedTemporaryFile("r") as usage:
+        timed = ["time", "-f", "%U %S %M", "-o", usage.name, programs()[program]]
+        output = subprocess.check_output([*timed, *arguments.split()], text=True)
+        user, system, kilobytes = usage.read().split()
+    first = json.loads(output.splitlines()[0])
+    return first, float(user) + float(system), 1024 * int(kilobytes)
 
 
 @cache

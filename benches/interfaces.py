@@ -103,7 +103,7 @@ def stores() -> Iterator[Row]:
         ),
     )
     stored(
-        "run villain --graph torus:4x4 --beta 0.501:1:0.001 --chains 20 --sweeps 20000 --seed 1"
+        "run gff --graph path:2 --beta 0.501:1:0.001 --chains 20 --sweeps 20000 --seed 1"
     )
     yield (
         "`report` on 10,000 chains of 20,000 sweeps, against 10 s",

@@ -2,7 +2,7 @@
 
     python benches/run.py [SECTION ...]
 
-It needs g++, and `pip install . --group dev`. The sections `network` and `peers` are skipped without scikit-sparse and
+It needs g++, GNU time, and `pip install . --group dev`. The sections `network` and `peers` are skipped without scikit-sparse and
 pyalps. Everything runs on one thread unless a row says otherwise. Leave the machine alone meanwhile.
 """
 

@@ -184,3 +184,25 @@ fn a_set_of_another_field_is_refused() {
     assert!(field.resample_outside(&large, 1).unwrap().conditional_mean(&small).is_ok());
     assert!(field.reflect(&small).is_err());
 }
+
+/// Single questions about a crowded edge are kept in a tree, until another kind of question comes.
+#[test]
+fn thousands_of_single_questions_describe_one_bridge() {
+    let graph = Graph::from_edges([(0, 1, 1.0)]).unwrap().with_boundary([(0, 0.0)]).unwrap();
+    let field = Gff::new(&graph, 1.0).unwrap().sample(1).unwrap();
+    let (set, key) = (field.two_valued_set(-2.5, 2.5).unwrap(), cablefield::Key::new(1));
+    let ask = |k| (key.uniform(k), field.at(graph.point(0, key.uniform(k)).unwrap()).unwrap());
+    let mut known: Vec<(f64, f64)> = (0..20_000).map(ask).collect();
+    assert!((0..20_000).map(ask).eq(known.iter().copied()));
+    let narrow = field.two_valued_set(-0.2, 0.2).unwrap();
+    assert!((0..20_000).map(ask).eq(known.iter().copied()) && set.includes(&narrow));
+    assert!(
+        known.iter().all(|&(offset, value)| !narrow.contains(graph.point(0, offset).unwrap()) || value.abs() <= 0.2)
+    );
+    known.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let steps = known.windows(2).map(|pair| (pair[1].1 - pair[0].1) / (pair[1].0 - pair[0].0).sqrt());
+    assert!(
+        cablefield::statistics::kolmogorov_smirnov(steps.map(cablefield::statistics::normal_cdf))
+            > cablefield::statistics::THRESHOLD
+    );
+}

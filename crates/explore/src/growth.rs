@@ -108,7 +108,17 @@ impl Growth {
 
     /// The whole set, unless it has more vertices than `budget`.
     pub(crate) fn finish_within(mut self, budget: usize) -> Option<Subset> {
-        while self.left.len() + self.fronts.len() <= budget {
+        // One vertex of a network can have most of its edges.
+        let has_hub = |growth: &Self| {
+            let (graph, mut edges) = (&growth.field.graph, 0);
+            for front in growth.fronts.iter().filter(|_| budget < usize::MAX && graph.lattice().is_none()) {
+                if let Front::Vertex(vertex) = front.0.1 {
+                    graph.for_each_incident(vertex, |_, _| edges += 1);
+                }
+            }
+            edges / 8 > budget
+        };
+        while self.left.len() + self.fronts.len() <= budget && !has_hub(&self) {
             if !self.step() {
                 return Some(self.set.snapshot());
             }

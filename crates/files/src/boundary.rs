@@ -10,7 +10,7 @@ use cablefield_numerics::{Result, ensure};
 use rustc_hash::FxHashMap;
 use std::path::Path;
 
-const LABELS: [&str; 8] = ["vertex", "node", "label", "id", "vertexid", "nodeid", "name", "point"];
+pub(crate) const LABELS: [&str; 8] = ["vertex", "node", "label", "id", "vertexid", "nodeid", "name", "point"];
 const VALUES: [&str; 6] = ["value", "boundaryvalue", "angle", "height", "level", "potential"];
 
 /// The vertices of `graph` that a table lists, in its order, with their values. A header is optional.

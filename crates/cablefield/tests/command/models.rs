@@ -96,7 +96,12 @@ fn rates_and_weights_read_the_same_however_they_were_saved() {
     rates
         .iter()
         .for_each(|text| assert_eq!(run("chain --rates", text), run("chain --rates", "-1,1\n0.5,-0.5\n"), "{text}"));
-    let weights = ["Weight;Angle\r\n2,5;0\r\n1;3,14\r\n", "2.5\n1\n", "-3.14 1\n0 2.5\n3.14 1\n"];
+    let weights = [
+        "Weight;Angle\r\n2,5;0\r\n1;3,14\r\n",
+        "2.5\n1\n",
+        "note,weight,angle\ntop,2.5,0\n,1,3.14\n",
+        "-3.14 1\n0 2.5\n3.14 1\n",
+    ];
     weights
         .iter()
         .for_each(|text| assert_eq!(run("weight --weight", text), run("weight --weight", "0,2.5\n3.14,1\n"), "{text}"));

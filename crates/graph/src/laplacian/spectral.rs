@@ -31,6 +31,8 @@ enum FirstAxis {
     Joined,
     /// Free ends need two corrections that depend on each other, so this axis is transformed like the others.
     Free(Transform),
+    /// A path with free ends is a random walk, whose recursions need no correction.
+    Walk,
 }
 
 impl Spectral {
@@ -67,6 +69,7 @@ impl Spectral {
         let first = match ends[0] {
             Ends::Fixed => FirstAxis::Fixed,
             Ends::Joined => FirstAxis::Joined,
+            Ends::Free if others.is_empty() => FirstAxis::Walk,
             Ends::Free => FirstAxis::Free(Transform::new(Ends::Free, sides[0])),
         };
         Some(Self {
@@ -118,6 +121,7 @@ impl Spectral {
                 transform.apply(x, width, true, &mut Scratch::default());
                 self.divide_by_roots(transform, x);
             }
+            FirstAxis::Walk => accumulate(x.iter_mut()),
             FirstAxis::Fixed => self.recur(x.chunks_exact_mut(width)),
             FirstAxis::Joined => {
                 self.recur(x.chunks_exact_mut(width));
@@ -139,6 +143,7 @@ impl Spectral {
                 rows
             }
             FirstAxis::Joined => x,
+            FirstAxis::Walk => return accumulate(x.iter_mut().rev()),
         };
         self.recur(x.chunks_exact_mut(width).rev());
         let n = (x.len() / width) as f64;
@@ -214,6 +219,10 @@ impl Spectral {
             }
         });
     }
+}
+
+fn accumulate<'a>(values: impl Iterator<Item = &'a mut f64>) {
+    values.fold(0.0, |sum, value| (*value += sum, *value).1);
 }
 
 /// e^(−x), or 0 where that is below rounding.
