@@ -154,7 +154,8 @@ fn every_stage_of_a_growth_is_a_local_set() {
     let graph = irregular_graph().unwrap();
     let (fields, x, band) = (gff_fields(&graph), graph.point(6, 0.4).unwrap(), Band { low: -0.8, high: 1.4 });
     let start = [graph.point(1, 0.5).unwrap()];
-    let stages: [&dyn Fn(&Field) -> Result<Set>; 4] = [
+    type Stage<'a> = &'a dyn Fn(&Field) -> Result<Set>;
+    let stages: [Stage; 4] = [
         &|field| field.grow(Origin::Boundary, band)?.out_to(1.1),
         &|field| Ok(field.grow(Origin::Boundary, band)?.take(2).last().unwrap()),
         &|field| Ok(field.grow(Origin::Boundary, band)?.until(&[2.into()])?.finish()),
@@ -182,8 +183,8 @@ fn reflecting_and_resampling_keep_the_law() {
             (field.first_passage_set(-0.7).unwrap().length(), [x, y].map(|point| field.at(point).unwrap()));
         [length, a, b, wrap(a - b), wrap(b + field.at(5).unwrap()), field.cluster(2).unwrap().length()]
     };
-    let both: [(Box<dyn Fn(u64) -> Field>, f64); 2] =
-        [(Box::new(gff_fields(&graph)), 0.0), (Box::new(villain_fields(&graph, 0.6)), 1.0)];
+    type Draw<'a> = Box<dyn Fn(u64) -> Field + 'a>;
+    let both: [(Draw, f64); 2] = [(Box::new(gff_fields(&graph)), 0.0), (Box::new(villain_fields(&graph, 0.6)), 1.0)];
     for (fields, axis) in both {
         let reflected = |field: Field| field.reflect(&field.cluster_around(x, axis).unwrap()).unwrap();
         let resampled =

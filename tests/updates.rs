@@ -47,6 +47,7 @@ fn hot_starts_find_the_winding_sectors() {
 
 #[test]
 fn unequal_boundary_values_share_their_sectors() {
+    #[expect(clippy::approx_constant, reason = "just short of π, the two sectors have unequal weights")]
     for (beta, end) in [(0.5, PI), (1e6, PI), (2.0, 2.9), (200.0, 3.14)] {
         let path = Graph::grid(&[5]).unwrap().with_boundary([(0, 0.0), (4, end)]).unwrap();
         let run = run(&path, beta, RunOptions { at: Some(1.into()), ..observing("cos sin", 20_000) });

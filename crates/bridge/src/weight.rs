@@ -134,7 +134,7 @@ fn folded(rows: &[[f64; 2]]) -> Result<Vec<(f64, f64)>> {
     let mut folded = Vec::new();
     for (index, row @ &[angle, weight]) in rows.iter().enumerate() {
         let [earlier, its] = rows[index.saturating_sub(1)];
-        let (rise, is_mirrored) = ((weight / its).ln(), (angle < 0.0 || angle > PI) != (earlier < 0.0 || earlier > PI));
+        let (rise, is_mirrored) = ((weight / its).ln(), (0.0..=PI).contains(&angle) != (0.0..=PI).contains(&earlier));
         // Angles that were rounded may land a little apart from their mirror images.
         if index > 0 && size(row) - wrap(earlier).abs() <= if is_mirrored { 1e-4 } else { 0.0 } {
             ensure!(
