@@ -129,3 +129,13 @@ fn bad_input_is_named_and_overwrites_nothing() {
     }
     assert_eq!(call(folder.path(), "sample gff --graph village.csv --out village.csv").status.code(), Some(2));
 }
+
+#[test]
+fn one_seed_gives_one_field() {
+    use cablefield::{Graph, Sample, Villain};
+    let (folder, graph) = (tempfile::tempdir().unwrap(), Graph::named("box:9x9").unwrap());
+    let said = lines(folder.path(), "sample villain --graph box:9x9 --beta 0.8 --seed 7 --at 3,4 --at e20:0.25");
+    let points = ["3,4", "e20:0.25"].map(|text| graph.locate(text).unwrap());
+    let values = Villain::new(&graph, 0.8).unwrap().sample(7).unwrap().at_all(&points).unwrap();
+    assert_eq!([&said[0]["at"]["3,4"], &said[0]["at"]["e20:0.25"]], [values[0], values[1]]);
+}
