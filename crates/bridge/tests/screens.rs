@@ -96,3 +96,24 @@ fn windings_and_stays_are_those_of_single_gaps() {
         }
     }
 }
+
+#[test]
+fn the_screen_of_exponents_changes_no_bond() {
+    let mut rng = Key::new(3).stream();
+    for round in 0..400 {
+        let (key, slack) = (Key::new(rng.bits()), [0.0, 1e-3, 0.5, 1e30][round % 4]);
+        let exponents = draw(&mut rng, |rng, _| rng.normal() * (3.0 * rng.normal()).exp());
+        let [low, high] = [-slack, slack].map(|shift| Vec::from_iter(exponents.iter().map(|x| (x + shift) as f32)));
+        let decided = |bounds: [&[f32]; 2]| {
+            let mut open = [u64::MAX; 16];
+            keep_open_by_exponents(bounds, key, &mut open, |slot, u| u > exponents[slot].exp());
+            open
+        };
+        // Bounds this wide leave every edge to the rule.
+        let plain = decided([&[-1e30; SLOTS], &[1e30; SLOTS]]);
+        assert!((1..SLOTS).contains(&bits::count(&plain)));
+        for (name, level) in simd::available() {
+            assert_eq!(simd::with_level(level, || decided([&low, &high])), plain, "{name}, slack {slack}");
+        }
+    }
+}
