@@ -117,8 +117,7 @@ impl Field {
 
     /// The point itself, or its vertex if it is an end of its edge. Fails unless the field has a value there.
     pub(crate) fn check(&self, point: impl Into<Point>) -> Result<Point> {
-        let point = self.graph.check(point)?;
-        if let Point::Inside { .. } = point { self.bridges.check_cables().map(|()| point) } else { Ok(point) }
+        self.bridges.check_point(&self.graph, point.into())
     }
 
     /// Whether its values are on the line or on the circle. Angles are reported in (−π, π].
@@ -166,8 +165,11 @@ impl Field {
 
     /// Its values at many points.
     pub fn at_all(&self, points: &[Point]) -> Result<Vec<f64>> {
-        let spins = Arc::new(self.spins_at(points)?);
-        Ok(Arc::unwrap_or_clone((coordinates(self.kind, &spins), drop(spins)).0))
+        let spins = self.spins_at(points)?;
+        Ok(match self.kind {
+            Kind::Vectors { width, .. } => spins.chunks(width).map(|spin| self.kind.coordinate(spin)).collect(),
+            _ => spins,
+        })
     }
 
     /// Its spins at many points, one after the other.

@@ -5,7 +5,7 @@
 
 use crate::{Gff, Jumps, Model, Vectors, Villain, angles, vectors};
 use cablefield_bridge::{Generator, Space, SpinSpace, Weight, longitude};
-use cablefield_graph::Graph;
+use cablefield_graph::{Graph, Point};
 use cablefield_numerics::{Bits, Key, Result, ensure, invalid};
 use std::sync::Arc;
 
@@ -104,6 +104,12 @@ impl Bridges {
              Ask about vertices, or use the model villain or sphere"
         );
         Ok(())
+    }
+
+    /// As [`Graph::check`], and fails too unless a field has a value at the point.
+    pub fn check_point(&self, graph: &Graph, point: Point) -> Result<Point> {
+        let point = graph.check(point)?;
+        if let Point::Inside { .. } = point { self.check_cables().map(|()| point) } else { Ok(point) }
     }
 
     /// The model with these bridges and spins on what a set leaves of a graph, whose edges can be shorter than any limit.

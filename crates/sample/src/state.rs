@@ -4,7 +4,7 @@
 //! of a regular simplex, so that σ·σ′ is 1 or −1/(q − 1); the vacant state is the zero vector.
 
 use crate::{Kind, moments};
-use cablefield_bridge::{Angle, radians};
+use cablefield_bridge::{Angle, longitude, radians};
 use cablefield_graph::{BLOCK, Gathered, Graph, Vertex};
 use cablefield_numerics::{bits, vectorized};
 use std::ops::Range;
@@ -28,7 +28,7 @@ impl State<'_> {
         match self {
             Self::Angles(angles) => radians(angles[vertex]),
             Self::Heights(heights) => heights[vertex],
-            Self::Vectors(parts) => parts.get(1).map_or(0.0, |second| second[vertex]).atan2(parts[0][vertex]),
+            Self::Vectors(parts) => longitude(&[parts[0][vertex], parts.get(1).map_or(0.0, |second| second[vertex])]),
             Self::States(states, kind) => kind.states().next().unwrap_or_default() + f64::from(states[vertex]),
         }
     }

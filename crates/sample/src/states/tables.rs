@@ -39,7 +39,7 @@ impl Tables {
             });
             kernel_of.get_mut(edge.index()).into_iter().for_each(|own| *own = start);
         }
-        // A graph with no edges has no kernel, but its rows are still borrowed.
+        // The first kernel is read even on a graph with no edges.
         log_kernels.resize(log_kernels.len().max(count * count), 0.0);
         let (mut neighbours, mut ends) = (Vec::with_capacity(2 * graph.edge_count()), Vec::new());
         for vertex in 0..graph.vertex_count() {

@@ -71,17 +71,8 @@ impl KernelTable {
     #[inline(always)]
     pub fn bounds(&self, q: f32) -> [f32; 2] {
         let (is_beyond, x) = (q > self.end, 2.0 / self.end * q - 1.0);
-        let (x, mut last, mut before) = (
-            if is_beyond {
-                1.0
-            } else if x < -1.0 {
-                -1.0
-            } else {
-                x
-            },
-            0.0,
-            0.0,
-        );
+        let x = if is_beyond { 1.0 } else { x.max(-1.0) };
+        let (mut last, mut before) = (0.0, 0.0);
         for k in (1..Self::TERMS).rev() {
             (last, before) = ((x + x) * last + (self.series[k] - before), last);
         }

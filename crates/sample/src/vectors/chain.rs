@@ -61,10 +61,10 @@ impl Components {
 
 /// The projections of the spins from vertex `first` on.
 #[inline(always)]
-fn project(parts: &[impl AsRef<[f64]>], first: usize, normal: &[f64], projections: &mut [f64]) {
+fn project(parts: &[Vec<f64>], first: usize, normal: &[f64], projections: &mut [f64]) {
     projections.fill(0.0);
     for (part, &along) in parts.iter().zip(normal) {
-        projections.iter_mut().zip(&part.as_ref()[first..]).for_each(|(sum, value)| *sum += along * value);
+        projections.iter_mut().zip(&part[first..]).for_each(|(sum, value)| *sum += along * value);
     }
 }
 

@@ -24,10 +24,7 @@ pub(crate) struct Probe {
 impl Probe {
     pub fn new(model: &dyn Model, options: &RunOptions) -> Result<Self> {
         let (graph, [low, high]) = (model.graph(), options.band.unwrap_or([-FRAC_PI_2, FRAC_PI_2]));
-        let check = |point| match graph.check(point)? {
-            point @ Point::Inside { .. } => model.bridges().check_cables().map(|()| point),
-            vertex => Ok(vertex),
-        };
+        let check = |point| model.bridges().check_point(graph, point);
         let at = options.at.map(check).transpose()?.map_or_else(OnceLock::new, OnceLock::from);
         let from: Vec<Point> = options.from.iter().copied().map(check).collect::<Result<_>>()?;
         ensure!(
