@@ -90,7 +90,7 @@ fn time(job: &str, name: &str, spec: &ModelSpec) -> Result<f64> {
         "cluster" | "clusters" | "refine" => {
             let spins = model.sample(1)?.vertex_spins().to_vec();
             let work = |field: Field| match job {
-                "cluster" => Ok(field.clusters()?.unions()?.len()),
+                "cluster" => Ok(field.clusters()?.unions().len()),
                 "clusters" => Ok(field.clusters()?.count()),
                 _ => Ok(field.refine(graph.lengths().median / 4.0)?.point_count()),
             };

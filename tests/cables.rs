@@ -5,7 +5,7 @@
 mod flat_torus;
 
 use crate::{assert_agree, assert_near, observing};
-use cablefield::statistics::{THRESHOLD, same_law};
+use cablefield::statistics::{THRESHOLD, kolmogorov_smirnov, normal_cdf, same_law};
 use cablefield::*;
 
 const EDGES: [(usize, usize, f64); 5] = [(0, 1, 0.8), (1, 2, 1.5), (1, 2, 0.6), (2, 2, 1.2), (2, 0, 1.9)];
@@ -117,7 +117,51 @@ fn every_answer_describes_one_path() {
         }
         assert_eq!(Vec::from_iter(field.cluster(x).unwrap().intervals()), Vec::from_iter(cluster.intervals()));
         assert_eq!(field.clusters().unwrap().labels(), labels.labels());
+        let grown = field.grow(Origin::Points(&[x.into()]), side).unwrap().finish();
+        assert_eq!(Vec::from_iter(grown.cuts()), Vec::from_iter(cluster.cuts()));
     }
+}
+
+/// A question to all edges is drawn again when an edge is looked into, and one to a single edge is kept.
+#[test]
+fn questions_to_all_edges_and_to_single_ones_have_one_joint_law() {
+    let graph = network();
+    let (x, origin) = (graph.point(1, 0.5).unwrap(), [Point::Vertex(2)]);
+    for make in MODELS {
+        let at_once = |field: Field| {
+            let mesh = field.refine(0.5).unwrap();
+            let value = mesh.points().find(|point| (point.0, point.1) == (1, 0.5)).unwrap().2;
+            let length = field.cluster(2).unwrap().length();
+            assert_eq!(field.at(x), Ok(value));
+            [length, value, length * value]
+        };
+        let singly = |field: Field| {
+            let side = field.side_of(origin[0], 0.0).unwrap();
+            let length = field.grow(Origin::Points(&origin), side).unwrap().finish().length();
+            [length, field.at(x).unwrap(), length * field.at(x).unwrap()]
+        };
+        let rows = [
+            Vec::from_iter(fields(make(&graph), 1, 4000).map(at_once)),
+            fields(make(&graph), 2, 4000).map(singly).collect(),
+        ];
+        assert_same_law(make(&graph).name(), &rows[0], &rows[1]);
+    }
+}
+
+/// Over short times a massive bridge is Brownian.
+#[test]
+fn thousands_of_single_questions_describe_one_trail() {
+    let graph = Graph::from_edges([(0, 1, 1.0)]).unwrap().with_boundary([(0, 0.3)]).unwrap();
+    let (field, key) = (Gff::massive(&graph, 1.0, 0.5).unwrap().sample(1).unwrap(), Key::new(1));
+    let ask = |k| (key.uniform(k), field.at(graph.point(0, key.uniform(k)).unwrap()).unwrap());
+    let mut known: Vec<(f64, f64)> = (0..20_000).map(ask).collect();
+    assert!((0..20_000).map(ask).eq(known.iter().copied()));
+    let cluster = field.cluster(0).unwrap();
+    assert!((0..20_000).map(ask).eq(known.iter().copied()));
+    assert!(known.iter().all(|&(offset, value)| value > 0.0 || !cluster.contains(graph.point(0, offset).unwrap())));
+    known.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let steps = known.windows(2).map(|pair| (pair[1].1 - pair[0].1) / (pair[1].0 - pair[0].0).sqrt());
+    assert!(kolmogorov_smirnov(steps.map(normal_cdf)) > THRESHOLD);
 }
 
 /// The first angle of the torus is a Villain field, which has a second route to the joint law of two half circles.

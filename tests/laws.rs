@@ -82,7 +82,7 @@ fn the_order_of_questions_changes_no_joint_law() {
         2 => field.two_valued_set(-0.6, 1.3).unwrap().length(),
         3 => field.two_valued_set(-0.4, 0.7).unwrap().length(),
         4 => field.two_valued_set(-1.5, 0.5).unwrap().length(),
-        5 => field.clusters().unwrap().lengths().unwrap().iter().sum(),
+        5 => field.clusters().unwrap().lengths().iter().sum(),
         6 => field.at(x).unwrap(),
         _ => field.refine(0.5).unwrap().inner_values()[9],
     };
@@ -115,6 +115,31 @@ fn the_order_of_questions_changes_no_joint_law() {
                 |seed| numbers(fields(seed), order),
             );
         }
+    }
+}
+
+/// The second of two connections is drawn by chances alone, and the sets that follow must agree with both.
+#[test]
+fn connections_and_then_sets_have_the_joint_law_of_the_sets_alone() {
+    let graph = irregular_graph().unwrap();
+    let (x, from) = (graph.point(7, 0.9).unwrap(), [Point::Vertex(3)]);
+    let bands = [Band { low: -2.3, high: 0.8 }, Band { low: -0.8, high: 2.3 }, Band { low: -1.4, high: 1.4 }];
+    let numbers = |field: Field, connections: usize| {
+        let reached =
+            Vec::from_iter(bands[..connections].iter().map(|&band| field.connection(Origin::Points(&from), band)));
+        // With none, a mesh sends every question through the histories of single edges.
+        (connections == 0).then(|| field.refine(1.0).unwrap());
+        let sets = bands.map(|band| field.local_set(Origin::Points(&from), band).unwrap());
+        for (reached, set) in reached.into_iter().zip(&sets) {
+            assert!(reached.unwrap().vertices().iter().eq(set.vertices()));
+        }
+        let ([a, b, c], value) = (sets.each_ref().map(|set| set.length()), field.at(x).unwrap());
+        let both = sets[0].vertices().filter(|&vertex| sets[1].contains(vertex)).count();
+        [a, b, c, a + b, a - b, b - c, both as f64, value, value * (a - b)]
+    };
+    let both: [Box<dyn Fn(u64) -> Field>; 2] = [Box::new(gff_fields(&graph)), Box::new(villain_fields(&graph, 0.6))];
+    for (fields, connections) in both.iter().flat_map(|fields| [1, 2, 3].map(|count| (fields, count))) {
+        assert_same_laws(|seed| numbers(fields(seed), 0), |seed| numbers(fields(seed), connections));
     }
 }
 

@@ -202,6 +202,25 @@ fn a_cold_dilute_torus_visits_each_phase_and_a_box_keeps_its_colour() {
     assert_eq!(run("box:9x9", 1e4, "magnetisation")["magnetisation"].mean, 1.0);
 }
 
+/// Two states that swap at rate 1 are Ising's, with tanh J = exp(−2/β). In the heat an edge is alone, up to J³.
+#[test]
+fn ising_and_a_chain_are_right_in_the_heat_and_in_the_cold() {
+    let swap = Generator::new(&[vec![-1.0, 1.0], vec![1.0, -1.0]]).unwrap();
+    let boxed = graph("box:9x9").with_boundary(graph("box:9x9").boundary().to_vec()).unwrap();
+    for (graph, beta) in [boxed, graph("torus:8x8")].iter().flat_map(|graph| [0.01, 1e4].map(|beta| (graph, beta))) {
+        let models: [(Box<dyn Model>, f64); 2] = [
+            (Box::new(Vectors::on(graph, beta, 1).unwrap()), f64::tanh(beta)),
+            (Box::new(Jumps::new(graph, beta, swap.clone()).unwrap()), (-2.0 / beta).exp()),
+        ];
+        // The edges along the rim of the box join two held vertices.
+        let held = if graph.boundary().is_empty() { 0.0 } else { 32.0 / 144.0 };
+        for (model, alone) in models {
+            let cosine = model.run(&observing("edge_cosine", 5000)).unwrap()["edge_cosine"];
+            if beta < 1.0 { assert_near(cosine, held + (1.0 - held) * alone) } else { assert_eq!(cosine.mean, 1.0) }
+        }
+    }
+}
+
 #[test]
 fn competing_phases_are_reported() {
     let run = Jumps::dilute_ising(&graph("torus:256x256"), 8.5, 1.0, 1.73)

@@ -3,6 +3,7 @@
 use cablefield::statistics::normal_cdf;
 use cablefield::validate::{Check, FIELDS, in_first_passage_set, irregular_graph};
 use cablefield::*;
+use cablefield_bridge::Gap;
 
 const DEPTH: f64 = 0.6;
 

@@ -76,11 +76,21 @@ proptest! {
             field = field.resample_outside(&field.two_valued_set(-0.8, 1.1)?, seed)?;
         }
         let mut asked: Vec<(Vec<Point>, Band, Set)> = Vec::new();
+        let mut connections = Vec::new();
+        for _ in 0..rng.below(4) {
+            let (from, band) = some_question(&field, &mut rng);
+            connections.push((field.connection(origin(&from), band)?, from, band));
+        }
         for _ in 0..6 {
             match rng.below(8) {
                 0 => _ = field.clusters()?,
                 1 => _ = field.refine(0.7)?,
                 2 => _ = field.at(some_point(&graph, &mut rng))?,
+                3 => _ = field.clusters()?.unions(),
+                4 | 5 => {
+                    let (from, band) = some_question(&field, &mut rng);
+                    connections.push((field.connection(origin(&from), band)?, from, band));
+                }
                 _ => {}
             }
             let (from, band) = some_question(&field, &mut rng);
@@ -90,6 +100,9 @@ proptest! {
                 assert!(*other_from != from || !other_band.includes(band) || set.vertices().all(|vertex| other.contains(vertex)));
             }
             asked.push((from, band, set));
+        }
+        for (connection, from, band) in &connections {
+            assert!(connection.vertices().iter().eq(field.local_set(origin(from), *band)?.vertices()));
         }
         for (from, band, set) in &asked {
             assert_same(set, &field.local_set(origin(from), *band)?);
@@ -149,7 +162,7 @@ proptest! {
         let (label, cluster) = (clusters.labels()[x], field.cluster(x)?);
         if label != Clusters::NONE {
             assert!((0..graph.vertex_count()).filter(|&vertex| clusters.labels()[vertex] == label).eq(cluster.vertices()));
-            assert!((clusters.lengths()?[label as usize] - cluster.length()).abs() < 1e-9);
+            assert!((clusters.lengths()[label as usize] - cluster.length()).abs() < 1e-9);
         }
     }
 

@@ -27,6 +27,14 @@ fn a_box_is_right_from_hot_to_cold() {
     }
 }
 
+/// On this torus a cluster is completed by the bonds of a sweep once it has 16 of the 1024 vertices.
+#[test]
+fn wolffs_large_clusters_have_the_published_susceptibility() {
+    let options = RunOptions { update: Update::Wolff, ..observing("susceptibility", 40_000) };
+    let run = Rotors::xy(&Graph::torus(&[32, 32]).unwrap(), 1.1199).unwrap().run(&options).unwrap();
+    assert_agree(run["susceptibility"], Estimate { mean: 452.114, error: Some(0.031), ..run["susceptibility"] });
+}
+
 #[test]
 fn hot_starts_find_the_winding_sectors() {
     for (sites, beta) in [(9, 1e6), (40, 100.0), (60, 5.0), (200, 20.0)] {
@@ -117,7 +125,15 @@ fn binder_and_vortices_have_their_closed_forms() {
     let weights = || (-9..=9).map(f64::from).map(|n| (n.abs(), (-(TAU * n).powi(2) * 0.3 / 8.0).exp()));
     let exact =
         weights().map(|(size, weight)| size * weight).sum::<f64>() / weights().map(|entry| entry.1).sum::<f64>();
-    assert_near(run(&Graph::grid(&[2, 2]).unwrap(), 0.3, observing("vortex_density", 50_000))["vortex_density"], exact);
+    for sides in [&[2, 2][..], &[2, 1, 2]] {
+        let density = run(&Graph::grid(sides).unwrap(), 0.3, observing("vortex_density", 50_000))["vortex_density"];
+        assert_near(density, exact);
+    }
+    // In the heat the angles are independent, and a third of the shortest arcs round a plaquette wind.
+    for name in ["torus:37x41", "grid:11x12x13"] {
+        let run = Rotors::xy(&Graph::named(name).unwrap(), 1e-6).unwrap().run(&observing("vortex_density", 1000));
+        assert_near(run.unwrap()["vortex_density"], 1.0 / 3.0);
+    }
 }
 
 #[test]

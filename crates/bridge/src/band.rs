@@ -119,6 +119,13 @@ impl Space {
         Band { low: band.low + shift, high: band.high + shift }
     }
 
+    /// Whether two bands share at most their walls. Those of arcs are rounded.
+    #[inline(always)]
+    pub fn are_apart(self, a: Band, b: Band) -> bool {
+        let both = a.meet(self.lift(b, (a.low + a.high) / 2.0));
+        both.high - both.low <= if self == Self::Line { 0.0 } else { 1e-14 }
+    }
+
     /// Whether a value lies in a band.
     #[inline(always)]
     pub fn holds(self, band: Band, value: f64) -> bool {

@@ -7,7 +7,7 @@ use cablefield_numerics::{Result, Stream};
 pub type Spin = smallvec::SmallVec<[f64; 4]>;
 
 /// A stretch of path between two known spins. It owns both ends, so a jump is two neighbours that disagree.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Leg {
     /// The spins at its start and at its end.
     pub ends: [Spin; 2],
@@ -19,18 +19,21 @@ pub struct Leg {
 
 impl Leg {
     /// A bridge about which nothing more is known.
+    #[inline]
     pub fn free(start: Spin, end: Spin, t: f64) -> Self {
         Self { ends: [start, end], t, within: None }
     }
 
     /// The same path, run backwards.
     #[must_use]
+    #[inline]
     pub fn reversed(mut self) -> Self {
         self.ends.reverse();
         self
     }
 
     /// Its two parts, if it has this spin at `before` from its start and `after` from its end.
+    #[inline]
     pub fn split(self, spin: Spin, before: f64, after: f64) -> [Self; 2] {
         let ([start, end], within) = (self.ends, self.within);
         [Self { ends: [start, spin.clone()], t: before, within }, Self { ends: [spin, end], t: after, within }]
@@ -42,13 +45,13 @@ pub trait Cables: Send + Sync {
     /// Fails unless it can say whether a path stays in `band`.
     fn check(&self, band: Band) -> Result<()>;
 
-    /// The chance that a bridge of duration `t` between two spins in `band` stays there.
-    fn stay_probability(&self, ends: [&[f64]; 2], t: f64, band: Band) -> f64;
+    /// Whether `u` is below the chance that a bridge of duration `t` between two spins in `band` stays there.
+    fn stays(&self, ends: [&[f64]; 2], t: f64, band: Band, u: f64) -> bool;
 
     /// Draws the spin of a leg at the time that is `before` from its start and `after` from its end. Both are positive.
     fn value(&self, leg: &Leg, before: f64, after: f64, rng: &mut Stream) -> Spin;
 
     /// Follows a leg until it leaves `band`, and adds to `legs` the parts that it has become. If it leaves, returns how
-    /// many of `legs` come before that. A free leg stays just if `u` is below [`Cables::stay_probability`].
+    /// many of `legs` come before that. A free leg stays just if [`Cables::stays`] says so for `u`.
     fn follow(&self, leg: Leg, band: Band, u: f64, rng: &mut Stream, legs: &mut Vec<Leg>) -> Option<usize>;
 }

@@ -152,7 +152,11 @@ impl Proposal {
         }
         // The first image alone bounds ρ from below, and settles most cases.
         let surely = 1.0 - (1.0 + 2.0 * other / alpha) * (-2.0 * other * width / before).exp();
-        let rho = || Clearance { start: self.distances, end: [hair(before), width] }.survival_given(0, before);
-        exit.filter(|_| needed < surely - 1e-15 || needed < rho())
+        exit.filter(|_| needed < surely - 1e-15 || needed < rho(self.distances, width, before))
     }
+}
+
+/// ρ_s, for a start at these distances from the wall that is hit and from the other.
+pub(crate) fn rho(distances: [f64; 2], width: f64, s: f64) -> f64 {
+    Clearance { start: distances, end: [hair(s), width] }.survival_given(0, s)
 }

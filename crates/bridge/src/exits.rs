@@ -1,6 +1,7 @@
-//! The first exits of many gaps. With one wall there is nothing to reject, so eight are drawn at a time; this is
-//! [`Gap::exit`] for that case, and leaves the rest to it.
+//! The first exits of many gaps: [`Gap::exit`], eight at a time. With one wall there is nothing to reject. With two, the
+//! first attempt of each free gap is made here, and the few that fail are left to [`Gap::exit`], like all other gaps.
 
+use crate::exit::rho;
 use crate::{Band, Exit, Gap, Space};
 use cablefield_numerics::vector::ln;
 use cablefield_numerics::{Key, Lanes, vectorized};
@@ -21,6 +22,8 @@ pub struct Exits<const N: usize> {
     pub times: [[f64; N]; 2],
     /// The value at its exit.
     pub values: [f64; N],
+    /// Between two walls, the attempt stands if ρ is above this. It is 0 where a bound has shown that.
+    pub needed: [f64; N],
 }
 
 impl<const N: usize> Default for Exits<N> {
@@ -32,6 +35,7 @@ impl<const N: usize> Default for Exits<N> {
             walled: false,
             times: [[0.0; N]; 2],
             values: [0.0; N],
+            needed: [0.0; N],
         }
     }
 }
@@ -42,15 +46,27 @@ impl<const N: usize> Exits<N> {
     pub fn draw(&mut self, count: usize, space: Space, band: Band, key: Key) {
         let (wall, level) = if band.low.is_finite() { (0, band.low) } else { (1, band.high) };
         let has_other_wall = || self.within[1 - wall][..count].iter().fold(false, |any, other| any | other.is_finite());
-        if (band.high - band.low).is_infinite() && !(self.walled && has_other_wall()) {
-            self.values[..count].fill(level);
-            return vectorized!(simd => self.draw_at_one_wall(simd, count, wall, level, key));
+        let (has_two_walls, vectors) = ((band.high - band.low).is_finite(), 2 * count.div_ceil(16));
+        if has_two_walls {
+            vectorized!(simd => {
+                let mut lanes = Lanes::new(simd, key);
+                self.choose_walls(simd, vectors, space, band, &mut lanes);
+                self.hit_walls(simd, vectors, space, band, None, &mut lanes);
+                self.screen(simd, vectors, space, band, &mut lanes);
+            });
+        } else if !(self.walled && has_other_wall()) {
+            self.values[..8 * vectors].fill(level);
+            let wall = self.walled.then_some(wall);
+            return vectorized!(simd => self.hit_walls(simd, vectors, Space::Line, band, wall, &mut Lanes::new(simd, key)));
         }
-        let mut rng = key.stream();
+        let mut rng = key.named("singly").stream();
         for index in 0..count {
-            let ([start, end], t) = ([self.ends[0][index], self.ends[1][index]], self.t[index]);
             let within =
                 if self.walled { Band { low: self.within[0][index], high: self.within[1][index] } } else { Band::ALL };
+            if has_two_walls && within == Band::ALL && (self.needed[index] == 0.0 || self.stands(index, space, band)) {
+                continue;
+            }
+            let ([start, end], t) = ([self.ends[0][index], self.ends[1][index]], self.t[index]);
             let (gap, band) = (Gap { ends: [start, end], t, within }, space.lift(band, start));
             let stays = (end == within.low || end == within.high) && rng.uniform() < gap.stay_probability(band);
             let exit = if stays { Exit { before: t, after: 0.0, value: end } } else { gap.exit(band, &mut rng) };
@@ -58,19 +74,65 @@ impl<const N: usize> Exits<N> {
         }
     }
 
-    /// Each stage has a loop of its own, since short chains of dependent steps keep the processor full.
+    fn stands(&self, index: usize, space: Space, band: Band) -> bool {
+        let (start, value) = (self.ends[0][index], self.values[index]);
+        let Band { low, high } = space.lift(band, start);
+        let distances =
+            if value - low < high - value { [start - low, high - start] } else { [high - start, start - low] };
+        self.needed[index] < rho(distances, high - low, self.times[0][index])
+    }
+
+    /// Takes each wall in proportion to the chance of meeting it, exp(−(α + δ)²/2t), or that which the start is past.
     #[inline(always)]
-    fn draw_at_one_wall<S: Simd>(&mut self, simd: S, count: usize, wall: usize, level: f64, key: Key) {
-        let (mut lanes, sign, vectors) = (Lanes::new(simd, key), [1.0, -1.0][wall], 2 * count.div_ceil(16));
-        let [starts, ends, durations, walls] = [&self.ends[0], &self.ends[1], &self.t, &self.within[wall]]
-            .map(|column| &column.as_chunks::<8>().0[..vectors]);
+    fn choose_walls<S: Simd>(&mut self, simd: S, vectors: usize, space: Space, band: Band, lanes: &mut Lanes<S>) {
+        for k in 0..vectors {
+            let (start, end, t) = (at(simd, &self.ends[0], k), at(simd, &self.ends[1], k), at(simd, &self.t, k));
+            let ([low, high], u) = (space.lift_x8(band, start), lanes.uniforms());
+            let (down, up) = (start - low + (end - low).abs(), high - start + (end - high).abs());
+            let goes_up = (ln(u / (-u + 1.0)) * (t + t)).simd_lt((down - up) * (down + up));
+            let goes_up = (goes_up & start.simd_gt(low)) | start.simd_ge(high);
+            self.values.as_chunks_mut().0[k] = *goes_up.select(high, low);
+        }
+    }
+
+    /// Draws what ρ must exceed, and tries the bound of its first image, 1 − (1 + 2α′/α)·exp(−2α′w/s).
+    #[inline(always)]
+    fn screen<S: Simd>(&mut self, simd: S, vectors: usize, space: Space, band: Band, lanes: &mut Lanes<S>) {
+        for k in 0..vectors {
+            let (start, value, s) =
+                (at(simd, &self.ends[0], k), at(simd, &self.values, k), at(simd, &self.times[0], k));
+            let ([low, high], u) = (space.lift_x8(band, start), lanes.uniforms());
+            let (alpha, other) = ((start - value).abs(), value.simd_eq(low).select(high - start, start - low));
+            let slack = ln((-u + 1.0) * alpha / (alpha + other + other)) * s + other * (high - low) * (2.0 - 1e-12);
+            self.needed.as_chunks_mut().0[k] =
+                *(slack.simd_gt(0.0) | s.simd_eq(0.0)).select(f64x8::splat(simd, 0.0), u);
+        }
+    }
+
+    /// Draws when each gap reaches its value, as if the band had no other wall. It may be kept off its own `wall`. Each
+    /// stage has a loop of its own, since short chains of dependent steps keep the processor full.
+    #[inline(always)]
+    fn hit_walls<S: Simd>(
+        &mut self,
+        simd: S,
+        vectors: usize,
+        space: Space,
+        band: Band,
+        wall: Option<usize>,
+        lanes: &mut Lanes<S>,
+    ) {
+        let (is_walled, wall) = (wall.is_some(), wall.unwrap_or(0));
+        let (level, sign) = [(band.low, 1.0), (band.high, -1.0)][wall];
+        let [starts, ends, durations, walls, values] =
+            [&self.ends[0], &self.ends[1], &self.t, &self.within[wall], &self.values]
+                .map(|column| &column.as_chunks::<8>().0[..vectors]);
         let [befores, afters] = self.times.each_mut().map(|column| &mut column.as_chunks_mut::<8>().0[..vectors]);
         let zero = f64x8::splat(simd, 0.0);
         // Until the last stage, `befores` holds the normal numbers and `afters` how far δ is beyond its least.
         for pair in befores.as_chunks_mut::<2>().0 {
             *pair = lanes.normals().map(|z| *z);
         }
-        for k in 0..if self.walled { vectors } else { 0 } {
+        for k in 0..if is_walled { vectors } else { 0 } {
             let (end, own, t) = (
                 f64x8::load_array(simd, ends[k]),
                 f64x8::load_array(simd, walls[k]),
@@ -87,10 +149,10 @@ impl<const N: usize> Exits<N> {
         }
         for k in 0..vectors {
             let (z, t) = (f64x8::load_array(simd, befores[k]), f64x8::load_array(simd, durations[k]));
-            let (alpha, mut delta) =
-                ((f64x8::load_array(simd, starts[k]) - level) * sign, (f64x8::load_array(simd, ends[k]) - level).abs());
-            let mut then_hits = zero.is_nan();
-            if self.walled {
+            let (start, value) = (f64x8::load_array(simd, starts[k]), f64x8::load_array(simd, values[k]));
+            let (alpha, mut delta) = ((start - value).abs(), (f64x8::load_array(simd, ends[k]) - value).abs());
+            let ([low, high], mut then_hits) = (space.lift_x8(band, start), zero.is_nan());
+            if is_walled {
                 (delta, then_hits) =
                     (delta + f64x8::load_array(simd, afters[k]), f64x8::load_array(simd, walls[k]).is_finite());
             }
@@ -99,8 +161,13 @@ impl<const N: usize> Exits<N> {
             let (chance, total) = (then_hits.select((root + alpha * alpha) * delta, root), root + product);
             let early = (lanes.uniforms() * then_hits.select(total * (alpha + delta), total)).simd_lt(chance);
             let (before, after) = (early.select(alpha * alpha, root), early.select(root, delta * delta));
-            let (scale, at_once) = (t / (before + after), alpha.simd_le(0.0));
+            let (scale, at_once) = (t / (before + after), start.simd_le(low) | start.simd_ge(high));
             (befores[k], afters[k]) = (*at_once.select(zero, before * scale), *at_once.select(t, after * scale));
         }
     }
+}
+
+#[inline(always)]
+fn at<S: Simd>(simd: S, column: &[f64], vector: usize) -> f64x8<S> {
+    f64x8::load_array(simd, column.as_chunks().0[vector])
 }

@@ -144,6 +144,34 @@ impl Generator {
         move |i, j| squared.as_ref().map_or_else(|| entry(i, j), |matrix| matrix[(i, j)])
     }
 
+    /// The time by which a bridge from i to j that jumps has done so with probability `u`.
+    ///
+    /// It has none before s with probability exp(sQᵢᵢ) exp((t − s)Q)ᵢⱼ / exp(tQ)ᵢⱼ. That is nearly linear in
+    /// v = 1 − exp(sQᵢᵢ), so false position in v, with the weights of Anderson and Björck, inverts it in a few steps.
+    fn first_jump(&self, i: usize, j: usize, t: f64, u: f64) -> f64 {
+        let rate = self.rates[(i, i)];
+        let time = |v: f64| ((-v).ln_1p() / rate).min(t);
+        let (all, never) = (self.exp(t)(i, j), if i == j { (t * rate).exp() } else { 0.0 });
+        let level = all - u * (all - never);
+        // Two values of v on either side of the root, each with its excess over the level.
+        let (mut kept, mut last) = ((0.0, all - level), (-(t * rate).exp_m1(), never - level));
+        for _ in 0..100 {
+            if last.1.abs() <= 1e-15 * all {
+                break;
+            }
+            let v = (kept.0 * last.1 - last.0 * kept.1) / (last.1 - kept.1);
+            let excess = (1.0 - v) * self.exp(t - time(v))(i, j) - level;
+            if (excess > 0.0) == (last.1 > 0.0) {
+                kept.1 *= Some(1.0 - excess / last.1).filter(|&weight| weight > 0.0).unwrap_or(0.5);
+            } else {
+                kept = last;
+            }
+            last = (v, excess);
+        }
+        // Strictly inside the leg, where each state on the way to j has a chance.
+        time(last.0).min(t * (1.0 - f64::EPSILON))
+    }
+
     fn index(&self, spin: &[f64]) -> usize {
         (spin[0] - f64::from(self.first)) as usize
     }
@@ -195,9 +223,10 @@ impl Cables for Generator {
         Ok(())
     }
 
-    fn stay_probability(&self, [start, _]: [&[f64]; 2], t: f64, _: Band) -> f64 {
+    fn stays(&self, [start, _]: [&[f64]; 2], t: f64, _: Band, u: f64) -> bool {
         let i = self.index(start);
-        (t * self.rates[(i, i)]).exp() / self.exp(t)(i, i)
+        let never_jumps = (t * self.rates[(i, i)]).exp();
+        u < never_jumps || u * self.exp(t)(i, i) < never_jumps
     }
 
     fn value(&self, leg: &Leg, before: f64, after: f64, rng: &mut Stream) -> Spin {
@@ -214,19 +243,11 @@ impl Cables for Generator {
             legs.push(leg);
             return Some(legs.len() - 1);
         }
-        if leg.within.is_some() || (i == j && u < self.stay_probability([&leg.ends[0]; 2], t, band)) {
+        if leg.within.is_some() || (i == j && self.stays([&leg.ends[0]; 2], t, band, u)) {
             legs.push(Leg { within: Some(band), ..leg });
             return None;
         }
-        // There is no jump before s with probability exp(sQᵢᵢ) exp((t − s)Q)ᵢⱼ / exp(tQ)ᵢⱼ. Bisection inverts that.
-        let waits = |s: f64| (s * self.rates[(i, i)]).exp() * self.exp(t - s)(i, j);
-        let (level, mut range) =
-            (waits(t) + rng.uniform() * (waits(0.0) - waits(t)), [0.0, t.min(-800.0 / self.rates[(i, i)])]);
-        for _ in 0..50 {
-            let middle = (range[0] + range[1]) / 2.0;
-            range[usize::from(waits(middle) < level)] = middle;
-        }
-        let before = (range[0] + range[1]) / 2.0;
+        let before = self.first_jump(i, j, t, rng.uniform());
         let (rest, [start, end]) = (self.exp(t - before), leg.ends);
         let next = self.draw(|k| if self.rates[(i, k)] > 0.0 { self.rates[(i, k)] * rest(k, j) } else { 0.0 }, rng);
         legs.extend([

@@ -37,8 +37,8 @@ impl Cables for Massive {
         Ok(())
     }
 
-    fn stay_probability(&self, [start, end]: [&[f64]; 2], t: f64, _: Band) -> f64 {
-        -(-2.0 * start[0] * end[0] / self.clock(t)).exp_m1()
+    fn stays(&self, [start, end]: [&[f64]; 2], t: f64, _: Band, u: f64) -> bool {
+        (1.0 - u).ln() * self.clock(t) > -2.0 * start[0] * end[0]
     }
 
     fn value(&self, leg: &Leg, before: f64, after: f64, rng: &mut Stream) -> Spin {
@@ -54,7 +54,7 @@ impl Cables for Massive {
             legs.push(leg);
             return Some(legs.len() - 1);
         }
-        if leg.within.is_some() || u < self.stay_probability([&[start], &[end]], leg.t, band) {
+        if leg.within.is_some() || self.stays([&[start], &[end]], leg.t, band, u) {
             legs.push(Leg { within: Some(band), ..leg });
             return None;
         }

@@ -19,6 +19,12 @@ const LONG: f64 = 0.7;
 /// Below this duration, two terms of the expansion in t are exact to rounding on S², away from the antipode.
 const BRIEF: f64 = 1e-6;
 
+/// On S² the modes are also quicker than the integral down to this duration, at angles where they cancel no worse.
+const MEDIUM: f64 = 0.004;
+
+/// Against the squared chord, the slope of ln p_t is at most this less 1/2t. At no duration is it above 1/6 less that.
+const BEND: f64 = 0.17;
+
 /// The unit sphere of vectors with three or four components.
 #[derive(Clone, Copy, Debug)]
 pub struct Sphere(usize);
@@ -41,7 +47,7 @@ impl Sphere {
     /// # Ok::<(), cablefield_numerics::Error>(())
     /// ```
     pub fn log_kernel_at(self, t: f64, d: f64) -> f64 {
-        if t >= LONG {
+        if t >= LONG || (self.0 == 3 && t > MEDIUM && d * d * LONG < PI * PI * t) {
             return self.by_modes(t, d.cos()).ln();
         }
         let (spread, d) = (TAU * t, d.clamp(1e-100, PI - 1e-15));
@@ -61,17 +67,6 @@ impl Sphere {
         self.log_kernel_at(t, 2.0 * (q.sqrt() / 2.0).min(1.0).asin())
     }
 
-    /// Whether the kernel at the squared chord `far`, over that at `near`, is below `u`. The kernel over the Gaussian
-    /// rises with the angle d, and falls if it is multiplied by (sin d)/d; those two bounds settle most short edges.
-    pub fn ratio_is_below(self, t: f64, far: f64, near: f64, u: f64) -> bool {
-        let ([d, e], level) = ([far, near].map(|q| 2.0 * (q.sqrt() / 2.0).min(1.0).asin()), u.ln());
-        let flat = (e - d) * (e + d) / (2.0 * t);
-        let stretch = |q: f64, d: f64| if q > 0.0 { d / (q * (1.0 - q / 4.0)).sqrt() } else { 1.0 };
-        level > flat
-            && (level > flat + (stretch(far, d) / stretch(near, e)).ln()
-                || level > self.log_kernel_at(t, d) - self.log_kernel_at(t, e))
-    }
-
     fn by_modes(self, t: f64, x: f64) -> f64 {
         let (m, fall) = (self.0 as f64 - 1.0, (-t).exp());
         let (mut sum, mut weight, mut ratio, mut last, mut present, mut l) =
@@ -79,27 +74,53 @@ impl Sphere {
         while weight > 1e-17 {
             (weight, ratio) = (weight * ratio, ratio * fall);
             sum += weight * present * if self.0 == 3 { 2.0 * l + 1.0 } else { (l + 1.0) * (l + 1.0) };
-            (last, present, l) = (present, ((2.0 * l + m - 1.0) * x * present - l * last) / (l + m - 1.0), l + 1.0);
+            let share = l / (l + m - 1.0);
+            (last, present, l) = (present, (1.0 + share) * x * present - share * last, l + 1.0);
         }
         sum / if self.0 == 3 { 4.0 * PI } else { 2.0 * PI * PI }
     }
 
-    /// Draws from the density ∝ exp(`pull`·z).
-    fn von_mises_fisher(self, pull: &[f64], rng: &mut Stream) -> Spin {
-        let kappa = dot(pull, pull).sqrt();
+    /// Draws from the density ∝ exp(−Σ slope·|end − z|²).
+    fn von_mises_fisher(self, [a, b]: [&[f64]; 2], slopes: [f64; 2], rng: &mut Stream) -> Spin {
+        let pull: [f64; 4] =
+            std::array::from_fn(|k| if k < self.0 { 2.0 * (slopes[0] * a[k] + slopes[1] * b[k]) } else { 0.0 });
+        let kappa = dot(&pull, &pull).sqrt();
         loop {
             if kappa < 1.0 {
                 let spin = self.uniform(rng);
-                if rng.exponential() > kappa - dot(pull, &spin) {
+                if rng.exponential() > kappa - dot(&pull, &spin) {
                     return spin;
                 }
                 continue;
             }
-            let versine = (rng.exponential() + if self.0 == 4 { rng.normal().powi(2) / 2.0 } else { 0.0 }) / kappa;
+            let spread = kappa.recip();
+            let versine = (rng.exponential() + if self.0 == 4 { rng.normal().powi(2) / 2.0 } else { 0.0 }) * spread;
             if versine < 2.0 && (self.0 == 3 || rng.uniform().powi(2) < 1.0 - versine / 2.0) {
-                let mean: Spin = pull.iter().map(|part| part / kappa).collect();
-                let (aside, sine) = (random_direction(self.0, &[&mean], rng), (versine * (2.0 - versine)).sqrt());
-                return mean.iter().zip(aside).map(|(mean, aside)| (1.0 - versine) * mean + sine * aside).collect();
+                let mean = pull.map(|part| part * spread);
+                let noise = [rng.normal(), rng.normal(), rng.normal(), if self.0 == 4 { rng.normal() } else { 0.0 }];
+                let along = dot(&noise, &mean);
+                let aside: [f64; 4] = std::array::from_fn(|k| noise[k] - along * mean[k]);
+                let scale = (versine * (2.0 - versine) / dot(&aside, &aside)).sqrt();
+                let spin = std::array::from_fn(|k| (1.0 - versine) * mean[k] + scale * aside[k]);
+                return Spin::from_buf_and_len(spin, self.0);
+            }
+        }
+    }
+
+    /// A bridge between near ends, with the tangents at 0 for its envelope. The kernel falls no faster than the Gaussian
+    /// of the angle, whose square is below q + 0.37q², so nearly every draw is accepted with no kernel at all.
+    fn short_bridge(self, ends: [&[f64]; 2], times: [f64; 2], rng: &mut Stream) -> Spin {
+        let rates = times.map(|t| 0.5 / t);
+        loop {
+            let spin = self.von_mises_fisher(ends, rates.map(|rate| rate - BEND), rng);
+            let (chords, level) = (ends.map(|end| chord_squared(end, &spin)), rng.exponential());
+            let most = |k: usize| chords[k] * (BEND + 0.37 * chords[k] * rates[k]);
+            let shortfall = |k: usize| {
+                let fall = self.log_kernel_at(times[k], 0.0) - self.log_kernel_at_chord(times[k], chords[k]);
+                fall - (rates[k] - BEND) * chords[k]
+            };
+            if level > most(0) + most(1) || level > shortfall(0) + shortfall(1) {
+                return spin;
             }
         }
     }
@@ -170,8 +191,11 @@ impl SpinSpace for Sphere {
     fn bridge(&self, a: &[f64], b: &[f64], before: f64, after: f64, rng: &mut Stream) -> Spin {
         // It covers the error of a slope that is a central difference.
         const HEADROOM: f64 = 1e-3;
-        let (t, apart) = (before + after, angle(a, b));
-        let variance = (before * after / t).min(0.5);
+        let t = before + after;
+        if t <= 1.5 && chord_squared(a, b).powi(2) < 8.0 * t {
+            return self.short_bridge([a, b], [before, after], rng);
+        }
+        let (apart, variance) = (angle(a, b), (before * after / t).min(0.5));
         let tangent = |own: f64| {
             let d = apart * own / t;
             let step = (variance + d.sin() * variance.sqrt()) / 32.0;
@@ -181,9 +205,8 @@ impl SpinSpace for Sphere {
         };
         let first = tangent(before);
         let second = if after == before { first } else { tangent(after) };
-        let pull: Spin = a.iter().zip(b).map(|(a, b)| -2.0 * (first.2 * a + second.2 * b)).collect();
         loop {
-            let spin = self.von_mises_fisher(&pull, rng);
+            let spin = self.von_mises_fisher([a, b], [-first.2, -second.2], rng);
             let shortfall = |end: &[f64], own: f64, (q, height, slope): (f64, f64, f64)| {
                 height + slope * (chord_squared(end, &spin) - q) - self.log_kernel(own, end, &spin)
             };
@@ -191,5 +214,21 @@ impl SpinSpace for Sphere {
                 return spin;
             }
         }
+    }
+
+    /// The kernel over the Gaussian rises with the angle d, and falls if it is multiplied by (sin d)/d. Those bounds settle
+    /// most edges, and cruder ones in the chord most short edges.
+    fn misses_mirror(&self, t: f64, a: &[f64], b: &[f64], normal: &[f64], u: f64) -> bool {
+        let (near, further, level) = (chord_squared(a, b), 4.0 * dot(a, normal) * dot(b, normal), u.ln());
+        let (far, fall) = (near + further, further / (2.0 * t));
+        if level > BEND * further - fall || level * (1.0 - far / 4.0) < -fall {
+            return level > BEND * further - fall;
+        }
+        let [d, e] = [far, near].map(|q| 2.0 * (q.sqrt() / 2.0).min(1.0).asin());
+        let flat = (e - d) * (e + d) / (2.0 * t);
+        let stretch = |q: f64, d: f64| if q > 0.0 { d / (q * (1.0 - q / 4.0)).sqrt() } else { 1.0 };
+        level > flat
+            && (level > flat + (stretch(far, d) / stretch(near, e)).ln()
+                || level > self.log_kernel_at(t, d) - self.log_kernel_at(t, e))
     }
 }

@@ -10,8 +10,8 @@ use cablefield_numerics::{Key, vectorized};
 use fearless_simd::{f32x16, f64x8, i32x16, prelude::*};
 use std::f64::consts::LOG2_E;
 
-/// Two chances are compared. Each adds four exponentials of at most 1, and the rest is rounding.
-const MARGIN: f32 = 10.0 * ROUGH_EXP2_ERROR;
+/// Up to three chances are compared. Each adds four exponentials of at most 1, and the rest is rounding.
+const MARGIN: f32 = 14.0 * ROUGH_EXP2_ERROR;
 
 /// The gaps of a block, one to a slot. The slices of values have a whole number of words.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +24,8 @@ pub struct Gaps<'a> {
     pub beta: f64,
     /// The lower and upper walls that each is known to stay between, if any is.
     pub within: Option<[&'a [f64]; 2]>,
+    /// Or else a band that each starts in and is known to leave, if there is one.
+    pub left: Option<Band>,
 }
 
 type Pair<S> = [f64x8<S>; 2];
@@ -42,8 +44,8 @@ impl Gaps<'_> {
         // Short loops with short chains of dependent steps keep the processor full, so each stage has its own.
         const WORDS: usize = 4;
         let Band { low, high } = bands[0];
-        let level =
-            (self.within.is_none() && (high - low).is_infinite()).then_some(if low.is_finite() { low } else { high });
+        let is_free = self.within.is_none() && self.left.is_none();
+        let level = (is_free && (high - low).is_infinite()).then_some(if low.is_finite() { low } else { high });
         vectorized!(simd => for (group, open) in open[..self.ends[0].len() / 64].chunks_mut(WORDS).enumerate() {
             if open.iter().all(|&word| word == 0) {
                 continue;
@@ -83,7 +85,14 @@ impl Gaps<'_> {
 
     #[inline(never)]
     fn stays(&self, space: Space, bands: &[Band], slot: usize, u: f64) -> bool {
-        bands.iter().any(|&band| u < self.at(slot).stay_probability(space.lift(band, self.ends[0][slot])))
+        let (gap, lift) = (self.at(slot), |band| space.lift(band, self.ends[0][slot]));
+        bands.iter().map(|&band| lift(band)).any(|band| match self.left.map(lift) {
+            None => u < gap.stay_probability(band),
+            Some(left) => {
+                let [own, new, both] = [left, band, band.meet(left)].map(|band| gap.stay_probability(band));
+                new == 1.0 || u * (1.0 - own) < new - both
+            }
+        })
     }
 
     /// −2/t, in the base of [`rough_exp2`].
@@ -104,6 +113,18 @@ impl Gaps<'_> {
                     (space.lift_x8(*other, x[k]), low[k].simd_le(x[k]) & x[k].simd_le(high[k]));
                 (low[k], high[k]) = (in_first.select(low[k], other_low), in_first.select(high[k], other_high));
             }
+        }
+        if let Some(left) = self.left {
+            let (mut own_low, mut own_high, new) = (x, x, survival_bounds(x, y, low, high, rate));
+            for k in 0..2 {
+                [own_low[k], own_high[k]] = space.lift_x8(left, x[k]);
+                (low[k], high[k]) = (low[k].max(own_low[k]), high[k].min(own_high[k]));
+            }
+            let (own, both) = (survival_bounds(x, y, own_low, own_high, rate), survival_bounds(x, y, low, high, rate));
+            return [
+                u.mul_add(-own[0].max(0.0) + 1.0, MARGIN).simd_lt(new[0] - both[1]).to_bitmask(),
+                u.mul_sub(-own[1] + 1.0, MARGIN).simd_gt(new[1] - both[0].max(0.0)).to_bitmask(),
+            ];
         }
         let (mut known, mut implied) = ([f32x16::splat(simd, 1.0); 2], 0);
         if let Some([own_low, own_high]) = self.within {

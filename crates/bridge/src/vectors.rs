@@ -37,6 +37,12 @@ pub trait SpinSpace: Send + Sync + 'static {
 
     /// Draws the spin of a bridge at the time that is `before` from its start `a` and `after` from its end `b`.
     fn bridge(&self, a: &[f64], b: &[f64], before: f64, after: f64, rng: &mut Stream) -> Spin;
+
+    /// Whether p_t(a, Rb)/p_t(a, b) is below `u`, for two spins on one side of the mirror R with this unit normal, which
+    /// may leave out its last zeros. Write your own only to make it faster.
+    fn misses_mirror(&self, t: f64, a: &[f64], b: &[f64], normal: &[f64], u: f64) -> bool {
+        u.ln() > self.log_kernel(t, a, &reflected(b, normal)) - self.log_kernel(t, a, b)
+    }
 }
 
 /// a·b.
@@ -61,6 +67,7 @@ pub fn reflected(spin: &[f64], normal: &[f64]) -> Spin {
     shifted(spin, normal, -2.0 * dot(spin, normal))
 }
 
+#[inline]
 fn shifted(spin: &[f64], direction: &[f64], by: f64) -> Spin {
     let mut spin = Spin::from_slice(spin);
     spin.iter_mut().zip(direction).for_each(|(part, along)| *part += by * along);
@@ -102,22 +109,29 @@ impl Hemispheres {
         }
     }
 
+    /// Whether `u` is below the chance that a free bridge misses a mirror.
+    fn misses(&self, [a, b]: [&[f64]; 2], t: f64, normal: [f64; 2], u: f64) -> bool {
+        dot(a, &normal).min(dot(b, &normal)) > ROUNDING && self.0.misses_mirror(t, a, b, &normal, 1.0 - u)
+    }
+
     /// Draws where a free leg that starts inside first meets the wall, given that it does.
     fn cross(&self, leg: Leg, band: Band, rng: &mut Stream, legs: &mut Vec<Leg>) {
         let (normal, [mut start, end]) = (normal(band), leg.ends);
         let beyond = |spin: &[f64]| shifted(spin, &normal, -2.0 * dot(spin, &normal).max(0.0));
         // Until the crossing, the path is a free bridge from `start` to `goal`. What it does later is not kept.
         let (mut goal, mut t, mut after) = (beyond(&end), leg.t, 0.0);
+        legs.reserve(HALVINGS);
         for _ in 0..HALVINGS {
             if t < SHORTEST {
                 break;
             }
             t /= 2.0;
             let middle = self.0.bridge(&start, &goal, t, t, rng);
-            if rng.uniform() < self.crossing([&start, &middle], t, normal) {
-                (goal, after) = (beyond(&middle), after + t);
+            if self.misses([&start, &middle], t, normal, rng.uniform()) {
+                let ends = [std::mem::replace(&mut start, Spin::from_slice(&middle)), middle];
+                legs.push(Leg { ends, t, within: Some(band) });
             } else {
-                legs.push(Leg { ends: [std::mem::replace(&mut start, middle.clone()), middle], t, within: Some(band) });
+                (goal, after) = (beyond(&middle), after + t);
             }
         }
         let wall = normalised(&shifted(&start, &normal, -dot(&start, &normal)));
@@ -127,7 +141,7 @@ impl Hemispheres {
 
     /// For a leg that stays in a half, the chance that a free one would; 0 for the last sliver before a crossing.
     fn survival(&self, leg: &Leg) -> f64 {
-        leg.within.map_or(1.0, |band| self.stay_probability([&leg.ends[0], &leg.ends[1]], leg.t, band))
+        leg.within.map_or(1.0, |band| 1.0 - self.crossing([&leg.ends[0], &leg.ends[1]], leg.t, normal(band)))
     }
 }
 
@@ -140,8 +154,8 @@ impl Cables for Hemispheres {
         Ok(())
     }
 
-    fn stay_probability(&self, ends: [&[f64]; 2], t: f64, band: Band) -> f64 {
-        1.0 - self.crossing(ends, t, normal(band))
+    fn stays(&self, ends: [&[f64]; 2], t: f64, band: Band, u: f64) -> bool {
+        self.misses(ends, t, normal(band), u)
     }
 
     fn value(&self, leg: &Leg, before: f64, after: f64, rng: &mut Stream) -> Spin {
@@ -152,10 +166,8 @@ impl Cables for Hemispheres {
         // A leg that is unlikely to have stayed is as rare as it is costly.
         loop {
             let spin = self.0.bridge(start, end, before, after, rng);
-            let stays = |band| {
-                self.stay_probability([start, &spin], before, band) * self.stay_probability([&spin, end], after, band)
-            };
-            if leg.within.is_none_or(|band| rng.uniform() < stays(band)) {
+            let mut stays = |ends, t, band| self.stays(ends, t, band, rng.uniform());
+            if leg.within.is_none_or(|band| stays([start, &spin], before, band) && stays([&spin, end], after, band)) {
                 return spin;
             }
         }
@@ -168,10 +180,10 @@ impl Cables for Hemispheres {
             legs.push(leg);
             return (!is_known).then(|| legs.len() - 1);
         }
-        let (crossing, survival) = (self.crossing([&leg.ends[0], &leg.ends[1]], leg.t, inward), self.survival(&leg));
+        let (ends, survival) = ([&leg.ends[0][..], &leg.ends[1]], self.survival(&leg));
         if survival < 1.0 - ROUNDING {
             // It must keep off another wall. Short enough parts of it are far from one of the two.
-            if crossing < ROUNDING * survival || survival == 0.0 || leg.t < SHORTEST {
+            if survival == 0.0 || leg.t < SHORTEST || self.crossing(ends, leg.t, inward) < ROUNDING * survival {
                 legs.push(leg);
                 return None;
             }
@@ -184,7 +196,7 @@ impl Cables for Hemispheres {
             legs.push(second);
             return Some(exit);
         }
-        if u < 1.0 - crossing {
+        if self.misses(ends, leg.t, inward, u) {
             legs.push(Leg { within: Some(band), ..leg });
             return None;
         }

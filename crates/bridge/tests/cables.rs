@@ -60,7 +60,18 @@ fn sphere_kernels_are_concave_in_the_chord_and_keep_their_bounds() {
             let (a, b, u) = (scale * rng.uniform(), scale * rng.uniform(), rng.uniform());
             let [near, middle, far] = [a.min(b), (a + b) / 2.0, a.max(b)].map(|q| sphere.log_kernel_at_chord(t, q));
             assert!(2.0 * middle - near - far > -1e-11 * (1.0 + far.abs()), "{sphere:?} at {t}");
-            assert_eq!(sphere.ratio_is_below(t, a.max(b), a.min(b), u), (far - near).exp() < u, "{sphere:?} at {t}");
+            let fall = sphere.log_kernel_at(t, 0.0) - middle;
+            let (q, slack) = ((a + b) / 2.0, 1e-12 * (1.0 + middle.abs()));
+            let bounds = q / (2.0 * t) - q / 6.0 - slack..=(q + 0.37 * q * q) / (2.0 * t) + slack;
+            assert!(bounds.contains(&fall), "{sphere:?} at {t}: {fall} at {q}");
+            // Two spins on one side of the mirror σ₂ = 0.
+            let [x, y] = [a, b].map(|q| {
+                let mut spin = sphere.uniform(&mut rng);
+                (spin[0], spin[1]) = (spin[0] + 2.0 / q.sqrt() - 1.0, spin[1].abs());
+                normalised(&spin)
+            });
+            let ratio = sphere.log_kernel(t, &x, &reflected(&y, &[0.0, 1.0])) - sphere.log_kernel(t, &x, &y);
+            assert_eq!(sphere.misses_mirror(t, &x, &y, &[0.0, 1.0], u), ratio.exp() < u, "{sphere:?} at {t}");
         }
     }
 }
@@ -70,9 +81,15 @@ fn sphere_kernels_are_concave_in_the_chord_and_keep_their_bounds() {
 fn sphere_bridges_have_the_law_of_their_kernels() {
     let mut rng = Key::new(2).stream();
     for sphere in spheres() {
-        for (s, t, d) in
-            [(0.3, 0.5, 1.0), (0.01, 0.03, PI), (1e-10, 3e-10, 2e-5), (3.0, 0.05, 2.0), (1e-3, 2.0, 3.0_f64)]
-        {
+        for (s, t, d) in [
+            (0.3, 0.5, 1.0),
+            (1.2, 0.3, 2.0),
+            (0.02, 0.03, 0.75),
+            (0.01, 0.03, PI),
+            (1e-10, 3e-10, 2e-5),
+            (3.0, 0.05, 2.0),
+            (1e-3, 2.0, 3.0_f64),
+        ] {
             let (a, b, end) = (
                 sphere.at_angle(0.0),
                 sphere.at_angle(d),
@@ -110,6 +127,25 @@ fn transitions_keep_their_relative_accuracy() {
             (chances[3] / vacant - 1.0).abs() < 1e-12 && (chances[5] / other - 1.0).abs() < 1e-8,
             "at {t}: {chances:?}"
         );
+    }
+}
+
+/// There is no jump before s with probability exp(sQᵢᵢ) exp((t − s)Q)ᵢⱼ / exp(tQ)ᵢⱼ.
+#[test]
+fn first_jumps_have_their_law_on_short_and_on_long_edges() {
+    let (generator, mut rng) = (Generator::dilute(0, 2, 0.7, 1.5).unwrap(), Key::new(4).stream());
+    for (t, (i, j)) in
+        [1e-9, 1e-3, 0.8, 30.0, 1e9].into_iter().flat_map(|t| [(1, 0), (1, 2), (0, 2), (1, 1)].map(|ends| (t, ends)))
+    {
+        let waits = |s: f64| (-s * if i == 0 { 3.0 } else { 0.7 }).exp() * generator.transitions(t - s)[3 * i + j];
+        let mut rank = |_| {
+            let (leg, mut legs) =
+                (Leg::free(Spin::from_elem(i as f64, 1), Spin::from_elem(j as f64, 1), t), Vec::new());
+            generator.follow(leg, Band { low: i as f64 - 0.25, high: i as f64 + 0.25 }, 1.0, &mut rng, &mut legs);
+            (waits(legs[0].t) - waits(t)) / (waits(0.0) - waits(t))
+        };
+        // So short an edge never leaves and comes back.
+        assert!((i == j && t < 1e-6) || kolmogorov_smirnov((0..5000).map(&mut rank)) > THRESHOLD, "{i} to {j} in {t}");
     }
 }
 

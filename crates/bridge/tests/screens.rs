@@ -73,13 +73,19 @@ fn windings_and_stays_are_those_of_single_gaps() {
             lengths: &lengths,
             beta,
             within: (round % 3 == 0).then_some([&low, &high]),
+            left: (round % 3 == 1).then(|| Band { low: -PI * scale * rng.uniform(), high: wall(&mut rng) }),
         };
+        let holds = |value| space.holds(band, value) && gaps.left.is_none_or(|left| space.holds(left, value));
         let stays = |slot: usize| {
-            key.named("u").uniform(slot as u64) < gaps.at(slot).stay_probability(space.lift(band, tails[slot]))
+            let (u, chance) = (key.named("u").uniform(slot as u64), |band| gaps.at(slot).stay_probability(band));
+            let new = space.lift(band, tails[slot]);
+            let left = gaps.left.map(|left| space.lift(left, tails[slot]));
+            let given = |left| chance(new) == 1.0 || u * (1.0 - chance(left)) < chance(new) - chance(new.meet(left));
+            holds(tails[slot]) && holds(heads[slot]) && left.map_or(u < chance(new), given)
         };
         let mut inside = [0; 16];
         (0..SLOTS)
-            .filter(|&slot| space.holds(band, tails[slot]) && space.holds(band, heads[slot]))
+            .filter(|&slot| holds(tails[slot]) && holds(heads[slot]))
             .for_each(|slot| bits::insert(&mut inside, slot));
         for (name, level) in simd::available() {
             let (mut fast, mut open) = (heads.clone(), [u64::MAX; 16]);

@@ -16,10 +16,11 @@
 //! ```
 
 #[cfg(feature = "command")]
+#[doc(hidden)]
 pub mod command;
 
 pub use cablefield_bridge::{
-    Band, Exit, Gap, Generator, Space, Sphere, Spin, SpinSpace, Weight, band_survival, circle_bridge, circle_step,
+    Band, Generator, Space, Sphere, Spin, SpinSpace, Weight, band_survival, circle_bridge, circle_step,
     half_circle_survival, line_bridge, log_circle_kernel, wrap,
 };
 pub use cablefield_explore::{Clusters, ConditionalMean, Connection, Field, Growth, Origin, Refinement, Sample, Set};
@@ -31,7 +32,6 @@ pub use cablefield_graph::{
 };
 pub use cablefield_numerics::threads::with_threads;
 pub use cablefield_numerics::{Error, Key, Result, Stop, Stream};
-pub use cablefield_output as output;
 pub use cablefield_output::{Picture, Plot, Scene, Subject, View};
 pub use cablefield_sample::{Bridges, Chain, Gff, Jumps, Kind, Model, Rotors, Start, State, Update, Vectors, Villain};
 pub use cablefield_study::{

@@ -1,8 +1,8 @@
 //! All clusters at once. Infinitely many lie inside edges, so these are the ones that have a vertex.
 
-use crate::{Field, Origin, Set};
+use crate::{Field, Set};
 use cablefield_bridge::Band;
-use cablefield_graph::{Components, End, Point, Vertex};
+use cablefield_graph::{Components, End, Vertex};
 use cablefield_numerics::{Bits, Result, bits};
 
 /// The clusters of a field, numbered from 0 in the order of their first vertices.
@@ -77,25 +77,26 @@ impl Clusters {
     }
 
     /// For each side, or for the level, the union of its clusters with their exact end points.
-    pub fn unions(&self) -> Result<Vec<Set>> {
-        let members: Vec<Point> =
-            (0..self.labels.len()).filter(|&vertex| self.labels[vertex] != Self::NONE).map(Point::Vertex).collect();
-        self.bands.iter().map(|&band| self.field.local_set(Origin::Points(&members), band)).collect()
+    pub fn unions(&self) -> Vec<Set> {
+        let union = |&band: &Band| {
+            let members = self.field.vertices_in(band);
+            let members = members.iter().filter(|&vertex| self.labels[vertex] != Self::NONE);
+            self.field.set_from(members.collect(), Vec::new(), band)
+        };
+        self.bands.iter().map(union).collect()
     }
 
     /// The length of each cluster.
-    pub fn lengths(&self) -> Result<Vec<f64>> {
+    pub fn lengths(&self) -> Vec<f64> {
         let (graph, mut lengths) = (&self.field.graph, vec![0.0; self.count]);
-        for union in self.unions()? {
-            for (edge, [from, to]) in
-                union.edges().flat_map(|edge| union.stretches(edge).map(move |stretch| (edge, stretch)))
-            {
+        for union in self.unions() {
+            for (edge, [from, to]) in union.all_stretches() {
                 let vertex: Vertex = graph.ends(edge)[if from.1.is_none() { End::Tail } else { End::Head } as usize];
                 if let Some(length) = lengths.get_mut(self.labels[vertex] as usize) {
                     *length += from.0.to(to.0, graph.length(edge));
                 }
             }
         }
-        Ok(lengths)
+        lengths
     }
 }

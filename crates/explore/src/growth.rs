@@ -111,7 +111,7 @@ impl Growth {
         // One vertex of a network can have most of its edges.
         let has_hub = |growth: &Self| {
             let (graph, mut edges) = (&growth.field.graph, 0);
-            for front in growth.fronts.iter().filter(|_| budget < usize::MAX && graph.lattice().is_none()) {
+            for front in growth.fronts.iter().filter(|_| graph.lattice().is_none()) {
                 if let Front::Vertex(vertex) = front.0.1 {
                     graph.for_each_incident(vertex, |_, _| edges += 1);
                 }

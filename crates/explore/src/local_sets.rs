@@ -2,7 +2,7 @@
 
 use crate::{Field, Growth, Origin, Set};
 use cablefield_bridge::Band;
-use cablefield_graph::{Point, SubsetBuilder};
+use cablefield_graph::{Edge, Point, Stretch, SubsetBuilder, Vertex};
 use cablefield_numerics::{Bits, Result};
 use cablefield_sample::Kind;
 use std::f64::consts::PI;
@@ -30,24 +30,26 @@ impl Field {
     /// cost follows the size of the set.
     pub fn local_set(&self, origin: Origin, band: Band) -> Result<Set> {
         let (sources, stretches) = self.launch(origin, band)?;
-        let budget = self.cables.as_plain().map_or(usize::MAX, |_| self.values.len() / GROWTH_COST);
-        let grown = (sources.len() <= budget / 8)
-            .then(|| Growth::launched(self, band, &sources, &stretches).finish_within(budget));
-        let subset = match (grown.flatten(), self.cables.as_plain()) {
-            (Some(subset), _) => subset,
-            (None, Some(path)) => {
-                let subset =
-                    path.local_set(band, &self.vertices_in(band), &Bits::from_indices(self.values.len(), sources));
-                if stretches.is_empty() {
-                    return Ok(Set::new(self, subset));
-                }
-                let mut builder = SubsetBuilder::from(subset);
-                stretches.into_iter().for_each(|(edge, stretch)| builder.add_stretch(edge, stretch));
-                builder.snapshot()
-            }
-            (None, None) => unreachable!("growth has a budget only on a Brownian path in one piece"),
+        Ok(self.set_from(sources, stretches, band))
+    }
+
+    /// The local set of these vertices and stretches, which lie in `band`.
+    pub(crate) fn set_from(&self, sources: Vec<Vertex>, stretches: Vec<(Edge, Stretch)>, band: Band) -> Set {
+        let grow = || Growth::launched(self, band, &sources, &stretches);
+        let (Some(track), budget) = (self.cables.as_whole(), self.values.len() / GROWTH_COST) else {
+            return grow().finish();
         };
-        Ok(Set::new(self, subset))
+        if let Some(subset) = (sources.len() <= budget / 8).then(|| grow().finish_within(budget)).flatten() {
+            return Set::new(self, subset);
+        }
+        let sources = Bits::from_indices(self.values.len(), sources);
+        let subset = track.local_set(&self.graph, &self.values, band, self.vertices_in(band), &sources);
+        if stretches.is_empty() {
+            return Set::new(self, subset);
+        }
+        let mut builder = SubsetBuilder::from(subset);
+        stretches.into_iter().for_each(|(edge, stretch)| builder.add_stretch(edge, stretch));
+        Set::new(self, builder.snapshot())
     }
 
     /// The points that are joined to the boundary by a path on which the field stays at or above `level`.

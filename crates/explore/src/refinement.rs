@@ -2,6 +2,7 @@
 
 use crate::Field;
 use crate::path::{mesh_offsets, mesh_parts};
+use crate::track::Track;
 use cablefield_graph::{Edge, Graph, Point};
 use cablefield_numerics::{Result, bits, ensure, memory};
 
@@ -18,27 +19,29 @@ impl Field {
     pub fn refine(&self, spacing: f64) -> Result<Refinement> {
         ensure!(spacing > 0.0, "the spacing must be positive, not {spacing}");
         self.bridges.check_cables()?;
-        let graph = &self.graph;
-        // An explored edge keeps a knot for each point.
-        let bytes = if self.cables.as_plain().is_some_and(|path| path.is_blank()) {
-            8.0
-        } else if self.cables.as_plain().is_some() {
-            80.0
-        } else {
-            300.0
+        let (graph, width, track) = (&self.graph, self.kind.width(), self.cables.as_whole());
+        // An explored edge keeps a knot or a leg for each point.
+        let bytes = match track {
+            Some(Track::Brownian(path)) if path.is_blank() => 8.0,
+            Some(Track::Brownian(_)) => 80.0,
+            Some(Track::Other(trail)) if trail.keeps_nothing() => 8.0 * width as f64,
+            _ => 300.0,
         };
-        memory::require(bytes * graph.lengths().total / spacing, format_args!("a mesh of spacing {spacing}"))?;
-        let counts: Vec<_> = graph.blocks_in_order().map(|block| (block, points_in(graph, block, spacing))).collect();
+        let (lengths, in_hand) = (graph.lengths(), if let Some(Track::Other(_)) = track { 300.0 } else { 0.0 });
+        let needed = (bytes * lengths.total + in_hand * lengths.max) / spacing;
+        memory::require(needed, format_args!("a mesh of spacing {spacing}"))?;
+        let counts: Vec<_> =
+            graph.blocks_in_order().map(|block| (block, width * points_in(graph, block, spacing))).collect();
         let mut inside = memory::zeros(counts.iter().map(|count| count.1).sum());
-        if let Some(path) = self.cables.as_plain() {
-            let mut rest = inside.as_mut_slice();
-            path.refine(
-                spacing,
-                counts.iter().map(|&(block, count)| (block, rest.split_off_mut(..count).unwrap_or_default())).collect(),
-            );
-        } else {
-            let points = |edge| offsets(graph, edge, spacing).map(move |offset| Point::Inside { edge, offset });
-            inside = self.spins_at(&graph.edges().flat_map(points).collect::<Vec<_>>())?;
+        let mut rest = inside.as_mut_slice();
+        let blocks = counts.iter().map(|&(block, count)| (block, rest.split_off_mut(..count).unwrap_or_default()));
+        match track {
+            Some(Track::Brownian(path)) => path.refine(spacing, blocks.collect()),
+            Some(Track::Other(trail)) => trail.refine(spacing, blocks.collect()),
+            _ => {
+                let points = |edge| offsets(graph, edge, spacing).map(move |offset| Point::Inside { edge, offset });
+                inside = self.spins_at(&graph.edges().flat_map(points).collect::<Vec<_>>())?;
+            }
         }
         Ok(Refinement { field: self.clone(), spacing, inside })
     }

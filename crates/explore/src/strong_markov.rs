@@ -28,14 +28,9 @@ impl Field {
     pub fn reveal(&self, points: &[Point], intervals: &[Interval]) -> Result<Set> {
         let (shape, mut builder) = (Subset::new(&self.graph, points, intervals)?, SubsetBuilder::new(&self.graph));
         shape.vertices().for_each(|vertex| _ = builder.add_vertex(vertex));
-        for edge in shape.edges() {
-            for stretch in shape.stretches(edge) {
-                let value = |spot| self.at(self.graph.point_at(edge, spot));
-                builder.add_stretch(
-                    edge,
-                    [(stretch[0].0, Some(value(stretch[0].0)?)), (stretch[1].0, Some(value(stretch[1].0)?))],
-                );
-            }
+        for (edge, [(from, _), (to, _)]) in shape.all_stretches() {
+            let side = |spot| self.at(self.graph.point_at(edge, spot)).map(|value| (spot, Some(value)));
+            builder.add_stretch(edge, [side(from)?, side(to)?]);
         }
         Ok(Set::new(self, builder.snapshot()))
     }
@@ -174,8 +169,8 @@ fn knots_outside(path: &Path, set: &Set, edge: Edge, key: Key) -> Vec<Knot> {
 
 /// As [`knots_outside`], for a trail. The legs on the set are never read.
 fn legs_outside(trail: &Trail, set: &Set, edge: Edge) -> Legs {
-    let (length, width, mut legs) = (trail.graph.length(edge), trail.kind.width(), Legs::new());
-    let at_vertex = |side: usize| Spin::from_slice(&trail.spins[trail.graph.ends(edge)[side] * width..][..width]);
+    let (length, mut legs) = (trail.graph.length(edge), Vec::new());
+    let at_vertex = |side: usize| Spin::from_slice(trail.ends(edge)[side]);
     let (mut reached, unread) = (Spot::end(End::Tail), Leg::free(at_vertex(0), at_vertex(1), length / trail.beta));
     for gap in set.gaps(edge) {
         let [start, end] = [0, 1].map(|side| match gap[side] {
@@ -187,7 +182,7 @@ fn legs_outside(trail: &Trail, set: &Set, edge: Edge) -> Legs {
         reached = gap[1].0;
     }
     legs.extend((reached < Spot::end(End::Head)).then_some((reached, unread)));
-    legs
+    legs.into()
 }
 
 impl ConditionalMean {

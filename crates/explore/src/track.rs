@@ -4,7 +4,7 @@ use crate::bonds::Bonds;
 use crate::path::Path;
 use crate::trail::Trail;
 use cablefield_bridge::{Band, Cables, Hemispheres, Massive};
-use cablefield_graph::{Edge, End, Graph, Spot};
+use cablefield_graph::{Components, Edge, End, Graph, Spot, Subset};
 use cablefield_numerics::{Bits, Key, Result, ensure};
 use cablefield_sample::{Bridges, Kind};
 use std::sync::Arc;
@@ -80,6 +80,22 @@ impl Track {
                 (from, value)
             }),
         }
+    }
+
+    /// The points that are joined in `band`, whose vertices are `inside`, to the vertices `sources`. The vertices have
+    /// these `values`.
+    pub fn local_set(&self, graph: &Graph, values: &[f64], band: Band, inside: Bits, sources: &Bits) -> Subset {
+        if let Self::Brownian(path) = self {
+            return path.local_set(band, &inside, sources);
+        }
+        let open = self.open_edges(&[band], std::slice::from_ref(&inside));
+        let reached = Components::of(graph, &open).reached_from(sources);
+        if let Self::Other(trail) = self {
+            return trail.cut_off(band, &inside, &open, &reached);
+        }
+        Subset::around(graph, &reached, &open, 1, |(), edge| {
+            End::BOTH.map(|end| (Spot::end(end), values[graph.ends(edge)[end as usize]]))
+        })
     }
 
     /// The edges that stay in one of `bands`, which is a band or all the sides, with the vertices `inside` each.

@@ -33,7 +33,7 @@ pub struct Patch {
     /// The last value also serves all the cuts after it, so a single level is stored once.
     values: Vec<f64>,
     /// Whether some part of an edge touches neither end.
-    has_islands: bool,
+    pub(crate) has_islands: bool,
 }
 
 impl Patch {
@@ -146,13 +146,12 @@ impl Patch {
 
     /// The parts of the edge at a slot, from its tail to its head.
     pub(crate) fn stretches(&self, slot: usize) -> impl Iterator<Item = Stretch> + '_ {
-        let ([tail, head], mut cuts) = (End::BOTH.map(|end| (Spot::end(end), None)), self.cuts_of(slot));
-        let side = |cut: Cut| (cut.spot, Some(cut.value));
-        let parts = std::iter::from_fn(move || {
-            let cut = cuts.next()?;
-            Some(if cut.side == End::Tail { [tail, side(cut)] } else { [side(cut), cuts.next().map_or(head, side)] })
-        });
-        bits::contains(&self.whole, slot).then_some([tail, head]).into_iter().chain(parts)
+        stretches(bits::contains(&self.whole, slot).then_some(slot).into_iter(), self.cuts_of(slot)).map(|own| own.1)
+    }
+
+    /// The parts of all its edges, in order, with their slots.
+    pub(crate) fn all_stretches(&self) -> impl Iterator<Item = (usize, Stretch)> + '_ {
+        stretches(bits::indices(&self.whole), self.cuts())
     }
 
     /// The slots of the edges that the subset has a point of.
@@ -168,8 +167,8 @@ impl Patch {
             bits::indices(&self.whole).map(|slot| lengths[slot]).sum()
         };
         if self.has_islands {
-            let parts = |slot| self.stretches(slot).map(move |[from, to]| from.0.to(to.0, lengths[slot]));
-            return whole + bits::indices(&self.cut).flat_map(parts).sum::<f64>();
+            let parts = stretches(std::iter::empty(), self.cuts());
+            return whole + parts.map(|(slot, [from, to])| from.0.to(to.0, lengths[slot])).sum::<f64>();
         }
         let mut sums = [0.0; 4];
         for (index, (&tag, spot)) in self.tags.iter().zip(&self.spots).enumerate() {
@@ -214,4 +213,23 @@ impl Patch {
         kept.for_each(|cut| patch.push(cut));
         patch
     }
+}
+
+/// The stretches of these whole edges and between these cuts, in the order of their slots.
+fn stretches(
+    whole: impl Iterator<Item = usize>,
+    cuts: impl Iterator<Item = Cut>,
+) -> impl Iterator<Item = (usize, Stretch)> {
+    let (mut whole, mut cuts) = (whole.peekable(), cuts.peekable());
+    let ([tail, head], side) = (End::BOTH.map(|end| (Spot::end(end), None)), |cut: Cut| (cut.spot, Some(cut.value)));
+    std::iter::from_fn(move || {
+        if let Some(slot) = whole.next_if(|&slot| cuts.peek().is_none_or(|cut| slot < cut.slot)) {
+            return Some((slot, [tail, head]));
+        }
+        let cut = cuts.next()?;
+        Some(match cut.side {
+            End::Tail => (cut.slot, [tail, side(cut)]),
+            End::Head => (cut.slot, [side(cut), cuts.next_if(|next| next.slot == cut.slot).map_or(head, side)]),
+        })
+    })
 }

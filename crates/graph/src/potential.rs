@@ -88,16 +88,10 @@ impl Graph {
             return Ok(values);
         }
         memory::require(8.0 * self.vertex_count() as f64, "the harmonic extension")?;
-        let mut values = memory::zeros(self.vertex_count());
-        if self.boundary().iter().any(|entry| entry.1 != 0.0) {
-            for &(vertex, value) in self.boundary() {
-                self.for_each_incident(vertex, |edge, end| {
-                    values[self.ends(edge)[end.other() as usize]] += value / self.length(edge)
-                });
-            }
-            self.laplacian()?.solve(&mut values, None);
-            self.boundary().iter().for_each(|&(vertex, value)| values[vertex] = value);
-        }
+        let values = match self.boundary().iter().any(|entry| entry.1 != 0.0) {
+            true => self.laplacian()?.extension(self),
+            false => memory::zeros(self.vertex_count()),
+        };
         Ok(self.boundary.harmonic.get_or_init(|| values))
     }
 

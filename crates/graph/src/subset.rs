@@ -2,8 +2,8 @@
 //!
 //! Only the blocks that a subset touches are stored, so a small subset of a large graph is small.
 
-use crate::{BLOCK, BLOCK_WORDS, BlockMask, Cut, Edge, Graph, Patch, Point, Ruler, Spot, Stretch, Vertex};
-use cablefield_numerics::{Bits, Result, bits};
+use crate::{BLOCK, BLOCK_WORDS, BlockMask, Cut, Edge, End, Graph, Patch, Point, Ruler, Spot, Stretch, Vertex};
+use cablefield_numerics::{Bits, Result, bits, threads};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -38,6 +38,32 @@ impl Subset {
         let padded = |words: &[u64]| Arc::new(std::array::from_fn(|k| words.get(k).copied().unwrap_or(0)));
         let vertices = pages.map(|(page, words)| (page, padded(words))).collect();
         Self { graph: graph.clone(), vertices, patches: patches.into_iter().collect() }
+    }
+
+    /// The `open` edges between the vertices `reached`, and the parts of their other edges up to the places and values
+    /// that `cuts` gives for the two ends. That takes about `work` times as long as an edge of a sweep.
+    pub fn around<R: Default>(
+        graph: &Graph,
+        reached: &Bits,
+        open: &Bits,
+        work: usize,
+        cuts: impl Fn(&mut R, Edge) -> [(Spot, f64); 2] + Sync,
+    ) -> Self {
+        let room = || (R::default(), Box::new([[Spot::end(End::Tail); BLOCK]; 2]), Box::new([[0.0; BLOCK]; 2]));
+        let blocks = open.words().as_chunks::<BLOCK_WORDS>().0.iter().enumerate();
+        let patches =
+            threads::map_with(work * graph.edge_count(), blocks, room, |(room, spots, values), (block, open)| {
+                let touched =
+                    Some(graph.gather_bits(block, reached)).filter(|touched| *touched != [[0; BLOCK_WORDS]; 2])?;
+                let cut = touched.map(|touched| std::array::from_fn(|k| touched[k] & !open[k]));
+                bits::for_each(&std::array::from_fn::<_, BLOCK_WORDS, _>(|k| cut[0][k] | cut[1][k]), |slot| {
+                    [(spots[0][slot], values[0][slot]), (spots[1][slot], values[1][slot])] =
+                        cuts(room, Edge::of(block, slot));
+                });
+                let whole = std::array::from_fn(|k| open[k] & touched[0][k]);
+                Some((block, Arc::new(Patch::from_ends(whole, cut, spots, values))))
+            });
+        Self::from_patches(graph, reached, patches.into_iter().flatten())
     }
 
     /// The subset made of these points and intervals. Its cuts have the value 0.
@@ -114,7 +140,7 @@ impl Subset {
         let covered =
             |edge, [from, to]: Stretch| self.stretches(edge).any(|own| own[0].0 <= from.0 && to.0 <= own[1].0);
         other.vertices().all(|vertex| self.contains(vertex))
-            && other.edges().all(|edge| other.stretches(edge).all(|stretch| covered(edge, stretch)))
+            && other.all_stretches().all(|(edge, stretch)| covered(edge, stretch))
     }
 
     /// Whether it contains a vertex of the graph's boundary.
@@ -146,19 +172,26 @@ impl Subset {
         self.patches.get(&edge.block()).into_iter().flat_map(move |patch| patch.stretches(edge.slot()))
     }
 
-    fn intervals_of(&self, edge: Edge) -> impl Iterator<Item = Interval> + '_ {
+    /// Its parts on all edges, in the order of the edges' numbers. Unlike [`Subset::intervals`], it has those that are
+    /// just a vertex.
+    pub fn all_stretches(&self) -> impl Iterator<Item = (Edge, Stretch)> + '_ {
+        self.patches_in_order()
+            .flat_map(|(block, patch)| patch.all_stretches().map(move |(slot, own)| (Edge::of(block, slot), own)))
+    }
+
+    fn interval(&self, edge: Edge, [from, to]: Stretch) -> Interval {
         let length = self.graph.length(edge);
-        self.stretches(edge).map(move |[from, to]| Interval {
-            edge,
-            from: from.0.offset(length),
-            to: to.0.offset(length),
-        })
+        Interval { edge, from: from.0.offset(length), to: to.0.offset(length) }
+    }
+
+    fn intervals_of(&self, edge: Edge) -> impl Iterator<Item = Interval> + '_ {
+        self.stretches(edge).map(move |stretch| self.interval(edge, stretch))
     }
 
     /// Its parts on all edges, in the order of the edges' numbers. A vertex where it ends is not an interval.
     pub fn intervals(&self) -> impl Iterator<Item = Interval> + '_ {
         let is_vertex = |part: &Interval| part.to == 0.0 || part.from == self.graph.length(part.edge);
-        self.edges().flat_map(|edge| self.intervals_of(edge)).filter(move |part| !is_vertex(part))
+        self.all_stretches().map(|(edge, stretch)| self.interval(edge, stretch)).filter(move |part| !is_vertex(part))
     }
 
     /// The places where it ends, in the order of the edges' numbers.
@@ -181,10 +214,13 @@ impl Subset {
     pub fn radius(&self, ruler: &Ruler) -> f64 {
         let (graph, reach) = (&self.graph, self.graph.lengths().max);
         let (mut farthest, mut rim) = (0.0f64, Vec::new());
-        // A point inside an edge can be the farthest only if a vertex or a cut of that edge nearly is.
+        // A point inside an edge can be the farthest only if a vertex or a cut that it is joined to nearly is.
         let mut is_near = |distance: f64| (farthest = farthest.max(distance), distance + reach > farthest).1;
         rim.extend(self.vertices().map(|vertex| (ruler.to(vertex), Ok(vertex))).filter(|own| is_near(own.0)));
-        let cuts = self.cuts().map(|(edge, cut)| (ruler.to(graph.point_at(edge, cut.spot)), Err(edge)));
+        let islands = self.patches.iter().filter(|(_, patch)| patch.has_islands);
+        let cuts =
+            islands.flat_map(|(&block, patch)| patch.cuts().map(move |cut| (Edge::of(block, cut.slot), cut.spot)));
+        let cuts = cuts.map(|(edge, spot)| (ruler.to(graph.point_at(edge, spot)), Err(edge)));
         rim.extend(cuts.filter(|own| is_near(own.0)));
         rim.retain(|own| own.0 + reach > farthest);
         let mut measure =

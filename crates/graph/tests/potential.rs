@@ -101,6 +101,19 @@ fn an_expander_is_solved_without_a_dense_factor() {
     assert!((current - 1.0).abs() < 1e-9, "{current}");
 }
 
+/// Edges of length 1e-12 are as good as none, so the graph with their ends merged has the same resistances.
+#[test]
+fn an_expander_keeps_its_accuracy_beside_very_short_edges() {
+    let (n, mut rng) = (60_000, Key::new(5).stream());
+    let edges = Vec::from_iter((0..n).flat_map(|v| [(v, (v + 1) % n, 1.0), (v, rng.below(n), 0.5 + rng.uniform())]));
+    let doubled = |v: usize| if (1..=3).contains(&v) { n - 1 + v } else { v };
+    let split =
+        edges.iter().map(|&(a, b, length)| (doubled(a), b, length)).chain((1..=3).map(|v| (v, doubled(v), 1e-12)));
+    let [split, merged] = [Graph::from_edges(split), Graph::from_edges(edges.clone())].map(|graph| graph.unwrap());
+    let [split, merged] = [split, merged].map(|graph| graph.resistance(2, 777).unwrap());
+    assert!((split / merged - 1.0).abs() < 1e-9, "{split} and {merged}");
+}
+
 #[test]
 fn points_inside_edges_are_vertices_of_a_subdivision() {
     let graph = tangle().with_boundary([(0, 0.5), (4, -1.0), (2, 2.0)]).unwrap();

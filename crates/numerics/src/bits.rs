@@ -31,6 +31,12 @@ impl Bits {
         insert(&mut self.words, index);
     }
 
+    /// Takes `index` out.
+    #[inline(always)]
+    pub fn remove(&mut self, index: usize) {
+        self.words[index / 64] &= !(1 << (index % 64));
+    }
+
     /// The number of indices in the set.
     pub fn count(&self) -> usize {
         count(&self.words)

@@ -29,6 +29,13 @@ pub fn zeros<T: bytemuck::Zeroable>(len: usize) -> Vec<T> {
     values
 }
 
+/// An empty vector with room for `len` values, in pages like those of [`zeros`].
+pub fn room_for<T>(len: usize) -> Vec<T> {
+    let mut values = Vec::with_capacity(len);
+    prefer_huge_pages(values.spare_capacity_mut());
+    values
+}
+
 /// Faulting an array in by 4 kB pages takes longer than a sweep over it.
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]

@@ -2,9 +2,10 @@
 
 use crate::{Column, Document, Table};
 use cablefield_files::{escape_cell, write_atomically};
-use cablefield_numerics::{Error, Result, ensure, invalid};
+use cablefield_numerics::{Error, Result, ensure, invalid, threads};
 use npyz::WriterBuilder;
 use std::io::{self, BufWriter, Seek, Write};
+use std::ops::Range;
 use std::path::Path;
 
 /// A format for tables.
@@ -77,37 +78,29 @@ impl Document<'_> {
     }
 
     /// Several tables share one header, with a first column that says which a row is from.
-    fn csv(&self, out: impl Write) -> io::Result<()> {
-        let (mut out, several) = (csv::Writer::from_writer(out), self.tables.len() > 1);
-        let mut header: Vec<&str> = Vec::new();
+    fn csv(&self, mut out: impl Write) -> io::Result<()> {
+        // Threads share a batch of pieces, so the text in memory stays small.
+        const PIECE: usize = 1 << 12;
+        const BATCH: usize = 64 * PIECE;
+        let (several, mut header) = (self.tables.len() > 1, Vec::<&str>::new());
         for (name, _) in self.tables.iter().flat_map(|table| &table.columns) {
             header.extend((!header.contains(&name.as_str())).then_some(name.as_str()));
         }
-        out.write_record(several.then_some(&"table").into_iter().chain(&header))?;
-        let mut number = Vec::new();
+        let mut first = csv::Writer::from_writer(Vec::new());
+        first.write_record(several.then_some(&"table").into_iter().chain(&header))?;
+        out.write_all(&first.into_inner().map_err(io::Error::other)?)?;
         for table in &self.tables {
-            let columns: Vec<_> =
-                header.iter().map(|name| table.columns.iter().find(|column| column.0 == *name)).collect();
-            for row in 0..table.rows() {
-                several.then(|| out.write_field(table.name)).transpose()?;
-                for column in &columns {
-                    number.clear();
-                    match column.map(|column| &column.1) {
-                        Some(Column::Real(values)) if values[row].is_finite() => {
-                            serde_json::to_writer(&mut number, &values[row])?
-                        }
-                        Some(Column::Real(values)) if values[row].is_infinite() => write!(number, "{}", values[row])?,
-                        Some(Column::Whole(values)) => serde_json::to_writer(&mut number, &values[row])?,
-                        Some(Column::Text(texts)) => number.extend(escape_cell(&texts[row]).bytes()),
-                        Some(Column::Vertices(graph)) => number.extend(escape_cell(&graph.label(row)).bytes()),
-                        _ => {}
-                    }
-                    out.write_field(&number)?;
+            let named = |name: &&str| table.columns.iter().find(|own| own.0 == *name).map(|own| &own.1);
+            let (columns, name) = (Vec::from_iter(header.iter().map(named)), several.then_some(table.name));
+            for start in (0..table.rows()).step_by(BATCH) {
+                let end = table.rows().min(start + BATCH);
+                let pieces = (start..end).step_by(PIECE).map(|first| first..end.min(first + PIECE));
+                for text in threads::map(8 * (end - start), pieces, |rows| csv_rows(name, &columns, rows)) {
+                    out.write_all(&text?)?;
                 }
-                out.write_record(None::<&[u8]>)?;
             }
         }
-        out.flush()
+        Ok(())
     }
 
     fn json(&self, mut out: impl Write) -> io::Result<()> {
@@ -143,6 +136,31 @@ impl Column<'_> {
             Self::Real(_) | Self::Whole(_) => Vec::new(),
         }
     }
+}
+
+fn csv_rows(name: Option<&str>, columns: &[Option<&Column>], rows: Range<usize>) -> io::Result<Vec<u8>> {
+    let (mut out, mut cell) = (csv::Writer::from_writer(Vec::with_capacity(64 * rows.len())), Vec::new());
+    let mut record = csv::ByteRecord::new();
+    for row in rows {
+        record.clear();
+        record.extend(name);
+        for column in columns {
+            cell.clear();
+            match column {
+                Some(Column::Real(values)) if values[row].is_finite() => {
+                    serde_json::to_writer(&mut cell, &values[row])?
+                }
+                Some(Column::Real(values)) if values[row].is_infinite() => write!(cell, "{}", values[row])?,
+                Some(Column::Whole(values)) => serde_json::to_writer(&mut cell, &values[row])?,
+                Some(Column::Text(texts)) => cell.extend(escape_cell(&texts[row]).bytes()),
+                Some(Column::Vertices(graph)) => cell.extend(escape_cell(&graph.label(row)).bytes()),
+                _ => {}
+            }
+            record.push_field(&cell);
+        }
+        out.write_byte_record(&record)?;
+    }
+    out.into_inner().map_err(io::Error::other)
 }
 
 fn npy<'a, T: npyz::Serialize + ?Sized + 'a>(

@@ -2,8 +2,8 @@
 
 use crate::{Column, Table};
 use cablefield_explore::{Clusters, Field, Refinement, Set};
-use cablefield_graph::{Graph, Interval, Point};
-use cablefield_numerics::Result;
+use cablefield_graph::Graph;
+use cablefield_numerics::memory;
 use cablefield_sample::Kind;
 use cablefield_study::{Analogy, Estimate, Run};
 use std::collections::HashMap;
@@ -50,72 +50,98 @@ pub fn refinement_table<'a>(refinement: &Refinement) -> Table<'a> {
 /// For sets, numbered from 0: `interval`, with the values at the two ends of each; `cut`, which for states has the
 /// value just `outside` too; and `member`, their vertices.
 pub fn set_tables(field: &Field, sets: &[Set]) -> [Table<'static>; 3] {
-    let graph = field.graph();
-    let (mut intervals, mut cuts, mut members) = (Vec::new(), Vec::new(), Vec::new());
+    let (graph, count) = (field.graph(), |of: fn(&Set) -> usize| sets.iter().map(of).sum::<usize>());
+    let mut intervals = Rows::with_room(count(|set| set.whole_edge_count() + set.cut_count()));
+    let (mut cuts, mut members) =
+        (Rows::with_room(count(|set| set.cut_count())), Rows::with_room(count(|set| set.vertex_count())));
     for (number, set) in sets.iter().enumerate() {
-        for edge in set.edges() {
-            let (length, ends) = (graph.length(edge), graph.ends(edge));
-            for sides in set.stretches(edge) {
-                let interval = Interval { edge, from: sides[0].0.offset(length), to: sides[1].0.offset(length) };
-                let values = [0, 1].map(|side| {
-                    sides[side].1.map_or(field.vertex_values()[ends[side]], |value| field.space().report(value))
-                });
-                intervals.extend((interval.to > 0.0 && interval.from < length).then_some((number, interval, values)));
+        for (edge, sides) in set.all_stretches() {
+            let length = graph.length(edge);
+            let [from, to] = sides.map(|side| side.0.offset(length));
+            let value = |side: usize| match sides[side].1 {
+                Some(value) => field.space().report(value),
+                None => field.vertex_values()[graph.ends(edge)[side]],
+            };
+            if to > 0.0 && from < length {
+                intervals.push([number, graph.edge_number(edge)], [from, to, value(0), value(1)]);
             }
         }
-        cuts.extend(
-            set.cuts().map(|(edge, cut)| {
-                (number, edge, cut.spot.offset(graph.length(edge)), field.space().report(cut.value))
-            }),
-        );
-        members.extend(set.vertices().map(|vertex| (number, vertex)));
+        set.cuts().for_each(|(edge, cut)| {
+            let (offset, value) = (cut.spot.offset(graph.length(edge)), field.space().report(cut.value));
+            cuts.push([number, graph.edge_number(edge)], [offset, value]);
+        });
+        set.vertices().for_each(|vertex| members.push([number, vertex], []));
     }
-    let interval = [
-        ("set", intervals.iter().map(|row| row.0).collect()),
-        ("edge", intervals.iter().map(|row| graph.edge_number(row.1.edge)).collect()),
-        ("from", intervals.iter().map(|row| row.1.from).collect()),
-        ("to", intervals.iter().map(|row| row.1.to).collect()),
-        ("from_value", intervals.iter().map(|row| row.2[0]).collect()),
-        ("to_value", intervals.iter().map(|row| row.2[1]).collect()),
-    ];
-    let cut = [
-        ("set", cuts.iter().map(|row| row.0).collect()),
-        ("edge", cuts.iter().map(|row| graph.edge_number(row.1)).collect()),
-        ("offset", cuts.iter().map(|row| row.2).collect()),
-        ("value", cuts.iter().map(|row| row.3).collect()),
-    ];
-    let mut member =
-        vec![("set", members.iter().map(|row| row.0).collect()), ("vertex", members.iter().map(|row| row.1).collect())];
-    member.extend(
-        graph.network().map(|_| ("label", members.iter().map(|row| graph.describe(Point::Vertex(row.1))).collect())),
-    );
-    let (mut interval, mut cut) = (Table::new("interval", interval), Table::new("cut", cut));
-    let sides = || sets.iter().flat_map(Set::cut_spins);
-    cut.columns.extend(components(field, "spin", || sides().map(|[inside, _]| inside)));
+    // Each of these is read once, since it takes a look into the edge.
+    let has_sides = matches!(field.kind(), Kind::Vectors { .. } | Kind::States { .. });
+    let sides = Vec::from_iter(sets.iter().filter(|_| has_sides).flat_map(Set::cut_spins));
+    let (mut for_intervals, mut for_cuts) =
+        (Vec::new(), components(field, "spin", || sides.iter().map(|[inside, _]| inside)));
     if let Kind::States { .. } = field.kind() {
-        let outside: Vec<f64> = sides().map(|[_, outside]| outside[0]).collect();
-        let beyond: HashMap<_, _> =
-            cuts.iter().zip(&outside).map(|(row, &value)| ((row.0, row.1, row.2.to_bits()), value)).collect();
+        let outside = || sides.iter().map(|[_, outside]| outside[0]);
+        let beyond: HashMap<_, _> = cuts.places(0).zip(outside()).collect();
         for (name, side) in [("from_outside", 0), ("to_outside", 1)] {
-            let place = |(set, part, _): &(usize, Interval, _)| (*set, part.edge, [part.from, part.to][side].to_bits());
-            interval.columns.push((
-                name.into(),
-                intervals.iter().map(|row| beyond.get(&place(row)).map_or(f64::NAN, |&value| value)).collect(),
-            ));
+            let values = intervals.places(side).map(|place| beyond.get(&place).map_or(f64::NAN, |&value| value));
+            for_intervals.push((name.into(), values.collect()));
         }
-        cut.columns.push(("outside".into(), Column::Real(outside.into())));
+        for_cuts.push(("outside".into(), outside().collect()));
     }
-    [interval, cut, Table::new("member", member)]
+    let labels = || members.whole[1].iter().map(|&vertex| graph.label(vertex as usize).into_owned()).collect();
+    let for_members = Vec::from_iter(graph.network().map(|_| ("label".into(), labels())));
+    [
+        intervals.table("interval", ["set", "edge"], ["from", "to", "from_value", "to_value"], for_intervals),
+        cuts.table("cut", ["set", "edge"], ["offset", "value"], for_cuts),
+        members.table("member", ["set", "vertex"], [], for_members),
+    ]
+}
+
+/// Two columns of whole numbers and `N` of real ones, which are filled row by row.
+struct Rows<const N: usize> {
+    whole: [Vec<i64>; 2],
+    real: [Vec<f64>; N],
+}
+
+impl<const N: usize> Rows<N> {
+    fn with_room(rows: usize) -> Self {
+        Self { whole: [(); 2].map(|()| memory::room_for(rows)), real: [(); N].map(|()| memory::room_for(rows)) }
+    }
+
+    #[inline]
+    fn push(&mut self, whole: [usize; 2], real: [f64; N]) {
+        self.whole.iter_mut().zip(whole).for_each(|(column, value)| column.push(value as i64));
+        self.real.iter_mut().zip(real).for_each(|(column, value)| column.push(value));
+    }
+
+    /// The set, the edge and the bits of the offset in a column, for each row.
+    fn places(&self, column: usize) -> impl Iterator<Item = (i64, i64, u64)> {
+        self.real[column]
+            .iter()
+            .enumerate()
+            .map(|(row, offset)| (self.whole[0][row], self.whole[1][row], offset.to_bits()))
+    }
+
+    fn table(
+        self,
+        name: &'static str,
+        whole: [&str; 2],
+        real: [&str; N],
+        more: Vec<(String, Column<'static>)>,
+    ) -> Table<'static> {
+        let real = real.into_iter().zip(self.real.map(|values| Column::Real(values.into())));
+        let mut table = Table::new(name, whole.into_iter().zip(self.whole.map(Column::Whole)).chain(real));
+        table.columns.extend(more);
+        table
+    }
 }
 
 /// The field's table with each vertex's `cluster`, or −1; and `cluster`, with the `vertices` and the `length` of each.
-pub fn cluster_tables<'a>(field: &'a Field, clusters: &Clusters) -> Result<[Table<'a>; 2]> {
+pub fn cluster_tables<'a>(field: &'a Field, clusters: &Clusters) -> [Table<'a>; 2] {
     let mut vertices = field_table(field);
     let number = |&label: &u32| if label == Clusters::NONE { -1 } else { i64::from(label) };
     vertices.columns.push(("cluster".into(), Column::Whole(clusters.labels().iter().map(number).collect())));
     let sizes =
-        [("vertices", clusters.sizes().into_iter().collect()), ("length", Column::Real(clusters.lengths()?.into()))];
-    Ok([vertices, Table::new("cluster", sizes)])
+        [("vertices", clusters.sizes().into_iter().collect()), ("length", Column::Real(clusters.lengths().into()))];
+    [vertices, Table::new("cluster", sizes)]
 }
 
 /// `estimate`: a row for each observable of each run, with the name of its graph.

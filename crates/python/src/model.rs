@@ -8,7 +8,6 @@ use cablefield::{Held, Kind, ModelSpec, Sample};
 use cablefield_numerics::{invalid, memory};
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
-use std::iter::repeat;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -57,13 +56,11 @@ impl Model {
 
     /// The spins of the boundary, one after the other.
     fn boundary_spins<'py>(&self, py: Python<'py>) -> Array<'py> {
-        let (kind, mut spins) = (self.model.kind(), Vec::new());
+        let (kind, bridges, mut spins) = (self.model.kind(), self.model.bridges(), Vec::new());
         for ((_, held), &(_, value)) in self.model.graph().given_boundary().zip(self.model.graph().boundary()) {
             match (held, kind) {
                 (Held::Spin(spin), Kind::Vectors { .. }) => spins.extend_from_slice(&spin),
-                (_, Kind::Vectors { width, .. }) => {
-                    spins.extend([value.cos(), value.sin()].into_iter().chain(repeat(0.0)).take(width))
-                }
+                (_, Kind::Vectors { width, .. }) => spins.extend(bridges.at_angle(width, value)),
                 _ => spins.push(value),
             }
         }

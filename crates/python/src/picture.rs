@@ -6,8 +6,8 @@ use crate::graph::{Graph, pass};
 use crate::scan::parsed;
 use crate::set::{Clusters, Set};
 use crate::work::{Cost, OrRaise, work};
-use cablefield::output::{Layer, Rgb, check_destination};
 use cablefield::{Plot, Result, Scene, Subject, Subset, View};
+use cablefield_output::{Layer, Rgb, check_destination};
 use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use std::path::PathBuf;
@@ -172,7 +172,7 @@ impl Picture {
 
     fn panels<'py>(&self, py: Python<'py>) -> Vec<PanelParts<'py>> {
         let Source::Plot(plot, _) = &*self.0 else { return Vec::new() };
-        let parts = |panel: cablefield::output::Panel| {
+        let parts = |panel: cablefield_output::Panel| {
             let curves = panel.curves.into_iter();
             let curves = curves.map(|own| {
                 (own.name, own.colour, format!("{:?}", own.style), own.points.into_flattened().into_pyarray(py))

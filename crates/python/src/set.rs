@@ -201,7 +201,7 @@ impl Clusters {
 
     fn lengths<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
         let (clusters, cost) = (self.clusters.clone(), pass(self.field.field.graph(), 500.0));
-        Ok(self.field.ask(py, cost, move |_, _| clusters.lengths())?.into_pyarray(py))
+        Ok(self.field.ask(py, cost, move |_, _| Ok(clusters.lengths()))?.into_pyarray(py))
     }
 }
 

@@ -3,7 +3,7 @@
 
 use crate::model::check_scalar;
 use crate::{Bridges, Chain, Kind, Model, Start, State, Update};
-use cablefield_graph::{Graph, Held, Laplacian, Noise, conductances};
+use cablefield_graph::{Graph, Held, Laplacian, Noise};
 use cablefield_numerics::{Key, Result, Stop, ensure, memory};
 use std::sync::{Arc, OnceLock};
 
@@ -47,19 +47,8 @@ impl Gff {
 
     fn operator(&self) -> Result<Operator> {
         let (graph, laplacian) = (&self.graph, Laplacian::with_mass(&self.graph, self.mass)?);
-        let mut mean = Vec::new();
-        if graph.boundary().iter().any(|entry| entry.1 != 0.0) {
-            mean = memory::zeros(graph.vertex_count());
-            for &(vertex, value) in graph.boundary() {
-                graph.for_each_incident(vertex, |edge, end| {
-                    mean[graph.ends(edge)[end.other() as usize]] +=
-                        value * conductances(self.mass, graph.length(edge))[0];
-                });
-            }
-            graph.boundary().iter().for_each(|&(vertex, _)| mean[vertex] = 0.0);
-            laplacian.solve(&mut mean, None);
-            graph.boundary().iter().for_each(|&(vertex, value)| mean[vertex] = value);
-        }
+        let has_mean = graph.boundary().iter().any(|entry| entry.1 != 0.0);
+        let mean = if has_mean { laplacian.extension(graph) } else { Vec::new() };
         Ok((laplacian, mean))
     }
 

@@ -4,7 +4,7 @@
 //! pictures are about. For a vector that is the longitude, atan2(σ₂, σ₁), so a half circle of it is a hemisphere.
 
 use crate::{Gff, Jumps, Model, Vectors, Villain, angles, vectors};
-use cablefield_bridge::{Generator, Space, SpinSpace, Weight, longitude};
+use cablefield_bridge::{Generator, Space, Spin, SpinSpace, Weight, longitude};
 use cablefield_graph::{Graph, Point};
 use cablefield_numerics::{Bits, Key, Result, ensure, invalid};
 use std::sync::Arc;
@@ -110,6 +110,14 @@ impl Bridges {
     pub fn check_point(&self, graph: &Graph, point: Point) -> Result<Point> {
         let point = graph.check(point)?;
         if let Point::Inside { .. } = point { self.check_cables().map(|()| point) } else { Ok(point) }
+    }
+
+    /// The vector of this width that a boundary value, an angle, stands for.
+    pub fn at_angle(&self, width: usize, angle: f64) -> Spin {
+        match self {
+            Self::Diffusion(space) => space.at_angle(angle),
+            _ => [angle.cos(), angle.sin()].into_iter().chain(std::iter::repeat(0.0)).take(width).collect(),
+        }
     }
 
     /// The model with these bridges and spins on what a set leaves of a graph, whose edges can be shorter than any limit.

@@ -26,6 +26,9 @@ pub(crate) trait Spins: Sync {
     /// Of a block's slots that are marked in `open`, keeps those whose edge is open.
     fn keep_open(&self, mirror: &Self::Mirror, block: usize, room: &mut Self::Room, key: Key, open: &mut BlockMask);
 
+    /// Whether [`Spins::keep_open`] is vector code, and so far quicker than asking edge by edge.
+    fn has_screen(&self) -> bool;
+
     /// Whether one edge is open, given its uniform number.
     fn is_open(&self, mirror: &Self::Mirror, ends: [Vertex; 2], length: f64, u: f64) -> bool;
 

@@ -1,8 +1,11 @@
 //! Wolff's update: grow the cluster of a uniform vertex and reflect it, unless it touches the boundary.
+//!
+//! A cluster grows edge by edge until it has cost as much as the bonds of a sweep. Those then decide all the edges that
+//! it has not looked at.
 
-use crate::sweep::Spins;
+use crate::sweep::{Spins, Sweep};
 use cablefield_graph::Vertex;
-use cablefield_numerics::{Bits, Key, Stream};
+use cablefield_numerics::{Bits, Key, Stream, bits};
 
 /// For this many sweeps, a sweep lasts until it has visited as many vertices as the graph has. That would bias what
 /// is measured, so afterwards every sweep has the mean number of clusters of the later half of those.
@@ -16,7 +19,7 @@ pub(crate) struct Wolff {
 }
 
 impl Wolff {
-    pub fn sweep(&mut self, spins: &mut impl Spins, key: Key) {
+    pub fn sweep(&mut self, spins: &mut impl Spins, sweep: &mut Sweep, key: Key) {
         let vertices = spins.graph().vertex_count();
         if self.is_member.words().is_empty() {
             self.is_member = Bits::new(vertices);
@@ -25,26 +28,29 @@ impl Wolff {
         if self.clusters_a_sweep.len() < TUNING {
             let (mut clusters, mut visited) = (0, 0);
             while visited < vertices {
-                (clusters, visited) = (clusters + 1, visited + self.reflect_one(spins, &mut rng));
+                (clusters, visited) = (clusters + 1, visited + self.reflect_one(spins, sweep, &mut rng));
             }
             self.clusters_a_sweep.push(clusters);
         } else {
             for _ in
                 0..self.clusters_a_sweep[TUNING / 2..].iter().map(|&count| count as usize).sum::<usize>() / (TUNING / 2)
             {
-                self.reflect_one(spins, &mut rng);
+                self.reflect_one(spins, sweep, &mut rng);
             }
         }
     }
 
     /// Returns the number of vertices visited.
-    fn reflect_one(&mut self, spins: &mut impl Spins, rng: &mut Stream) -> usize {
+    fn reflect_one(&mut self, spins: &mut impl Spins, sweep: &mut Sweep, rng: &mut Stream) -> usize {
         let (graph, mirror, seed) = (spins.graph(), spins.mirror(None, rng), rng.below(spins.graph().vertex_count()));
         self.members.clear();
         self.members.push(seed);
         self.is_member.insert(seed);
-        let mut grown = 0;
+        let (mut grown, large) = (0, 8 + graph.vertex_count() / if spins.has_screen() { 128 } else { 2 });
         while let Some(&vertex) = self.members.get(grown).filter(|&&vertex| !graph.boundary_mask().contains(vertex)) {
+            if self.members.len() > large {
+                return self.finish_at_once(spins, sweep, &mirror, grown, Key::new(rng.bits()));
+            }
             graph.for_each_incident(vertex, |edge, end| {
                 let (other, length) = (graph.ends(edge)[end.other() as usize], graph.length(edge));
                 if !self.is_member.contains(other) && spins.is_open(&mirror, [vertex, other], length, rng.uniform()) {
@@ -61,5 +67,28 @@ impl Wolff {
             }
         }
         self.members.len()
+    }
+
+    /// Completes and reflects a cluster, of whose members the first `grown` have had their edges decided.
+    fn finish_at_once<S: Spins>(
+        &mut self,
+        spins: &mut S,
+        sweep: &mut Sweep,
+        mirror: &S::Mirror,
+        grown: usize,
+        key: Key,
+    ) -> usize {
+        sweep.bond(spins, mirror, key);
+        let graph = spins.graph();
+        for &vertex in &self.members[..grown] {
+            graph.for_each_incident(vertex, |edge, _| sweep.open.remove(edge.index()));
+        }
+        sweep.clusters.relabel(graph, &sweep.open);
+        let cluster = sweep.clusters.reached_from(&self.is_member);
+        self.is_member.words_mut().fill(0);
+        if cluster.words().iter().zip(graph.boundary_mask().words()).all(|(own, held)| own & held == 0) {
+            spins.flip(mirror, &cluster);
+        }
+        bits::count(cluster.words())
     }
 }

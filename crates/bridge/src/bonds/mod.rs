@@ -54,6 +54,11 @@ impl Bonds {
         Self { table: Table::new(|angle| weight.ratio(length / beta, angle, 0.0)), ..Self::new(weight, beta) }
     }
 
+    /// Whether [`Bonds::keep_open`] has a screen. A user's weight has one only for edges of one length.
+    pub fn has_screen(&self) -> bool {
+        self.table.is_some() || !matches!(self.weight.0, Form::Own(_))
+    }
+
     /// Whether the edge of this length between `a` and `b` is open, given its uniform number `u`.
     #[inline]
     pub fn is_open(&self, mirror: Angle, a: Angle, b: Angle, length: f64, u: f64) -> bool {

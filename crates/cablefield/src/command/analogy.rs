@@ -5,8 +5,8 @@ use super::effort::{Effort, advancing};
 use super::input::{self, GRAPH_HELP, Reading};
 use super::printer::{Printer, short};
 use super::values::{self, List};
-use crate::output::{Document, analogy_table};
 use crate::{Analogy, Gff, Result, RunOptions, analogy};
+use cablefield_output::{Document, analogy_table};
 use clap::Args;
 use serde_json::json;
 

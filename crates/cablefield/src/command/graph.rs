@@ -25,7 +25,7 @@ pub(super) struct Options {
 }
 
 pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> Result<()> {
-    common.out.iter().try_for_each(|path| crate::output::check_destination(path, &EXTENSIONS).map(drop))?;
+    common.out.iter().try_for_each(|path| cablefield_output::check_destination(path, &EXTENSIONS).map(drop))?;
     let graph = options.reading.open(&options.graph, &[common.out.as_ref()])?;
     let (drawing, mut potential) = (common.picture.on(&graph)?, Vec::new());
     if let Some(at) = &options.at {

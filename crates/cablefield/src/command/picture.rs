@@ -1,11 +1,11 @@
 //! `--out` as a picture. Drawing asks a field questions, so each command draws last, when its numbers are settled.
 
 use super::input;
-use crate::output::check_destination;
 use crate::{
     Analogy, Clusters, Field, Graph, Picture, Plot, Point, Result, Run, Scene, Set, Subject, Subset, Vertex, View,
 };
 use cablefield_numerics::{ensure, invalid};
+use cablefield_output::check_destination;
 use clap::Args;
 use serde_json::Value;
 use std::path::{Path, PathBuf};

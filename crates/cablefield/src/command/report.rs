@@ -2,8 +2,8 @@
 
 use super::printer::{Printer, merged};
 use super::{Common, input};
-use crate::output::{Document, map_table, run_table};
 use crate::{Graph, Outcome, Result, Run};
+use cablefield_output::{Document, map_table, run_table};
 use clap::Args;
 use serde_json::{Value, json};
 use std::path::PathBuf;

@@ -3,9 +3,9 @@
 use super::input::{self, OneField, Reading};
 use super::printer::{Printer, merged, short};
 use super::{Common, values};
-use crate::output::{Document, field_table, refinement_table};
 use crate::{Point, Result, Sample};
 use cablefield_numerics::ensure;
+use cablefield_output::{Document, field_table, refinement_table};
 use clap::Args;
 use serde_json::{Value, json};
 

@@ -3,7 +3,7 @@
 use super::Common;
 use super::printer::Printer;
 use crate::Result;
-use crate::output::{Document, Table};
+use cablefield_output::{Document, Table};
 use serde_json::json;
 
 pub(super) fn perform(common: &Common, printer: &Printer) -> Result<u8> {

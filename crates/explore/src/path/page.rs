@@ -3,13 +3,16 @@
 //! A question about many edges leaves a *layer*: bit masks and a table of cuts, or just its key, from which its answers
 //! can be drawn again. An edge's [`History`] is put together from the layers when it is needed. An edge that was asked
 //! about on its own keeps its history, and from then on the layers no longer speak for it.
+//!
+//! An edge has *merely left* a band if nothing else is known of it, and no answer has rested on where it left. The next
+//! question does not draw that exit: it is answered by the chances alone, or replaces it with cuts.
 
 use super::history::{History, Knot};
 use super::mesh::Mesh;
 use super::{Path, Question};
 use cablefield_bridge::{Band, Space};
 use cablefield_graph::{BLOCK_WORDS, BlockMask, Edge, End, Patch};
-use cablefield_numerics::{Key, bits};
+use cablefield_numerics::{Key, bits, vectorized};
 use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
 use std::sync::Arc;
@@ -19,6 +22,11 @@ pub(super) struct Page {
     layers: Vec<Layer>,
     /// The layers with cuts whose bands are nested, from the narrowest.
     nested: Vec<usize>,
+    /// For each end, the edges that one of those has a cut for.
+    has_cut: [BlockMask; 2],
+    /// The edges that a layer speaks of, and those among them that have merely left its band.
+    known: BlockMask,
+    merely_left: BlockMask,
     /// The mesh that the block was refined to while nothing else was known of it: its spacing, key and values.
     mesh: Option<(f64, Key, OnceCell<Mesh>)>,
     own: FxHashMap<u16, History>,
@@ -33,6 +41,7 @@ struct Layer {
     left: BlockMask,
     /// Where they left. Without it, the exit from the tail is drawn when it is needed.
     cuts: Option<Arc<Patch>>,
+    is_nested: bool,
 }
 
 /// What the layers settle, about one band, without looking at single edges.
@@ -44,6 +53,7 @@ pub(super) struct Settled {
     pub tangled: BlockMask,
 }
 
+#[inline(always)]
 pub(super) fn combine(into: &mut BlockMask, other: &BlockMask, operation: impl Fn(u64, u64) -> u64) {
     into.iter_mut().zip(other).for_each(|(word, &other)| *word = operation(*word, other));
 }
@@ -54,7 +64,7 @@ impl Page {
     }
 
     pub fn remember_mesh(&mut self, spacing: f64, key: Key) {
-        self.mesh = Some((spacing, key, OnceCell::new()));
+        (self.mesh, self.known) = (Some((spacing, key, OnceCell::new())), [u64::MAX; BLOCK_WORDS]);
     }
 
     /// Adds the answers to a question.
@@ -65,57 +75,83 @@ impl Page {
         mut left: BlockMask,
         cuts: Option<Arc<Patch>>,
     ) {
-        // An exit that is drawn again must find the edge as it was the first time.
-        let mut forgettable = whole;
-        for layer in self.layers.iter().filter(|layer| layer.cuts.is_none()) {
-            combine(&mut forgettable, &layer.left, |whole, left| whole & !left);
-        }
-        for layer in &mut self.layers {
-            if question.band.includes(layer.question.band) {
-                combine(&mut whole, &layer.whole, |new, old| new & !old);
-            } else if layer.question.band.includes(question.band) {
-                combine(&mut layer.whole, &forgettable, |old, new| old & !new);
+        vectorized!(_ => {
+            // An exit that is drawn again must find the edge as it was the first time.
+            let mut forgettable = whole;
+            for layer in self.layers.iter().filter(|layer| layer.cuts.is_none()) {
+                combine(&mut forgettable, &layer.left, |whole, left| whole & !left);
             }
-            if cuts.is_none() && layer.question.band == question.band && layer.cuts.is_none() {
-                combine(&mut left, &layer.left, |new, old| new & !old);
+            for layer in &mut self.layers {
+                if question.band.includes(layer.question.band) {
+                    combine(&mut whole, &layer.whole, |new, old| new & !old);
+                } else if layer.question.band.includes(question.band) {
+                    combine(&mut layer.whole, &forgettable, |old, new| old & !new);
+                }
+                if layer.question.band == question.band && layer.cuts.is_none() {
+                    match cuts {
+                        None => combine(&mut left, &layer.left, |new, old| new & !old),
+                        Some(_) => (0..BLOCK_WORDS).for_each(|k| layer.left[k] &= !(left[k] & self.merely_left[k])),
+                    }
+                }
+            }
+        });
+        if whole.iter().chain(&left).all(|&word| word == 0) {
+            return;
+        }
+        for k in 0..BLOCK_WORDS {
+            let fresh = if cuts.is_none() { left[k] & !self.known[k] } else { 0 };
+            self.merely_left[k] = self.merely_left[k] & !(whole[k] | left[k]) | fresh;
+            self.known[k] |= whole[k] | left[k];
+        }
+        let own = |index: &usize| self.layers[*index].question.band;
+        if let Some(cuts) = cuts.as_ref().filter(|_| self.nested.iter().all(|at| are_nested(own(at), question.band))) {
+            let place = self.nested.partition_point(|index| question.band.includes(own(index)));
+            self.nested.insert(place, self.layers.len());
+            for end in End::BOTH {
+                combine(&mut self.has_cut[end as usize], cuts.cut_towards(end), |a, b| a | b);
             }
         }
-        if whole.iter().chain(&left).any(|&word| word != 0) {
-            let own = |index: &usize| self.layers[*index].question.band;
-            if cuts.is_some() && self.nested.iter().all(|index| are_nested(own(index), question.band)) {
-                self.nested
-                    .insert(self.nested.partition_point(|index| question.band.includes(own(index))), self.layers.len());
-            }
-            self.layers.push(Layer { question, whole, left, cuts });
-        }
+        let is_nested = self.nested.contains(&self.layers.len());
+        self.layers.push(Layer { question, whole, left, cuts, is_nested });
     }
 
-    pub fn settled(&self, band: Band) -> Settled {
+    #[inline(always)]
+    pub fn settled(&self, space: Space, band: Band) -> Settled {
         let mut settled = Settled {
             tangled: if self.mesh.is_some() { [u64::MAX; BLOCK_WORDS] } else { self.has_own },
             ..Settled::default()
         };
-        let mut is_nested = vec![false; self.layers.len()];
-        self.nested.iter().for_each(|&index| is_nested[index] = are_nested(self.layers[index].question.band, band));
         let mut unnested_whole = [0; BLOCK_WORDS];
-        for (layer, is_nested) in self.layers.iter().zip(is_nested) {
-            if !is_nested {
-                combine(&mut settled.tangled, &layer.left, |a, b| a | b);
+        for layer in &self.layers {
+            let own = layer.question.band;
+            if !(layer.is_nested && (are_nested(own, band) || space.are_apart(own, band))) {
+                let replaceable = if own == band { &self.merely_left } else { &[0; BLOCK_WORDS] };
+                (0..BLOCK_WORDS).for_each(|k| settled.tangled[k] |= layer.left[k] & !replaceable[k]);
                 combine(&mut unnested_whole, &layer.whole, |a, b| a | b);
             }
-            if band.includes(layer.question.band) {
+            if band.includes(own) {
                 combine(&mut settled.stay, &layer.whole, |a, b| a | b);
             }
-            if layer.question.band.includes(band) {
+            if own.includes(band) {
                 combine(&mut settled.leave, &layer.left, |a, b| a | b);
             }
         }
-        let has_unnested = unnested_whole != [0; BLOCK_WORDS];
         // A band that is not nested with a stop's would narrow the gap that leads to it.
-        for (_, patch) in self.cut_tables().filter(|_| has_unnested) {
-            (0..BLOCK_WORDS).for_each(|k| settled.tangled[k] |= unnested_whole[k] & patch.cut_edges()[k]);
-        }
+        (0..BLOCK_WORDS)
+            .for_each(|k| settled.tangled[k] |= unnested_whole[k] & (self.has_cut[0][k] | self.has_cut[1][k]));
         settled
+    }
+
+    /// Each band that some edges have merely left, with those edges.
+    pub fn merely_left(&self) -> impl Iterator<Item = (Band, BlockMask)> {
+        let layers = self.layers.iter().filter(|layer| layer.cuts.is_none());
+        layers.map(|layer| (layer.question.band, std::array::from_fn(|k| layer.left[k] & self.merely_left[k])))
+    }
+
+    /// For each end, the edges that have a cut in one of the [`Page::cut_tables`].
+    #[inline(always)]
+    pub fn has_cut(&self) -> &[BlockMask; 2] {
+        &self.has_cut
     }
 
     /// Each layer's band, and the edges that stayed in it.
@@ -151,13 +187,16 @@ impl Page {
             let inside = mesh.get_or_init(|| Mesh::draw(path, edge.block(), *spacing, *key)).on(slot, scratch.length);
             scratch.knots.splice(1..1, inside.map(|(spot, value)| Knot::new(spot, value)));
         }
-        for layer in &self.layers {
-            if bits::contains(&layer.whole, slot) {
-                scratch.confine(0..scratch.end(End::Head), path.space.lift(layer.question.band, ends[0]));
-            } else if bits::contains(&layer.left, slot) {
-                layer.replay(path.space, edge, scratch);
+        let speaks = |layer: &&Layer| bits::contains(&layer.whole, slot) || bits::contains(&layer.left, slot);
+        let mut layers = self.layers.iter().filter(speaks).peekable();
+        if let Some(first) = layers.next() {
+            let has_merely_left = self.mesh.is_none() && first.cuts.is_none() && bits::contains(&first.left, slot);
+            match layers.next_if(|second| has_merely_left && second.cuts.is_none()) {
+                Some(second) => first.replay_with(second, path.space, edge, scratch),
+                None => first.replay(path.space, edge, scratch),
             }
         }
+        layers.for_each(|layer| layer.replay(path.space, edge, scratch));
         scratch
     }
 
@@ -179,6 +218,8 @@ impl Page {
     /// Gives an edge a history of its own.
     pub fn adopt(&mut self, edge: Edge, history: History) {
         bits::insert(&mut self.has_own, edge.slot());
+        bits::insert(&mut self.known, edge.slot());
+        self.merely_left[edge.slot() / 64] &= !(1 << (edge.slot() % 64));
         self.own.insert(edge.slot() as u16, history);
     }
 
@@ -191,6 +232,9 @@ impl Page {
 impl Layer {
     #[inline]
     fn replay(&self, space: Space, edge: Edge, history: &mut History) {
+        if bits::contains(&self.whole, edge.slot()) {
+            return history.confine(0..history.end(End::Head), space.lift(self.question.band, history.knots[0].value));
+        }
         let Some(patch) = &self.cuts else {
             self.question.walk(space, edge, history, End::Tail, None);
             return;
@@ -198,6 +242,27 @@ impl Layer {
         for cut in patch.cuts_of(edge.slot()) {
             let band = space.lift(self.question.band, history.knots[history.end(cut.side)].value);
             history.replay(cut.side, band, cut.spot, cut.value);
+        }
+    }
+
+    /// Draws the exit of a blank edge that had merely left this band, given the answer of the `second` layer too.
+    fn replay_with(&self, second: &Self, space: Space, edge: Edge, history: &mut History) {
+        let (ends, mut rng) = (
+            [0, 1].map(|knot| history.knots[knot].value),
+            second.question.key.named("both").with(edge.index() as u64).stream(),
+        );
+        let [own, other] = [self, second].map(|layer| space.lift(layer.question.band, ends[0]));
+        if bits::contains(&second.whole, edge.slot()) {
+            history.confine(0..1, other);
+            history.walk(0, 1, own, 1.0, &mut rng);
+            return;
+        }
+        loop {
+            history.reset(ends, history.length, history.pace);
+            history.walk(0, 1, own, 1.0, &mut rng);
+            if history.walk(0, history.end(End::Head), other, rng.uniform(), &mut rng).is_some() {
+                return;
+            }
         }
     }
 }

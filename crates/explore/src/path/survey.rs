@@ -37,13 +37,13 @@ impl Path {
             // An edge with both ends on the wall between the halves is asked once.
             candidates[1] = mask(|k| candidates[1][k] & !candidates[0][k]);
             let page = page.get_or_insert_default();
-            let at_once = page
-                .is_blank()
-                .then(|| self.survey_blank(block, bands, key, mask(|k| candidates[0][k] | candidates[1][k]), room));
+            let at_once = page.is_blank().then(|| {
+                self.survey_free(block, bands, None, key, mask(|k| candidates[0][k] | candidates[1][k]), room)
+            });
             for (&band, candidates) in bands.iter().zip(candidates) {
                 let question = Question { band, key };
                 let stay = at_once.map_or_else(
-                    || self.survey(block, page, question, candidates, room),
+                    || self.survey_by_chances(block, page, question, candidates, room),
                     |stay| mask(|k| stay[k] & candidates[k]),
                 );
                 for edge in bits::indices(&mask(|k| page.owners()[k] & candidates[k])).map(|slot| Edge::of(block, slot))
@@ -66,7 +66,7 @@ impl Path {
         threads::map_with(size, blocks, Room::default, |room, (block, (page, open))| {
             *open = match (self.candidates(block, inside), page) {
                 (NONE, _) => NONE,
-                (candidates, None) => self.survey_blank(block, &[band], key, candidates, room),
+                (candidates, None) => self.survey_free(block, &[band], None, key, candidates, room),
                 (candidates, Some(page)) => self.survey(block, page, question, candidates, room),
             };
         });
@@ -86,13 +86,43 @@ impl Path {
         mask(|k| tails[k] & heads[k])
     }
 
-    /// Which of the `edges` of an unexplored block stay in their band.
-    fn survey_blank(&self, block: usize, bands: &[Band], key: Key, mut edges: BlockMask, room: &mut Room) -> BlockMask {
+    /// Which of the `edges` of a block stay in their band, if nothing is known of them but a band that they have `left`.
+    fn survey_free(
+        &self,
+        block: usize,
+        bands: &[Band],
+        left: Option<Band>,
+        key: Key,
+        mut edges: BlockMask,
+        room: &mut Room,
+    ) -> BlockMask {
         let ends =
             self.lift_block(block, self.graph.gather(block, &self.values, &mut room.ends), &edges, &mut room.lifted);
-        let gaps = Gaps { ends, lengths: self.graph.lengths_of(block), beta: self.beta, within: None };
+        let gaps = Gaps { ends, lengths: self.graph.lengths_of(block), beta: self.beta, within: None, left };
         gaps.keep_staying(self.space, bands, key, (block * BLOCK) as u64, &mut edges);
         edges
+    }
+
+    /// As [`Path::survey`], without drawing the exits of the edges that have merely left a band. The page must remember
+    /// every answer.
+    fn survey_by_chances(
+        &self,
+        block: usize,
+        page: &mut Page,
+        question: Question,
+        mut edges: BlockMask,
+        room: &mut Room,
+    ) -> BlockMask {
+        let mut open = NONE;
+        for (left, own) in page.merely_left().filter(|(left, _)| !left.includes(question.band)) {
+            let own = mask(|k| own[k] & edges[k]);
+            if own != NONE {
+                let stay = self.survey_free(block, &[question.band], Some(left), question.key, own, room);
+                (0..BLOCK_WORDS).for_each(|k| (open[k], edges[k]) = (open[k] | stay[k], edges[k] & !own[k]));
+            }
+        }
+        let stay = self.survey(block, page, question, edges, room);
+        mask(|k| open[k] | stay[k])
     }
 
     /// Which of the `edges` of a block stay in the band, given its page. It changes nothing that is known.
@@ -104,7 +134,7 @@ impl Path {
         edges: BlockMask,
         room: &mut Room,
     ) -> BlockMask {
-        let settled = page.settled(question.band);
+        let settled = vectorized!(_ => page.settled(self.space, question.band));
         let unsettled = mask(|k| edges[k] & !settled.stay[k] & !settled.leave[k]);
         let (ends, mut open) =
             (self.graph.gather(block, &self.values, &mut room.ends), mask(|k| unsettled[k] & !settled.tangled[k]));
@@ -139,8 +169,8 @@ impl Path {
         room: &mut Room,
     ) -> Arc<Patch> {
         let (whole, cut) = (mask(|k| open[k] & touched[0][k]), touched.map(|touched| mask(|k| touched[k] & !open[k])));
-        let (ends, mut tangled) =
-            (self.graph.gather(block, &self.values, &mut room.ends), page.settled(question.band).tangled);
+        let ends = self.graph.gather(block, &self.values, &mut room.ends);
+        let mut tangled = vectorized!(_ => page.settled(self.space, question.band).tangled);
         let plain = mask(|k| (cut[0][k] | cut[1][k]) & !tangled[k]);
         let lifted = self.lift_block(block, ends, &plain, &mut room.lifted);
         let patch = TRIMMED.with_borrow_mut(|trimmed| {

@@ -1,8 +1,9 @@
 //! A block of edges as a question sees it, when the bands of all questions so far are nested.
 //!
 //! A cut of a narrower band is then a *front*: the path up to it is known to be in the new band, so the edge is trimmed
-//! there. A cut of a wider band is a *stop*: the path has left the new band by then. Either way one gap is all that
-//! matters from each end, so later sets are explored by columns, like the first, and no history is put together.
+//! there. So is a cut of a band apart, since no walk from the other end gets past it. A cut of a wider band is a *stop*:
+//! the path has left the new band by then. Either way one gap is all that matters from each end, so later sets are
+//! explored by columns, like the first, and no history is put together.
 
 use super::Question;
 use super::page::Page;
@@ -75,36 +76,23 @@ impl Trimmed {
             }
         }
         // Of the fronts and of the stops, only those of the nearest band matter.
-        let (mut wanted, has_any) = ([*edges; 2], |wanted: &[BlockMask; 2], patch: &Patch| {
-            End::BOTH.iter().any(|&end| {
-                patch.cut_towards(end).iter().zip(&wanted[end as usize]).fold(0, |any, (a, b)| any | a & b) != 0
-            })
-        });
-        for (_, patch) in page.cut_tables().rev().filter(|(own, _)| band.includes(*own)) {
-            if has_any(&wanted, patch) {
-                patch.take_cuts(
-                    &mut wanted,
-                    #[inline(always)]
-                    |Cut { slot, spot, side, value }| {
-                        (self.spots[side as usize][slot % BLOCK], self.values[side as usize][slot % BLOCK]) =
-                            (spot, value);
-                    },
-                );
-            }
-        }
-        wanted = [*edges; 2];
-        for (own, patch) in page.cut_tables().filter(|(own, _)| !band.includes(*own)) {
-            if has_any(&wanted, patch) {
-                patch.take_cuts(
-                    &mut wanted,
-                    #[inline(always)]
-                    |Cut { slot, spot, side, value }| {
-                        self.stops[side as usize][slot % BLOCK] = (spot, value, own);
-                    },
-                );
-            }
-        }
-        self.stopped = wanted.map(|lacking| std::array::from_fn(|k| edges[k] & !lacking[k]));
+        let is_front = |own: Band| band.includes(own) || space.are_apart(own, band);
+        let cut: [BlockMask; 2] = page.has_cut().map(|cut| std::array::from_fn(|k| cut[k] & edges[k]));
+        take_nearest(
+            page.cut_tables().rev().filter(|(own, _)| is_front(*own)),
+            cut,
+            #[inline(always)]
+            |_, Cut { slot, spot, side, value }| {
+                (self.spots[side as usize][slot % BLOCK], self.values[side as usize][slot % BLOCK]) = (spot, value);
+            },
+        );
+        let lacking = take_nearest(
+            page.cut_tables().filter(|(own, _)| !is_front(*own)),
+            cut,
+            #[inline(always)]
+            |own, Cut { slot, spot, side, value }| self.stops[side as usize][slot % BLOCK] = (spot, value, own),
+        );
+        self.stopped = [0, 1].map(|end| std::array::from_fn(|k| cut[end][k] & !lacking[end][k]));
     }
 
     /// The gaps between the fronts of the first `slots` edges.
@@ -116,7 +104,13 @@ impl Trimmed {
             .zip(spots)
             .for_each(|(middle, ((from, to), &length))| *middle = from.to(*to, length).max(1e-100));
         let within = self.walled.then(|| self.walls.each_ref().map(|walls| &walls[..slots]));
-        Gaps { ends: self.values.each_ref().map(|values| &values[..slots]), lengths: &self.lengths, beta, within }
+        Gaps {
+            ends: self.values.each_ref().map(|values| &values[..slots]),
+            lengths: &self.lengths,
+            beta,
+            within,
+            left: None,
+        }
     }
 
     /// Moves the fronts of the marked closed edges, at one end, on to where they leave the band.
@@ -178,4 +172,26 @@ impl Trimmed {
             (self.spots[near][usize::from(slot) % BLOCK], self.values[near][usize::from(slot) % BLOCK]) = (spot, value);
         }
     }
+}
+
+/// Visits the first cut that `tables` have for each end and edge that is `wanted`, and returns those that have none.
+#[inline(always)]
+fn take_nearest<'a>(
+    tables: impl Iterator<Item = (Band, &'a Patch)>,
+    mut wanted: [BlockMask; 2],
+    mut visit: impl FnMut(Band, Cut),
+) -> [BlockMask; 2] {
+    let any = |a: &BlockMask, b: &BlockMask| a.iter().zip(b).fold(0, |any, (a, b)| any | a & b) != 0;
+    for (band, patch) in tables {
+        if any(patch.cut_towards(End::Tail), &wanted[0]) || any(patch.cut_towards(End::Head), &wanted[1]) {
+            patch.take_cuts(
+                &mut wanted,
+                #[inline(always)]
+                |cut| visit(band, cut),
+            );
+        } else if wanted == [[0; BLOCK_WORDS]; 2] {
+            break;
+        }
+    }
+    wanted
 }

@@ -1,12 +1,20 @@
 //! Conjugate gradients, for networks with no small separator. Their factor would be dense, and the same expansion
 //! that makes it so makes iteration converge in a few hundred steps.
+//!
+//! Scaled to a unit diagonal, Δ = 1 − L − Lᵀ with L below it. The preconditioner is symmetric Gauss–Seidel, in
+//! Eisenstat's form: (1 − L)⁻¹Δ(1 − Lᵀ)⁻¹p = t + (1 − L)⁻¹(p − t) with t = (1 − Lᵀ)⁻¹p, so it costs nothing.
 
 use super::Noise;
 use cablefield_numerics::cholesky::Link;
-use cablefield_numerics::{Key, add_normals};
+use cablefield_numerics::{Key, add_normals, vectorized};
 
 /// Iteration stops when the residual has fallen by this factor, which is the level of rounding.
 const TOLERANCE: f64 = 1e-14;
+
+/// A solution stands once a further round changes it by less than this share. Each round starts from the true currents,
+/// since a rounded diagonal loses a weak link beside a very strong one.
+const SETTLED: f64 = 1e-10;
+const MOST_ROUNDS: usize = 20;
 
 /// A network that needs more steps than this is factored after all.
 const PATIENCE: usize = 1500;
@@ -14,7 +22,10 @@ const PATIENCE: usize = 1500;
 pub(super) struct Iterative {
     links: Vec<Link>,
     leaks: Vec<f64>,
-    diagonal: Vec<f64>,
+    /// The diagonal to the power −½.
+    scales: Vec<f64>,
+    /// The entries of L, as their column, row and size, column by column.
+    lower: Vec<Link>,
     steps: usize,
 }
 
@@ -30,11 +41,16 @@ impl Iterative {
             diagonal[a as usize] += conductance;
             diagonal[b as usize] += conductance;
         }
-        let mut solver = Self { links: links.to_vec(), leaks: leaks.to_vec(), diagonal, steps: 0 };
+        let scales: Vec<f64> = diagonal.iter().map(|sum| sum.sqrt().recip()).collect();
+        let scaled =
+            |&(a, b, conductance): &Link| (a.min(b), a.max(b), conductance * scales[a as usize] * scales[b as usize]);
+        let mut lower: Vec<Link> = links.iter().map(scaled).collect();
+        lower.sort_by_key(|link| link.0);
+        let mut solver = Self { links: links.to_vec(), leaks: leaks.to_vec(), scales, lower, steps: 0 };
         let mut trial = vec![0.0; n];
         solver.add_noise(&mut trial, Noise { scale: 1.0, key: Key::new(0) });
-        solver.steps = solver.iterate(&mut trial, PATIENCE);
-        (solver.steps < PATIENCE).then_some(solver)
+        solver.steps = solver.refine(&mut trial, PATIENCE)?;
+        Some(solver)
     }
 
     pub fn work(&self) -> f64 {
@@ -45,7 +61,7 @@ impl Iterative {
         if let Some(noise) = noise {
             self.add_noise(x, noise);
         }
-        self.iterate(x, 100 * PATIENCE);
+        self.refine(x, 100 * PATIENCE);
     }
 
     /// A white-noise current on each conductance gives charges of covariance Δ, hence a potential of covariance Δ⁻¹.
@@ -60,34 +76,73 @@ impl Iterative {
         charges.iter_mut().zip(leaks).for_each(|(charge, (leak, z))| *charge += leak.sqrt() * z);
     }
 
-    /// Replaces charges by their potential, preconditioned by the diagonal, and returns the number of steps.
-    fn iterate(&self, x: &mut [f64], most: usize) -> usize {
-        let mut residual = x.to_vec();
+    /// Replaces charges by their potential. Returns the number of steps, if it settles within `most`.
+    fn refine(&self, x: &mut [f64], most: usize) -> Option<usize> {
+        let (charges, mut goal, mut steps) = (x.to_vec(), None, 0);
+        let mut residual = charges.clone();
         x.fill(0.0);
-        let size = |residual: &[f64]| residual.iter().zip(&self.diagonal).map(|(r, d)| r * r / d).sum::<f64>();
-        let (mut direction, mut image) = (vec![0.0; x.len()], vec![0.0; x.len()]);
-        let (mut now, mut before) = (size(&residual), f64::INFINITY);
-        let goal = now * TOLERANCE * TOLERANCE;
-        for step in 0..most {
-            if now <= goal {
-                return step;
+        for _ in 0..MOST_ROUNDS {
+            residual.iter_mut().zip(&self.scales).for_each(|(r, scale)| *r *= scale);
+            self.forward(&mut residual);
+            let goal = *goal.get_or_insert(dot(&residual, &residual) * TOLERANCE * TOLERANCE);
+            let (mut change, taken) = vectorized!(_ => self.iterate(&mut residual, goal, most - steps));
+            self.backward(&mut change);
+            change.iter_mut().zip(&self.scales).for_each(|(change, scale)| *change *= scale);
+            x.iter_mut().zip(&change).for_each(|(x, change)| *x += change);
+            steps += taken;
+            if steps == most || dot(&change, &change) <= dot(x, x) * SETTLED * SETTLED {
+                return (steps < most).then_some(steps);
             }
-            for i in 0..x.len() {
-                direction[i] = residual[i] / self.diagonal[i] + now / before * direction[i];
-                image[i] = self.leaks[i] * direction[i];
-            }
+            residual.iter_mut().enumerate().for_each(|(i, r)| *r = charges[i] - self.leaks[i] * x[i]);
             for &(a, b, conductance) in &self.links {
-                let current = conductance * (direction[a as usize] - direction[b as usize]);
-                image[a as usize] += current;
-                image[b as usize] -= current;
+                let current = conductance * (x[a as usize] - x[b as usize]);
+                residual[a as usize] -= current;
+                residual[b as usize] += current;
             }
-            let length = now / direction.iter().zip(&image).map(|(d, i)| d * i).sum::<f64>();
+        }
+        None
+    }
+
+    /// Solves the preconditioned system until the squared residual is at most `goal`, and counts the steps.
+    #[inline(always)]
+    fn iterate(&self, residual: &mut [f64], goal: f64, most: usize) -> (Vec<f64>, usize) {
+        let [mut x, mut direction, mut half, mut image] = [(); 4].map(|()| vec![0.0; residual.len()]);
+        let (mut now, mut before, mut steps) = (dot(residual, residual), f64::INFINITY, 0);
+        while now > goal && steps < most {
+            for ((direction, half), r) in direction.iter_mut().zip(&mut half).zip(&*residual) {
+                *direction = r + now / before * *direction;
+                *half = *direction;
+            }
+            self.backward(&mut half);
+            image.iter_mut().zip(&direction).zip(&half).for_each(|((image, d), half)| *image = d - half);
+            self.forward(&mut image);
+            image.iter_mut().zip(&half).for_each(|(image, half)| *image += half);
+            let length = now / dot(&direction, &image);
             x.iter_mut().zip(&direction).for_each(|(x, d)| *x += length * d);
             residual.iter_mut().zip(&image).for_each(|(r, i)| *r -= length * i);
-            (now, before) = (size(&residual), now);
+            (now, before, steps) = (dot(residual, residual), now, steps + 1);
         }
-        most
+        (x, steps)
     }
+
+    /// Applies (1 − L)⁻¹.
+    fn forward(&self, x: &mut [f64]) {
+        self.lower.iter().for_each(|&(a, b, size)| x[b as usize] += size * x[a as usize]);
+    }
+
+    /// Applies (1 − Lᵀ)⁻¹.
+    fn backward(&self, x: &mut [f64]) {
+        self.lower.iter().rev().for_each(|&(a, b, size)| x[a as usize] += size * x[b as usize]);
+    }
+}
+
+/// a·b, by sums that need not wait for each other.
+#[inline(always)]
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let mut sums = [0.0; 32];
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<32>(), b.as_chunks::<32>());
+    a.iter().zip(b).for_each(|(a, b)| (0..32).for_each(|k| sums[k] += a[k] * b[k]));
+    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }
 
 /// The most cycles that close in one level of a breadth-first search: a rough size for a separator.

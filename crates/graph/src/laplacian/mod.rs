@@ -22,6 +22,7 @@ pub struct Noise {
 /// A Laplacian that is ready to be inverted.
 pub struct Laplacian {
     vertices: usize,
+    mass: f64,
     solver: Solver,
 }
 
@@ -39,13 +40,12 @@ impl Laplacian {
         Self::with_mass(&graph.pinned(), 0.0)
     }
 
-    /// The operator of the massive field at the vertices: each edge has the [`conductances`] of `mass`. Every vertex
-    /// must have an edge, or be on the boundary.
+    /// The operator of the massive field at the vertices: every vertex must have an edge, or be on the boundary.
     pub fn with_mass(graph: &Graph, mass: f64) -> Result<Self> {
         let vertices = graph.vertex_count();
         memory::require(8.0 * vertices as f64, "a field on this graph")?;
         if let Some(spectral) = Spectral::new(graph, mass) {
-            return Ok(Self { vertices, solver: Solver::Spectral(spectral, conductances(mass, 1.0)[0]) });
+            return Ok(Self { vertices, mass, solver: Solver::Spectral(spectral, conductances(mass, 1.0)[0]) });
         }
         memory::require(150.0 * graph.edge_count() as f64, "the Laplacian")?;
         let (free, links, leaks) = circuit(graph, graph.boundary_mask(), mass);
@@ -57,7 +57,7 @@ impl Laplacian {
                 Solver::Direct(factor, order)
             }
         };
-        Ok(Self { vertices, solver })
+        Ok(Self { vertices, mass, solver })
     }
 
     /// Replaces the charges at the vertices by their potential, plus the noise. It is 0 at the grounded vertices,
@@ -101,6 +101,21 @@ impl Laplacian {
         unknowns.iter().zip(x).for_each(|(&vertex, x)| values[vertex as usize] = x);
     }
 
+    /// The function that it takes to 0, and that has the boundary values of its `graph`.
+    pub fn extension(&self, graph: &Graph) -> Vec<f64> {
+        let mut values = memory::zeros(self.vertices);
+        for &(vertex, value) in graph.boundary() {
+            graph.for_each_incident(vertex, |edge, end| {
+                values[graph.ends(edge)[end.other() as usize]] +=
+                    value * conductances(self.mass, graph.length(edge))[0];
+            });
+        }
+        graph.boundary().iter().for_each(|&(vertex, _)| values[vertex] = 0.0);
+        self.solve(&mut values, None);
+        graph.boundary().iter().for_each(|&(vertex, value)| values[vertex] = value);
+        values
+    }
+
     fn spread(&self, charges: &[(Vertex, f64)]) -> Vec<f64> {
         let mut values = memory::zeros(self.vertices);
         charges.iter().for_each(|&(vertex, charge)| values[vertex] += charge);
@@ -140,7 +155,7 @@ impl Laplacian {
 /// What an edge is to a field with a mass m: the conductance m/sinh mℓ between its ends, and m tanh(mℓ/2) from each to
 /// the ground.
 #[inline]
-pub fn conductances(mass: f64, length: f64) -> [f64; 2] {
+fn conductances(mass: f64, length: f64) -> [f64; 2] {
     if mass == 0.0 {
         [length.recip(), 0.0]
     } else {

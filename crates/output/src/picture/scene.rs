@@ -168,7 +168,7 @@ fn of_clusters(plane: &Plane, field: &Field, clusters: &Clusters) -> Result<Laye
         }
     }
     let shade = |vertex: usize| shades.get(labels[vertex] as usize).copied().unwrap_or(f64::NAN);
-    let unions = if plane.grid.is_none() { clusters.unions()? } else { Vec::new() };
+    let unions = if plane.grid.is_none() { clusters.unions() } else { Vec::new() };
     Ok(Layer::new("", Scale::clusters(), 1.0).with_vertices(plane, shade).with_cables(plane, |edge| {
         let [tail, head] = graph.ends(edge).map(shade);
         let parts = unions.iter().flat_map(move |union| shares(union, edge));

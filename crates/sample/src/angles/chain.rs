@@ -37,6 +37,10 @@ impl Spins for Angles {
         self.rule.bonds().keep_open(mirror, ends, self.graph().lengths_of(block), key, open);
     }
 
+    fn has_screen(&self) -> bool {
+        self.rule.bonds().has_screen()
+    }
+
     fn is_open(&self, &mirror: &Angle, [a, b]: [Vertex; 2], length: f64, u: f64) -> bool {
         self.rule.bonds().is_open(mirror, self.angles[a], self.angles[b], length, u)
     }
@@ -133,7 +137,7 @@ impl AngleChain {
         let (mirror, beta) = (spins.mirror(None, &mut key.named("mirror").stream()), spins.rule.beta);
         match self.update {
             Update::Clusters => sweep.reflect(spins, &mirror, key),
-            Update::Wolff => self.wolff.sweep(spins, key),
+            Update::Wolff => self.wolff.sweep(spins, sweep, key),
             Update::Auto => {
                 // The estimates of two mirrors at right angles add up to one of |M|².
                 let (estimate, mut squares) = (estimate && estimates_well(spins.graph(), beta), 0.0);

@@ -1,7 +1,7 @@
 //! The bonds between unit vectors. With a and b their projections on the mirror's normal, and q the square of the chord
 //! between them, the mirror turns q into q + 4ab. An edge is closed with probability w(q + 4ab)/w(q), if that is below 1.
 
-use cablefield_bridge::{Sphere, SpinSpace, chord_squared, dot, reflected};
+use cablefield_bridge::{Sphere, SpinSpace, dot};
 use std::f64::consts::PI;
 use std::sync::Arc;
 
@@ -21,11 +21,8 @@ impl Coupling {
         product > 0.0
             && match self {
                 Self::Dot => u > (-2.0 * product / t).exp(),
-                Self::Sphere(sphere, _) => {
-                    let q = chord_squared(a, b);
-                    sphere.ratio_is_below(t, q + 4.0 * product, q, u)
-                }
-                Self::Own(space) => u.ln() > space.log_kernel(t, a, &reflected(b, normal)) - space.log_kernel(t, a, b),
+                Self::Sphere(sphere, _) => sphere.misses_mirror(t, a, b, normal, u),
+                Self::Own(space) => space.misses_mirror(t, a, b, normal, u),
             }
     }
 }

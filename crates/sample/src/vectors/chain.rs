@@ -5,7 +5,7 @@ use super::bonds::Coupling;
 use crate::moments::BLOCKS_A_PIECE;
 use crate::sweep::{PROJECTION_SCALE, Spins, Sweep, estimates_well};
 use crate::wolff::Wolff;
-use crate::{Chain, Start, State, Update, moments};
+use crate::{Chain, Model, Start, State, Update, moments};
 use cablefield_bridge::{Spin, dot, keep_open_by_exponents, normalised, random_direction, reflected};
 use cablefield_graph::{BLOCK, BlockMask, Edge, Gathered, Graph, Held, Vertex};
 use cablefield_numerics::{Bits, Key, Result, Stream, bits, ensure, memory, threads, vectorized};
@@ -138,6 +138,10 @@ impl Spins for Components {
         keep_open_by_exponents(exponents, key, open, rule);
     }
 
+    fn has_screen(&self) -> bool {
+        matches!(self.model.coupling, Coupling::Dot | Coupling::Sphere(_, Some(_)))
+    }
+
     fn is_open(&self, normal: &Spin, [a, b]: [Vertex; 2], length: f64, u: f64) -> bool {
         self.model.coupling.is_open([&self.spin(a), &self.spin(b)], normal, length / self.model.beta, u)
     }
@@ -196,10 +200,11 @@ impl VectorChain {
         let (graph, width, vertices) = (&model.graph, model.width, model.graph.vertex_count());
         memory::require((8.0 * width as f64 + 18.0) * vertices as f64, "a chain on this graph")?;
         let mut spins = Components::new(model, (0..width).map(|_| memory::zeros(vertices)).collect());
+        let bridges = model.bridges();
         let spin_of = |held: Held| match held {
             Held::Spin(spin) => Spin::from_slice(&spin),
-            Held::Value(angle) => model.at_angle(angle),
-            Held::Default => model.at_angle(0.0),
+            Held::Value(angle) => bridges.at_angle(width, angle),
+            Held::Default => bridges.at_angle(width, 0.0),
         };
         let mut wolff = Wolff::default();
         match start {
@@ -268,7 +273,7 @@ impl Chain for VectorChain {
     fn step(&mut self, key: Key) {
         match self.update {
             Update::Auto => _ = self.advance(key, false),
-            Update::Wolff => self.wolff.sweep(&mut self.spins, key),
+            Update::Wolff => self.wolff.sweep(&mut self.spins, &mut self.sweep, key),
             Update::Clusters => {
                 let normal = self.spins.mirror(None, &mut key.named("mirror").stream());
                 self.sweep.reflect(&mut self.spins, &normal, key);

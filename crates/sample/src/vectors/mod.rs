@@ -7,7 +7,7 @@ use crate::model::check_beta;
 use crate::sweep::Sweep;
 use crate::{Bridges, Chain, Kind, Model, Start, Update};
 use bonds::{Coupling, KernelTable};
-use cablefield_bridge::{Sphere, Spin, SpinSpace, dot};
+use cablefield_bridge::{Sphere, SpinSpace, dot};
 use cablefield_graph::{Graph, Held};
 use cablefield_numerics::{Bits, Key, Result, ensure, invalid};
 use chain::{Components, VectorChain};
@@ -80,13 +80,6 @@ impl Vectors {
         let coupling = sphere.map_or_else(|| Coupling::Own(space.clone()), |sphere| Coupling::Sphere(sphere, None));
         Self { graph: graph.clone(), beta, width: space.width(), coupling }
     }
-
-    fn at_angle(&self, angle: f64) -> Spin {
-        match &self.coupling {
-            Coupling::Own(space) => space.at_angle(angle),
-            _ => [angle.cos(), angle.sin()].into_iter().chain(std::iter::repeat(0.0)).take(self.width).collect(),
-        }
-    }
 }
 
 impl std::fmt::Debug for Vectors {
@@ -143,7 +136,7 @@ pub(crate) fn open_bonds(graph: &Graph, beta: f64, spins: &[f64], axis: f64, key
     let stride = spins.len() / graph.vertex_count();
     let model = Vectors { graph: graph.clone(), beta, width: stride.min(2), coupling: Coupling::Dot };
     let parts = (0..model.width).map(|part| spins[part..].iter().step_by(stride).copied().collect()).collect();
-    let (normal, mut sweep) = (model.at_angle(axis), Sweep::new(graph));
+    let (normal, mut sweep) = (model.bridges().at_angle(model.width, axis), Sweep::new(graph));
     sweep.bond(&mut Components::new(&model, parts), &normal, key);
     sweep.open
 }

@@ -2,8 +2,8 @@
 
 use super::{Formula, Observable, Snapshot};
 use cablefield_bridge::{Angle, Weight, radians};
-use cablefield_graph::{Gathered, Graph, Lattice};
-use cablefield_numerics::{Result, ensure, invalid};
+use cablefield_graph::{BLOCK, Gathered, Graph};
+use cablefield_numerics::{Result, ensure, invalid, vectorized};
 use cablefield_sample::{Bridges, Kind, Model, State, rises};
 use std::f64::consts::TAU;
 
@@ -55,7 +55,7 @@ pub(super) fn named(name: &str, model: &dyn Model) -> Result<Option<Observable>>
             Observable::mean(name, move |snapshot| {
                 let graph = snapshot.model.graph();
                 let rises = rises(graph, beta, angles(snapshot), snapshot.key);
-                Ok(graph.lattice().map_or(0.0, |lattice| mean_winding(lattice, graph.vertex_count(), &rises)))
+                Ok(graph.lattice().map_or(0.0, |lattice| mean_winding(graph, lattice.sides(), &rises)))
             })
         }
         _ => return Ok(None),
@@ -122,18 +122,31 @@ impl Slopes {
 }
 
 /// The mean size of the winding around a plaquette.
-fn mean_winding(lattice: &Lattice, vertices: usize, rises: &[f64]) -> f64 {
-    let (sides, mut total, mut plaquettes) = (lattice.sides(), 0.0, 0.0);
-    let rise = |tail, axis| rises[lattice.edge(tail, axis).index()];
-    for (a, b) in
-        (0..sides.len()).flat_map(|a| (0..a).map(move |b| (a, b))).filter(|&(a, b)| sides[a].min(sides[b]) >= 2)
-    {
-        for corner in 0..vertices {
-            if let (Some(along_a), Some(along_b)) = (lattice.next(corner, a), lattice.next(corner, b)) {
-                let circulation = rise(corner, a) + rise(along_a, b) - rise(along_b, a) - rise(corner, b);
-                (total, plaquettes) = (total + f64::from((circulation.abs() / TAU + 0.5) as u32), plaquettes + 1.0);
-            }
-        }
+fn mean_winding(graph: &Graph, sides: &[usize], rises: &[f64]) -> f64 {
+    let (axes, mut rooms, mut total, mut plaquettes) = (sides.len(), <[Gathered<f32>; 2]>::default(), 0, 0);
+    // For each axis, the rise of the edge from each vertex. Single precision tells whole turns apart.
+    let mut along = vec![Vec::new(); axes];
+    for (rises, axis) in rises.chunks(BLOCK).zip((0..axes).cycle()) {
+        along[axis].extend(rises.iter().map(|&rise| (rise * (1.0 / TAU)) as f32));
     }
-    total / plaquettes
+    for (a, b) in (0..axes).flat_map(|a| (0..a).map(move |b| (a, b))).filter(|&(a, b)| sides[a].min(sides[b]) >= 2) {
+        vectorized!(_ => for first in (0..graph.block_count()).step_by(axes) {
+            let [one, other] = &mut rooms;
+            let ([bottom, top], [left, right]) = (graph.gather(first + b, &along[a], one), graph.gather(first + a, &along[b], other));
+            let corners = graph.edges_of(first + a).into_iter().zip(graph.edges_of(first + b)).map(|(a, b)| a & b);
+            for (word, corners) in corners.enumerate().take(bottom.len() / 64) {
+                let [bottom, top, left, right] = [bottom, top, left, right].map(|rises| &rises.as_chunks::<64>().0[word]);
+                let winding = |k: usize| to_integer((bottom[k] + right[k] - top[k] - left[k]).abs());
+                total += (0..64).map(|k| if corners >> k & 1 == 1 { u64::from(winding(k)) } else { 0 }).sum::<u64>();
+                plaquettes += u64::from(corners.count_ones());
+            }
+        });
+    }
+    total as f64 / plaquettes as f64
+}
+
+/// Adding 2²³ rounds a size to an integer and leaves it in the lowest bits.
+#[inline(always)]
+fn to_integer(size: f32) -> u32 {
+    (size + (1 << 23) as f32).to_bits() & ((1 << 23) - 1)
 }

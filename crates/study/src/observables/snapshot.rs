@@ -6,7 +6,7 @@ use cablefield_bridge::{Band, Space, Spin, dot, reflected};
 use cablefield_explore::{Connection, Field, Origin, Set};
 use cablefield_graph::Point;
 use cablefield_numerics::{Key, Result, ensure};
-use cablefield_sample::{Bridges, Chain, Kind, Model, State};
+use cablefield_sample::{Chain, Kind, Model, State};
 use std::cell::OnceCell;
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
 use std::sync::OnceLock;
@@ -157,18 +157,11 @@ impl<'a> Snapshot<'a> {
                 self.aligned().spins_at(&[x, y]).map(|both| dot(&both[..parts.len()], &both[parts.len()..]))
             }
             (_, None, bridges) => {
-                let (zero, own) = (
-                    self.probe.zero,
-                    match x {
-                        Point::Vertex(x) => parts.iter().map(|part| part[x]).collect(),
-                        _ => self.field().spins_at(&[x])?,
-                    },
-                );
-                Ok(if let Bridges::Diffusion(space) = bridges {
-                    dot(&own, &space.at_angle(zero))
-                } else {
-                    dot(&own, &[zero.cos(), zero.sin()])
-                })
+                let own = match x {
+                    Point::Vertex(x) => parts.iter().map(|part| part[x]).collect(),
+                    _ => self.field().spins_at(&[x])?,
+                };
+                Ok(dot(&own, &bridges.at_angle(parts.len(), self.probe.zero)))
             }
         }
     }

@@ -7,8 +7,8 @@ use super::input::{OneField, Reading};
 use super::picture::Explored;
 use super::printer::{Printer, short};
 use super::values::{self, List};
-use crate::output::{Column, Document, cluster_tables, field_table, set_tables, value_columns};
 use crate::{Clusters, Field, Graph, Result, Sample, Set};
+use cablefield_output::{Column, Document, cluster_tables, field_table, set_tables, value_columns};
 use clap::{ArgMatches, Args};
 use plan::Plan;
 use serde_json::{Value, json};
@@ -149,7 +149,7 @@ fn document<'a>(
 ) -> Result<Document<'a>> {
     let (mut document, mut vertices) = (Document { about, ..Document::default() }, field_table(field));
     if let Some(clusters) = clusters {
-        let [labelled, sizes] = cluster_tables(field, clusters)?;
+        let [labelled, sizes] = cluster_tables(field, clusters);
         (vertices, document.extras) = (labelled, vec![sizes]);
     }
     if let Some(last) = sets.last() {
@@ -174,7 +174,7 @@ fn document<'a>(
 
 fn write_with_boundary(graph: &Graph, path: &std::path::Path, held: &std::path::Path) -> Result<()> {
     let labels = graph.boundary().iter().map(|&(vertex, _)| graph.label(vertex).into_owned()).collect();
-    let table = crate::output::Table::new(
+    let table = cablefield_output::Table::new(
         "boundary",
         [("vertex", labels), ("value", graph.boundary().iter().map(|entry| entry.1).collect())],
     );

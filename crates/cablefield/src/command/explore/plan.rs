@@ -66,7 +66,7 @@ impl<'a> Plan<'a> {
             "--resample, --reflect and --complement need a set, like --cluster POINT"
         );
         options.complement.iter().try_for_each(|path| {
-            crate::output::check_destination(path, &crate::command::graph::EXTENSIONS).map(drop)
+            cablefield_output::check_destination(path, &crate::command::graph::EXTENSIONS).map(drop)
         })?;
         let plan = Self {
             options,
