@@ -7,7 +7,7 @@ use crate::stays::{load, narrowed, uniforms};
 use cablefield_numerics::bits::Ones;
 use cablefield_numerics::vector::rough_exp2;
 use cablefield_numerics::{Key, vectorized};
-use fearless_simd::{f64x8, prelude::*};
+use fearless_simd::{f32x16, f64x8, prelude::*};
 use std::f64::consts::{LOG2_E, PI, TAU};
 
 /// From this duration on there are too many likely windings to list.
@@ -47,26 +47,90 @@ fn nearest_lift<S: Simd>(tail: f64x8<S>, head: f64x8<S>) -> f64x8<S> {
     head - ((head - tail) * (1.0 / TAU)).round_ties_even() * TAU
 }
 
-/// [`lift_head`] in place, for the slots of a block that are marked in `edges`. The first has index `first`.
+/// [`lift_head`] in place, for the slots of a block that are marked in `edges`. The first has index `first`. Other slots
+/// of a word that has a mark are spoilt.
 pub fn lift_heads(tails: &[f64], heads: &mut [f64], lengths: &[f64], beta: f64, edges: &[u64], key: Key, first: u64) {
     vectorized!(simd => for (word, &edges) in edges.iter().enumerate().filter(|(_, edges)| **edges != 0) {
-        for start in (64 * word..64 * word + 64).step_by(16) {
-            let original: [f64; 16] = std::array::from_fn(|lane| heads[start + lane]);
-            let (tail, head) = (load(simd, tails, start), load(simd, &original, 0));
+        let (tails, heads) = (&tails.as_chunks::<64>().0[word], &mut heads.as_chunks_mut::<64>().0[word]);
+        let (original, first, mut doubtful) = (*heads, first + 64 * word as u64, 0);
+        // Short loops keep the processor full, so each stage has its own.
+        let (mut u, mut windings) = ([f32x16::splat(simd, 0.0); 4], [Windings::none(simd); 4]);
+        for (k, u) in u.iter_mut().enumerate() {
+            *u = uniforms(simd, key, first + 16 * k as u64);
+        }
+        for (k, windings) in windings.iter_mut().enumerate() {
+            let (tail, head) = (load(simd, tails, 16 * k), load(simd, heads, 16 * k));
             let nearest = [nearest_lift(tail[0], head[0]), nearest_lift(tail[1], head[1])];
-            let slack = narrowed([-(nearest[0] - tail[0]).abs() + PI, -(nearest[1] - tail[1]).abs() + PI]);
-            nearest[0].store_slice(&mut heads[start..][..8]);
-            nearest[1].store_slice(&mut heads[start + 8..][..8]);
-            // The two nearest images weigh `near` and `far`; each later pair at most near·far times the one before.
-            let t = narrowed(load(simd, lengths, start)) * beta.recip() as f32;
-            let rate = t.recip() * (-TAU * LOG2_E) as f32;
-            let (near, far) = (rough_exp2(slack * rate), rough_exp2((-slack + TAU as f32) * rate));
-            let total = ((near + far) * (near * far).mul_add(1.6, 1.0)).mul_add(1.0002, 1.0 + 1e-6);
-            let settled = (uniforms(simd, key, first + start as u64) * total).simd_lt(1.0) & t.simd_lt(0.99 * LONG as f32);
-            for lane in Ones(!settled.to_bitmask() & edges >> (start % 64) & 0xFFFF) {
-                let slot = start + lane;
-                heads[slot] = lift_head(tails[slot], original[lane], lengths[slot] / beta, key, first + slot as u64);
-            }
+            let rate = f32x16::splat(simd, (-TAU * LOG2_E * beta) as f32) / narrowed(load(simd, lengths, 64 * word + 16 * k));
+            *windings = Windings::new([nearest[0] - tail[0], nearest[1] - tail[1]], rate);
+            heads.as_chunks_mut().0[2 * k..][..2].copy_from_slice(&[*nearest[0], *nearest[1]]);
+        }
+        for (k, (windings, u)) in windings.iter().zip(u).enumerate() {
+            let (turns, doubts) = if windings.are_shorter_than(4.0) == 0xFFFF { windings.draw::<1>(u) } else { windings.draw::<4>(u) };
+            let (nearest, (low, high)) = (load(simd, heads, 16 * k), turns.widen());
+            heads.as_chunks_mut().0[2 * k..][..2].copy_from_slice(&[*(nearest[0] + low * TAU), *(nearest[1] + high * TAU)]);
+            doubtful |= (doubts | windings.are_shorter_than(0.99 * LONG) ^ 0xFFFF) << (16 * k);
+        }
+        for bit in Ones(doubtful & edges) {
+            heads[bit] = lift_head(tails[bit], original[bit], lengths[64 * word + bit] / beta, key, first + bit as u64);
         }
     });
+}
+
+/// The laws of sixteen windings, in single precision.
+#[derive(Clone, Copy)]
+struct Windings<S: Simd> {
+    /// The weights of the two nearest images.
+    near: f32x16<S>,
+    far: f32x16<S>,
+    /// The turn that leads to the far one.
+    away: f32x16<S>,
+    /// −2π/t, in the base of [`rough_exp2`].
+    rate: f32x16<S>,
+}
+
+impl<S: Simd> Windings<S> {
+    #[inline(always)]
+    fn none(simd: S) -> Self {
+        let zero = f32x16::splat(simd, 0.0);
+        Self { near: zero, far: zero, away: zero, rate: zero }
+    }
+
+    #[inline(always)]
+    fn new(rises: [f64x8<S>; 2], rate: f32x16<S>) -> Self {
+        let (slack, away) = (narrowed([-rises[0].abs() + PI, -rises[1].abs() + PI]), narrowed(rises));
+        let (near, far) = (rough_exp2(slack * rate), rough_exp2((-slack + TAU as f32) * rate));
+        Self { near, far, away: f32x16::splat(rate.token(), 1.0).copysign(away), rate }
+    }
+
+    #[inline(always)]
+    fn are_shorter_than(&self, t: f64) -> u64 {
+        self.rate.simd_lt((-TAU * LOG2_E / t) as f32).to_bitmask()
+    }
+
+    /// The turns that these uniform numbers pick, and which of them are too close to call. The images beyond K pairs
+    /// weigh less than 1e-4 of the nearest while t < 2K(K + 1).
+    #[inline(always)]
+    fn draw<const K: usize>(&self, u: f32x16<S>) -> (f32x16<S>, u64) {
+        let mut weights = [[self.near, self.far]; K];
+        // The floor keeps products from becoming subnormal, which is slow.
+        let (mut steps, mut images) = ([self.near, self.far], self.near + self.far);
+        for k in 1..K {
+            for side in 0..2 {
+                steps[side] = (steps[side] * (self.near * self.far).max(1e-15)).max(1e-15);
+                weights[k][side] = (weights[k - 1][side] * steps[side]).max(1e-15);
+                images += weights[k][side];
+            }
+        }
+        let (mut left, margin) = (u.mul_add(images, u - 1.0), images.mul_add(5e-4, 2e-6));
+        let (mut turns, mut nearest) = (f32x16::splat(u.token(), 0.0), left.abs());
+        for (k, weights) in weights.iter().enumerate() {
+            for (weight, turn) in weights.iter().zip([-1.0, 1.0]) {
+                turns = left.simd_gt(0.0).select(self.away * (turn * (k + 1) as f32), turns);
+                left -= *weight;
+                nearest = nearest.min(left.abs());
+            }
+        }
+        (turns, nearest.simd_gt(margin).to_bitmask() ^ 0xFFFF)
+    }
 }

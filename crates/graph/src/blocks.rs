@@ -191,7 +191,7 @@ impl Graph {
 
     /// Adds each slot's `flow` to `charges` at the tail of its edge, and takes it from the head. It must be 0 at
     /// empty slots.
-    #[inline]
+    #[inline(always)]
     pub fn add_divergence(&self, block: usize, flow: &[f64], charges: &mut [f64]) {
         match &self.cables.shape {
             Shape::Lattice(lattice) => {

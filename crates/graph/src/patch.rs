@@ -1,7 +1,7 @@
 //! The part of a subset that lies in one block of edges: a mask of whole edges and a table of cuts.
 
 use crate::{BLOCK, BLOCK_WORDS, BlockMask, Edge, End, Spot};
-use cablefield_numerics::{bits, vectorized};
+use cablefield_numerics::{bits, sum, vectorized};
 
 /// A place where a subset ends on an edge.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -159,8 +159,9 @@ impl Patch {
         (0..BLOCK_WORDS).flat_map(|k| bits::Ones(self.whole[k] | self.cut[k]).map(move |bit| 64 * k + bit))
     }
 
-    /// Its length, given those of the block's edges, which may be known to be 1.
-    pub(crate) fn length(&self, lengths: &[f64], are_unit: bool) -> f64 {
+    /// Its length, given those of the block's edges, which may be known to be 1. `parts` is working space.
+    #[inline(always)]
+    pub(crate) fn length(&self, lengths: &[f64], are_unit: bool, parts: &mut Vec<f64>) -> f64 {
         let whole = if are_unit {
             bits::count(&self.whole) as f64
         } else {
@@ -170,12 +171,16 @@ impl Patch {
             let parts = stretches(std::iter::empty(), self.cuts());
             return whole + parts.map(|(slot, [from, to])| from.0.to(to.0, lengths[slot])).sum::<f64>();
         }
-        let mut sums = [0.0; 4];
-        for (index, (&tag, spot)) in self.tags.iter().zip(&self.spots).enumerate() {
-            let length = if are_unit { 1.0 } else { lengths[usize::from(tag / 2)] };
-            sums[index % 4] += spot.from(if tag % 2 == 0 { End::Tail } else { End::Head }, length);
+        let reach =
+            |tag: u16, spot: Spot, length| spot.from(if tag.is_multiple_of(2) { End::Tail } else { End::Head }, length);
+        parts.resize(self.tags.len(), 0.0);
+        let cuts = parts.iter_mut().zip(self.tags.iter().zip(&self.spots));
+        if are_unit {
+            cuts.for_each(|(part, (&tag, &spot))| *part = reach(tag, spot, 1.0));
+        } else {
+            cuts.for_each(|(part, (&tag, &spot))| *part = reach(tag, spot, lengths[usize::from(tag / 2)]));
         }
-        whole + sums.iter().sum::<f64>()
+        whole + sum(parts)
     }
 
     /// Its union with stretches of its block, which are sorted by their edges.

@@ -3,7 +3,7 @@
 //! Only the blocks that a subset touches are stored, so a small subset of a large graph is small.
 
 use crate::{BLOCK, BLOCK_WORDS, BlockMask, Cut, Edge, End, Graph, Patch, Point, Ruler, Spot, Stretch, Vertex};
-use cablefield_numerics::{Bits, Result, bits, threads};
+use cablefield_numerics::{Bits, Result, bits, threads, vectorized};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -206,8 +206,11 @@ impl Subset {
 
     /// Its total length.
     pub fn length(&self) -> f64 {
-        let are_unit = self.graph.lattice().is_some();
-        self.patches.iter().fold(0.0, |sum, (&block, patch)| sum + patch.length(self.graph.lengths_of(block), are_unit))
+        let (are_unit, mut parts, mut length) = (self.graph.lattice().is_some(), Vec::new(), 0.0);
+        vectorized!(_ => for (&block, patch) in &self.patches {
+            length += patch.length(self.graph.lengths_of(block), are_unit, &mut parts);
+        });
+        length
     }
 
     /// How far its farthest point is; 0 if it is empty.

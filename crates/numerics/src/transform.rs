@@ -2,6 +2,7 @@
 //!
 //! The transforms are real, so one pass over complex numbers serves two lines: the real and the imaginary parts.
 
+use crate::memory;
 use rustfft::{Fft, FftPlanner, num_complex::Complex64};
 use std::f64::consts::PI;
 use std::sync::Arc;
@@ -77,7 +78,11 @@ impl Transform {
         scratch.spectrum.resize(self.fft.len(), Complex64::ZERO);
         scratch.fft.resize(self.fft.get_outofplace_scratch_len(), Complex64::ZERO);
         crate::vectorized!(_ => if stride == 1 {
-            for pair in values.chunks_mut(2 * n) {
+            for start in (0..values.len()).step_by(2 * n) {
+                // The next pair comes from memory while this one is transformed.
+                (0..n.min(2048) / 4).for_each(|line| memory::prefetch(values, start + 2 * n + 8 * line));
+                let end = values.len().min(start + 2 * n);
+                let pair = &mut values[start..end];
                 let (first, second) = pair.split_at_mut(n);
                 let partner = if second.is_empty() { &*first } else { &*second };
                 lines.iter_mut().zip(first.iter().zip(partner)).for_each(|(z, (&re, &im))| *z = Complex64::new(re, im));
@@ -92,7 +97,7 @@ impl Transform {
                     let (used, odd) = (columns.len().div_ceil(2), columns.len() % 2 == 1);
                     for (j, row) in plane.chunks_exact(stride).enumerate() {
                         let pairs = row[columns.clone()].as_chunks::<2>().0;
-                        pairs.iter().enumerate().for_each(|(line, &[re, im])| lines[line * n + j] = Complex64::new(re, im));
+                        lines[j..].iter_mut().step_by(n).zip(pairs).for_each(|(z, &[re, im])| *z = Complex64::new(re, im));
                         if odd {
                             lines[(used - 1) * n + j] = row[columns.end - 1].into();
                         }
@@ -102,7 +107,7 @@ impl Transform {
                     }
                     for (j, row) in plane.chunks_exact_mut(stride).enumerate() {
                         let pairs = row[columns.clone()].as_chunks_mut::<2>().0;
-                        pairs.iter_mut().enumerate().for_each(|(line, pair)| *pair = [lines[line * n + j].re, lines[line * n + j].im]);
+                        lines[j..].iter().step_by(n).zip(pairs).for_each(|(z, pair)| *pair = [z.re, z.im]);
                         if odd {
                             row[columns.end - 1] = lines[(used - 1) * n + j].re;
                         }

@@ -6,7 +6,7 @@
 use crate::{Kind, moments};
 use cablefield_bridge::{Angle, longitude, radians};
 use cablefield_graph::{BLOCK, Gathered, Graph, Vertex};
-use cablefield_numerics::{bits, vectorized};
+use cablefield_numerics::{bits, sum, vectorized};
 use std::ops::Range;
 
 /// The values of a chain.
@@ -94,13 +94,4 @@ impl State<'_> {
         };
         total / graph.edge_count().max(1) as f64
     }
-}
-
-/// Eight sums in turn, so that it is vectorised, and in one order on every instruction set.
-fn sum<T: Copy + Into<f64>>(values: &[T]) -> f64 {
-    let ((whole, rest), mut sums) = (values.as_chunks::<8>(), [0.0; 8]);
-    vectorized!(_ => for values in whole {
-        sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum += value.into());
-    });
-    sums.into_iter().chain(rest.iter().map(|&value| value.into())).sum()
 }

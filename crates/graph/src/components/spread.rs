@@ -2,7 +2,7 @@
 
 use super::{Components, Runs, first_of_each};
 use crate::{BLOCK, BLOCK_WORDS};
-use cablefield_numerics::{Bits, Key, bits, memory, threads, vectorized};
+use cablefield_numerics::{Bits, Key, bits, memory, sum_of, threads, vectorized};
 use fearless_simd::{i32x16, mask8x64, mask32x16, prelude::*, u8x64, u32x8};
 
 /// The flag of the run before the first is read, so flags start at this index.
@@ -122,13 +122,8 @@ impl Components {
         for &[root, first] in &self.merges {
             totals[first as usize] += std::mem::take(&mut totals[root as usize]);
         }
-        // Eight sums in turn, so that the loop is vectorised in one order on any number of threads.
-        let mut sums = [0.0; 8];
-        let (whole, rest) = totals[..self.run_count()].as_chunks::<8>();
-        vectorized!(_ => for totals in whole {
-            sums.iter_mut().zip(totals).for_each(|(sum, &total)| *sum += total as f64 * total as f64);
-        });
-        let sum = sums.into_iter().chain(rest.iter().map(|&total| total as f64 * total as f64)).sum();
+        let found = &totals[..self.run_count()];
+        let sum = sum_of(found, found, |total, _| total as f64 * total as f64);
         self.totals = totals;
         sum
     }

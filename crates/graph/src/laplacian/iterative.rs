@@ -6,7 +6,7 @@
 
 use super::Noise;
 use cablefield_numerics::cholesky::Link;
-use cablefield_numerics::{Key, add_normals, vectorized};
+use cablefield_numerics::{Key, add_normals, inner_product as dot, vectorized};
 
 /// Iteration stops when the residual has fallen by this factor, which is the level of rounding.
 const TOLERANCE: f64 = 1e-14;
@@ -30,12 +30,9 @@ pub(super) struct Iterative {
 }
 
 impl Iterative {
-    /// The solver, if the network looks too well connected to factor and a trial converges.
-    pub fn if_better(links: &[Link], leaks: &[f64]) -> Option<Self> {
+    /// The solver, if a trial converges.
+    pub fn if_quick(links: &[Link], leaks: &[f64]) -> Option<Self> {
         let n = leaks.len();
-        if n < 5000 || widest_cut(n, links).pow(2) < 200 * n {
-            return None;
-        }
         let mut diagonal = leaks.to_vec();
         for &(a, b, conductance) in links {
             diagonal[a as usize] += conductance;
@@ -134,44 +131,4 @@ impl Iterative {
     fn backward(&self, x: &mut [f64]) {
         self.lower.iter().rev().for_each(|&(a, b, size)| x[a as usize] += size * x[b as usize]);
     }
-}
-
-/// a·b, by sums that need not wait for each other.
-#[inline(always)]
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let mut sums = [0.0; 32];
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<32>(), b.as_chunks::<32>());
-    a.iter().zip(b).for_each(|(a, b)| (0..32).for_each(|k| sums[k] += a[k] * b[k]));
-    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
-}
-
-/// The most cycles that close in one level of a breadth-first search: a rough size for a separator.
-fn widest_cut(n: usize, links: &[Link]) -> usize {
-    let mut starts = vec![0u32; n + 1];
-    links.iter().flat_map(|&(a, b, _)| [a, b]).for_each(|end| starts[end as usize] += 1);
-    (0..n).for_each(|i| starts[i + 1] += starts[i]);
-    let mut neighbours = vec![0; 2 * links.len()];
-    for (from, to) in links.iter().flat_map(|&(a, b, _)| [(a, b), (b, a)]) {
-        starts[from as usize] -= 1;
-        neighbours[starts[from as usize] as usize] = to as usize;
-    }
-    let (mut depth, mut widest) = (vec![usize::MAX; n], 0);
-    for root in 0..n {
-        let mut level = if depth[root] == usize::MAX { vec![root] } else { continue };
-        depth[root] = 0;
-        while let Some(&first) = level.first() {
-            let (here, mut next, mut cycles) = (depth[first], Vec::new(), 0);
-            for &to in level.iter().flat_map(|&from| &neighbours[starts[from] as usize..starts[from + 1] as usize]) {
-                if depth[to] == usize::MAX {
-                    depth[to] = here + 1;
-                    next.push(to);
-                } else {
-                    cycles += usize::from(depth[to] >= here);
-                }
-            }
-            widest = widest.max(cycles.min(level.len()));
-            level = next;
-        }
-    }
-    widest
 }

@@ -1,12 +1,14 @@
 //! The Laplacian Δ with conductances 1/ℓ, grounded on the boundary: solve it, and colour white noise with it.
 //! Resistances, the free field and spin waves all use this one.
 
+mod circuit;
 mod iterative;
 mod spectral;
 
 use crate::{Graph, Vertex};
-use cablefield_numerics::cholesky::{Cholesky, Link};
-use cablefield_numerics::{Bits, Key, Result, add_normals, memory};
+use cablefield_numerics::cholesky::Cholesky;
+use cablefield_numerics::{Key, Result, add_normals, memory};
+use circuit::{Circuit, conductances};
 use iterative::Iterative;
 use spectral::Spectral;
 
@@ -48,12 +50,13 @@ impl Laplacian {
             return Ok(Self { vertices, mass, solver: Solver::Spectral(spectral, conductances(mass, 1.0)[0]) });
         }
         memory::require(150.0 * graph.edge_count() as f64, "the Laplacian")?;
-        let (free, links, leaks) = circuit(graph, graph.boundary_mask(), mass);
-        let solver = match Iterative::if_better(&links, &leaks) {
-            Some(iterative) => Solver::Iterative(iterative, free),
+        let circuit = Circuit::new(graph, mass);
+        let (links, leaks) = (&circuit.links, &circuit.leaks);
+        let solver = match circuit.is_well_connected().then(|| Iterative::if_quick(links, leaks)).flatten() {
+            Some(iterative) => Solver::Iterative(iterative, circuit.free),
             None => {
-                let factor = Cholesky::new(&links, &leaks)?;
-                let order = factor.order().iter().map(|&unknown| free[unknown as usize]).collect();
+                let factor = Cholesky::new(links, leaks)?;
+                let order = factor.order().iter().map(|&unknown| circuit.free[unknown as usize]).collect();
                 Solver::Direct(factor, order)
             }
         };
@@ -150,35 +153,4 @@ impl Laplacian {
             Solver::Iterative(iterative, _) => iterative.work() / self.vertices as f64,
         }
     }
-}
-
-/// What an edge is to a field with a mass m: the conductance m/sinh mℓ between its ends, and m tanh(mℓ/2) from each to
-/// the ground.
-#[inline]
-fn conductances(mass: f64, length: f64) -> [f64; 2] {
-    if mass == 0.0 {
-        [length.recip(), 0.0]
-    } else {
-        [mass / (mass * length).min(100.0).sinh(), mass * (mass * length / 2.0).tanh()]
-    }
-}
-
-/// The free vertices, the conductances between them, and from each to the ground.
-fn circuit(graph: &Graph, grounded: &Bits, mass: f64) -> (Vec<u32>, Vec<Link>, Vec<f64>) {
-    let free: Vec<u32> =
-        (0..graph.vertex_count()).filter(|&vertex| !grounded.contains(vertex)).map(|v| v as u32).collect();
-    let mut unknown = vec![None; graph.vertex_count()];
-    free.iter().zip(0..).for_each(|(&vertex, number)| unknown[vertex as usize] = Some(number));
-    let (mut links, mut leaks) = (Vec::with_capacity(graph.edge_count()), vec![0.0; free.len()]);
-    for edge in graph.edges() {
-        let (ends, [conductance, leak]) =
-            (graph.ends(edge).map(|end| unknown[end]), conductances(mass, graph.length(edge)));
-        ends.into_iter().flatten().for_each(|end| leaks[end as usize] += leak);
-        match ends {
-            [Some(a), Some(b)] if a != b => links.push((a, b, conductance)),
-            [Some(a), None] | [None, Some(a)] => leaks[a as usize] += conductance,
-            _ => {}
-        }
-    }
-    (free, links, leaks)
 }

@@ -8,7 +8,7 @@
 use super::Noise;
 use crate::{Graph, Vertex};
 use cablefield_numerics::transform::{Ends, Scratch, Transform};
-use cablefield_numerics::{add_normals, threads, vectorized};
+use cablefield_numerics::{add_normals, sum, threads, vectorized};
 
 /// Modes are corrected this many at a time, until all of them have died out.
 const MODES_AT_ONCE: usize = 64;
@@ -62,7 +62,7 @@ impl Spectral {
         let eigenvalues =
             others.iter().fold(vec![2.0 * sides.len() as f64 * leak / conductance], |sums, (transform, _)| {
                 let own: Vec<f64> = (0..transform.sites()).map(|mode| transform.eigenvalue(mode)).collect();
-                sums.iter().flat_map(|sum| own.iter().map(move |own| sum + own)).collect()
+                sums.iter().flat_map(|total| own.iter().map(move |own| total + own)).collect()
             });
         let decay: Vec<f64> = eigenvalues.iter().map(|eigenvalue| 2.0 * (eigenvalue.sqrt() / 2.0).asinh()).collect();
         let ratio: Vec<f64> = decay.iter().map(|decay| (-decay).exp()).collect();
@@ -86,7 +86,7 @@ impl Spectral {
     pub fn solve(&self, x: &mut [f64], charged: bool, noise: Option<Noise>) {
         if charged {
             if let [pin] = self.grounded[..] {
-                x[pin] -= x.iter().sum::<f64>();
+                x[pin] -= sum(x);
             }
             self.transform_rows(x, true);
             self.first_half(x);
@@ -98,7 +98,7 @@ impl Spectral {
         self.transform_rows(x, false);
         if let [pin] = self.grounded[..] {
             let level = x[pin];
-            x.iter_mut().for_each(|x| *x -= level);
+            vectorized!(_ => x.iter_mut().for_each(|x| *x -= level));
         }
         // A line that is transformed beside another picks up its rounding errors.
         self.grounded.iter().for_each(|&vertex| x[vertex] = 0.0);
@@ -222,7 +222,7 @@ impl Spectral {
 }
 
 fn accumulate<'a>(values: impl Iterator<Item = &'a mut f64>) {
-    values.fold(0.0, |sum, value| (*value += sum, *value).1);
+    values.fold(0.0, |total, value| (*value += total, *value).1);
 }
 
 /// e^(−x), or 0 where that is below rounding.

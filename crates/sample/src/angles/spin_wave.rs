@@ -92,8 +92,8 @@ fn block_rises(
     for (rise, (&tail, &head)) in rises.iter_mut().zip(tails.iter().zip(heads)) {
         *rise = radians(head.wrapping_sub(tail));
     }
+    lift_heads(&LEVEL, rises, graph.lengths_of(block), beta, &edges, key.named("windings"), (block * BLOCK) as u64);
     for (word, edges) in edges[..tails.len() / 64].iter().enumerate() {
         bits::Ones(!edges).for_each(|bit| rises[64 * word + bit] = 0.0);
     }
-    lift_heads(&LEVEL, rises, graph.lengths_of(block), beta, &edges, key.named("windings"), (block * BLOCK) as u64);
 }

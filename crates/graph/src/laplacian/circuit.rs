@@ -1,0 +1,86 @@
+//! A graph as an electrical network, with its free vertices numbered breadth first. Neighbours are then near each other
+//! in memory, whatever the order of the file, which halves the time to order and to factor.
+
+use crate::Graph;
+use cablefield_numerics::cholesky::Link;
+
+pub(super) struct Circuit {
+    /// The vertex of each unknown.
+    pub free: Vec<u32>,
+    /// The conductances between unknowns, and from each to the ground.
+    pub links: Vec<Link>,
+    pub leaks: Vec<f64>,
+    /// The most cycles that close in one level of the search: a rough size for a separator.
+    widest_cut: usize,
+}
+
+/// What an edge is to a field with a mass m: the conductance m/sinh mℓ between its ends, and m tanh(mℓ/2) from each to
+/// the ground.
+#[inline]
+pub(super) fn conductances(mass: f64, length: f64) -> [f64; 2] {
+    if mass == 0.0 {
+        [length.recip(), 0.0]
+    } else {
+        [mass / (mass * length).min(100.0).sinh(), mass * (mass * length / 2.0).tanh()]
+    }
+}
+
+impl Circuit {
+    /// The network of a field with this mass, grounded on the boundary.
+    pub fn new(graph: &Graph, mass: f64) -> Self {
+        let (mut links, mut leaks) = (Vec::with_capacity(graph.edge_count()), vec![0.0; graph.vertex_count()]);
+        for edge in graph.edges() {
+            let ([a, b], [conductance, leak]) = (graph.ends(edge), conductances(mass, graph.length(edge)));
+            let is_grounded = [a, b].iter().any(|&end| graph.boundary_mask().contains(end));
+            if mass > 0.0 || is_grounded {
+                [a, b].into_iter().for_each(|end| leaks[end] += leak + if is_grounded { conductance } else { 0.0 });
+            }
+            links.extend((!is_grounded && a != b).then_some((a as u32, b as u32, conductance)));
+        }
+        let (free, widest_cut) = breadth_first(graph, &links);
+        let mut unknown = vec![0; graph.vertex_count()];
+        free.iter().zip(0..).for_each(|(&vertex, number)| unknown[vertex as usize] = number);
+        links.iter_mut().for_each(|(a, b, _)| (*a, *b) = (unknown[*a as usize], unknown[*b as usize]));
+        Self { leaks: free.iter().map(|&vertex| leaks[vertex as usize]).collect(), free, links, widest_cut }
+    }
+
+    /// Whether it has no small separator, so that its factor would be dense.
+    pub fn is_well_connected(&self) -> bool {
+        self.free.len() >= 5000 && self.widest_cut.pow(2) >= 200 * self.free.len()
+    }
+}
+
+/// The free vertices in the order of a search, and its widest cut.
+fn breadth_first(graph: &Graph, links: &[Link]) -> (Vec<u32>, usize) {
+    let n = graph.vertex_count();
+    let mut starts = vec![0; n + 1];
+    links.iter().flat_map(|&(a, b, _)| [a, b]).for_each(|end| starts[end as usize] += 1);
+    (0..n).for_each(|i| starts[i + 1] += starts[i]);
+    let mut neighbours = vec![0; 2 * links.len()];
+    for (from, to) in links.iter().flat_map(|&(a, b, _)| [(a, b), (b, a)]) {
+        starts[from as usize] -= 1;
+        neighbours[starts[from as usize]] = to;
+    }
+    let (mut depth, mut order, mut widest) = (vec![u32::MAX; n], Vec::with_capacity(n), 0);
+    for root in (0..n).filter(|&root| !graph.boundary_mask().contains(root)) {
+        let mut level = if depth[root] == u32::MAX { order.len()..order.len() + 1 } else { continue };
+        depth[root] = 0;
+        order.push(root as u32);
+        while !level.is_empty() {
+            let (here, mut cycles) = (depth[order[level.start] as usize], 0);
+            for index in level.clone() {
+                let from = order[index] as usize;
+                for &to in &neighbours[starts[from]..starts[from + 1]] {
+                    if depth[to as usize] == u32::MAX {
+                        depth[to as usize] = here + 1;
+                        order.push(to);
+                    } else {
+                        cycles += usize::from(depth[to as usize] >= here);
+                    }
+                }
+            }
+            (widest, level) = (widest.max(cycles.min(level.len())), level.end..order.len());
+        }
+    }
+    (order, widest)
+}
