@@ -6,8 +6,10 @@
 
 use crate::{Error, Result, memory, vectorized};
 use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::perm::PermRef;
+use faer::sparse::linalg::amd;
 use faer::sparse::linalg::cholesky::{self, SymbolicCholeskyRaw, SymmetricOrdering};
-use faer::sparse::{SparseColMatRef, SymbolicSparseColMatRef};
+use faer::sparse::{FaerError, SparseColMatRef, SymbolicSparseColMatRef};
 use faer::{Par, Side};
 use fearless_simd::{f64x8, prelude::*};
 use std::ops::Range;
@@ -50,14 +52,15 @@ impl Cholesky {
         let too_large = |_| Error::TooLarge(format!("the sparse factor of {n} vertices does not fit in memory"));
         let (starts, rows, entries) = upper_triangle(links, leaks);
         let pattern = SymbolicSparseColMatRef::new_checked(n, n, &starts, None, &rows);
-        let symbolic =
-            cholesky::factorize_symbolic_cholesky(pattern, Side::Upper, SymmetricOrdering::Amd, Default::default())
-                .map_err(too_large)?;
+        let [order, position] = minimum_degree_order(&starts, &rows).map_err(too_large)?;
+        let ordering = SymmetricOrdering::Custom(PermRef::new_checked(&order, &position, n));
+        let symbolic = cholesky::factorize_symbolic_cholesky(pattern, Side::Upper, ordering, Default::default())
+            .map_err(too_large)?;
         let scratch = symbolic.factorize_numeric_llt_scratch::<f64>(Par::Seq, Default::default());
         let bytes = 8.0 * symbolic.len_val() as f64 + scratch.size_bytes() as f64;
         memory::require(bytes, format_args!("the sparse factor of {n} vertices"))?;
 
-        let order = (0..n).map(|at| symbolic.perm().map_or(at, |order| order.arrays().0[at]) as u32).collect();
+        let order = order.iter().map(|&unknown| unknown as u32).collect();
         let mut factor = Self { order, panels: vec![], rows: vec![], values: memory::zeros(symbolic.len_val()) };
         let mut add_panel = |columns: Range<usize>, below: &[usize], values: usize| {
             let start = factor.rows.len();
@@ -194,6 +197,20 @@ impl Cholesky {
             }
         }
     }
+}
+
+/// The elimination order and its inverse. Finding it is bound by memory, so it works on 32-bit indices.
+fn minimum_degree_order(starts: &[usize], rows: &[usize]) -> Result<[Vec<usize>; 2], FaerError> {
+    let n = starts.len() - 1;
+    if rows.len() > i32::MAX as usize / 4 {
+        return Err(FaerError::IndexOverflow);
+    }
+    let [starts, rows] = [starts, rows].map(|indices| Vec::from_iter(indices.iter().map(|&index| index as u32)));
+    let (mut order, mut position) = (vec![0; n], vec![0; n]);
+    let mut scratch = MemBuffer::new(amd::order_scratch::<u32>(n, rows.len()));
+    let pattern = SymbolicSparseColMatRef::new_checked(n, n, &starts, None, &rows);
+    amd::order(&mut order, &mut position, pattern, Default::default(), MemStack::new(&mut scratch))?;
+    Ok([order, position].map(|indices| indices.into_iter().map(|index| index as usize).collect()))
 }
 
 /// The upper triangle of A by columns, with parallel links added up.

@@ -1,5 +1,5 @@
 //! A graph as an electrical network, with its free vertices numbered breadth first. Neighbours are then near each other
-//! in memory, whatever the order of the file, which halves the time to order and to factor.
+//! in memory, whatever the order of the file, which speeds up ordering and iterating.
 
 use crate::Graph;
 use cablefield_numerics::cholesky::Link;
