@@ -109,8 +109,10 @@ def fields() -> Iterator[Row]:
         ("circle_bridges", "circle_bridges", "cycle:100000"),
     ]
     for baseline, job, graph in jobs:
-        own = ours(job, graph, VILLAIN if job == "circle_bridges" else 1.0)
-        yield baseline, own, scipy_baseline.best_ns(*scipy_baseline.JOBS[baseline]())
+        theirs = scipy_baseline.best_ns(*scipy_baseline.JOBS[baseline]())
+        beta = VILLAIN if job == "circle_bridges" else 1.0
+        for simd in ("", "avx2"):
+            yield f"{baseline} {simd}", ours(job, graph, beta, simd=simd), theirs
     first, suited = ours("first_set", square), ours("gff", square)
     for job in ("wider_set", "narrower_set"):
         yield (

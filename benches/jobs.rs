@@ -3,7 +3,8 @@
 //!
 //!     cargo bench --bench jobs -- JOB GRAPH [BETA [THREADS [MODEL]]]
 //!
-//! MODEL is a name, or its description in JSON. A job that is not listed in `time` is a list of observables.
+//! MODEL is a name, or its description in JSON. A job that is not listed in `time` is a list of observables,
+//! which may include `profile` or `map`.
 
 use cablefield::{
     Field, Gff, Graph, Key, Model, ModelSpec, ReadOptions, Result, RunOptions, Sample, Start, Study, Update,
@@ -44,12 +45,15 @@ fn sweeps(model: &dyn Model, update: Update) -> Result<f64> {
 
 /// The cost of a measured sweep of the default update, with these observables.
 fn measured(model: &dyn Model, names: &str) -> Result<f64> {
-    let (vertices, observe) = (model.graph().vertex_count(), Some(names.split(',').map(String::from).collect()));
+    let listed = names.split(',').filter(|name| !["profile", "map"].contains(name));
+    let (vertices, observe) = (model.graph().vertex_count(), Some(listed.map(String::from).collect()));
     let sweeps = (2_000_000 / vertices as u64).clamp(16, 20_000);
     let has = |name| names.split(',').any(|own| own == name);
     let options = RunOptions {
         radius: if has("one_arm") { vec![2.0, 4.0, 8.0] } else { Vec::new() },
         level: (has("first_passage_length") || has("crossing")).then_some(-1.0),
+        profile: has("profile"),
+        map: has("map"),
         seed: Some(1),
         sweeps: Some(sweeps),
         warmup: Some(0),
@@ -96,18 +100,13 @@ fn time(job: &str, name: &str, spec: &ModelSpec) -> Result<f64> {
             };
             best(|seed| model.extend(spins.clone(), seed), work)? / vertices
         }
-        "resample" => {
-            let field = model.sample(1)?;
-            let set = field.cluster(graph.center())?;
-            best(Ok, |seed| field.resample_outside(&set, seed))? / vertices
-        }
         _ if job.starts_with("questions:") || job.starts_with("levels:") => {
             let count: u32 = job.rsplit(':').next().and_then(|count| count.parse().ok()).unwrap_or(1);
             let ask = |field: &Field, k: u32| match job.starts_with("levels") {
                 true => field.first_passage_set(-2.0 * f64::from(k + 1) / f64::from(count)).map(|set| set.length()),
                 false => field.at(graph.point(0, Key::new(1).uniform(k.into()))?),
             };
-            best(|seed| gff.sample(seed), |field| (0..count).map(|k| ask(&field, k)).sum::<Result<f64>>())?
+            best(|seed| model.sample(seed), |field| (0..count).map(|k| ask(&field, k)).sum::<Result<f64>>())?
                 / f64::from(count)
         }
         names => measured(&*model, names)?,

@@ -1,6 +1,7 @@
 """Work that has no outside baseline, beside its nearest neighbour in cablefield."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -58,6 +59,11 @@ def explorations() -> Iterator[Row]:
     }
     for job, work in jobs.items():
         villain = ours(job, "torus:96x96", CRITICAL["villain"])
+        yield (
+            f"{work}, Villain with AVX2",
+            ours(job, "torus:96x96", CRITICAL["villain"], simd="avx2"),
+            villain,
+        )
         for name, model in others.items():
             if job != "refine" or name != "O(3)":
                 yield f"{work}, {name}", ours(job, "torus:96x96", **model), villain
@@ -66,11 +72,16 @@ def explorations() -> Iterator[Row]:
 def observables() -> Iterator[Row]:
     """A measured sweep of Villain on 128², against one that measures nothing: ns for a vertex."""
     on_torus = "susceptibility binder correlation_length helicity_modulus edge_cosine vortex_density"
-    on_box = "cos connected doubly_connected two_valued_length one_arm crossing cluster_size first_passage_length"
+    on_box = "cos sin cos2 connected cos_connected cos_ratio doubly_connected cos2_connected cos2_ratio two_valued"
+    on_box += " two_valued_length one_arm crossing cluster_size first_passage_length"
+    on_box += " cos,profile cos,map connected,profile connected,map"
     for graph, names in (("torus:128x128", on_torus), ("box:129x129", on_box)):
         bare = ours("none", graph, CRITICAL["villain"])
         for name in names.split():
             yield name, ours(name, graph, CRITICAL["villain"]), bare
+    dilute = partial(ours, graph="box:129x129", **MODELS["dilute Ising"])
+    for name in ("magnetisation", "occupation", "connected"):
+        yield f"{name}, dilute Ising", dilute(name), dilute("none")
 
 
 def shapes() -> Iterator[Row]:
@@ -115,11 +126,16 @@ def growth() -> Iterator[Row]:
         ("first_passage", "box:649x649", "box:2049x2049"),
     ):
         yield f"{job}: ten times the vertices", ours(job, large), ours(job, small)
-    yield (
-        "10⁵ questions about one edge",
-        *(ours(f"questions:{count}", "path:3") for count in (100_000, 10_000)),
-    )
+    gff = partial(ours, model="gff")
+    for name, mass in (("", 0), (", with a mass", 0.5)):
+        yield (
+            f"10⁵ questions about one edge{name}",
+            *(
+                gff(f"questions:{count}", "path:3", mass=mass)
+                for count in (10**5, 10**4)
+            ),
+        )
     yield (
         "200 levels on 129²",
-        *(ours(f"levels:{count}", "box:129x129") for count in (200, 20)),
+        *(gff(f"levels:{count}", "box:129x129") for count in (200, 20)),
     )

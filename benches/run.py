@@ -3,7 +3,7 @@
     python benches/run.py [SECTION ...]
 
 It needs g++, GNU time, and `pip install . --group dev`. The sections `network` and `peers` are skipped without scikit-sparse and
-pyalps. Everything runs on one thread unless a row says otherwise. Leave the machine alone meanwhile.
+pyalps. Everything runs on one thread unless a row says otherwise, but for files, pictures and `operations`. Leave the machine alone meanwhile.
 """
 
 import os
@@ -15,6 +15,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 import baselines
 import interfaces
 import neighbours
+import operations
 
 SECTIONS = [
     *(
@@ -32,6 +33,7 @@ SECTIONS = [
         neighbours.shapes,
         neighbours.growth,
     ),
+    *(operations.operations, operations.formats, operations.pictures),
     *(interfaces.interfaces, interfaces.writers, interfaces.stores, interfaces.readers),
 ]
 

@@ -148,6 +148,20 @@ fn questions_to_all_edges_and_to_single_ones_have_one_joint_law() {
     }
 }
 
+/// 0.1 + 0.7 is just below 0.8, so the growth enters the last edge by less than rounding.
+#[test]
+fn rounding_next_to_an_end_reveals_nothing() {
+    let graph = Graph::from_edges([(0, 1, 0.1), (1, 2, 0.7), (3, 2, 3.0)]).unwrap();
+    let field = Gff::massive(&graph, 1.0, 0.1).unwrap().extend(vec![9.0, 9.0, 9.0, -1.0], 1).unwrap();
+    let ball = field.grow(Origin::Points(&[0.into()]), field.sides(0.0).unwrap()[0]).unwrap().out_to(0.8).unwrap();
+    assert!((ball.length() - 0.8).abs() < 1e-12);
+    for (make, offset) in MODELS.into_iter().flat_map(|make| [1e-20, 1e-40, 1e-70, 1e-300].map(|offset| (make, offset)))
+    {
+        let field = make(&network()).sample(1).unwrap();
+        assert!((field.at(network().point(1, offset).unwrap()).unwrap() - field.vertex_values()[1]).abs() < 1e-8);
+    }
+}
+
 /// Over short times a massive bridge is Brownian.
 #[test]
 fn thousands_of_single_questions_describe_one_trail() {

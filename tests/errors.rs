@@ -103,3 +103,14 @@ fn what_a_run_cannot_support_it_does_not_claim() {
     assert_eq!(stalled["edge_cosine"].error, None);
     says(&stalled, "disagree");
 }
+
+/// A hundred chains that barely move have many "independent" samples between them.
+#[test]
+fn many_stuck_chains_give_no_error_and_no_error_of_a_map() {
+    let model = Villain::new(&Graph::named("box:3x3").unwrap(), 1e6).unwrap();
+    let options =
+        RunOptions { update: Update::Clusters, chains: Some(100), warmup: Some(0), map: true, ..observing("cos", 100) };
+    let run = model.run(&options).unwrap();
+    assert!(run["cos"].error.is_none() && run.maps["cos"].error.is_none(), "{run:?}");
+    assert!(run.warnings.iter().any(|warning| warning.contains("disagree")));
+}

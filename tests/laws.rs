@@ -131,7 +131,7 @@ fn connections_and_then_sets_have_the_joint_law_of_the_sets_alone() {
         (connections == 0).then(|| field.refine(1.0).unwrap());
         let sets = bands.map(|band| field.local_set(Origin::Points(&from), band).unwrap());
         for (reached, set) in reached.into_iter().zip(&sets) {
-            assert!(reached.unwrap().vertices().iter().eq(set.vertices()));
+            assert!(reached.unwrap().vertices().eq(set.vertices()));
         }
         let ([a, b, c], value) = (sets.each_ref().map(|set| set.length()), field.at(x).unwrap());
         let both = sets[0].vertices().filter(|&vertex| sets[1].contains(vertex)).count();

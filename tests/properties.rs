@@ -102,7 +102,7 @@ proptest! {
             asked.push((from, band, set));
         }
         for (connection, from, band) in &connections {
-            assert!(connection.vertices().iter().eq(field.local_set(origin(from), *band)?.vertices()));
+            assert!(connection.vertices().eq(field.local_set(origin(from), *band)?.vertices()));
         }
         for (from, band, set) in &asked {
             assert_same(set, &field.local_set(origin(from), *band)?);
@@ -118,7 +118,7 @@ proptest! {
             }
             let (x, connection) = (some_point(&graph, &mut rng), field.connection(origin(from), *band)?);
             assert_eq!(connection.contains(x)?, set.contains(x));
-            assert!(connection.vertices().iter().eq(set.vertices()));
+            assert!(connection.vertices().eq(set.vertices()));
             assert_same(set, &field.grow(origin(from), *band)?.finish());
         }
     }

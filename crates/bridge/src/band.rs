@@ -31,6 +31,7 @@ impl Band {
     }
 
     /// Whether it is π wide, to within rounding.
+    #[doc(hidden)]
     pub fn is_half_circle(self) -> bool {
         (self.high - self.low - PI).abs() < 1e-12
     }
@@ -38,12 +39,14 @@ impl Band {
     /// The values that lie in both.
     #[inline(always)]
     #[must_use]
+    #[doc(hidden)]
     pub fn meet(self, other: Self) -> Self {
         Self { low: larger(self.low, other.low), high: smaller(self.high, other.high) }
     }
 
     /// The value in it that is nearest to `value`.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn nearest(self, value: f64) -> f64 {
         smaller(larger(value, self.low), self.high)
     }
@@ -71,6 +74,7 @@ pub enum Space {
 
 impl Space {
     /// Fails unless `band` is an interval, or on the circle an arc.
+    #[doc(hidden)]
     pub fn check(self, Band { low, high }: Band) -> Result<()> {
         ensure!(!low.is_nan() && !high.is_nan(), "a level must be a number, not NaN");
         ensure!(low < high, "the band from {low} to {high} is upside down or empty: pass the lower level first");
@@ -89,6 +93,7 @@ impl Space {
     }
 
     /// The two signs; on the circle, the half circle around `axis` and the opposite one.
+    #[doc(hidden)]
     pub fn halves(self, axis: f64) -> Result<[Band; 2]> {
         ensure!(axis.is_finite(), "an axis must be a finite angle, not {axis}");
         ensure!(
@@ -105,12 +110,14 @@ impl Space {
 
     /// A lifted value as users see it.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn report(self, value: f64) -> f64 {
         if self == Self::Circle { wrap(value) } else { value }
     }
 
     /// The copy of a band on the line that is nearest to a lifted value.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn lift(self, band: Band, value: f64) -> Band {
         if self == Self::Line {
             return band;
@@ -121,6 +128,7 @@ impl Space {
 
     /// Whether two bands share at most their walls. Those of arcs are rounded.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn are_apart(self, a: Band, b: Band) -> bool {
         let both = a.meet(self.lift(b, (a.low + a.high) / 2.0));
         both.high - both.low <= if self == Self::Line { 0.0 } else { 1e-14 }
@@ -145,6 +153,7 @@ impl Space {
 
     /// [`Space::holds`] for eight values, as bits.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn holds_x8<S: Simd>(self, band: Band, values: f64x8<S>) -> u64 {
         let [low, high] = self.lift_x8(band, values);
         (low.simd_le(values) & values.simd_le(high)).to_bitmask()

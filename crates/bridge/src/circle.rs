@@ -55,7 +55,8 @@ fn mode_sum(t: f64, x: f64) -> f64 {
 /// ln p_t(x), for t > 0. It is finite where p_t(x) underflows.
 ///
 /// ```
-/// let flat = cablefield_bridge::log_circle_kernel(1000.0, 0.7).exp();
+/// # mod cablefield { pub use {cablefield_bridge::*}; }
+/// let flat = cablefield::log_circle_kernel(1000.0, 0.7).exp();
 /// assert!((flat - 1.0 / std::f64::consts::TAU).abs() < 1e-15);
 /// ```
 pub fn log_circle_kernel(t: f64, x: f64) -> f64 {

@@ -36,7 +36,8 @@ impl Generator {
     /// The chain on the states 0, 1, … whose rate from i to j is `rows[i][j]`.
     ///
     /// ```
-    /// let flip = cablefield_bridge::Generator::new(&[vec![-1.0, 1.0], vec![3.0, -3.0]])?;
+    /// # mod cablefield { pub use {cablefield_bridge::*}; }
+    /// let flip = cablefield::Generator::new(&[vec![-1.0, 1.0], vec![3.0, -3.0]])?;
     /// assert_eq!(flip.stationary(), [0.75, 0.25]);
     /// # Ok::<(), cablefield_numerics::Error>(())
     /// ```
@@ -84,6 +85,7 @@ impl Generator {
 
     /// The dilute Potts chain: each of `q` colours goes to the vacant state 0 at the rate `leave`, and that to each
     /// colour at the rate `enter`. The states are numbered from `first`: from 0, or for Ising's signs from −1.
+    #[doc(hidden)]
     pub fn dilute(first: i32, q: usize, leave: f64, enter: f64) -> Result<Self> {
         ensure!((1..MOST_STATES).contains(&q), "q must be from 1 to {}, not {q}", MOST_STATES - 1);
         for (name, rate) in [("leave", leave), ("enter", enter)] {
@@ -101,11 +103,13 @@ impl Generator {
     }
 
     /// The least state.
+    #[doc(hidden)]
     pub fn first(&self) -> i32 {
         self.first
     }
 
     /// The entries of Q, column by column.
+    #[doc(hidden)]
     pub fn rates(&self) -> impl Iterator<Item = f64> {
         self.rates.iter().copied()
     }
@@ -146,30 +150,30 @@ impl Generator {
 
     /// The time by which a bridge from i to j that jumps has done so with probability `u`.
     ///
-    /// It has none before s with probability exp(sQᵢᵢ) exp((t − s)Q)ᵢⱼ / exp(tQ)ᵢⱼ. That is nearly linear in
-    /// v = 1 − exp(sQᵢᵢ), so false position in v, with the weights of Anderson and Björck, inverts it in a few steps.
+    /// It has none before s with probability exp(sQᵢᵢ) exp((t − s)Q)ᵢⱼ / exp(tQ)ᵢⱼ, and false position inverts that. An end
+    /// that is kept has its excess scaled down as Anderson and Björck do, but at most halved: where many jumps are
+    /// needed the function is nearly flat, and their weight would stall.
     fn first_jump(&self, i: usize, j: usize, t: f64, u: f64) -> f64 {
         let rate = self.rates[(i, i)];
-        let time = |v: f64| ((-v).ln_1p() / rate).min(t);
         let (all, never) = (self.exp(t)(i, j), if i == j { (t * rate).exp() } else { 0.0 });
         let level = all - u * (all - never);
-        // Two values of v on either side of the root, each with its excess over the level.
-        let (mut kept, mut last) = ((0.0, all - level), (-(t * rate).exp_m1(), never - level));
-        for _ in 0..100 {
-            if last.1.abs() <= 1e-15 * all {
+        // Two times on either side of the root, each with its excess over the level.
+        let (mut kept, mut last) = ((0.0, all - level), (t.min(-800.0 / rate), never - level));
+        for _ in 0..200 {
+            if last.1.abs() <= 1e-15 * all || (last.0 - kept.0).abs() <= 1e-15 * last.0 {
                 break;
             }
-            let v = (kept.0 * last.1 - last.0 * kept.1) / (last.1 - kept.1);
-            let excess = (1.0 - v) * self.exp(t - time(v))(i, j) - level;
+            let s = ((kept.0 * last.1 - last.0 * kept.1) / (last.1 - kept.1)).min(t);
+            let excess = (s * rate).exp() * self.exp(t - s)(i, j) - level;
             if (excess > 0.0) == (last.1 > 0.0) {
-                kept.1 *= Some(1.0 - excess / last.1).filter(|&weight| weight > 0.0).unwrap_or(0.5);
+                kept.1 *= (1.0 - excess / last.1).max(0.5);
             } else {
                 kept = last;
             }
-            last = (v, excess);
+            last = (s, excess);
         }
         // Strictly inside the leg, where each state on the way to j has a chance.
-        time(last.0).min(t * (1.0 - f64::EPSILON))
+        last.0.min(t * (1.0 - f64::EPSILON))
     }
 
     fn index(&self, spin: &[f64]) -> usize {

@@ -33,7 +33,8 @@ pub fn bridge(space: Space, a: f64, b: f64, t: f64, times: &[f64], key: Key) -> 
 /// The values at `times` of a bridge on the circle from the angle `a` to the angle `b` in time `t`.
 ///
 /// ```
-/// let angles = cablefield_bridge::circle_bridge(0.0, 3.0, 2.0, &[0.0, 0.5, 2.0], 1)?;
+/// # mod cablefield { pub use {cablefield_bridge::*}; }
+/// let angles = cablefield::circle_bridge(0.0, 3.0, 2.0, &[0.0, 0.5, 2.0], 1)?;
 /// assert_eq!((angles[0], angles[2]), (0.0, 3.0));
 /// # Ok::<(), cablefield_numerics::Error>(())
 /// ```

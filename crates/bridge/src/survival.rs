@@ -110,7 +110,8 @@ impl Clearance {
 /// The chance that a bridge from `x` to `y` in time `t` > 0 stays between 0 and `width`.
 ///
 /// ```
-/// let far_wall = cablefield_bridge::band_survival(2.0, 0.5, 1.0, f64::INFINITY);
+/// # mod cablefield { pub use {cablefield_bridge::*}; }
+/// let far_wall = cablefield::band_survival(2.0, 0.5, 1.0, f64::INFINITY);
 /// assert!((far_wall - (1.0 - (-0.5f64).exp())).abs() < 1e-15);
 /// ```
 pub fn band_survival(t: f64, x: f64, y: f64, width: f64) -> f64 {
@@ -122,7 +123,8 @@ pub fn band_survival(t: f64, x: f64, y: f64, width: f64) -> f64 {
 /// which is cos θ > 0 or cos θ < 0. It is 0 if the ends are in different halves.
 ///
 /// ```
-/// assert!((cablefield_bridge::half_circle_survival(1.33, 0.0, 0.0) - 0.951063).abs() < 1e-6);
+/// # mod cablefield { pub use {cablefield_bridge::*}; }
+/// assert!((cablefield::half_circle_survival(1.33, 0.0, 0.0) - 0.951063).abs() < 1e-6);
 /// ```
 pub fn half_circle_survival(t: f64, a: f64, b: f64) -> f64 {
     let half_turn = if wrap(a).abs() > FRAC_PI_2 { PI } else { 0.0 };

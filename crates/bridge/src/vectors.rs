@@ -1,9 +1,10 @@
 //! Spins that are unit vectors, with mirrors that are hyperplanes: spheres, and spaces of a user's own.
 //!
 //! A bridge u → v with both ends on one side of a mirror R meets it with probability p_t(u, Rv)/p_t(u, v), and until then
-//! it runs like the bridge u → Rv. Bisection on that finds the crossing, whatever the space.
+//! it runs like the bridge u → Rv. Bisection on that finds the crossing, whatever the space. On a sphere it is drawn
+//! directly once the bridge is short.
 
-use crate::{Band, Cables, Leg, Spin, wrap};
+use crate::{Band, Cables, Leg, Sphere, Spin, wrap};
 use cablefield_numerics::{Result, Stream, ensure};
 use std::sync::Arc;
 
@@ -92,7 +93,12 @@ pub fn normalised(vector: &[f64]) -> Spin {
 
 /// The bridges of a space, explored by the half circles of their coordinate.
 #[derive(Clone)]
-pub struct Hemispheres(pub Arc<dyn SpinSpace>);
+pub struct Hemispheres {
+    /// The space.
+    pub space: Arc<dyn SpinSpace>,
+    /// The same, if it is a sphere.
+    pub sphere: Option<Sphere>,
+}
 
 /// The inward normal of a half circle.
 fn normal(band: Band) -> [f64; 2] {
@@ -105,13 +111,13 @@ impl Hemispheres {
     fn crossing(&self, [a, b]: [&[f64]; 2], t: f64, normal: [f64; 2]) -> f64 {
         match dot(a, &normal).min(dot(b, &normal)) {
             ..=ROUNDING => 1.0,
-            _ => (self.0.log_kernel(t, a, &reflected(b, &normal)) - self.0.log_kernel(t, a, b)).exp().min(1.0),
+            _ => (self.space.log_kernel(t, a, &reflected(b, &normal)) - self.space.log_kernel(t, a, b)).exp().min(1.0),
         }
     }
 
     /// Whether `u` is below the chance that a free bridge misses a mirror.
     fn misses(&self, [a, b]: [&[f64]; 2], t: f64, normal: [f64; 2], u: f64) -> bool {
-        dot(a, &normal).min(dot(b, &normal)) > ROUNDING && self.0.misses_mirror(t, a, b, &normal, 1.0 - u)
+        dot(a, &normal).min(dot(b, &normal)) > ROUNDING && self.space.misses_mirror(t, a, b, &normal, 1.0 - u)
     }
 
     /// Draws where a free leg that starts inside first meets the wall, given that it does.
@@ -120,13 +126,18 @@ impl Hemispheres {
         let beyond = |spin: &[f64]| shifted(spin, &normal, -2.0 * dot(spin, &normal).max(0.0));
         // Until the crossing, the path is a free bridge from `start` to `goal`. What it does later is not kept.
         let (mut goal, mut t, mut after) = (beyond(&end), leg.t, 0.0);
-        legs.reserve(HALVINGS);
+        legs.reserve(8);
         for _ in 0..HALVINGS {
             if t < SHORTEST {
                 break;
             }
+            if let Some(sphere) = self.sphere.filter(|_| Sphere::is_short([&start, &goal], t)) {
+                let ([before, rest], wall) = sphere.first_hit([&start, &goal], t, normal, rng);
+                legs.push(Leg { ends: [start, Spin::from_slice(&wall)], t: before, within: Some(band) });
+                return legs.push(Leg::free(wall, end, after + rest));
+            }
             t /= 2.0;
-            let middle = self.0.bridge(&start, &goal, t, t, rng);
+            let middle = self.space.bridge(&start, &goal, t, t, rng);
             if self.misses([&start, &middle], t, normal, rng.uniform()) {
                 let ends = [std::mem::replace(&mut start, Spin::from_slice(&middle)), middle];
                 legs.push(Leg { ends, t, within: Some(band) });
@@ -139,7 +150,15 @@ impl Hemispheres {
         legs.push(Leg::free(wall, end, after + t / 2.0));
     }
 
-    /// For a leg that stays in a half, the chance that a free one would; 0 for the last sliver before a crossing.
+    /// For a leg of a sphere that ends at a first hit: the sphere, the wall's normal, and which end is on it.
+    fn passage(&self, leg: &Leg) -> Option<(Sphere, [f64; 2], usize)> {
+        let (sphere, normal) =
+            (self.sphere.filter(|_| (SHORTEST..=Sphere::SHORT).contains(&leg.t))?, normal(leg.within?));
+        let [first, second] = leg.ends.each_ref().map(|end| dot(end, &normal) <= ROUNDING);
+        (first != second).then_some((sphere, normal, usize::from(second)))
+    }
+
+    /// For a leg that stays in a half, the chance that a free one would; 0 for the last one before a crossing.
     fn survival(&self, leg: &Leg) -> f64 {
         leg.within.map_or(1.0, |band| 1.0 - self.crossing([&leg.ends[0], &leg.ends[1]], leg.t, normal(band)))
     }
@@ -160,12 +179,21 @@ impl Cables for Hemispheres {
 
     fn value(&self, leg: &Leg, before: f64, after: f64, rng: &mut Stream) -> Spin {
         let [start, end] = &leg.ends;
-        if self.survival(leg) == 0.0 {
+        // In less time a spin moves by less than rounding.
+        if before.min(after) < ROUNDING * ROUNDING / 100.0 {
+            return leg.ends[usize::from(after < before)].clone();
+        }
+        if let Some((sphere, normal, hit)) = self.passage(leg) {
+            let times = if hit == 1 { [before, after] } else { [after, before] };
+            return sphere.before_hit([&leg.ends[1 - hit], &leg.ends[hit]], times, normal, rng);
+        }
+        // The last sliver of a bisection has no extent.
+        if leg.within.is_some_and(|band| dot(start, &normal(band)).min(dot(end, &normal(band))) <= ROUNDING) {
             return leg.ends[usize::from(after < before)].clone();
         }
         // A leg that is unlikely to have stayed is as rare as it is costly.
         loop {
-            let spin = self.0.bridge(start, end, before, after, rng);
+            let spin = self.space.bridge(start, end, before, after, rng);
             let mut stays = |ends, t, band| self.stays(ends, t, band, rng.uniform());
             if leg.within.is_none_or(|band| stays([start, &spin], before, band) && stays([&spin, end], after, band)) {
                 return spin;
@@ -183,6 +211,7 @@ impl Cables for Hemispheres {
         let (ends, survival) = ([&leg.ends[0][..], &leg.ends[1]], self.survival(&leg));
         if survival < 1.0 - ROUNDING {
             // It must keep off another wall. Short enough parts of it are far from one of the two.
+            let survival = if self.passage(&leg).is_some() { ROUNDING } else { survival };
             if survival == 0.0 || leg.t < SHORTEST || self.crossing(ends, leg.t, inward) < ROUNDING * survival {
                 legs.push(leg);
                 return None;

@@ -34,7 +34,8 @@ impl Weight {
     /// The weight of an edge of duration 1, as a function of the angle. One of duration t has its power 1/t.
     ///
     /// ```
-    /// use cablefield_bridge::Weight;
+    /// # mod cablefield { pub use {cablefield_bridge::*}; }
+    /// use cablefield::Weight;
     ///
     /// assert!(Weight::from_fn(|angle| 2.0 + angle.cos()).is_ok());
     /// assert!(Weight::from_fn(|angle| 2.0 + (2.0 * angle).cos()).is_err());
@@ -67,12 +68,14 @@ impl Weight {
     }
 
     /// Whether it is [`Weight::XY`], whose bonds for two axes at right angles are independent.
+    #[doc(hidden)]
     pub fn is_xy(&self) -> bool {
         matches!(self.0, Form::Xy)
     }
 
     /// w(x)/w(y) on an edge of duration `t`, for x and y in [0, π].
     #[inline]
+    #[doc(hidden)]
     pub fn ratio(&self, t: f64, x: f64, y: f64) -> f64 {
         match &self.0 {
             Form::Villain => kernel_ratio(t, x, y),
@@ -83,6 +86,7 @@ impl Weight {
 
     /// The first two derivatives of −ln w: the torque and the stiffness of an edge. A weight of your own gives its
     /// differences over `step`.
+    #[doc(hidden)]
     pub fn slopes(&self, t: f64, x: f64, step: f64) -> [f64; 2] {
         match &self.0 {
             Form::Villain => log_circle_kernel_slopes(t, x),
@@ -95,6 +99,7 @@ impl Weight {
     }
 
     /// The chances that an edge is open for the axis 0, for the axis π/2, and for both.
+    #[doc(hidden)]
     pub fn open_chances(&self, t: f64, a: f64, b: f64) -> [f64; 3] {
         let ratio = |x: f64| self.ratio(t, wrap(x).abs(), wrap(a - b).abs());
         let [first, second] = [ratio(a + b - PI), ratio(a + b)].map(|closed| (1.0 - closed).max(0.0));
@@ -103,6 +108,7 @@ impl Weight {
     }
 
     /// Fails if, on an edge of duration `t`, the bonds of two axes at right angles have no joint law.
+    #[doc(hidden)]
     pub fn check_two_axes(&self, t: f64) -> Result<()> {
         let quarter = || (0..64).map(|k| FRAC_PI_2 * (f64::from(k) + 0.5) / 64.0);
         for (a, b) in quarter().flat_map(|a| quarter().map(move |b| (a, b))) {

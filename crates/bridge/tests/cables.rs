@@ -2,7 +2,7 @@
 
 use cablefield_bridge::*;
 use cablefield_numerics::Key;
-use cablefield_numerics::goodness::{THRESHOLD, chi_square, kolmogorov_smirnov, normal_cdf};
+use cablefield_numerics::goodness::{THRESHOLD, chi_square, kolmogorov_smirnov, normal_cdf, same_law};
 use std::f64::consts::PI;
 
 const DURATIONS: [f64; 12] = [1e-12, 1e-9, 9e-7, 1e-5, 1e-3, 0.03, 0.2, 0.69, 0.71, 2.0, 10.0, 1e3];
@@ -62,7 +62,7 @@ fn sphere_kernels_are_concave_in_the_chord_and_keep_their_bounds() {
             assert!(2.0 * middle - near - far > -1e-11 * (1.0 + far.abs()), "{sphere:?} at {t}");
             let fall = sphere.log_kernel_at(t, 0.0) - middle;
             let (q, slack) = ((a + b) / 2.0, 1e-12 * (1.0 + middle.abs()));
-            let bounds = q / (2.0 * t) - q / 6.0 - slack..=(q + 0.37 * q * q) / (2.0 * t) + slack;
+            let bounds = q / (2.0 * t) - q / 6.0 - slack..=(q + q * q / (12.0 - 2.4 * q)) / (2.0 * t) + slack;
             assert!(bounds.contains(&fall), "{sphere:?} at {t}: {fall} at {q}");
             // Two spins on one side of the mirror σ₂ = 0.
             let [x, y] = [a, b].map(|q| {
@@ -116,6 +116,62 @@ fn sphere_bridges_have_the_law_of_their_kernels() {
     }
 }
 
+/// Bisection, which any space has, is the second route. The path is also asked for a value, and about a second wall.
+#[test]
+fn first_hits_on_spheres_have_the_law_that_bisection_gives() {
+    let halves = [0.0, 0.5].map(|axis| Space::Circle.halves(axis).unwrap()[0]);
+    // The duration, and the heights of the two ends and the angle between them, in units of its root.
+    let cases = [
+        (0.9, [0.8, 0.5, 1.0]),
+        (0.06, [1.2, -1.0, 0.7]),
+        (0.06, [0.3, 0.0, 0.0]),
+        (1e-3, [4.0, -2.0, 3.0]),
+        (1e-11, [0.4, 0.9, 1.0_f64]),
+    ];
+    for (sphere, (t, sizes)) in spheres().into_iter().flat_map(|sphere| cases.map(|case| (sphere, case))) {
+        let [x, y, apart] = sizes.map(|size| size * f64::sqrt(t));
+        // They lie near where the two walls meet.
+        let spin = |height: f64, along: f64| {
+            Spin::from_slice(
+                &[height.sin(), height.cos() * along.sin(), height.cos() * along.cos(), 0.0][..sphere.width()],
+            )
+        };
+        let (a, b) = (spin(x, 0.0), spin(y, apart));
+        let rows = [None, Some(sphere)].map(|direct| {
+            let (cables, mut rng) = (
+                Hemispheres { space: std::sync::Arc::new(sphere), sphere: direct },
+                Key::new(5).with(direct.is_some().into()).stream(),
+            );
+            let mut draw = |_| {
+                let (mut legs, mut parts) = (Vec::new(), Vec::new());
+                let exit = cables
+                    .follow(Leg::free(a.clone(), b.clone(), t), halves[0], 1.0 - 1e-16, &mut rng, &mut legs)
+                    .unwrap();
+                let (time, hit) = (legs[..exit].iter().map(|leg| leg.t).sum::<f64>(), legs[exit].ends[0].clone());
+                let mut left = 0.6 * time;
+                let leg =
+                    legs.iter().find(|leg| (left < leg.t, left -= if left < leg.t { 0.0 } else { leg.t }).0).unwrap();
+                let middle = cables.value(leg, left, leg.t - left, &mut rng);
+                let second = legs[..exit]
+                    .iter()
+                    .find_map(|leg| cables.follow(leg.clone(), halves[1], rng.uniform(), &mut rng, &mut parts));
+                let share = second.map_or(1.0, |exit| parts[..exit].iter().map(|leg| leg.t).sum::<f64>() / time);
+                let strays = [
+                    chord_squared(&hit, &a) / time,
+                    chord_squared(&hit, &b) / (t - time),
+                    chord_squared(&middle, &hit) / time,
+                ];
+                [time, hit[1], middle[0] / time.sqrt(), middle[1], share, strays[0], strays[1], strays[2]]
+            };
+            Vec::from_iter((0..20_000).map(&mut draw))
+        });
+        for k in 0..8 {
+            let [first, second] = rows.each_ref().map(|rows| Vec::from_iter(rows.iter().map(|row| row[k])));
+            assert!(same_law(first, second) > THRESHOLD, "{sphere:?} at {t} with {sizes:?}, column {k}");
+        }
+    }
+}
+
 #[test]
 fn transitions_keep_their_relative_accuracy() {
     let generator = Generator::dilute(0, 2, 0.7, 1.5).unwrap();
@@ -146,6 +202,24 @@ fn first_jumps_have_their_law_on_short_and_on_long_edges() {
         };
         // So short an edge never leaves and comes back.
         assert!((i == j && t < 1e-6) || kolmogorov_smirnov((0..5000).map(&mut rank)) > THRESHOLD, "{i} to {j} in {t}");
+    }
+}
+
+/// The rank of the time is the uniform number that it was drawn with, however many jumps the bridge needs.
+#[test]
+fn first_jumps_invert_their_law_on_a_long_ladder() {
+    for (top, t) in [(3, 0.1), (10, 1.0), (20, 1.0), (20, 1e4)] {
+        let rate = |i: usize, j: usize| {
+            if i == j { -f64::from(i > 0) - f64::from(i < top) } else { f64::from(i.abs_diff(j) == 1) }
+        };
+        let ladder =
+            Generator::new(&Vec::from_iter((0..=top).map(|i| (0..=top).map(|j| rate(i, j)).collect()))).unwrap();
+        for key in (0..1500).map(Key::new) {
+            let (leg, mut legs) = (Leg::free(Spin::from_elem(0.0, 1), Spin::from_elem(top as f64, 1), t), Vec::new());
+            ladder.follow(leg, Band { low: -0.25, high: 0.25 }, 0.5, &mut key.stream(), &mut legs);
+            let waits = (-legs[0].t).exp() * ladder.transitions(t - legs[0].t)[top] / ladder.transitions(t)[top];
+            assert!((1.0 - waits - key.uniform(0)).abs() < 1e-12, "{top} jumps in {t}: {waits} at {key:?}");
+        }
     }
 }
 

@@ -20,28 +20,34 @@
 pub mod command;
 
 pub use cablefield_bridge::{
-    Band, Generator, Space, Sphere, Spin, SpinSpace, Weight, band_survival, circle_bridge, circle_step,
-    half_circle_survival, line_bridge, log_circle_kernel, wrap,
+    Band, Generator, Space, Spin, SpinSpace, Weight, band_survival, circle_bridge, circle_step, half_circle_survival,
+    line_bridge, log_circle_kernel, wrap,
 };
 pub use cablefield_explore::{Clusters, ConditionalMean, Connection, Field, Growth, Origin, Refinement, Sample, Set};
 pub use cablefield_files::{
     Opposite, ReadOptions, open, read, read_boundary, read_positions, read_rates, read_weight, write,
 };
 pub use cablefield_graph::{
-    Cut, Edge, End, Graph, Held, Interval, Labels, Lattice, Lengths, Network, Point, Ruler, Subset, Vertex,
+    Cut, Edge, End, Graph, Held, Interval, Labels, Lattice, Lengths, Network, Point, Ruler, Spot, Subset, Vertex,
 };
 pub use cablefield_numerics::threads::with_threads;
 pub use cablefield_numerics::{Error, Key, Result, Stop, Stream};
 pub use cablefield_output::{Picture, Plot, Scene, Subject, View};
-pub use cablefield_sample::{Bridges, Chain, Gff, Jumps, Kind, Model, Rotors, Start, State, Update, Vectors, Villain};
+pub use cablefield_sample::{Chain, Gff, Jumps, Kind, Model, Rotors, Start, Update, Vectors, Villain};
 pub use cablefield_study::{
-    Analogy, Bins, Custom, Estimate, Fields, MODELS, Map, ModelSpec, OBSERVABLES, Outcome, Progress, Run, RunOptions,
-    Scan, ScanOptions, Shard, Study, Task, Unit, analogy, report, validate,
+    Analogy, Bins, Custom, Estimate, Fields, Map, ModelSpec, OBSERVABLES, Outcome, Progress, Run, RunOptions, Scan,
+    ScanOptions, Shard, Study, Task, Unit, analogy, report, validate,
 };
+#[doc(hidden)]
+pub use {cablefield_sample::Bridges, cablefield_study::MODELS};
 
 /// Error analysis and tests of fit, for series and samples of your own.
 pub mod statistics {
     pub use cablefield_numerics::gamma::{Analysis, analyse, analyse_mean};
-    pub use cablefield_numerics::goodness::*;
+    #[doc(hidden)]
+    pub use cablefield_numerics::goodness::THRESHOLD;
+    pub use cablefield_numerics::goodness::{
+        binomial_test, chi_square, kolmogorov_smirnov, normal_cdf, same_law, z_test,
+    };
     pub use cablefield_numerics::series::Series;
 }

@@ -66,6 +66,7 @@ impl Clusters {
     }
 
     /// For each cluster, which of [`Clusters::unions`] it is in.
+    #[doc(hidden)]
     pub fn sides(&self) -> Vec<usize> {
         let mut sides = Vec::with_capacity(self.count);
         for (&label, &value) in self.labels.iter().zip(self.field.vertex_values()) {

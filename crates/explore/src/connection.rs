@@ -24,11 +24,13 @@ pub struct Connection {
     field: Field,
     band: Band,
     vertices: Bits,
+    /// In the order of their edges.
     starts: Vec<(Edge, Stretch)>,
 }
 
 impl Origin<'_> {
     /// Fails if a set that is grown from here in `band` would be empty for every field, which cannot have been meant.
+    #[doc(hidden)]
     pub fn check(self, graph: &Graph, space: Space, band: Band) -> Result<()> {
         space.check(band)?;
         let (Band { low, high }, values) = (band, || graph.boundary().iter().map(|entry| space.report(entry.1)));
@@ -128,7 +130,8 @@ impl Field {
 
     /// The points that are joined to `origin` in `band`. It is [`Field::local_set`] without the cuts, and cheaper.
     pub fn connection(&self, origin: Origin, band: Band) -> Result<Connection> {
-        let (sources, starts) = self.launch(origin, band)?;
+        let (sources, mut starts) = self.launch(origin, band)?;
+        starts.sort_unstable_by_key(|start| start.0);
         let mut vertices = Bits::from_indices(self.values.len(), sources.iter().copied());
         if !sources.is_empty() {
             vertices = Components::of(&self.graph, &self.open_edges(&[band], &[self.vertices_in(band)]))
@@ -140,8 +143,8 @@ impl Field {
 
 impl Connection {
     /// The vertices that are joined to the origin.
-    pub fn vertices(&self) -> &Bits {
-        &self.vertices
+    pub fn vertices(&self) -> impl Iterator<Item = Vertex> + '_ {
+        self.vertices.iter()
     }
 
     /// Whether a point is joined to the origin.
@@ -150,10 +153,10 @@ impl Connection {
             Point::Vertex(vertex) => self.vertices.contains(vertex),
             Point::Inside { edge, offset } => self.field.stretch_around(edge, offset, self.band).is_some_and(|own| {
                 self.field.ends_reached(edge, own).any(|vertex| self.vertices.contains(vertex))
-                    || self
-                        .starts
+                    || self.starts[self.starts.partition_point(|start| start.0 < edge)..]
                         .iter()
-                        .any(|(other, start)| *other == edge && start[0].0 <= own[1].0 && own[0].0 <= start[1].0)
+                        .take_while(|start| start.0 == edge)
+                        .any(|(_, start)| start[0].0 <= own[1].0 && own[0].0 <= start[1].0)
             }),
         })
     }

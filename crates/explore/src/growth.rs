@@ -6,7 +6,7 @@ use cablefield_graph::{Edge, End, Point, Spot, Stretch, Subset, SubsetBuilder, V
 use cablefield_numerics::{Result, ensure};
 use rustc_hash::FxHashSet;
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeSet, BinaryHeap};
 
 /// A set on its way to the [local set](Field::local_set) of a band. Each stage is a local set, and contains the last.
 ///
@@ -20,7 +20,7 @@ pub struct Growth {
     fronts: BinaryHeap<Reverse<(u64, Front)>>,
     left: FxHashSet<Vertex>,
     target_vertices: FxHashSet<Vertex>,
-    targets_inside: Vec<(Edge, Spot)>,
+    targets_inside: BTreeSet<(Edge, Spot)>,
     met_target: bool,
     started: bool,
 }
@@ -75,7 +75,7 @@ impl Growth {
             match self.field.check(target)? {
                 Point::Vertex(vertex) => _ = self.target_vertices.insert(vertex),
                 Point::Inside { edge, offset } => {
-                    self.targets_inside.push((edge, Spot::at(offset, self.field.graph.length(edge))))
+                    self.targets_inside.insert((edge, Spot::at(offset, self.field.graph.length(edge))));
                 }
             }
         }
@@ -182,8 +182,8 @@ impl Growth {
         };
         // The start is in the set already, so it needs no value.
         let stretch = if towards == End::Head { [(from, None), end] } else { [end, (from, None)] };
-        self.met_target |=
-            self.targets_inside.iter().any(|&(own, spot)| own == edge && (stretch[0].0..=stretch[1].0).contains(&spot));
+        let beyond_start = self.targets_inside.range((edge, stretch[0].0)..).next();
+        self.met_target |= beyond_start.is_some_and(|&target| target <= (edge, stretch[1].0));
         self.set.add_stretch(edge, stretch);
         next.into_iter().for_each(|(front, distance)| self.arrive(front, distance));
     }

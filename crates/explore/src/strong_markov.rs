@@ -131,6 +131,7 @@ impl Field {
     }
 
     /// Whether it is a free field with no mass, the one field that has a [`Field::conditional_mean`].
+    #[doc(hidden)]
     pub fn has_conditional_mean(&self) -> bool {
         matches!((self.kind, &self.bridges), (Kind::Heights, Bridges::Brownian))
     }

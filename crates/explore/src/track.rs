@@ -32,7 +32,7 @@ impl Track {
                 });
             }
             Bridges::Massive(mass) => Arc::new(Massive(mass * beta)),
-            Bridges::Diffusion(space) => Arc::new(Hemispheres(space.clone())),
+            Bridges::Diffusion(space) => Arc::new(Hemispheres { space: space.clone(), sphere: kind.sphere() }),
             Bridges::Jumps(generator) => generator.clone(),
         };
         Self::Other(Trail { graph: graph.clone(), kind, beta, cables, spins, key, memory: Default::default() })

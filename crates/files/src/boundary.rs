@@ -16,11 +16,12 @@ const VALUES: [&str; 6] = ["value", "boundaryvalue", "angle", "height", "level",
 /// The vertices of `graph` that a table lists, in its order, with their values. A header is optional.
 ///
 /// ```
+/// # mod cablefield { pub use {cablefield_files::*, cablefield_graph::*}; }
 /// let folder = tempfile::tempdir()?;
 /// let path = folder.path().join("ends.csv");
 /// std::fs::write(&path, "vertex,value\n0,-1.5\n8\n")?;
-/// let graph = cablefield_graph::Graph::named("path:9")?;
-/// assert_eq!(cablefield_files::read_boundary(&path, &graph)?, [(0, Some(-1.5)), (8, None)]);
+/// let graph = cablefield::Graph::named("path:9")?;
+/// assert_eq!(cablefield::read_boundary(&path, &graph)?, [(0, Some(-1.5)), (8, None)]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn read_boundary(path: &Path, graph: &Graph) -> Result<Vec<(Vertex, Option<f64>)>> {

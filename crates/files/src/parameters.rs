@@ -1,12 +1,9 @@
-//! Small tables of numbers: a weight, the rates of a chain, and the positions of vertices.
+//! Small tables of numbers: a weight, and the rates of a chain.
 
-use crate::boundary::LABELS;
 use crate::columns::Header;
-use crate::escape::unescape_cell;
 use crate::numbers::{Numbers, is_number};
 use crate::table::{Row, Table};
-use crate::text::{parse_file, quoted};
-use cablefield_graph::Graph;
+use crate::text::parse_file;
 use cablefield_numerics::{Result, ensure, invalid};
 use std::f64::consts::PI;
 use std::path::Path;
@@ -50,7 +47,7 @@ pub fn read_rates(path: &Path) -> Result<Vec<Vec<f64>>> {
 }
 
 /// The table in which most cells are numbers, with a reader for them.
-fn table_of(text: &str) -> (Table<'_>, Numbers) {
+pub(crate) fn table_of(text: &str) -> (Table<'_>, Numbers) {
     let table =
         Table::best(text, |table| table.sampled_rows().flat_map(Row::cells).filter(|cell| is_number(cell)).count());
     let numbers = table.numbers(0..table.sampled_rows().map(Row::width).max().unwrap_or(0));
@@ -77,36 +74,4 @@ fn numbers(text: &str) -> Result<(Vec<String>, Vec<Vec<f64>>)> {
     })?;
     ensure!(!rows.is_empty(), "the file has no numbers");
     Ok((header, rows))
-}
-
-/// The position of each vertex, from rows of a label, x and y. A header may give them another order.
-pub fn read_positions(path: &Path, graph: &Graph) -> Result<Vec<[f64; 2]>> {
-    parse_file(path, |text| {
-        let ((table, mut reader), mut positions) = (table_of(text), vec![None; graph.vertex_count()]);
-        let (mut has_begun, mut columns) = (false, [0, 1, 2]);
-        table.for_each(|row| {
-            if !has_begun && !row.cells().any(is_number) {
-                let header = Header::new(row.cells());
-                let named = (header.find_any(["x", "lon", "longitude"])?, header.find_any(["y", "lat", "latitude"])?);
-                if let (Some(x), Some(y)) = named {
-                    let other = (0..).find(|&column| column != x && column != y);
-                    columns = [header.find_any(LABELS)?.or(other).unwrap_or(0), x, y];
-                }
-            } else if !row.is_comment || is_number(row.cell(columns[1])) {
-                let [label, x, y] = columns.map(|column| row.cell(column));
-                let (vertex, at) = (graph.vertex(unescape_cell(label))?, [reader.read(x, "x")?, reader.read(y, "y")?]);
-                ensure!(
-                    positions[vertex].replace(at).is_none_or(|own| own == at),
-                    "{} already has a position",
-                    quoted(label)
-                );
-                has_begun = true;
-            }
-            Ok(())
-        })?;
-        let found = |(vertex, at): (usize, Option<_>)| {
-            at.ok_or_else(|| invalid!("vertex {} has no position", quoted(&graph.label(vertex))))
-        };
-        positions.into_iter().enumerate().map(found).collect()
-    })
 }

@@ -4,15 +4,12 @@
 use crate::batches::Batches;
 use crate::columns::{Cells, Columns, Header};
 use crate::numbers::Numbers;
+use crate::positions::COORDINATES;
 use crate::text::{at, quoted};
 use crate::{Arcs, Direction, ReadOptions};
 use cablefield_graph::Labels;
 use cablefield_numerics::{Result, invalid};
 use std::ops::Range;
-
-/// The usual names of a vertex's coordinates.
-const COORDINATES: [[&str; 2]; 5] =
-    [["x", "y"], ["lon", "lat"], ["lng", "lat"], ["long", "lat"], ["longitude", "latitude"]];
 
 #[derive(Default)]
 pub struct Records {

@@ -20,24 +20,28 @@ pub type BlockMask = [u64; BLOCK_WORDS];
 impl Edge {
     /// The edge at a slot of a block.
     #[inline]
+    #[doc(hidden)]
     pub fn of(block: usize, slot: usize) -> Self {
         Self(block * BLOCK + slot)
     }
 
     /// Its block.
     #[inline]
+    #[doc(hidden)]
     pub fn block(self) -> usize {
         self.0 / BLOCK
     }
 
     /// Its slot in its block.
     #[inline]
+    #[doc(hidden)]
     pub fn slot(self) -> usize {
         self.0 % BLOCK
     }
 
     /// Its bit in a mask of all edges.
     #[inline]
+    #[doc(hidden)]
     pub fn index(self) -> usize {
         self.0
     }
@@ -50,6 +54,7 @@ pub struct Gathered<T>([Vec<T>; 2]);
 impl Graph {
     /// The number of blocks.
     #[inline]
+    #[doc(hidden)]
     pub fn block_count(&self) -> usize {
         match &self.cables.shape {
             Shape::Lattice(lattice) => lattice.vertex_count().div_ceil(BLOCK) * lattice.sides().len(),
@@ -58,6 +63,7 @@ impl Graph {
     }
 
     /// The blocks, in an order in which the numbers of their edges increase.
+    #[doc(hidden)]
     pub fn blocks_in_order(&self) -> impl Iterator<Item = usize> + use<> {
         let (axes, blocks) = (self.axis_count(), self.block_count());
         (0..axes).flat_map(move |axis| (axis..blocks).step_by(axes))
@@ -80,6 +86,7 @@ impl Graph {
 
     /// The slots of a block that hold an edge.
     #[inline]
+    #[doc(hidden)]
     pub fn edges_of(&self, block: usize) -> BlockMask {
         let extent = self.extent(block);
         match &self.cables.shape {
@@ -93,11 +100,13 @@ impl Graph {
     }
 
     /// The mask of no edges.
+    #[doc(hidden)]
     pub fn no_edges(&self) -> Bits {
         Bits::new(self.block_count() * BLOCK)
     }
 
     /// The mask of all edges.
+    #[doc(hidden)]
     pub fn all_edges(&self) -> Bits {
         let mut all = self.no_edges();
         all.words_mut().as_chunks_mut().0.iter_mut().enumerate().for_each(|(block, mask)| *mask = self.edges_of(block));
@@ -106,6 +115,7 @@ impl Graph {
 
     /// The lengths of a block's edges, as far as it has any.
     #[inline]
+    #[doc(hidden)]
     pub fn lengths_of(&self, block: usize) -> &[f64] {
         static UNIT: [f64; BLOCK] = [1.0; BLOCK];
         self.network().map_or(&UNIT, |network| &network.lengths[self.extent(block)])
@@ -113,6 +123,7 @@ impl Graph {
 
     /// The `values` at the tails and at the heads of a block's edges.
     #[inline]
+    #[doc(hidden)]
     pub fn gather<'a, T: Copy + Default>(
         &self,
         block: usize,
@@ -162,6 +173,7 @@ impl Graph {
     }
 
     /// Which of a block's edges have their tail, and which their head, among `vertices`.
+    #[doc(hidden)]
     pub fn gather_bits(&self, block: usize, vertices: &Bits) -> [BlockMask; 2] {
         let mut masks = [[0; BLOCK_WORDS]; 2];
         match &self.cables.shape {
@@ -192,6 +204,7 @@ impl Graph {
     /// Adds each slot's `flow` to `charges` at the tail of its edge, and takes it from the head. It must be 0 at
     /// empty slots.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn add_divergence(&self, block: usize, flow: &[f64], charges: &mut [f64]) {
         match &self.cables.shape {
             Shape::Lattice(lattice) => {

@@ -78,6 +78,7 @@ impl Graph {
     }
 
     /// The vertices of the boundary, as a mask.
+    #[doc(hidden)]
     pub fn boundary_mask(&self) -> &Bits {
         &self.boundary.mask
     }
@@ -140,6 +141,7 @@ impl Graph {
     }
 
     /// A hash of the graph and its boundary, to key randomness with.
+    #[doc(hidden)]
     pub fn fingerprint_with_boundary(&self) -> u64 {
         *self.boundary.fingerprint.get_or_init(|| {
             let hash = |(vertex, held): (Vertex, Held)| {

@@ -1,11 +1,12 @@
-//! What is left of a cable system outside a subset, and the electrical quantities of the subset that it gives.
+//! What is left of a cable system outside a subset.
 
 use crate::subdivision::Embedding;
-use crate::{Edge, End, Graph, Held, Interval, Network, Point, Spot, Stretch, Subset, Vertex};
+use crate::{Edge, End, Graph, Held, Interval, Network, Spot, Stretch, Subset, Vertex};
 use cablefield_numerics::{Result, ensure, memory};
 
 impl Subset {
     /// The parts of an edge outside the subset, from its tail to its head.
+    #[doc(hidden)]
     pub fn gaps(&self, edge: Edge) -> impl Iterator<Item = Stretch> + '_ {
         let [tail, head] = End::BOTH.map(|end| [(Spot::end(end), None); 2]);
         let mut start = tail[0];
@@ -23,6 +24,7 @@ impl Subset {
     /// The closure of what lies outside, as a metric graph whose components are those of the complement. The vertices
     /// outside come first, in order, and then each cut is a boundary vertex. `at_cut` gives its value, from its edge,
     /// its place, the way out and the cut's value. What is left of the graph's own boundary has `at_boundary` of its value.
+    #[doc(hidden)]
     pub fn complement_with(
         &self,
         at_cut: impl Fn(Edge, Spot, End, f64) -> Held,
@@ -61,49 +63,5 @@ impl Subset {
         }
         let kept = |(vertex, value): (Vertex, Held)| Some((renumbered[vertex]? as usize, at_boundary(value)));
         embedding.finish(network)?.with_boundary(graph.given_boundary().filter_map(kept).chain(cuts))
-    }
-
-    /// The effective resistance from each point to the subset and the graph's boundary together. It is infinite in a
-    /// component that has neither.
-    pub fn resistances(&self, points: &[Point]) -> Result<Vec<f64>> {
-        let points = points.iter().map(|&point| self.graph().check(point)).collect::<Result<Vec<_>>>()?;
-        if points.iter().all(|&point| self.contains(point)) {
-            return Ok(vec![0.0; points.len()]);
-        }
-        let outside = self.complement_with(|_, _, _, _| Held::Default, |_| Held::Default)?;
-        let labels = outside.component_labels();
-        let resistance = |point: Point| {
-            let Some(point) = outside.locate_from_parent(point).filter(|_| !self.contains(point)) else {
-                return Ok(0.0);
-            };
-            let component = labels[outside.interpolation(point)[0].0];
-            let floating = outside.unanchored().iter().any(|&vertex| labels[vertex] == component);
-            if floating { Ok(f64::INFINITY) } else { outside.green(point, point) }
-        };
-        points.into_iter().map(resistance).collect()
-    }
-
-    /// [`Subset::resistances`] for one point.
-    pub fn resistance(&self, point: impl Into<Point>) -> Result<f64> {
-        Ok(self.resistances(&[point.into()])?[0])
-    }
-
-    /// The conductance between the subset and the graph's boundary. It is infinite if they touch.
-    pub fn capacity(&self) -> Result<f64> {
-        if self.touches_boundary() {
-            return Ok(f64::INFINITY);
-        }
-        if self.cut_count() == 0 || self.graph().boundary().is_empty() {
-            return Ok(0.0);
-        }
-        let outside = self.complement_with(|_, _, _, _| 1.0.into(), |_| Held::Default)?;
-        let potential = outside.harmonic_values()?;
-        // The current into the ground is a sum of positive terms, where the energy would take differences.
-        let current = |edge| match outside.ends(edge).map(|end| (outside.boundary_mask().contains(end), potential[end]))
-        {
-            [(true, 0.0), (_, other)] | [(_, other), (true, 0.0)] => other / outside.length(edge),
-            _ => 0.0,
-        };
-        Ok(outside.edges().map(current).sum())
     }
 }

@@ -1,5 +1,6 @@
 //! Distances along the cables.
 
+use crate::point::coordinates;
 use crate::{Edge, Graph, Interval, Lattice, Point, Vertex};
 use cablefield_numerics::Result;
 use std::cmp::Reverse;
@@ -52,15 +53,6 @@ impl Ruler {
         let candidates = peaks.into_iter().filter(|peak| (from..to).contains(peak)).chain([from, to]);
         candidates.map(|offset| self.to(Point::Inside { edge, offset })).fold(0.0, f64::max)
     }
-}
-
-/// The coordinates of a point of a lattice. On an edge that wraps round, one is past the last layer.
-pub(crate) fn coordinates(lattice: &Lattice, point: Point) -> impl Iterator<Item = f64> + '_ {
-    let ((tail, along), offset) = match point {
-        Point::Vertex(vertex) => ((vertex, 0), 0.0),
-        Point::Inside { edge, offset } => (lattice.tail_and_axis(edge), offset),
-    };
-    lattice.coordinates(tail).enumerate().map(move |(axis, x)| x as f64 + if axis == along { offset } else { 0.0 })
 }
 
 fn separation(lattice: &Lattice, axis: usize, difference: f64) -> f64 {
@@ -142,6 +134,10 @@ impl Graph {
         if let Some(&[center]) = self.group("center") {
             return center;
         }
+        *self.cables.center.get_or_init(|| self.halfway())
+    }
+
+    fn halfway(&self) -> Vertex {
         let labels = self.component_labels();
         let mut sizes = vec![0; labels.len()];
         labels.iter().for_each(|&label| sizes[label as usize] += 1);
@@ -156,21 +152,5 @@ impl Graph {
             from_farthest(&self.distances_from(best(&|vertex| f64::from(sizes[labels[vertex] as usize])).into()));
         let second = from_farthest(&first);
         best(&|vertex| -first[vertex].max(second[vertex]))
-    }
-
-    /// Where a point is: its coordinates on a lattice, and on a network its position, if the vertices have one.
-    pub fn position(&self, point: impl Into<Point>) -> Option<Vec<f64>> {
-        let point = point.into();
-        if let Some(lattice) = self.lattice() {
-            return Some(coordinates(lattice, point).collect());
-        }
-        let positions = self.network()?.positions.as_ref()?;
-        Some(match point {
-            Point::Vertex(vertex) => positions[vertex].to_vec(),
-            Point::Inside { edge, offset } => {
-                let ([tail, head], share) = (self.ends(edge).map(|end| positions[end]), offset / self.length(edge));
-                vec![tail[0] + share * (head[0] - tail[0]), tail[1] + share * (head[1] - tail[1])]
-            }
-        })
     }
 }

@@ -26,6 +26,7 @@ pub(crate) struct Cables {
     pub notes: Vec<String>,
     /// The Laplacian with no boundary.
     pub unwired: Arc<OnceLock<Result<Laplacian>>>,
+    pub center: OnceLock<Vertex>,
     fingerprint: OnceLock<u64>,
     lengths: OnceLock<Lengths>,
 }
@@ -50,8 +51,8 @@ pub struct Lengths {
 
 impl Cables {
     pub fn new(shape: Shape) -> Self {
-        let (groups, notes, unwired, fingerprint, lengths) = Default::default();
-        Self { shape, embedding: None, groups, notes, unwired, fingerprint, lengths }
+        let (groups, notes, unwired, center, fingerprint, lengths) = Default::default();
+        Self { shape, embedding: None, groups, notes, unwired, center, fingerprint, lengths }
     }
 
     pub fn of(network: Network) -> Result<Self> {
@@ -78,6 +79,7 @@ impl Graph {
     }
 
     /// As [`Graph::from_network`], with a sentence for each choice that was made in reading it.
+    #[doc(hidden)]
     pub fn from_network_with_notes(network: Network, notes: Vec<String>) -> Result<Self> {
         Ok(Cables { notes, ..Cables::of(network)? }.finish())
     }
@@ -235,6 +237,7 @@ impl Graph {
     }
 
     /// A hash of the vertices, edges and lengths. The boundary and the labels do not enter it.
+    #[doc(hidden)]
     pub fn fingerprint(&self) -> u64 {
         *self.cables.fingerprint.get_or_init(|| {
             let key = match &self.cables.shape {

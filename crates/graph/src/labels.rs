@@ -84,6 +84,7 @@ impl Labels {
     }
 
     /// As [`intern`](Self::intern) on each name in turn, and several times faster in a large table.
+    #[doc(hidden)]
     pub fn intern_all<'a>(&mut self, names: impl IntoIterator<Item = &'a str>, mut found: impl FnMut(Vertex)) {
         let (mut names, mut batch) = (names.into_iter(), Vec::with_capacity(BATCH));
         loop {
@@ -99,6 +100,7 @@ impl Labels {
     }
 
     /// Lets a further name lead to `vertex`.
+    #[doc(hidden)]
     pub fn alias(&mut self, name: &str, vertex: Vertex) {
         self.insert(name, key(name), vertex);
     }
@@ -114,6 +116,7 @@ impl Labels {
     }
 
     /// Every name, the further ones too.
+    #[doc(hidden)]
     pub fn spellings(&self) -> impl Iterator<Item = &str> {
         (0..self.ends.len()).map(|name| self.spelling(name))
     }
@@ -125,6 +128,7 @@ impl Labels {
 
     /// Makes each vertex v the vertex `into[v]`. Every name still works, and a merged vertex goes by its earliest.
     /// The new vertices must be numbered in the order of their first members.
+    #[doc(hidden)]
     pub fn merge(&mut self, into: &[u32]) {
         for (first, &merged) in std::mem::take(&mut self.firsts).into_iter().zip(into) {
             if merged as usize == self.count() {

@@ -98,6 +98,7 @@ impl Lattice {
 
     /// The first tail and the axis of a block.
     #[inline]
+    #[doc(hidden)]
     pub fn block(&self, block: usize) -> (Vertex, usize) {
         let dimension = self.sides.len() as u32;
         ((block as u32 / dimension) as usize * BLOCK, (block as u32 % dimension) as usize)

@@ -65,7 +65,7 @@ impl Network {
 #[derive(Debug)]
 pub(crate) struct Wiring {
     pub list: Network,
-    adjacency: OnceLock<UnGraph<(), f64>>,
+    adjacency: OnceLock<UnGraph<(), ()>>,
 }
 
 impl Wiring {
@@ -73,12 +73,12 @@ impl Wiring {
         Self { list, adjacency: OnceLock::new() }
     }
 
-    pub fn adjacency(&self) -> &UnGraph<(), f64> {
+    pub fn adjacency(&self) -> &UnGraph<(), ()> {
         self.adjacency.get_or_init(|| {
             let mut graph = UnGraph::with_capacity(self.list.vertices, self.list.ends.len());
             (0..self.list.vertices).for_each(|_| _ = graph.add_node(()));
-            for (&[tail, head], &length) in self.list.ends.iter().zip(&self.list.lengths) {
-                graph.add_edge(NodeIndex::from(tail), NodeIndex::from(head), length);
+            for &[tail, head] in &self.list.ends {
+                graph.add_edge(NodeIndex::from(tail), NodeIndex::from(head), ());
             }
             graph
         })
@@ -89,7 +89,8 @@ impl Graph {
     /// The network with these edges, each a tail, a head and a length. Its vertices are 0 to the largest one named.
     ///
     /// ```
-    /// let triangle = cablefield_graph::Graph::from_edges([(0, 1, 0.8), (1, 2, 0.5), (0, 2, 1.9)])?;
+    /// # mod cablefield { pub use {cablefield_graph::*}; }
+    /// let triangle = cablefield::Graph::from_edges([(0, 1, 0.8), (1, 2, 0.5), (0, 2, 1.9)])?;
     /// assert_eq!(triangle.distance(0, 2)?, 1.3);
     /// # Ok::<(), cablefield_numerics::Error>(())
     /// ```
@@ -103,6 +104,13 @@ impl Graph {
     }
 
     /// The network of a petgraph whose edge weights are lengths. Vertices and edges keep their numbers.
+    ///
+    /// ```
+    /// # mod cablefield { pub use {cablefield_graph::*}; }
+    /// let path = petgraph::graph::UnGraph::<(), f64>::from_edges([(0, 1, 0.5), (1, 2, 2.0)]);
+    /// assert_eq!(cablefield::Graph::from_petgraph(&path)?.distance(0, 2)?, 2.5);
+    /// # Ok::<(), cablefield_numerics::Error>(())
+    /// ```
     pub fn from_petgraph<N>(graph: &UnGraph<N, f64>) -> Result<Self> {
         let mut network = Network::new(graph.node_count());
         graph.raw_edges().iter().for_each(|e| network.add_edge(e.source().index(), e.target().index(), e.weight));

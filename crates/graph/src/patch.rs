@@ -7,6 +7,7 @@ use cablefield_numerics::{bits, sum, vectorized};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cut {
     /// The slot of the edge in its block.
+    #[doc(hidden)]
     pub slot: usize,
     /// Where on the edge.
     pub spot: Spot,

@@ -1,6 +1,6 @@
 //! Names for the places of a cable system.
 
-use crate::Graph;
+use crate::{Graph, Lattice};
 use cablefield_numerics::{Error, Result, ensure, invalid};
 use std::cmp::Ordering;
 
@@ -60,24 +60,28 @@ pub struct Spot(f64);
 impl Spot {
     /// An end of the edge.
     #[inline]
+    #[doc(hidden)]
     pub const fn end(end: End) -> Self {
         Self(if matches!(end, End::Tail) { 0.0 } else { -0.0 })
     }
 
     /// The place at these distances from the tail and from the head.
     #[inline]
+    #[doc(hidden)]
     pub fn between(from_tail: f64, from_head: f64) -> Self {
         Self(if from_tail < from_head { from_tail } else { from_head }.copysign(from_head - from_tail))
     }
 
     /// The place at `offset` on an edge of this length.
     #[inline]
+    #[doc(hidden)]
     pub fn at(offset: f64, length: f64) -> Self {
         Self::between(offset, length - offset)
     }
 
     /// The distance from an end.
     #[inline]
+    #[doc(hidden)]
     pub fn from(self, end: End, length: f64) -> f64 {
         // With no branch, since which end is nearer is a matter of chance.
         let is_far = ((self.0.to_bits() >> 63) ^ end as u64).wrapping_neg();
@@ -92,6 +96,7 @@ impl Spot {
 
     /// The distance to a later place.
     #[inline]
+    #[doc(hidden)]
     pub fn to(self, later: Self, length: f64) -> f64 {
         let crosses_middle = ((self.0.to_bits() ^ later.0.to_bits()) as i64 >> 63) as u64;
         (later.0 - self.0 + f64::from_bits(length.to_bits() & crosses_middle)).abs()
@@ -100,6 +105,7 @@ impl Spot {
     /// The place that is `before` beyond this one and `after` short of a `later` one.
     #[inline]
     #[must_use]
+    #[doc(hidden)]
     pub fn split(self, later: Self, before: f64, after: f64, length: f64) -> Self {
         let spot = Self::between(self.from(End::Tail, length) + before, later.from(End::Head, length) + after);
         let spot = if (after == 0.0) | (later.rank() < spot.rank()) { later } else { spot };
@@ -164,6 +170,7 @@ impl Graph {
     }
 
     /// The point at a place of an edge.
+    #[doc(hidden)]
     pub fn point_at(&self, edge: Edge, spot: Spot) -> Point {
         match End::BOTH.into_iter().find(|&end| spot == Spot::end(end)) {
             Some(end) => Point::Vertex(self.ends(edge)[end as usize]),
@@ -194,4 +201,29 @@ impl Graph {
             Point::Inside { edge, offset } => format!("e{}:{offset}", self.edge_number(edge)),
         }
     }
+
+    /// Where a point is: its coordinates on a lattice, and on a network its position, if the vertices have one.
+    pub fn position(&self, point: impl Into<Point>) -> Option<Vec<f64>> {
+        let point = point.into();
+        if let Some(lattice) = self.lattice() {
+            return Some(coordinates(lattice, point).collect());
+        }
+        let positions = self.network()?.positions.as_ref()?;
+        Some(match point {
+            Point::Vertex(vertex) => positions[vertex].to_vec(),
+            Point::Inside { edge, offset } => {
+                let ([tail, head], share) = (self.ends(edge).map(|end| positions[end]), offset / self.length(edge));
+                vec![tail[0] + share * (head[0] - tail[0]), tail[1] + share * (head[1] - tail[1])]
+            }
+        })
+    }
+}
+
+/// The coordinates of a point of a lattice. On an edge that wraps round, one is past the last layer.
+pub(crate) fn coordinates(lattice: &Lattice, point: Point) -> impl Iterator<Item = f64> + '_ {
+    let ((tail, along), offset) = match point {
+        Point::Vertex(vertex) => ((vertex, 0), 0.0),
+        Point::Inside { edge, offset } => (lattice.tail_and_axis(edge), offset),
+    };
+    lattice.coordinates(tail).enumerate().map(move |(axis, x)| x as f64 + if axis == along { offset } else { 0.0 })
 }

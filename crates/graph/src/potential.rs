@@ -3,17 +3,19 @@
 //! A point at fraction f of an edge acts on the vertices as charges 1 − f and f at its ends. Two points of one edge
 //! also share the covariance of a bridge, ℓ·min(f, f′)·(1 − max(f, f′)).
 
-use crate::{Graph, Laplacian, Point, Subset, Vertex};
+use crate::{Graph, Held, Laplacian, Point, Subset, Vertex};
 use cablefield_numerics::{Result, memory};
 
 impl Graph {
     /// The Laplacian, grounded on the boundary and at the [`unanchored`](Self::unanchored) vertices. It is factored
     /// when first asked for.
+    #[doc(hidden)]
     pub fn laplacian(&self) -> Result<&Laplacian> {
         self.boundary.laplacian.get_or_init(|| Laplacian::new(self)).as_ref().map_err(Clone::clone)
     }
 
     /// The vertices that a point lies between, with their weights in a linear interpolation.
+    #[doc(hidden)]
     pub fn interpolation(&self, point: Point) -> [(Vertex, f64); 2] {
         match point {
             Point::Vertex(vertex) => [(vertex, 1.0), (vertex, 0.0)],
@@ -77,9 +79,10 @@ impl Graph {
         Ok(unwired.laplacian()?.energy(&charges) + bridges)
     }
 
-    /// The conductance between these points, wired together, and the boundary.
+    /// The conductance between these points, wired together, and the boundary. As for [`Graph::green`], a component with
+    /// no boundary is grounded at its first vertex.
     pub fn capacity(&self, points: &[Point]) -> Result<f64> {
-        Subset::new(self, points, &[])?.capacity()
+        Subset::new(&self.pinned(), points, &[])?.capacity()
     }
 
     /// The harmonic extension of the boundary values, at every vertex. It is 0 in a component with no boundary.
@@ -98,5 +101,51 @@ impl Graph {
     /// The harmonic extension of the boundary values, at a point.
     pub fn harmonic(&self, point: impl Into<Point>) -> Result<f64> {
         Ok(self.interpolate(self.harmonic_values()?, self.check(point)?))
+    }
+}
+
+impl Subset {
+    /// The effective resistance from each point to the subset and the graph's boundary together. It is infinite in a
+    /// component that has neither.
+    pub fn resistances(&self, points: &[Point]) -> Result<Vec<f64>> {
+        let points = points.iter().map(|&point| self.graph().check(point)).collect::<Result<Vec<_>>>()?;
+        if points.iter().all(|&point| self.contains(point)) {
+            return Ok(vec![0.0; points.len()]);
+        }
+        let outside = self.complement_with(|_, _, _, _| Held::Default, |_| Held::Default)?;
+        let labels = outside.component_labels();
+        let resistance = |point: Point| {
+            let Some(point) = outside.locate_from_parent(point).filter(|_| !self.contains(point)) else {
+                return Ok(0.0);
+            };
+            let component = labels[outside.interpolation(point)[0].0];
+            let floating = outside.unanchored().iter().any(|&vertex| labels[vertex] == component);
+            if floating { Ok(f64::INFINITY) } else { outside.green(point, point) }
+        };
+        points.into_iter().map(resistance).collect()
+    }
+
+    /// [`Subset::resistances`] for one point.
+    pub fn resistance(&self, point: impl Into<Point>) -> Result<f64> {
+        Ok(self.resistances(&[point.into()])?[0])
+    }
+
+    /// The conductance between the subset and the graph's boundary. It is infinite if they touch.
+    pub fn capacity(&self) -> Result<f64> {
+        if self.touches_boundary() {
+            return Ok(f64::INFINITY);
+        }
+        if self.cut_count() == 0 || self.graph().boundary().is_empty() {
+            return Ok(0.0);
+        }
+        let outside = self.complement_with(|_, _, _, _| 1.0.into(), |_| Held::Default)?;
+        let potential = outside.harmonic_values()?;
+        // The current into the ground is a sum of positive terms, where the energy would take differences.
+        let current = |edge| match outside.ends(edge).map(|end| (outside.boundary_mask().contains(end), potential[end]))
+        {
+            [(true, 0.0), (_, other)] | [(_, other), (true, 0.0)] => other / outside.length(edge),
+            _ => 0.0,
+        };
+        Ok(outside.edges().map(current).sum())
     }
 }

@@ -88,11 +88,6 @@ impl Graph {
         embedding.finish(network)?.with_boundary(self.given_boundary())
     }
 
-    /// For a subdivision or a complement, the interval of the parent graph that each edge is.
-    pub fn parent_intervals(&self) -> Option<&[Interval]> {
-        self.cables.embedding.as_ref().map(|embedding| embedding.edges.as_slice())
-    }
-
     /// For a subdivision or a complement, a point of the parent graph as one of this graph, if it lies there.
     pub fn locate_from_parent(&self, point: Point) -> Option<Point> {
         let Embedding { parent, vertices, kept, edges, .. } = self.cables.embedding.as_ref()?;

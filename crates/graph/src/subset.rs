@@ -28,6 +28,7 @@ pub struct Subset {
 
 impl Subset {
     /// The subset with these vertices and patches. Each edge at one of the vertices must be whole, or cut on that side.
+    #[doc(hidden)]
     pub fn from_patches(
         graph: &Graph,
         vertices: &Bits,
@@ -42,6 +43,7 @@ impl Subset {
 
     /// The `open` edges between the vertices `reached`, and the parts of their other edges up to the places and values
     /// that `cuts` gives for the two ends. That takes about `work` times as long as an edge of a sweep.
+    #[doc(hidden)]
     pub fn around<R: Default>(
         graph: &Graph,
         reached: &Bits,
@@ -104,6 +106,7 @@ impl Subset {
     }
 
     /// Its vertices that `other` lacks, in order. The cost follows the blocks, and those vertices.
+    #[doc(hidden)]
     pub fn vertices_beyond<'a>(&'a self, other: Option<&'a Self>) -> impl Iterator<Item = Vertex> + 'a {
         self.vertices.iter().flat_map(move |(page, words)| {
             let known = other.and_then(|other| other.vertices.get(page));
@@ -168,12 +171,14 @@ impl Subset {
     }
 
     /// Its parts on one edge, from the tail to the head.
+    #[doc(hidden)]
     pub fn stretches(&self, edge: Edge) -> impl Iterator<Item = Stretch> + '_ {
         self.patches.get(&edge.block()).into_iter().flat_map(move |patch| patch.stretches(edge.slot()))
     }
 
     /// Its parts on all edges, in the order of the edges' numbers. Unlike [`Subset::intervals`], it has those that are
     /// just a vertex.
+    #[doc(hidden)]
     pub fn all_stretches(&self) -> impl Iterator<Item = (Edge, Stretch)> + '_ {
         self.patches_in_order()
             .flat_map(|(block, patch)| patch.all_stretches().map(move |(slot, own)| (Edge::of(block, slot), own)))

@@ -62,6 +62,7 @@ impl Key {
 
     /// Eight consecutive outputs, from number `first`.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn bits_x8<S: Simd>(self, simd: S, first: u64) -> u64x8<S> {
         let steps: [u64; 8] = std::array::from_fn(|lane| STEP.wrapping_mul(lane as u64 + 1));
         scramble!(u64x8::load_array(simd, steps) + self.0.wrapping_add(STEP.wrapping_mul(first)), std::ops::Mul::mul)

@@ -32,11 +32,13 @@ impl Series {
     }
 
     /// The first row; the sums over each bin of the rows less the first; and the sums of the products of those.
+    #[doc(hidden)]
     pub fn parts(&self) -> [&[f64]; 3] {
         [&self.origin, &self.bins, &self.products]
     }
 
     /// The series of `rows` rows that had these [parts](Series::parts), if there is one.
+    #[doc(hidden)]
     pub fn from_parts(rows: u64, [origin, bins, products]: [Vec<f64>; 3]) -> Option<Self> {
         let (width, bin_size) = (origin.len(), rows.div_ceil(MAX_BINS as u64).next_power_of_two());
         let fits = bins.len() == rows.div_ceil(bin_size) as usize * width && products.len() == width * width;
@@ -44,6 +46,7 @@ impl Series {
     }
 
     /// The most bytes that a series of this many rows takes, for each number of a row.
+    #[doc(hidden)]
     pub fn bytes(rows: u64) -> f64 {
         8.0 * rows.min(MAX_BINS as u64).next_power_of_two() as f64
     }

@@ -1,10 +1,9 @@
 //! NumPy's .npz, CSV and JSON.
 
 use crate::{Column, Document, Table};
-use cablefield_files::{escape_cell, write_atomically};
+use cablefield_files::{add_array, escape_cell, write_atomically};
 use cablefield_numerics::{Error, Result, ensure, invalid, threads};
-use npyz::WriterBuilder;
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{self, Seek, Write};
 use std::ops::Range;
 use std::path::Path;
 
@@ -59,19 +58,17 @@ impl Document<'_> {
             let flat = if table.name.is_empty() { vec![] } else { vec![table.rows()] };
             let shape: Vec<u64> = table.lattice_shape().unwrap_or(&flat).iter().map(|&side| side as u64).collect();
             for (name, column) in table.listed_columns() {
-                let options = zip::write::SimpleFileOptions::default().large_file(table.rows() > 1 << 22);
-                archive.start_file(format!("{}_{name}.npy", table.name).trim_start_matches('_'), options)?;
-                let mut out = BufWriter::with_capacity(1 << 16, &mut archive);
+                let name = format!("{}_{name}", table.name);
+                let name = name.trim_start_matches('_');
                 match column {
-                    Column::Real(values) => npy(&mut out, "<f8", &shape, values.iter())?,
-                    Column::Whole(values) => npy(&mut out, "<i8", &shape, values.iter())?,
+                    Column::Real(values) => add_array(&mut archive, name, "<f8", &shape, values.iter())?,
+                    Column::Whole(values) => add_array(&mut archive, name, "<i8", &shape, values)?,
                     _ => {
                         let texts = column.texts();
                         let width = texts.iter().map(|text| text.chars().count()).max().unwrap_or(0).max(1);
-                        npy(&mut out, &format!("<U{width}"), &shape, texts.iter().map(String::as_str))?;
+                        add_array(&mut archive, name, &format!("<U{width}"), &shape, texts.iter().map(String::as_str))?;
                     }
                 }
-                out.flush()?;
             }
         }
         Ok(archive.finish().map(drop)?)
@@ -161,16 +158,4 @@ fn csv_rows(name: Option<&str>, columns: &[Option<&Column>], rows: Range<usize>)
         out.write_byte_record(&record)?;
     }
     out.into_inner().map_err(io::Error::other)
-}
-
-fn npy<'a, T: npyz::Serialize + ?Sized + 'a>(
-    out: impl Write,
-    dtype: &str,
-    shape: &[u64],
-    mut values: impl Iterator<Item = &'a T>,
-) -> io::Result<()> {
-    let dtype = npyz::DType::Plain(dtype.parse().map_err(io::Error::other)?);
-    let mut array = npyz::WriteOptions::new().dtype(dtype).shape(shape).writer(out).begin_nd()?;
-    values.try_for_each(|value| array.push(value))?;
-    array.finish()
 }

@@ -3,7 +3,7 @@
 use crate::{Column, Table};
 use cablefield_explore::{Clusters, Field, Refinement, Set};
 use cablefield_graph::Graph;
-use cablefield_numerics::memory;
+use cablefield_numerics::{Result, memory};
 use cablefield_sample::Kind;
 use cablefield_study::{Analogy, Estimate, Run};
 use std::collections::HashMap;
@@ -49,8 +49,10 @@ pub fn refinement_table<'a>(refinement: &Refinement) -> Table<'a> {
 
 /// For sets, numbered from 0: `interval`, with the values at the two ends of each; `cut`, which for states has the
 /// value just `outside` too; and `member`, their vertices.
-pub fn set_tables(field: &Field, sets: &[Set]) -> [Table<'static>; 3] {
+pub fn set_tables(field: &Field, sets: &[Set]) -> Result<[Table<'static>; 3]> {
     let (graph, count) = (field.graph(), |of: fn(&Set) -> usize| sets.iter().map(of).sum::<usize>());
+    let bytes = count(|set| 48 * set.whole_edge_count() + 80 * set.cut_count() + 16 * set.vertex_count());
+    memory::require(bytes as f64, format_args!("a table of {} sets, each in full,", sets.len()))?;
     let mut intervals = Rows::with_room(count(|set| set.whole_edge_count() + set.cut_count()));
     let (mut cuts, mut members) =
         (Rows::with_room(count(|set| set.cut_count())), Rows::with_room(count(|set| set.vertex_count())));
@@ -88,11 +90,11 @@ pub fn set_tables(field: &Field, sets: &[Set]) -> [Table<'static>; 3] {
     }
     let labels = || members.whole[1].iter().map(|&vertex| graph.label(vertex as usize).into_owned()).collect();
     let for_members = Vec::from_iter(graph.network().map(|_| ("label".into(), labels())));
-    [
+    Ok([
         intervals.table("interval", ["set", "edge"], ["from", "to", "from_value", "to_value"], for_intervals),
         cuts.table("cut", ["set", "edge"], ["offset", "value"], for_cuts),
         members.table("member", ["set", "vertex"], [], for_members),
-    ]
+    ])
 }
 
 /// Two columns of whole numbers and `N` of real ones, which are filled row by row.

@@ -48,10 +48,7 @@ class Estimate:
     def __str__(self) -> str:
         if np.ndim(self.mean):
             return f"{self.mean} ± {self.error}"
-        if not self.error > 0:
-            return f"{self.mean:.6g} ± {'?' if self.error else 0}"
-        digits = max(0, 1 - math.floor(math.log10(self.error)))
-        return f"{self.mean:.{digits}f} ± {self.error:.{digits}f}"
+        return _core.estimate_text(self.mean, self.error)
 
 
 class Table:

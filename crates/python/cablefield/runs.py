@@ -50,6 +50,14 @@ def scan(
     """
     listed = [graphs] if isinstance(graphs, (Graph, str, os.PathLike)) else graphs
     opened = [own if isinstance(own, Graph) else Graph(own) for own in listed]
+    known: dict[str, int] = {}
+    for graph in opened:
+        own = graph._core.fingerprint()
+        if known.setdefault(graph.name, own) != own:
+            raise ValueError(
+                f"two different graphs are called {graph.name!r}, so their results "
+                "could not be told apart: set each one's `name`"
+            )
     values = reals("the betas", betas).ravel().tolist()
     models = [model(graph, beta=beta) for graph in opened for beta in values]
     keeping = (store, shard and "{}/{}".format(*shard), seconds(checkpoint_every))
@@ -72,9 +80,7 @@ def perform(
     with contextlib.closing(_core.Scan(tasks, *keeping)) as core:
         units = core.units()
         if executor is None:
-            is_open = options.get("rel_error") or options.get("time")
-            each = 0 if is_open else int(options.get("sweeps") or 10_000)
-            total = each * sum(len(chains) for _, chains in units)
+            total = core.sweeps() * sum(len(chains) for _, chains in units)
             with Meter(progress, total or None, "sweeps") as meter:
                 found = core.run(meter, threads)
         else:

@@ -155,10 +155,6 @@ impl Graph {
         self.0.fingerprint_with_boundary()
     }
 
-    fn vertex(&self, name: &str) -> PyResult<usize> {
-        self.0.vertex(name).or_raise()
-    }
-
     fn locate<'py>(&self, py: Python<'py>, text: &str) -> PyResult<Bound<'py, PyAny>> {
         match self.0.locate(text).or_raise()? {
             Point::Vertex(vertex) => vertex.into_bound_py_any(py),
@@ -275,7 +271,7 @@ impl Graph {
 
     fn capacity(&self, py: Python, places: &Bound<PyAny>) -> PyResult<f64> {
         let points = points(&self.0, places)?;
-        self.with(py, solve(&self.0), move |graph| graph.pinned().capacity(&points))
+        self.with(py, solve(&self.0), move |graph| graph.capacity(&points))
     }
 
     fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {

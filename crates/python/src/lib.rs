@@ -41,6 +41,11 @@ mod extension {
     }
 
     #[pyfunction]
+    fn estimate_text(mean: f64, error: f64) -> String {
+        cablefield::Estimate { mean, error: (!error.is_nan()).then_some(error), tau: 0.5, rhat: 1.0 }.to_string()
+    }
+
+    #[pyfunction]
     fn main(py: Python, arguments: Vec<std::ffi::OsString>) -> u8 {
         py.detach(|| cablefield::command::main(arguments))
     }

@@ -49,6 +49,7 @@ pub struct Scan {
     scan: Option<Arc<cablefield::Scan>>,
     watch: Watch,
     grace: Duration,
+    sweeps: u64,
 }
 
 impl Scan {
@@ -69,15 +70,21 @@ impl Scan {
     ) -> PyResult<Self> {
         let (watch, grace) = (Watch::default(), GRACE[usize::from(store.is_some())]);
         let tasks = tasks.into_iter().map(|(name, model, options)| task(&watch, &name, model.get(), options));
-        let (tasks, shard) = (tasks.collect::<PyResult<_>>()?, shard.map(str::parse).transpose().or_raise()?);
+        let (tasks, shard) = (tasks.collect::<PyResult<Vec<_>>>()?, shard.map(str::parse).transpose().or_raise()?);
+        let sweeps = tasks.first().and_then(|task| task.options.known_sweeps()).unwrap_or(0);
         let options =
             ScanOptions { store, shard, checkpoint_every: checkpoint_every.map(duration).transpose().or_raise()? };
         let scan = work(py, Cost::UNBOUNDED, |_| cablefield::Scan::new(tasks, options))?;
-        Ok(Self { scan: Some(Arc::new(scan)), watch, grace })
+        Ok(Self { scan: Some(Arc::new(scan)), watch, grace, sweeps })
     }
 
     fn seed(&self) -> PyResult<u64> {
         Ok(self.open()?.seed())
+    }
+
+    /// How many sweeps each chain will measure, or 0 if that is not known beforehand.
+    fn sweeps(&self) -> u64 {
+        self.sweeps
     }
 
     fn units(&self) -> PyResult<Vec<(usize, Vec<usize>)>> {

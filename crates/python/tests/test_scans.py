@@ -84,3 +84,12 @@ def test_the_slurm_script_does_its_shards(tmp_path):
         variables = job | {"SLURM_ARRAY_TASK_ID": shard}
         subprocess.run(["bash", script], cwd=tmp_path, env=variables, check=True)
         assert cf.report(tmp_path / "bkt").finished == (shard == "1")
+
+
+def test_different_graphs_need_different_names():
+    graphs = [cf.Graph.from_edges([(0, 1, length)], [0]) for length in (1.0, 2.0)]
+    with pytest.raises(ValueError, match="two different graphs are called 'network'"):
+        cf.scan(cf.GFF, graphs, sweeps=100)
+    graphs[1].name = "longer"
+    runs = cf.scan(cf.GFF, graphs, sweeps=100)
+    assert [run.graph for run in runs] == ["network", "longer"]

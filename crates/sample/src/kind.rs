@@ -4,7 +4,7 @@
 //! pictures are about. For a vector that is the longitude, atan2(σ₂, σ₁), so a half circle of it is a hemisphere.
 
 use crate::{Gff, Jumps, Model, Vectors, Villain, angles, vectors};
-use cablefield_bridge::{Generator, Space, Spin, SpinSpace, Weight, longitude};
+use cablefield_bridge::{Generator, Space, Sphere, Spin, SpinSpace, Weight, longitude};
 use cablefield_graph::{Graph, Point};
 use cablefield_numerics::{Bits, Key, Result, ensure, invalid};
 use std::sync::Arc;
@@ -63,6 +63,12 @@ impl Kind {
         if let Self::Vectors { .. } = self { longitude(spin) } else { spin[0] }
     }
 
+    /// The sphere, if the spins are vectors on S² or S³ with all its symmetries.
+    #[doc(hidden)]
+    pub fn sphere(self) -> Option<Sphere> {
+        if let Self::Vectors { width, isotropic: true } = self { Sphere::new(width).ok() } else { None }
+    }
+
     /// The states, if the spins are states.
     pub fn states(self) -> impl Iterator<Item = f64> {
         let (first, count) = if let Self::States { first, count, .. } = self { (first, count) } else { (0, 0) };
@@ -70,6 +76,7 @@ impl Kind {
     }
 
     /// σ·σ′ for two different colours, which are corners of a regular simplex.
+    #[doc(hidden)]
     pub fn simplex_cosine(self) -> f64 {
         -1.0 / (self.states().filter(|&state| !self.is_vacant(state)).count().max(2) - 1) as f64
     }
@@ -126,12 +133,7 @@ impl Bridges {
             Self::Brownian if kind == Kind::Angles => Box::new(Villain::on_any_lengths(graph, beta)),
             Self::Brownian => Box::new(Gff::on_any_lengths(graph, beta, 0.0)),
             Self::Massive(mass) => Box::new(Gff::on_any_lengths(graph, beta, *mass)),
-            Self::Diffusion(space) => Box::new(Vectors::on_any_lengths(
-                graph,
-                beta,
-                space,
-                matches!(kind, Kind::Vectors { isotropic: true, .. }),
-            )),
+            Self::Diffusion(space) => Box::new(Vectors::on_any_lengths(graph, beta, space, kind.sphere())),
             Self::Jumps(generator) => {
                 Box::new(Jumps::on_any_lengths(graph, beta, generator.clone(), kind.is_vacant(0.0)))
             }

@@ -28,9 +28,11 @@ pub trait Model: Send + Sync {
     }
 
     /// What fills its edges.
+    #[doc(hidden)]
     fn bridges(&self) -> Bridges;
 
     /// A hash of what its name, its kind and β leave open.
+    #[doc(hidden)]
     fn parameters(&self) -> u64 {
         0
     }
@@ -39,6 +41,7 @@ pub trait Model: Send + Sync {
     fn chain(&self, start: Start, update: Update) -> Result<Box<dyn Chain>>;
 
     /// The root of all draws for this model, graph, β and seed. So the points of a scan are independent.
+    #[doc(hidden)]
     fn key(&self, seed: u64) -> Key {
         let key = Key::new(seed)
             .with(self.graph().fingerprint_with_boundary())
@@ -48,6 +51,7 @@ pub trait Model: Send + Sync {
     }
 
     /// One draw of the vertex values: exact, or the end of a chain that warmed up from `start`.
+    #[doc(hidden)]
     fn draw(&self, start: Start, key: Key, stop: &Stop) -> Result<Vec<f64>> {
         let mut chain = self.chain(start, Update::Auto)?;
         let warm_up = crate::warm_up(chain.as_mut(), self.graph(), None, key, stop)?;
@@ -66,6 +70,7 @@ pub trait Chain: Send {
     fn step(&mut self, key: Key);
 
     /// The present values, as the chain holds them.
+    #[doc(hidden)]
     fn state(&self) -> State<'_>;
 
     /// The present spins, as users see them: [`Kind::width`] numbers for each vertex in turn.
@@ -81,6 +86,7 @@ pub trait Chain: Send {
 
     /// As [`Chain::step`], and returns an estimate of |Σ σ_x|² from the clusters, if they give a better one than the
     /// spins do.
+    #[doc(hidden)]
     fn step_and_estimate(&mut self, key: Key) -> Option<f64> {
         self.step(key);
         None

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 /// The two models at one temperature and one point x.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Analogy {
     /// The inverse temperature.
     pub beta: f64,

@@ -51,7 +51,7 @@ impl Estimate {
                     "{seen} seen in {rows} sweeps; if those are independent, {what} is below {bound:.1e} with 95% confidence"
                 )),
             )
-        } else if rhat > RHAT_LIMITS[1] && samples < LEAST_SAMPLES && rows >= 100 {
+        } else if rhat > RHAT_LIMITS[1] && rows >= 100 {
             (
                 false,
                 Some(format!(
@@ -80,6 +80,10 @@ impl Estimate {
         (Self { mean, error: supported.then_some(error), tau, rhat }, warning)
     }
 
+    pub(crate) fn chains_disagree(&self) -> bool {
+        self.rhat > RHAT_LIMITS[1]
+    }
+
     /// How many errors it is from an exact value. It is infinite if it has no error.
     pub fn z_score(&self, exact: f64) -> f64 {
         if self.mean == exact && self.error.is_some() { 0.0 } else { (self.mean - exact) / self.error.unwrap_or(0.0) }
@@ -87,7 +91,7 @@ impl Estimate {
 }
 
 impl std::fmt::Display for Estimate {
-    /// The mean with its error, both to the error's second digit.
+    /// The mean with its error, both to the error's second digit; with none, to five digits.
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.pad(&match self.error {
             Some(0.0) => format!("{} ± 0", self.mean),
@@ -96,7 +100,7 @@ impl std::fmt::Display for Estimate {
                 self.mean,
                 digits = (1.0 - error.log10().floor()).max(0.0) as usize
             ),
-            None => format!("{:.4} ± ?", self.mean),
+            None => format!("{} ± ?", format!("{:.4e}", self.mean).parse().unwrap_or(self.mean)),
         })
     }
 }

@@ -32,6 +32,7 @@ impl Fields {
     }
 
     /// The next field, and the seed with which its vertex values extend to it. After a stop it goes on where it was.
+    #[doc(hidden)]
     pub fn next_until(&mut self, stop: &Stop) -> Result<(Field, u64)> {
         loop {
             stop.check()?;

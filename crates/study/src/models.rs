@@ -9,9 +9,10 @@ use serde::{Deserialize, Serialize};
 /// A model and its parameters, apart from the graph. Each model takes only its own.
 ///
 /// ```
-/// use cablefield_study::ModelSpec;
+/// # mod cablefield { pub use {cablefield_graph::*, cablefield_study::*}; }
+/// use cablefield::ModelSpec;
 ///
-/// let (graph, heisenberg) = (cablefield_graph::Graph::named("box:9x9")?, ModelSpec { n: Some(3), ..ModelSpec::new("on", 1.0) });
+/// let (graph, heisenberg) = (cablefield::Graph::named("box:9x9")?, ModelSpec { n: Some(3), ..ModelSpec::new("on", 1.0) });
 /// assert_eq!(heisenberg.on(&graph)?.kind().width(), 3);
 /// assert!(ModelSpec { q: Some(3), ..heisenberg }.on(&graph).is_err());
 /// # Ok::<(), cablefield_numerics::Error>(())

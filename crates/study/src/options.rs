@@ -79,12 +79,20 @@ impl RunOptions {
     }
 
     /// The number of chains.
+    #[doc(hidden)]
     pub fn chain_count(&self) -> usize {
         self.chains.unwrap_or(2)
     }
 
     /// The most sweeps that each chain will measure, if there is a limit on that.
+    #[doc(hidden)]
     pub fn most_sweeps(&self) -> Option<u64> {
         self.sweeps.or(self.time.is_none().then_some(if self.rel_error.is_some() { 10_000_000 } else { 10_000 }))
+    }
+
+    /// How many sweeps each chain will measure, unless another limit may come first.
+    #[doc(hidden)]
+    pub fn known_sweeps(&self) -> Option<u64> {
+        self.most_sweeps().filter(|_| self.rel_error.is_none() && self.time.is_none())
     }
 }

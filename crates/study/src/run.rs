@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 /// The result of a run. Indexing it by an observable's name gives its [`Estimate`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Run {
     /// The model's name.
     pub model: String,
@@ -60,26 +61,15 @@ impl std::ops::Index<&str> for Run {
 pub trait Study: Model {
     /// Runs chains and estimates observables.
     fn run(&self, options: &RunOptions) -> Result<Run>;
-
-    /// Fails, without running, if [`Study::run`] would refuse these options.
-    fn check_run(&self, options: &RunOptions) -> Result<()>;
 }
 
 impl<M: Model> Study for M {
     fn run(&self, options: &RunOptions) -> Result<Run> {
         (self as &dyn Model).run(options)
     }
-
-    fn check_run(&self, options: &RunOptions) -> Result<()> {
-        (self as &dyn Model).check_run(options)
-    }
 }
 
 impl Study for dyn Model + '_ {
-    fn check_run(&self, options: &RunOptions) -> Result<()> {
-        Job::new(self, options, 0).map(drop)
-    }
-
     fn run(&self, options: &RunOptions) -> Result<Run> {
         let (session, chains) = (Session::new(options), Vec::from_iter(0..options.chain_count()));
         let job = Job::new(self, options, options.seed.unwrap_or_else(fresh_seed))?;

@@ -65,8 +65,9 @@ pub struct Unit {
 /// work is shared out or interrupted.
 ///
 /// ```
-/// use cablefield_graph::Graph;
-/// use cablefield_study::{ModelSpec, RunOptions, Scan, ScanOptions, Task};
+/// # mod cablefield { pub use {cablefield_graph::*, cablefield_study::*}; }
+/// use cablefield::Graph;
+/// use cablefield::{ModelSpec, RunOptions, Scan, ScanOptions, Task};
 ///
 /// let graph = Graph::named("torus:8x8")?;
 /// let options = RunOptions { sweeps: Some(500), seed: Some(1), ..Default::default() };
@@ -192,6 +193,7 @@ impl Scan {
 
     /// As [`Scan::run`]. It calls `begin` when the preparations, which no flag can stop, are over; and `each` with a
     /// task's index and outcome, as soon as those before it are known.
+    #[doc(hidden)]
     pub fn run_with(&self, begin: impl FnOnce(), each: impl FnMut(usize, &Outcome) + Send) -> Result<Vec<Outcome>> {
         let (session, mut units) = (Session::new(&self.tasks[0].options), self.units());
         self.prepare(&units, &session)?;

@@ -134,8 +134,11 @@ impl Layout {
         let mut maps = IndexMap::new();
         for (index, name) in self.maps.iter().enumerate() {
             let chains: Vec<_> = records.iter().filter_map(|record| record.maps.get(index)).collect();
-            let map = Batches::merge(&chains, self.vertices);
-            if map.error.is_none() {
+            let mut map = Batches::merge(&chains, self.vertices);
+            if unsettled.is_some() || observables.values().any(Estimate::chains_disagree) {
+                map.error = None;
+                warnings.push(format!("the map of {name} has no errors, since the chains disagree or drift"));
+            } else if map.error.is_none() {
                 warnings.push(format!("the map of {name} has too few batches to give errors: run longer"));
             }
             maps.insert(name.clone(), map);

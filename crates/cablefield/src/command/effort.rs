@@ -40,7 +40,7 @@ impl Effort {
 
     /// A bar for this many runs. It is drawn on a terminal only, and wiped when it is dropped.
     pub fn bar(&self, runs: f64) -> ProgressBar {
-        let sweeps = self.options(None).most_sweeps().filter(|_| self.rel_error.is_none());
+        let sweeps = self.options(None).known_sweeps();
         let total = sweeps.map(|sweeps| (sweeps as f64 * runs * self.chains as f64) as u64);
         total.map_or_else(ProgressBar::new_spinner, ProgressBar::new).with_finish(ProgressFinish::AndClear)
     }

@@ -34,7 +34,7 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
         potential.extend([
             ("variance", graph.green(x, x)?),
             ("harmonic", graph.harmonic(x)?),
-            ("capacity", graph.pinned().capacity(&[x])?),
+            ("capacity", graph.capacity(&[x])?),
         ]);
         if let Some(y) = y {
             potential.extend([

@@ -1,5 +1,6 @@
 //! The `cablefield` command. It parses and prints, and computes nothing.
 
+mod about;
 mod analogy;
 mod effort;
 mod explore;

@@ -1,7 +1,7 @@
 //! `cablefield report`, and the results of runs as `run` shows and writes them too.
 
 use super::printer::{Printer, merged};
-use super::{Common, input};
+use super::{Common, about};
 use crate::{Graph, Outcome, Result, Run};
 use cablefield_output::{Document, map_table, run_table};
 use clap::Args;
@@ -27,13 +27,15 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
 }
 
 fn record(Outcome { run, about, missing, .. }: &Outcome) -> Value {
-    let own = merged(json!(Run { maps: Default::default(), ..run.clone() }), &json!({"finished": missing.is_none()}));
+    let mut without_maps = run.clone();
+    without_maps.maps.clear();
+    let own = merged(json!(without_maps), &json!({"finished": missing.is_none()}));
     merged(own, about)
 }
 
 pub(super) fn show(outcome: &Outcome, printer: &Printer) {
     let (record, Run { chains, sweeps, warmup, update, observables, warnings, .. }) = (record(outcome), &outcome.run);
-    input::introduce(&record, printer);
+    about::introduce(&record, printer);
     match update.as_str() {
         "exact" => printer.say(format_args!("{chains} x {sweeps} independent fields")),
         _ => {

@@ -106,7 +106,7 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
         let own = options.observing(graph, effort.clone())?;
         for &beta in &options.beta.0 {
             let mut task = Task::new(name, graph, &spec.at(beta), own.clone())?;
-            task.about = input::about(task.model(), graph, name);
+            task.about = super::about::about(task.model(), graph, name);
             tasks.push(task);
         }
     }

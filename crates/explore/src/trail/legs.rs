@@ -95,6 +95,9 @@ impl Trail {
         band: Band,
         key: Key,
     ) -> Option<(Spot, f64)> {
+        if from == to {
+            return None;
+        }
         let (legs, forwards, mut rng) = (legs.settle(), from <= to, key.with(edge.index() as u64).stream());
         let (low, high) = (from.min(to), from.max(to));
         let first = if low == TAIL { 0 } else { legs.partition_point(|leg| leg.0 <= low) - 1 };

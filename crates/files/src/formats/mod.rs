@@ -18,7 +18,8 @@ use std::path::Path;
 /// The graph in the file of this name or, if there is none, the one of a family, like `box:9x9`.
 ///
 /// ```
-/// let graph = cablefield_files::open("box:9x9", &Default::default())?;
+/// # mod cablefield { pub use {cablefield_files::*}; }
+/// let graph = cablefield::open("box:9x9", &Default::default())?;
 /// assert_eq!(graph.vertex_count(), 81);
 /// # Ok::<(), cablefield_numerics::Error>(())
 /// ```
@@ -32,10 +33,11 @@ pub fn open(name: &str, options: &ReadOptions) -> Result<Graph> {
 /// [notes](Graph::notes) say how it was read.
 ///
 /// ```
+/// # mod cablefield { pub use {cablefield_files::*}; }
 /// let folder = tempfile::tempdir()?;
 /// let path = folder.path().join("roads.csv");
 /// std::fs::write(&path, "From;To;Length\nBern;Zürich;95,5\n")?;
-/// assert_eq!(cablefield_files::read(&path, &Default::default())?.lengths().total, 95.5);
+/// assert_eq!(cablefield::read(&path, &Default::default())?.lengths().total, 95.5);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn read(path: &Path, options: &ReadOptions) -> Result<Graph> {

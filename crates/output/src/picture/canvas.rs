@@ -93,6 +93,7 @@ pub(super) fn shortened(text: &str, size: f64, room: f64) -> String {
 
 impl Picture {
     /// The extensions that [`Picture::write`] knows.
+    #[doc(hidden)]
     pub const EXTENSIONS: [&str; 2] = ["png", "svg"];
 
     pub(super) fn new(size: Xy, zoom: f64) -> Self {

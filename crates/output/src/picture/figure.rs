@@ -78,6 +78,7 @@ impl Scene {
     }
 
     /// The width of a layer of weight 1, in points, when the longer side is 600 points.
+    #[doc(hidden)]
     pub fn line_width(&self) -> f64 {
         let edge = self.spacing * self.points_a_unit();
         (0.42 * edge).min(1.35 * edge.sqrt()).clamp(1.7, 10.0)

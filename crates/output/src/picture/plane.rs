@@ -50,6 +50,7 @@ fn median(mut values: Vec<f64>) -> Option<f64> {
 
 impl View {
     /// Fails, at little cost, if this view cannot show the graph.
+    #[doc(hidden)]
     pub fn check(&self, graph: &Graph) -> Result<()> {
         self.check_size()?;
         let lattice = graph.lattice().filter(|_| self.positions.is_none());

@@ -54,6 +54,7 @@ pub struct Plot {
     /// The title, unless the view has one.
     pub title: String,
     /// Its panels.
+    #[doc(hidden)]
     pub panels: Vec<Panel>,
 }
 

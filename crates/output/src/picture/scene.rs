@@ -32,9 +32,10 @@ pub enum Subject<'a> {
 /// Layers in the graph's own coordinates. [`Scene::picture`] draws them, and so can any plotting library.
 ///
 /// ```
-/// use cablefield_output::{Scene, Subject, View};
+/// # mod cablefield { pub use {cablefield_graph::*, cablefield_output::*}; }
+/// use cablefield::{Scene, Subject, View};
 ///
-/// let graph = cablefield_graph::Graph::named("box:9x9")?;
+/// let graph = cablefield::Graph::named("box:9x9")?;
 /// let scene = Scene::new(Subject::Graph(&graph), &View::default())?;
 /// assert_eq!(scene.layers[0].segments.len(), graph.edge_count());
 /// assert!(scene.picture().svg()?.starts_with("<svg"));
@@ -55,6 +56,7 @@ pub struct Scene {
     /// Far out, the columns and rows of the layers' images, which fill the bounds.
     pub grid: Option<[usize; 2]>,
     /// Its layers, from the lowest.
+    #[doc(hidden)]
     pub layers: Vec<Layer>,
 }
 

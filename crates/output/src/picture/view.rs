@@ -20,6 +20,7 @@ pub struct View {
 
 impl View {
     /// Fails unless the size is within the limits.
+    #[doc(hidden)]
     pub fn check_size(&self) -> Result<()> {
         let size = self.size.unwrap_or(100);
         ensure!((100..=16_385).contains(&size), "the size of a picture is from 100 to 16385 pixels, not {size}");

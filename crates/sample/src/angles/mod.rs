@@ -95,9 +95,10 @@ impl Model for Villain {
 /// Angles with bonds but no cables: the XY model, or any other weight.
 ///
 /// ```
-/// use cablefield_sample::{Model, Rotors};
+/// # mod cablefield { pub use {cablefield_graph::*, cablefield_sample::*}; }
+/// use cablefield::{Model, Rotors};
 ///
-/// let xy = Rotors::xy(&cablefield_graph::Graph::named("torus:16x16")?, 1.1199)?;
+/// let xy = Rotors::xy(&cablefield::Graph::named("torus:16x16")?, 1.1199)?;
 /// assert_eq!(xy.name(), "xy");
 /// # Ok::<(), cablefield_numerics::Error>(())
 /// ```

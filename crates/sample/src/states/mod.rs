@@ -16,9 +16,10 @@ use tables::Tables;
 /// A model whose spins are the states of a Markov chain.
 ///
 /// ```
-/// use cablefield_sample::{Jumps, Model};
+/// # mod cablefield { pub use {cablefield_graph::*, cablefield_sample::*}; }
+/// use cablefield::{Jumps, Model};
 ///
-/// let model = Jumps::dilute_ising(&cablefield_graph::Graph::named("box:9x9")?, 1.0, 1.0, 1.0)?;
+/// let model = Jumps::dilute_ising(&cablefield::Graph::named("box:9x9")?, 1.0, 1.0, 1.0)?;
 /// assert_eq!(Vec::from_iter(model.kind().states()), [-1.0, 0.0, 1.0]);
 /// assert_eq!(model.graph().boundary()[0], (0, 1.0));
 /// # Ok::<(), cablefield_numerics::Error>(())

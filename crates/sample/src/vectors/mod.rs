@@ -20,9 +20,10 @@ const MOST_COMPONENTS: usize = 1024;
 /// A model whose spins are unit vectors. A boundary value is an angle from the first axis towards the second.
 ///
 /// ```
-/// use cablefield_sample::{Model, Vectors};
+/// # mod cablefield { pub use {cablefield_graph::*, cablefield_sample::*}; }
+/// use cablefield::{Model, Vectors};
 ///
-/// let heisenberg = Vectors::on(&cablefield_graph::Graph::named("torus:8x8x8")?, 0.693, 3)?;
+/// let heisenberg = Vectors::on(&cablefield::Graph::named("torus:8x8x8")?, 0.693, 3)?;
 /// assert_eq!(heisenberg.kind().width(), 3);
 /// # Ok::<(), cablefield_numerics::Error>(())
 /// ```
@@ -75,8 +76,7 @@ impl Vectors {
         Ok(Self { graph: graph.clone(), beta, width, coupling })
     }
 
-    pub(crate) fn on_any_lengths(graph: &Graph, beta: f64, space: &Arc<dyn SpinSpace>, isotropic: bool) -> Self {
-        let sphere = Sphere::new(space.width()).ok().filter(|_| isotropic);
+    pub(crate) fn on_any_lengths(graph: &Graph, beta: f64, space: &Arc<dyn SpinSpace>, sphere: Option<Sphere>) -> Self {
         let coupling = sphere.map_or_else(|| Coupling::Own(space.clone()), |sphere| Coupling::Sphere(sphere, None));
         Self { graph: graph.clone(), beta, width: space.width(), coupling }
     }

@@ -106,12 +106,9 @@ impl Plan {
         plan.observables.extend(own);
         plan.bytes_a_vertex += if needs_field { 30.0 + spin_bytes } else { 0.0 };
         ensure!(!options.map || !plan.maps.is_empty(), "a map needs an observable of a point, like cos or connected");
-        for (index, observable) in plan.observables.iter().enumerate() {
-            ensure!(
-                plan.observables[..index].iter().all(|earlier| earlier.name != observable.name),
-                "{} is asked for twice",
-                observable.name
-            );
+        let mut seen = std::collections::HashSet::new();
+        for observable in &plan.observables {
+            ensure!(seen.insert(&observable.name), "{} is asked for twice", observable.name);
         }
         Ok(plan)
     }

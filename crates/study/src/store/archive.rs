@@ -1,13 +1,12 @@
 //! The files of a store: NumPy archives, with a JSON header in the array `about`. The checksums are those of the zip
 //! format, one CRC-32 for each array.
 
+use cablefield_files::add_array;
 use cablefield_numerics::{Error, Result, ensure, invalid};
-use npyz::WriterBuilder;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::fmt::Display;
-use std::io::{self, BufWriter, Cursor, Read, Seek, Write};
-use zip::write::SimpleFileOptions;
+use std::io::{self, Cursor, Read, Seek};
 use zip::{ZipArchive, ZipWriter};
 
 /// Raise it whenever an older version would misread a file, and add a fixture of the new format to the tests.
@@ -27,34 +26,17 @@ impl Writer {
     pub fn new(header: &impl Serialize) -> io::Result<Self> {
         let about = serde_json::to_vec(&Stamped { format: FORMAT, version: env!("CARGO_PKG_VERSION"), header })?;
         let mut writer = Self(ZipWriter::new(Cursor::default()));
-        writer.array("about", &format!("|S{}", about.len()), &[], [&about[..]])?;
+        add_array(&mut writer.0, "about", &format!("|S{}", about.len()), &[], [&about[..]])?;
         Ok(writer)
     }
 
     /// Adds a table with rows of `width` numbers.
     pub fn reals(&mut self, name: &str, width: usize, values: &[f64]) -> io::Result<()> {
-        self.array(name, "<f8", &[(values.len() / width) as u64, width as u64], values)
+        add_array(&mut self.0, name, "<f8", &[(values.len() / width) as u64, width as u64], values)
     }
 
     pub fn bytes(&mut self, name: &str, values: &[u8]) -> io::Result<()> {
-        self.array(name, "|u1", &[values.len() as u64], values)
-    }
-
-    fn array<'a, T: npyz::Serialize + ?Sized + 'a>(
-        &mut self,
-        name: &str,
-        dtype: &str,
-        shape: &[u64],
-        values: impl IntoIterator<Item = &'a T>,
-    ) -> io::Result<()> {
-        let is_large = shape.iter().product::<u64>() > 1 << 28;
-        self.0.start_file(format!("{name}.npy"), SimpleFileOptions::default().large_file(is_large))?;
-        let (dtype, mut out) = (dtype.parse().map_err(io::Error::other)?, BufWriter::new(&mut self.0));
-        let options = npyz::WriteOptions::new().dtype(npyz::DType::Plain(dtype)).shape(shape);
-        let mut array = options.writer(&mut out).begin_nd()?;
-        values.into_iter().try_for_each(|value| array.push(value))?;
-        array.finish()?;
-        out.flush()
+        add_array(&mut self.0, name, "|u1", &[values.len() as u64], values)
     }
 
     pub fn finish(self) -> io::Result<Vec<u8>> {

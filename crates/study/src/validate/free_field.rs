@@ -9,9 +9,11 @@ use cablefield_sample::{Gff, Model};
 use std::f64::consts::FRAC_2_PI;
 
 /// The number of fields behind each check.
+#[doc(hidden)]
 pub const FIELDS: u64 = 20_000;
 
 /// A small graph with unequal lengths, parallel edges and a self-loop, held at 0 at two vertices.
+#[doc(hidden)]
 pub fn irregular_graph() -> Result<Graph> {
     let edges = [
         (0, 1, 0.6),
@@ -28,6 +30,7 @@ pub fn irregular_graph() -> Result<Graph> {
 }
 
 /// The chance that a point of variance `g` is in the first passage set of level −`depth`.
+#[doc(hidden)]
 pub fn in_first_passage_set(depth: f64, g: f64) -> f64 {
     erf(depth / (2.0 * g).sqrt())
 }
@@ -60,6 +63,7 @@ pub(super) fn on_lattice(seed: u64) -> Result<Vec<Check>> {
 
 /// The five laws at the point x, with y as the second point of Lupu's, and the strong Markov property. All are asked of
 /// the same fields, so they also test that later questions have the right law after earlier ones.
+#[doc(hidden)]
 pub fn free_field_laws(place: &str, gff: &Gff, [x, y]: [Point; 2], fields: u64, seed: u64) -> Result<Vec<Check>> {
     let (graph, beta) = (gff.graph(), gff.beta());
     let (green, correlation) =

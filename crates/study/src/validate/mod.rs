@@ -36,12 +36,14 @@ impl Check {
     }
 
     /// Compares an estimate with its exact value. One that has no error fails.
+    #[doc(hidden)]
     pub fn estimate(name: impl Into<String>, exact: f64, estimate: &Estimate) -> Self {
         let z = estimate.z_score(exact);
         Self::new(name, exact, estimate.mean, Some(z), z_test(z))
     }
 
     /// Compares independent trials with their exact chance.
+    #[doc(hidden)]
     pub fn chance(name: impl Into<String>, exact: f64, trials: &[bool]) -> Self {
         let (hits, count) = (trials.iter().filter(|&&hit| hit).count(), trials.len() as f64);
         let z = (hits as f64 - count * exact) / (count * exact * (1.0 - exact)).sqrt();
@@ -49,6 +51,7 @@ impl Check {
     }
 
     /// Tests that independent samples, each put through its exact distribution function, are uniform.
+    #[doc(hidden)]
     pub fn distribution(name: impl Into<String>, ranks: &[f64]) -> Self {
         Self::new(
             name,

@@ -8,6 +8,7 @@ use cablefield_sample::Villain;
 use std::f64::consts::PI;
 
 /// ⟨cos kθ⟩ on a cycle of duration `total`, at the duration `s` from a vertex that is held at 0.
+#[doc(hidden)]
 pub fn cycle_moment(k: f64, s: f64, total: f64) -> f64 {
     let terms = (10.0 / total.sqrt()) as i32 + 10;
     let sum = |k: f64| {

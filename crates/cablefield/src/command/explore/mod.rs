@@ -153,7 +153,7 @@ fn document<'a>(
         (vertices, document.extras) = (labelled, vec![sizes]);
     }
     if let Some(last) = sets.last() {
-        let [intervals, cuts, members] = set_tables(field, sets);
+        let [intervals, cuts, members] = set_tables(field, sets)?;
         document.tables.push(intervals);
         document.extras.extend([cuts, members]);
         if options.resample {

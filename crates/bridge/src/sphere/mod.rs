@@ -8,6 +8,9 @@
 //!
 //! where cos(u/2) = cos(d/2) cos φ. That integrand is smooth and periodic, so the midpoint rule converges exponentially.
 
+mod bridge;
+mod equator;
+
 use crate::circle::NEGLIGIBLE;
 use crate::{Spin, SpinSpace, chord_squared, dot, random_direction};
 use cablefield_numerics::{Result, Stream, ensure};
@@ -79,51 +82,6 @@ impl Sphere {
         }
         sum / if self.0 == 3 { 4.0 * PI } else { 2.0 * PI * PI }
     }
-
-    /// Draws from the density ∝ exp(−Σ slope·|end − z|²).
-    fn von_mises_fisher(self, [a, b]: [&[f64]; 2], slopes: [f64; 2], rng: &mut Stream) -> Spin {
-        let pull: [f64; 4] =
-            std::array::from_fn(|k| if k < self.0 { 2.0 * (slopes[0] * a[k] + slopes[1] * b[k]) } else { 0.0 });
-        let kappa = dot(&pull, &pull).sqrt();
-        loop {
-            if kappa < 1.0 {
-                let spin = self.uniform(rng);
-                if rng.exponential() > kappa - dot(&pull, &spin) {
-                    return spin;
-                }
-                continue;
-            }
-            let spread = kappa.recip();
-            let versine = (rng.exponential() + if self.0 == 4 { rng.normal().powi(2) / 2.0 } else { 0.0 }) * spread;
-            if versine < 2.0 && (self.0 == 3 || rng.uniform().powi(2) < 1.0 - versine / 2.0) {
-                let mean = pull.map(|part| part * spread);
-                let noise = [rng.normal(), rng.normal(), rng.normal(), if self.0 == 4 { rng.normal() } else { 0.0 }];
-                let along = dot(&noise, &mean);
-                let aside: [f64; 4] = std::array::from_fn(|k| noise[k] - along * mean[k]);
-                let scale = (versine * (2.0 - versine) / dot(&aside, &aside)).sqrt();
-                let spin = std::array::from_fn(|k| (1.0 - versine) * mean[k] + scale * aside[k]);
-                return Spin::from_buf_and_len(spin, self.0);
-            }
-        }
-    }
-
-    /// A bridge between near ends, with the tangents at 0 for its envelope. The kernel falls no faster than the Gaussian
-    /// of the angle, whose square is below q + 0.37q², so nearly every draw is accepted with no kernel at all.
-    fn short_bridge(self, ends: [&[f64]; 2], times: [f64; 2], rng: &mut Stream) -> Spin {
-        let rates = times.map(|t| 0.5 / t);
-        loop {
-            let spin = self.von_mises_fisher(ends, rates.map(|rate| rate - BEND), rng);
-            let (chords, level) = (ends.map(|end| chord_squared(end, &spin)), rng.exponential());
-            let most = |k: usize| chords[k] * (BEND + 0.37 * chords[k] * rates[k]);
-            let shortfall = |k: usize| {
-                let fall = self.log_kernel_at(times[k], 0.0) - self.log_kernel_at_chord(times[k], chords[k]);
-                fall - (rates[k] - BEND) * chords[k]
-            };
-            if level > most(0) + most(1) || level > shortfall(0) + shortfall(1) {
-                return spin;
-            }
-        }
-    }
 }
 
 /// Σₙ signⁿ z exp(−(z² − d²)/2t) over z = d + 2πn, for t below [`LONG`]. Images are paired so that none cancel.
@@ -186,33 +144,11 @@ impl SpinSpace for Sphere {
         self.log_kernel_at(t, angle(a, b))
     }
 
-    /// Each of the two kernels lies below its tangent in the squared chord. The product of those envelopes is a law of
-    /// von Mises and Fisher, and rejection does the rest.
     fn bridge(&self, a: &[f64], b: &[f64], before: f64, after: f64, rng: &mut Stream) -> Spin {
-        // It covers the error of a slope that is a central difference.
-        const HEADROOM: f64 = 1e-3;
         let t = before + after;
-        if t <= 1.5 && chord_squared(a, b).powi(2) < 8.0 * t {
-            return self.short_bridge([a, b], [before, after], rng);
-        }
-        let (apart, variance) = (angle(a, b), (before * after / t).min(0.5));
-        let tangent = |own: f64| {
-            let d = apart * own / t;
-            let step = (variance + d.sin() * variance.sqrt()) / 32.0;
-            let q = ((2.0 * (d / 2.0).sin()).powi(2) + 2.0 * variance).min(4.0 - step);
-            let [low, here, high] = [q - step, q, q + step].map(|q| self.log_kernel_at_chord(own, q));
-            (q, here + HEADROOM, (high - low) / (2.0 * step))
-        };
-        let first = tangent(before);
-        let second = if after == before { first } else { tangent(after) };
-        loop {
-            let spin = self.von_mises_fisher([a, b], [-first.2, -second.2], rng);
-            let shortfall = |end: &[f64], own: f64, (q, height, slope): (f64, f64, f64)| {
-                height + slope * (chord_squared(end, &spin) - q) - self.log_kernel(own, end, &spin)
-            };
-            if rng.exponential() > shortfall(a, before, first) + shortfall(b, after, second) {
-                return spin;
-            }
+        match t <= 1.5 && chord_squared(a, b).powi(2) < 8.0 * t {
+            true => self.short_bridge([a, b], [before, after], rng),
+            false => self.any_bridge([a, b], [before, after], rng),
         }
     }
 

@@ -1,0 +1,117 @@
+//! The value of a bridge on a sphere. Each of its two kernels lies below a tangent in the squared chord q. The product
+//! of those envelopes is a law of von Mises and Fisher, and rejection does the rest.
+
+use super::{BEND, Sphere, angle};
+use crate::{Spin, SpinSpace, chord_squared, dot};
+use cablefield_numerics::Stream;
+use std::array::from_fn;
+
+/// The squared angle is at most this much more than the squared chord. No kernel falls faster than its Gaussian.
+#[inline]
+pub(super) fn arc_excess(q: f64) -> f64 {
+    q * q / (12.0 - 2.4 * q)
+}
+
+/// A spin, with zeros after its components.
+#[inline]
+pub(super) fn padded<const N: usize>(spin: &[f64]) -> [f64; N] {
+    from_fn(|k| spin.get(k).copied().unwrap_or(0.0))
+}
+
+/// `vector` less its part along a unit `direction`.
+#[inline]
+pub(super) fn across<const N: usize>(vector: [f64; N], direction: &[f64; N]) -> [f64; N] {
+    let along = dot(&vector, direction);
+    from_fn(|k| vector[k] - along * direction[k])
+}
+
+/// The spin whose chord from `mean` is as long as `noise` across it, times √`variance`; and the square of that chord.
+#[inline]
+pub(super) fn stray<const N: usize>(mean: &[f64; N], noise: [f64; N], variance: f64) -> ([f64; N], f64) {
+    let aside = across(noise, mean);
+    let q = dot(&aside, &aside) * variance;
+    let scale = ((1.0 - q / 4.0) * variance).sqrt();
+    (from_fn(|k| (1.0 - q / 2.0) * mean[k] + scale * aside[k]), q)
+}
+
+impl Sphere {
+    /// Normal numbers for its components, and for any beyond the fourth.
+    #[inline]
+    pub(super) fn noise<const N: usize>(self, rng: &mut Stream) -> [f64; N] {
+        let mut noise = [0.0; N];
+        for (k, noise) in noise.iter_mut().enumerate() {
+            *noise = if k != 3 || self.0 == 4 { rng.normal() } else { 0.0 };
+        }
+        noise
+    }
+
+    /// Draws from the density ∝ exp(`pull`·z), on the sphere with N − 4 more dimensions than this one. With more, the
+    /// pull must be at least 1.
+    #[inline]
+    pub(super) fn von_mises_fisher<const N: usize>(self, pull: [f64; N], rng: &mut Stream) -> [f64; N] {
+        let (kappa, power) = (dot(&pull, &pull).sqrt(), self.0 + N - 7);
+        let variance = kappa.recip();
+        loop {
+            if kappa < 1.0 {
+                let spin = padded(&self.uniform(rng));
+                if rng.exponential() > kappa - dot(&pull, &spin) {
+                    return spin;
+                }
+                continue;
+            }
+            let (spin, q) = stray(&pull.map(|part| part * variance), self.noise(rng), variance);
+            if q < 4.0 && (power == 0 || rng.uniform().powi(2) < (0..power).map(|_| 1.0 - q / 4.0).product()) {
+                return spin;
+            }
+        }
+    }
+
+    /// Draws from the density ∝ exp(−Σ slope·|end − z|²).
+    #[inline]
+    fn between(self, ends: &[[f64; 4]; 2], slopes: [f64; 2], rng: &mut Stream) -> [f64; 4] {
+        self.von_mises_fisher(from_fn(|k| 2.0 * (slopes[0] * ends[0][k] + slopes[1] * ends[1][k])), rng)
+    }
+
+    /// Between near ends the tangents at 0 will do, and a bound accepts nearly every draw with no kernel at all.
+    pub(super) fn short_bridge(self, [a, b]: [&[f64]; 2], times: [f64; 2], rng: &mut Stream) -> Spin {
+        let (ends, rates) = ([padded(a), padded(b)], times.map(|t| 0.5 / t));
+        loop {
+            let spin = self.between(&ends, rates.map(|rate| rate - BEND), rng);
+            let (chords, level) = (ends.map(|end| chord_squared(&end, &spin)), rng.exponential());
+            let most = |k: usize| BEND * chords[k] + rates[k] * arc_excess(chords[k]);
+            let shortfall = |k: usize| {
+                let fall = self.log_kernel_at(times[k], 0.0) - self.log_kernel_at_chord(times[k], chords[k]);
+                fall - (rates[k] - BEND) * chords[k]
+            };
+            if level > most(0) + most(1) || level > shortfall(0) + shortfall(1) {
+                return Spin::from_buf_and_len(spin, self.0);
+            }
+        }
+    }
+
+    /// The tangents are where the bridge is likely to be.
+    pub(super) fn any_bridge(self, [a, b]: [&[f64]; 2], [before, after]: [f64; 2], rng: &mut Stream) -> Spin {
+        // It covers the error of a slope that is a central difference.
+        const HEADROOM: f64 = 1e-3;
+        let (t, apart) = (before + after, angle(a, b));
+        let variance = (before * after / t).min(0.5);
+        let tangent = |own: f64| {
+            let d = apart * own / t;
+            let step = (variance + d.sin() * variance.sqrt()) / 32.0;
+            let q = ((2.0 * (d / 2.0).sin()).powi(2) + 2.0 * variance).min(4.0 - step);
+            let [low, here, high] = [q - step, q, q + step].map(|q| self.log_kernel_at_chord(own, q));
+            (q, here + HEADROOM, (high - low) / (2.0 * step))
+        };
+        let first = tangent(before);
+        let second = if after == before { first } else { tangent(after) };
+        loop {
+            let spin = self.between(&[padded(a), padded(b)], [-first.2, -second.2], rng);
+            let shortfall = |end: &[f64], own: f64, (q, height, slope): (f64, f64, f64)| {
+                height + slope * (chord_squared(end, &spin) - q) - self.log_kernel(own, end, &spin)
+            };
+            if rng.exponential() > shortfall(a, before, first) + shortfall(b, after, second) {
+                return Spin::from_buf_and_len(spin, self.0);
+            }
+        }
+    }
+}
