@@ -28,7 +28,7 @@ def operations() -> Iterator[Row]:
     """Operations on a free field of 385² with a set, against drawing both: ns for a vertex."""
     import cablefield as cf
 
-    gff, size, x = cf.GFF("box:385x385"), 385**2, (190, 200)
+    gff, size = cf.GFF("box:385x385"), 385**2
     rng = np.random.default_rng(0)
     points = gff.graph.point(rng.integers(size, size=size), rng.random(size))
 
@@ -36,8 +36,11 @@ def operations() -> Iterator[Row]:
         field = gff.sample(1)
         return field, field.first_passage_set(-0.6)
 
+    def peak(values: Any) -> tuple[int, int]:
+        return divmod(int(np.argmax(values)), 385)
+
     def largest(field: Any) -> Any:
-        return field.cluster(divmod(int(np.argmax(field.vertex_values)), 385))
+        return field.cluster(peak(field.vertex_values))
 
     jobs: dict[str, Callable[[Any, Any], object]] = {
         "a two-valued set": lambda field, _: field.two_valued_set(-1.2, 1.2),
@@ -48,9 +51,9 @@ def operations() -> Iterator[Row]:
         "its intervals": lambda _, found: found.intervals,
         "its end points": lambda _, found: found.boundary,
         "its complement": lambda _, found: found.complement(),
-        "a resistance to it": lambda _, found: found.resistance(x),
+        "a resistance to it": lambda field, found: found.resistance(peak(-field.vertex_values)),
         "the conditional mean": lambda field, found: (
-            field.conditional_mean(found).vertex_values
+            field.conditional_mean(found).at()
         ),
         "resampling outside it": lambda field, found: field.resample_outside(found),
         "that, and a wider set": lambda field, found: field.resample_outside(

@@ -71,7 +71,7 @@ impl Scan {
         let (watch, grace) = (Watch::default(), GRACE[usize::from(store.is_some())]);
         let tasks = tasks.into_iter().map(|(name, model, options)| task(&watch, &name, model.get(), options));
         let (tasks, shard) = (tasks.collect::<PyResult<Vec<_>>>()?, shard.map(str::parse).transpose().or_raise()?);
-        let sweeps = tasks.first().and_then(|task| task.options.known_sweeps()).unwrap_or(0);
+        let sweeps = tasks.first().and_then(|task| task.options().known_sweeps()).unwrap_or(0);
         let options =
             ScanOptions { store, shard, checkpoint_every: checkpoint_every.map(duration).transpose().or_raise()? };
         let scan = work(py, Cost::UNBOUNDED, |_| cablefield::Scan::new(tasks, options))?;

@@ -37,6 +37,11 @@ pub struct Outcome {
 }
 
 impl Task {
+    /// The options of its run.
+    pub fn options(&self) -> &RunOptions {
+        &self.options
+    }
+
     /// The model of `spec` on a graph, which is known by `name`.
     pub fn new(name: &str, graph: &Graph, spec: &ModelSpec, options: RunOptions) -> Result<Self> {
         let model = spec.on(graph)?;
