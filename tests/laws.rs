@@ -222,6 +222,21 @@ fn reflecting_and_resampling_keep_the_law() {
     }
 }
 
+/// A field that is sewn from many paths asks its edges one by one, and one from few asks each path about all of them.
+#[test]
+fn a_long_line_of_resampled_fields_keeps_the_law() {
+    let gff = Gff::new(&Graph::named("grid:14").unwrap().with_boundary([(0, 0.0)]).unwrap(), 4.0).unwrap();
+    let descendant = |seed: u64| {
+        (1..12).fold(gff.sample(seed).unwrap(), |field, step| {
+            let ball = field.grow(Origin::Boundary, Band { low: -99.0, high: 99.0 }).unwrap().out_to(1.1 * step as f64);
+            field.resample_outside(&ball.unwrap(), 12 * seed + step).unwrap()
+        })
+    };
+    let numbers =
+        |field: Field| [field.first_passage_set(-1.5).unwrap().length(), field.clusters().unwrap().count() as f64];
+    assert_same_laws(|seed| numbers(descendant(seed)), |seed| numbers(gff.sample(seed).unwrap()));
+}
+
 #[test]
 fn boundary_values_shift_the_field_by_their_harmonic_extension() {
     for name in ["box:7x6", "disc:3", "torus:5x4"] {

@@ -181,6 +181,27 @@ fn profiles_and_maps_on_a_tree_are_the_free_fields() {
     }
 }
 
+/// A map is worked out for all vertices at once, and an estimate point by point.
+#[test]
+fn a_map_has_the_estimate_of_each_point() {
+    let graph = Graph::named("box:5x6").unwrap();
+    let cases = [
+        (
+            ModelSpec::new("villain", 0.9),
+            "cos sin cos2 connected cos_connected doubly_connected cos2_connected two_valued",
+        ),
+        (ModelSpec::new("gff", 0.9), "cos sin cos2 two_valued"),
+        (ModelSpec::new("sphere", 1.5), "cos cos_connected"),
+        (ModelSpec { n: Some(2), ..ModelSpec::new("on", 1.5) }, "cos sin cos2_connected"),
+        (ModelSpec::new("dilute-potts", 0.9), "magnetisation connected"),
+    ];
+    for ((spec, names), from) in cases.iter().flat_map(|case| [vec![], vec![8.into()]].map(|from| (case, from))) {
+        let options = RunOptions { at: Some(15.into()), from, map: true, ..observing(names, 300) };
+        let run = spec.on(&graph).unwrap().run(&options).unwrap();
+        assert!(names.split(' ').all(|name| (run.maps[name].mean[15] - run[name].mean).abs() < 1e-12), "{run:?}");
+    }
+}
+
 #[test]
 fn the_analogy_is_an_inequality_that_closes_in_the_cold() {
     let (graph, options) = (Graph::named("box:7x7").unwrap(), observing("none", 6000));

@@ -33,7 +33,7 @@ impl Field {
 
     fn clusters_in(&self, bands: &[Band]) -> Clusters {
         let inside: Vec<Bits> = bands.iter().map(|&band| self.vertices_in(band)).collect();
-        let (open, mut left_out) = (self.open_edges(bands, &inside), Bits::new(self.values.len()));
+        let (open, mut left_out) = (self.cables.open_edges(&self.graph, bands, &inside), Bits::new(self.values.len()));
         // A vertex on the wall between two halves, like one of a zero boundary, is in both, and belongs to neither.
         for (k, word) in left_out.words_mut().iter_mut().enumerate() {
             *word =

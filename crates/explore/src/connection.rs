@@ -53,42 +53,25 @@ impl Origin<'_> {
     }
 }
 
+/// The indices of the values that lie in `band`.
+pub(crate) fn lying_in(values: &[f64], space: Space, band: Band) -> Bits {
+    let mut inside = Bits::new(values.len());
+    threads::map(values.len(), inside.words_mut().chunks_mut(512).zip(values.chunks(512 * 64)), |(words, values)| {
+        let (whole, rest) = values.as_chunks::<64>();
+        vectorized!(simd => for (word, values) in words.iter_mut().zip(whole) {
+            for (k, values) in values.as_chunks::<8>().0.iter().enumerate() {
+                *word |= space.holds_x8(band, f64x8::load_array_ref(simd, values)) << (8 * k);
+            }
+        });
+        (0..rest.len()).filter(|&k| space.holds(band, rest[k])).for_each(|k| bits::insert(words, 64 * whole.len() + k));
+    });
+    inside
+}
+
 impl Field {
     /// The vertices whose values lie in `band`.
     pub(crate) fn vertices_in(&self, band: Band) -> Bits {
-        let (mut inside, space) = (Bits::new(self.values.len()), self.space);
-        threads::map(
-            self.values.len(),
-            inside.words_mut().chunks_mut(512).zip(self.values.chunks(512 * 64)),
-            |(words, values)| {
-                let (whole, rest) = values.as_chunks::<64>();
-                vectorized!(simd => for (word, values) in words.iter_mut().zip(whole) {
-                    for (k, values) in values.as_chunks::<8>().0.iter().enumerate() {
-                        *word |= space.holds_x8(band, f64x8::load_array_ref(simd, values)) << (8 * k);
-                    }
-                });
-                (0..rest.len())
-                    .filter(|&k| space.holds(band, rest[k]))
-                    .for_each(|k| bits::insert(words, 64 * whole.len() + k));
-            },
-        );
-        inside
-    }
-
-    /// The edges that stay in one of `bands`, which is a band or all the sides, with the vertices `inside` each.
-    pub(crate) fn open_edges(&self, bands: &[Band], inside: &[Bits]) -> Bits {
-        if let Some(path) = self.cables.as_whole() {
-            return path.open_edges(bands, inside);
-        }
-        let (mut open, [tail, head]) = (self.graph.no_edges(), End::BOTH.map(Spot::end));
-        for (&band, inside) in bands.iter().zip(inside) {
-            let candidates =
-                self.graph.edges().filter(|&edge| self.graph.ends(edge).iter().all(|&end| inside.contains(end)));
-            candidates
-                .filter(|&edge| self.cables.first_exit(edge, tail, head, band).is_none())
-                .for_each(|edge| open.insert(edge.index()));
-        }
-        open
+        lying_in(&self.values, self.space, band)
     }
 
     /// The part of its edge that a point inside is joined to in `band`, if the point's own value is in it.
@@ -134,8 +117,9 @@ impl Field {
         starts.sort_unstable_by_key(|start| start.0);
         let mut vertices = Bits::from_indices(self.values.len(), sources.iter().copied());
         if !sources.is_empty() {
-            vertices = Components::of(&self.graph, &self.open_edges(&[band], &[self.vertices_in(band)]))
-                .reached_from(&vertices);
+            vertices =
+                Components::of(&self.graph, &self.cables.open_edges(&self.graph, &[band], &[self.vertices_in(band)]))
+                    .reached_from(&vertices);
         }
         Ok(Connection { field: self.clone(), band, vertices, starts })
     }

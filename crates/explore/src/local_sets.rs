@@ -1,8 +1,9 @@
 //! First passage sets, two-valued sets and the cluster K_x: the points joined to an origin by paths that stay in a band.
 
+use crate::track::Track;
 use crate::{Field, Growth, Origin, Set};
 use cablefield_bridge::Band;
-use cablefield_graph::{Edge, Point, Stretch, SubsetBuilder, Vertex};
+use cablefield_graph::{Components, Edge, End, Point, Spot, Stretch, Subset, SubsetBuilder, Vertex};
 use cablefield_numerics::{Bits, Result};
 use cablefield_sample::Kind;
 use std::f64::consts::PI;
@@ -35,21 +36,41 @@ impl Field {
 
     /// The local set of these vertices and stretches, which lie in `band`.
     pub(crate) fn set_from(&self, sources: Vec<Vertex>, stretches: Vec<(Edge, Stretch)>, band: Band) -> Set {
-        let grow = || Growth::launched(self, band, &sources, &stretches);
-        let (Some(track), budget) = (self.cables.as_whole(), self.values.len() / GROWTH_COST) else {
-            return grow().finish();
-        };
-        if let Some(subset) = (sources.len() <= budget / 8).then(|| grow().finish_within(budget)).flatten() {
+        let budget = self.values.len() / GROWTH_COST;
+        let grow = || Growth::launched(self, band, &sources, &stretches).finish_within(budget);
+        if let Some(subset) = (sources.len() <= budget / 8).then(grow).flatten() {
             return Set::new(self, subset);
         }
-        let sources = Bits::from_indices(self.values.len(), sources);
-        let subset = track.local_set(&self.graph, &self.values, band, self.vertices_in(band), &sources);
+        let subset = self.ask_all_edges(band, &Bits::from_indices(self.values.len(), sources));
         if stretches.is_empty() {
             return Set::new(self, subset);
         }
         let mut builder = SubsetBuilder::from(subset);
         stretches.into_iter().for_each(|(edge, stretch)| builder.add_stretch(edge, stretch));
         Set::new(self, builder.snapshot())
+    }
+
+    /// The points that are joined in `band` to the vertices `sources`.
+    fn ask_all_edges(&self, band: Band, sources: &Bits) -> Subset {
+        let (graph, inside) = (&self.graph, self.vertices_in(band));
+        if let Some(path) = self.cables.as_plain() {
+            return path.local_set(band, &inside, sources);
+        }
+        let open = self.cables.open_edges(graph, &[band], std::slice::from_ref(&inside));
+        let reached = Components::of(graph, &open).reached_from(sources);
+        let vertex = |edge, end: End| (Spot::end(end), self.values[graph.ends(edge)[end as usize]]);
+        match self.cables.as_whole() {
+            Some(Track::Other(trail)) => trail.cut_off(band, &inside, &open, &reached),
+            Some(_) => Subset::around(graph, &reached, &open, 1, |(), edge| End::BOTH.map(|end| vertex(edge, end))),
+            // These are questions to single edges, whose order must not depend on threads.
+            None => Subset::around(graph, &reached, &open, 0, |(), edge| {
+                End::BOTH.map(|end| {
+                    let exit = || self.cables.first_exit(edge, Spot::end(end), Spot::end(end.other()), band);
+                    let exit = reached.contains(graph.ends(edge)[end as usize]).then(exit).flatten();
+                    exit.unwrap_or_else(|| vertex(edge, end.other()))
+                })
+            }),
+        }
     }
 
     /// The points that are joined to the boundary by a path on which the field stays at or above `level`.

@@ -7,9 +7,13 @@
 use crate::path::Path;
 use crate::track::Track;
 use cablefield_bridge::{Band, Space, Spin};
-use cablefield_graph::{BLOCK, Edge, End, Spot, Subset};
+use cablefield_graph::{BLOCK, BLOCK_WORDS, Edge, End, Graph, Spot, Subset};
+use cablefield_numerics::{Bits, bits};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
+
+/// Asking this many paths about all their edges costs less than asking about each edge on its own.
+const FEW_SOURCES: usize = 8;
 
 /// A path, seen through coordinate ↦ `sign`·coordinate + `shift`.
 #[derive(Clone)]
@@ -98,26 +102,30 @@ impl Patchwork {
             Self { sources: Vec::new(), of_edge: vec![0; graph.block_count() * BLOCK], pieces: FxHashMap::default() };
         let (mut renumbered, mut distinct) = (vec![[None; 2]; self.sources.len()], FxHashMap::default());
         let (mut borders, mut pieces) = (Vec::new(), Vec::<Piece>::new());
-        for edge in graph.edges() {
+        set.for_each_edge(|edge, stretches| {
+            let mut renumber = |was: u32, on_set: bool| {
+                *renumbered[was as usize][usize::from(on_set)].get_or_insert_with(|| {
+                    let new = change(&self.sources[was as usize], on_set);
+                    let identity = (Arc::as_ptr(&new.path), new.sign.to_bits(), new.shift.to_bits());
+                    *distinct.entry(identity).or_insert_with(|| {
+                        sewn.sources.push(new);
+                        sewn.sources.len() as u32 - 1
+                    })
+                })
+            };
             borders.clear();
-            borders.extend(set.stretches(edge).flatten().map(|(spot, _)| spot));
+            borders.extend(stretches.as_flattened().iter().map(|side| side.0));
             pieces.clear();
             self.with_pieces(edge, |old| {
+                if let ([(start, was)], [] | [[(_, None), (_, None)]]) = (old, stretches) {
+                    return pieces.push((*start, renumber(*was, !stretches.is_empty())));
+                }
                 pieces.extend(old.iter().map(|piece| piece.0).chain(borders.iter().copied()).map(|spot| (spot, 0)));
                 pieces.sort_unstable();
                 pieces.retain(|piece| piece.0 != Spot::end(End::Head));
                 for (start, source) in &mut pieces {
-                    let was = old[old.partition_point(|piece| piece.0 <= *start) - 1].1 as usize;
-                    let on_set = borders.partition_point(|border| border <= start) % 2;
-                    *source = *renumbered[was][on_set].get_or_insert_with(|| {
-                        let new = change(&self.sources[was], on_set == 1);
-                        *distinct
-                            .entry((Arc::as_ptr(&new.path), new.sign.to_bits(), new.shift.to_bits()))
-                            .or_insert_with(|| {
-                                sewn.sources.push(new);
-                                sewn.sources.len() as u32 - 1
-                            })
-                    });
+                    let was = old[old.partition_point(|piece| piece.0 <= *start) - 1].1;
+                    *source = renumber(was, borders.partition_point(|border| border <= start) % 2 == 1);
                 }
             });
             pieces.dedup_by_key(|piece| piece.1);
@@ -125,8 +133,36 @@ impl Patchwork {
             if pieces.len() > 1 {
                 sewn.pieces.insert(edge, pieces.clone());
             }
-        }
+        });
         sewn
+    }
+
+    /// The edges that stay in one of `bands`, which is a band or all the sides, with the vertices `inside` each.
+    pub fn open_edges(&self, graph: &Graph, bands: &[Band], inside: &[Bits]) -> Bits {
+        if let Some(track) = self.as_whole() {
+            return track.open_edges(bands, inside);
+        }
+        let ask = |source: &Source| {
+            let bands = Vec::from_iter(bands.iter().map(|&band| source.own_band(band)));
+            source.path.open_edges(&bands, &source.path.vertices_in(&bands))
+        };
+        let answers = (self.sources.len() <= FEW_SOURCES).then(|| Vec::from_iter(self.sources.iter().map(ask)));
+        let (mut open, [tail, head]) = (graph.no_edges(), End::BOTH.map(Spot::end));
+        let is_cut = Bits::from_indices(self.of_edge.len(), self.pieces.keys().map(|edge| edge.index()));
+        for ((&band, inside), block) in
+            bands.iter().zip(inside).flat_map(|own| (0..graph.block_count()).map(move |block| (own, block)))
+        {
+            let [tails, heads] = graph.gather_bits(block, inside);
+            bits::for_each(&std::array::from_fn::<_, BLOCK_WORDS, _>(|k| tails[k] & heads[k]), |slot| {
+                let edge = Edge::of(block, slot);
+                let stays = match answers.as_ref().filter(|_| !is_cut.contains(edge.index())) {
+                    Some(answers) => answers[self.of_edge[edge.index()] as usize].contains(edge.index()),
+                    None => self.first_exit(edge, tail, head, band).is_none(),
+                };
+                open.words_mut()[edge.index() / 64] |= u64::from(stays) << (slot % 64);
+            });
+        }
+        open
     }
 
     /// As [`Track::spins_at`].

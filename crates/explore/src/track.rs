@@ -1,10 +1,12 @@
 //! What runs along the edges of a field, behind the few questions that the exploration asks.
 
 use crate::bonds::Bonds;
+use crate::connection::lying_in;
+use crate::field::coordinates;
 use crate::path::Path;
 use crate::trail::Trail;
 use cablefield_bridge::{Band, Cables, Hemispheres, Massive};
-use cablefield_graph::{Components, Edge, End, Graph, Spot, Subset};
+use cablefield_graph::{Edge, End, Graph, Spot};
 use cablefield_numerics::{Bits, Key, Result, ensure};
 use cablefield_sample::{Bridges, Kind};
 use std::sync::Arc;
@@ -82,20 +84,14 @@ impl Track {
         }
     }
 
-    /// The points that are joined in `band`, whose vertices are `inside`, to the vertices `sources`. The vertices have
-    /// these `values`.
-    pub fn local_set(&self, graph: &Graph, values: &[f64], band: Band, inside: Bits, sources: &Bits) -> Subset {
-        if let Self::Brownian(path) = self {
-            return path.local_set(band, &inside, sources);
-        }
-        let open = self.open_edges(&[band], std::slice::from_ref(&inside));
-        let reached = Components::of(graph, &open).reached_from(sources);
-        if let Self::Other(trail) = self {
-            return trail.cut_off(band, &inside, &open, &reached);
-        }
-        Subset::around(graph, &reached, &open, 1, |(), edge| {
-            End::BOTH.map(|end| (Spot::end(end), values[graph.ends(edge)[end as usize]]))
-        })
+    /// The vertices whose values lie in each band. Bonds are never sewn, so they are not asked.
+    pub fn vertices_in(&self, bands: &[Band]) -> Vec<Bits> {
+        let (values, space) = match self {
+            Self::Brownian(path) => (path.values.clone(), path.space),
+            Self::Other(trail) => (coordinates(trail.kind, &trail.spins), trail.kind.space()),
+            Self::Bonds(_) => unreachable!("a reflected field of bonds is in one piece"),
+        };
+        bands.iter().map(|&band| lying_in(&values, space, band)).collect()
     }
 
     /// The edges that stay in one of `bands`, which is a band or all the sides, with the vertices `inside` each.

@@ -4,16 +4,20 @@ use crate::subdivision::Embedding;
 use crate::{Edge, End, Graph, Held, Interval, Network, Spot, Stretch, Subset, Vertex};
 use cablefield_numerics::{Result, ensure, memory};
 
+fn gaps_between(stretches: impl Iterator<Item = Stretch>) -> impl Iterator<Item = Stretch> {
+    let [tail, head] = End::BOTH.map(|end| [(Spot::end(end), None); 2]);
+    let mut start = tail[0];
+    stretches.chain([head]).filter_map(move |[from, to]| {
+        let gap = [std::mem::replace(&mut start, to), from];
+        (gap[0].1.is_some() || gap[1].1.is_some() || gap[0].0 < gap[1].0).then_some(gap)
+    })
+}
+
 impl Subset {
     /// The parts of an edge outside the subset, from its tail to its head.
     #[doc(hidden)]
     pub fn gaps(&self, edge: Edge) -> impl Iterator<Item = Stretch> + '_ {
-        let [tail, head] = End::BOTH.map(|end| [(Spot::end(end), None); 2]);
-        let mut start = tail[0];
-        self.stretches(edge).chain([head]).filter_map(move |[from, to]| {
-            let gap = [std::mem::replace(&mut start, to), from];
-            (gap[0].1.is_some() || gap[1].1.is_some() || gap[0].0 < gap[1].0).then_some(gap)
-        })
+        gaps_between(self.stretches(edge))
     }
 
     /// Whether it is the whole cable system.
@@ -42,9 +46,9 @@ impl Subset {
         let mut embedding =
             Embedding::new(graph, (0..graph.vertex_count()).filter(|&vertex| renumbered[vertex].is_some()));
         let (mut network, mut cuts) = (Network::default(), Vec::new());
-        for edge in graph.edges() {
+        self.for_each_edge(|edge, stretches| {
             let (ends, length) = (graph.ends(edge), graph.length(edge));
-            for gap in self.gaps(edge) {
+            for gap in gaps_between(stretches.iter().copied()) {
                 let [tail, head] = [0, 1].map(|side| match (gap[side], renumbered[ends[side]]) {
                     ((_, None), Some(vertex)) => vertex as usize,
                     ((spot, value), _) => {
@@ -60,7 +64,7 @@ impl Subset {
                 network.add_edge(tail, head, gap[0].0.to(gap[1].0, length).max(1e-60 * length));
                 embedding.edges.push(Interval { edge, from: gap[0].0.offset(length), to: gap[1].0.offset(length) });
             }
-        }
+        });
         let kept = |(vertex, value): (Vertex, Held)| Some((renumbered[vertex]? as usize, at_boundary(value)));
         embedding.finish(network)?.with_boundary(graph.given_boundary().filter_map(kept).chain(cuts))
     }

@@ -184,6 +184,22 @@ impl Subset {
             .flat_map(|(block, patch)| patch.all_stretches().map(move |(slot, own)| (Edge::of(block, slot), own)))
     }
 
+    /// Visits every edge of the graph in order, with the subset's parts on it.
+    #[doc(hidden)]
+    pub fn for_each_edge(&self, mut visit: impl FnMut(Edge, &[Stretch])) {
+        let (none, mut parts) = (Arc::default(), Vec::new());
+        for block in self.graph.blocks_in_order() {
+            let mut all = self.patches.get(&block).unwrap_or(&none).all_stretches().peekable();
+            bits::for_each(&self.graph.edges_of(block), |slot| {
+                parts.clear();
+                while let Some((_, part)) = all.next_if(|part| part.0 == slot) {
+                    parts.push(part);
+                }
+                visit(Edge::of(block, slot), &parts);
+            });
+        }
+    }
+
     fn interval(&self, edge: Edge, [from, to]: Stretch) -> Interval {
         let length = self.graph.length(edge);
         Interval { edge, from: from.0.offset(length), to: to.0.offset(length) }

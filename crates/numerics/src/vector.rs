@@ -70,6 +70,18 @@ pub fn sin_cos_octant<S: Simd>(x: f64x8<S>) -> (f64x8<S>, f64x8<S>) {
     )
 }
 
+/// Replaces each value x by cos(`rate`·x + `phase`), to within a few roundings of that angle.
+pub fn cosines(values: &mut [f64], rate: f64, phase: f64) {
+    let ((whole, rest), mut spare) = (values.as_chunks_mut::<8>(), [0.0; 8]);
+    spare[..rest.len()].copy_from_slice(rest);
+    crate::vectorized!(simd => for values in whole.iter_mut().chain([&mut spare]) {
+        let turns = (f64x8::load_array_ref(simd, values) * rate + phase) * (0.5 / PI);
+        let (sin, cos) = sin_cos_octant((turns - turns.round_ties_even()) * (PI / 2.0));
+        ((sin * cos) * (sin * cos) * -8.0 + 1.0).store_array(values);
+    });
+    rest.copy_from_slice(&spare[..rest.len()]);
+}
+
 /// Angles, in units of 2⁻³² turns, as fractions of π in [−1, 1].
 #[inline(always)]
 pub fn half_turns<S: Simd>(angle: u32x16<S>) -> f32x16<S> {
@@ -110,6 +122,14 @@ pub fn mul_high<S: Simd>(a: i16x32<S>, b: i16x32<S>) -> i16x32<S> {
 mod tests {
     use super::*;
     use crate::{Key, simd};
+
+    #[test]
+    fn cosines_are_those_of_the_standard_library() {
+        let angles = Vec::from_iter((-501..500).map(|k| f64::from(k) / 37.0));
+        let mut values = angles.clone();
+        cosines(&mut values, 2.0, 0.3);
+        assert!(angles.iter().zip(values).all(|(x, value)| ((2.0 * x + 0.3).cos() - value).abs() < 2e-14));
+    }
 
     #[test]
     fn each_function_keeps_its_bound_on_every_instruction_set() {

@@ -12,8 +12,10 @@ use super::snapshot::Bond;
 use super::{Formula, Observable, Probe, Snapshot};
 use crate::RunOptions;
 use cablefield_graph::{Point, Ruler, Vertex};
+use cablefield_numerics::vector::cosines;
 use cablefield_numerics::{Result, ensure};
-use cablefield_sample::{Bridges, Kind, Model};
+use cablefield_sample::{Bridges, Kind, Model, State};
+use std::f64::consts::FRAC_PI_2;
 
 /// A network's profile has this many shells, unless their radii are given.
 const SHELLS: usize = 16;
@@ -55,21 +57,62 @@ impl Local {
         })
     }
 
-    pub fn at(self, snapshot: &Snapshot, x: Point) -> Result<f64> {
-        let angle = || Ok(snapshot.value(x)? - snapshot.reference()?);
-        let joined = |bond| snapshot.connection(bond)?.contains(x);
-        let only_if =
-            |event: Self, value: Self| if event.at(snapshot, x)? == 1.0 { value.at(snapshot, x) } else { Ok(0.0) };
+    /// It is a value of the spin at x if x is joined in all these ways, and else 0. With no value, it is 1.
+    fn recipe(self) -> (&'static [Bond], Option<Self>) {
         match self {
-            Self::Cos => snapshot.cosine(x),
-            Self::Sin => angle().map(f64::sin),
-            Self::Cos2 => angle().map(|angle| (2.0 * angle).cos()),
-            Self::Connected => joined(Bond::Plain).map(f64::from),
-            Self::DoublyConnected => Ok(f64::from(joined(Bond::Left)? && joined(Bond::Right)?)),
-            Self::CosConnected => only_if(Self::Connected, Self::Cos),
-            Self::Cos2Connected => only_if(Self::DoublyConnected, Self::Cos2),
-            Self::TwoValued => joined(Bond::TwoValued).map(f64::from),
-            Self::Magnetisation => {
+            Self::Connected => (&[Bond::Plain], None),
+            Self::DoublyConnected => (&[Bond::Left, Bond::Right], None),
+            Self::TwoValued => (&[Bond::TwoValued], None),
+            Self::CosConnected => (&[Bond::Plain], Some(Self::Cos)),
+            Self::Cos2Connected => (&[Bond::Left, Bond::Right], Some(Self::Cos2)),
+            Self::Cos | Self::Sin | Self::Cos2 | Self::Magnetisation => (&[], Some(self)),
+        }
+    }
+
+    /// The k and the φ with which it is cos(kθ + φ).
+    fn wave(self, snapshot: &Snapshot) -> Result<[f64; 2]> {
+        let rate = if self == Self::Cos2 { 2.0 } else { 1.0 };
+        Ok([rate, -rate * snapshot.reference()? - if self == Self::Sin { FRAC_PI_2 } else { 0.0 }])
+    }
+
+    /// Its value at every vertex.
+    pub(super) fn at_vertices(self, snapshot: &Snapshot) -> Result<Vec<f64>> {
+        let ((bonds, value), vertices) = (self.recipe(), snapshot.model.graph().vertex_count());
+        let mut values = match (value, snapshot.chain.state()) {
+            (None, _) => vec![1.0; vertices],
+            (Some(wave), State::Angles(_) | State::Heights(_)) => {
+                let ([rate, phase], mut values) = (wave.wave(snapshot)?, snapshot.chain.values());
+                cosines(&mut values, rate, phase);
+                values
+            }
+            (Some(Self::Cos), State::Vectors(parts)) => {
+                let mut values = vec![0.0; vertices];
+                for (part, along) in parts.iter().zip(snapshot.reference_spin(parts)?) {
+                    values.iter_mut().zip(part).for_each(|(value, own)| *value += along * own);
+                }
+                values
+            }
+            (Some(value), _) => (0..vertices).map(|x| value.at(snapshot, x.into())).collect::<Result<_>>()?,
+        };
+        for &bond in bonds {
+            let mut kept = vec![0.0; vertices];
+            snapshot.connection(bond)?.vertices().for_each(|vertex| kept[vertex] = values[vertex]);
+            values = kept;
+        }
+        Ok(values)
+    }
+
+    pub fn at(self, snapshot: &Snapshot, x: Point) -> Result<f64> {
+        let (bonds, value) = self.recipe();
+        for &bond in bonds {
+            if !snapshot.connection(bond)?.contains(x)? {
+                return Ok(0.0);
+            }
+        }
+        match (value, snapshot.chain.state()) {
+            (None, _) => Ok(1.0),
+            (Some(Self::Cos), State::Vectors(parts)) => snapshot.cosine(parts, x),
+            (Some(Self::Magnetisation), _) => {
                 let (kind, own, other) = (snapshot.model.kind(), snapshot.value(x)?, snapshot.reference()?);
                 Ok(match snapshot.probe.from[..] {
                     [] => f64::from(own == 1.0) - f64::from(own == 2.0 || own == -1.0),
@@ -82,6 +125,10 @@ impl Local {
                         }
                     }
                 })
+            }
+            (Some(wave), _) => {
+                let [rate, phase] = wave.wave(snapshot)?;
+                Ok((rate * snapshot.value(x)? + phase).cos())
             }
         }
     }

@@ -6,7 +6,7 @@ use cablefield_bridge::{Band, Space, Spin, dot, reflected};
 use cablefield_explore::{Connection, Field, Origin, Set};
 use cablefield_graph::Point;
 use cablefield_numerics::{Key, Result, ensure};
-use cablefield_sample::{Chain, Kind, Model, State};
+use cablefield_sample::{Chain, Kind, Model};
 use std::cell::OnceCell;
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
 use std::sync::OnceLock;
@@ -148,22 +148,27 @@ impl<'a> Snapshot<'a> {
         self.probe.from.first().map_or(Ok(self.probe.zero), |&from| self.value(from))
     }
 
-    /// The cosine of the angle between the spin at x and that at `from`, or of the boundary.
-    pub(super) fn cosine(&self, x: Point) -> Result<f64> {
-        let State::Vectors(parts) = self.chain.state() else { return Ok((self.value(x)? - self.reference()?).cos()) };
-        match (x, self.probe.from.first(), self.model.bridges()) {
-            (Point::Vertex(x), Some(&Point::Vertex(y)), _) => Ok(parts.iter().map(|part| part[x] * part[y]).sum()),
-            (_, Some(&y), _) => {
-                self.aligned().spins_at(&[x, y]).map(|both| dot(&both[..parts.len()], &both[parts.len()..]))
+    /// The vector at `from`, or of the boundary, in a chain that has these components.
+    pub(super) fn reference_spin(&self, parts: &[Vec<f64>]) -> Result<Spin> {
+        Ok(match self.probe.from.first() {
+            None => self.model.bridges().at_angle(parts.len(), self.probe.zero),
+            Some(&Point::Vertex(y)) => parts.iter().map(|part| part[y]).collect(),
+            Some(&y) => self.field().spins_at(&[y])?.into(),
+        })
+    }
+
+    /// The product of that vector and the one at x.
+    pub(super) fn cosine(&self, parts: &[Vec<f64>], x: Point) -> Result<f64> {
+        Ok(match (x, self.probe.from.first()) {
+            (Point::Vertex(x), _) => {
+                parts.iter().zip(self.reference_spin(parts)?).map(|(part, along)| part[x] * along).sum()
             }
-            (_, None, bridges) => {
-                let own = match x {
-                    Point::Vertex(x) => parts.iter().map(|part| part[x]).collect(),
-                    _ => self.field().spins_at(&[x])?,
-                };
-                Ok(dot(&own, &bridges.at_angle(parts.len(), self.probe.zero)))
+            (_, None) => dot(&self.field().spins_at(&[x])?, &self.reference_spin(parts)?),
+            (_, Some(&y)) => {
+                let both = self.aligned().spins_at(&[x, y])?;
+                dot(&both[..parts.len()], &both[parts.len()..])
             }
-        }
+        })
     }
 
     pub(super) fn connection(&self, bond: Bond) -> Result<&Connection> {
@@ -202,7 +207,6 @@ impl<'a> Snapshot<'a> {
 
     /// An observable of a point, at every vertex.
     pub fn everywhere(&self, local: Local) -> Result<&[f64]> {
-        let values = || (0..self.model.graph().vertex_count()).map(|vertex| local.at(self, vertex.into())).collect();
-        cached(&self.everywhere[local as usize], values).map(Vec::as_slice)
+        cached(&self.everywhere[local as usize], || local.at_vertices(self)).map(Vec::as_slice)
     }
 }
