@@ -51,10 +51,10 @@ def operations() -> Iterator[Row]:
         "its intervals": lambda _, found: found.intervals,
         "its end points": lambda _, found: found.boundary,
         "its complement": lambda _, found: found.complement(),
-        "a resistance to it": lambda field, found: found.resistance(peak(-field.vertex_values)),
-        "the conditional mean": lambda field, found: (
-            field.conditional_mean(found).at()
+        "a resistance to it": lambda field, found: found.resistance(
+            peak(-field.vertex_values)
         ),
+        "the conditional mean": lambda field, found: field.conditional_mean(found).at(),
         "resampling outside it": lambda field, found: field.resample_outside(found),
         "that, and a wider set": lambda field, found: field.resample_outside(
             found

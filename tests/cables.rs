@@ -239,6 +239,18 @@ fn bonds_are_whole_edges_and_say_why() {
 }
 
 #[test]
+fn a_bridge_that_is_too_unlikely_for_a_double_is_refused() {
+    let rate =
+        |i: usize, j: usize| if i == j { -f64::from(i > 0) - f64::from(i < 30) } else { f64::from(i.abs_diff(j) == 1) };
+    let ladder = Generator::new(&Vec::from_iter((0..=30).map(|i| (0..=30).map(|j| rate(i, j)).collect()))).unwrap();
+    let edge = Graph::from_edges([(0, 1, 1e-12)]).unwrap();
+    let free = Jumps::new(&edge, 1.0, ladder.clone()).unwrap();
+    assert!(free.extend(vec![0.0, 20.0], 1).is_ok());
+    assert!(free.extend(vec![0.0, 30.0], 1).unwrap_err().to_string().contains("from state 0 to state 30"));
+    assert!(Jumps::new(&edge.with_boundary([(0, 0.0), (1, 30.0)]).unwrap(), 1.0, ladder).is_err());
+}
+
+#[test]
 fn levels_with_no_exact_set_are_refused() {
     for make in MODELS {
         assert!(make(&network()).sample(1).unwrap().first_passage_set(-0.5).is_err());

@@ -114,3 +114,12 @@ fn many_stuck_chains_give_no_error_and_no_error_of_a_map() {
     assert!(run["cos"].error.is_none() && run.maps["cos"].error.is_none(), "{run:?}");
     assert!(run.warnings.iter().any(|warning| warning.contains("disagree")));
 }
+
+#[test]
+fn exact_draws_keep_their_errors_however_short_the_chains() {
+    let model = Gff::new(&Graph::named("box:5x5").unwrap(), 1.0).unwrap();
+    for seed in 0..50 {
+        let run = model.run(&RunOptions { seed: Some(seed), chains: Some(50), ..observing("cos", 4) }).unwrap();
+        assert!(run["cos"].error.is_some() && run.warnings.is_empty(), "{run:?}");
+    }
+}

@@ -125,6 +125,17 @@ impl Generator {
         (0..count * count).map(|entry| chance(entry / count, entry % count)).collect()
     }
 
+    /// Fails if a bridge between two states needs so many jumps that its chance is beyond a double.
+    #[doc(hidden)]
+    pub fn check_bridge(&self, from: f64, to: f64, t: f64) -> Result<()> {
+        let is_possible = |t: f64| self.exp(t)(self.index(&[from]), self.index(&[to])) > 1e-280;
+        ensure!(
+            from == to || is_possible(t.min(MOST_EXPECTED / self.pace)) || is_possible(t),
+            "the chain goes from state {from} to state {to} in the time {t:e} with a chance below 1e-280, which is too small to work with"
+        );
+        Ok(())
+    }
+
     /// The entries of exp(tQ).
     fn exp(&self, t: f64) -> impl Fn(usize, usize) -> f64 {
         let halvings = if self.pace * t > MOST_EXPECTED { (self.pace * t / MOST_EXPECTED).log2().ceil() } else { 0.0 };

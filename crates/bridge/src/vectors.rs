@@ -150,12 +150,13 @@ impl Hemispheres {
         legs.push(Leg::free(wall, end, after + t / 2.0));
     }
 
-    /// For a leg of a sphere that ends at a first hit: the sphere, the wall's normal, and which end is on it.
-    fn passage(&self, leg: &Leg) -> Option<(Sphere, [f64; 2], usize)> {
-        let (sphere, normal) =
-            (self.sphere.filter(|_| (SHORTEST..=Sphere::SHORT).contains(&leg.t))?, normal(leg.within?));
-        let [first, second] = leg.ends.each_ref().map(|end| dot(end, &normal) <= ROUNDING);
-        (first != second).then_some((sphere, normal, usize::from(second)))
+    /// The sphere and the wall's normal, for a leg so near its wall that [`Sphere::above`] rejects less often than free
+    /// bridges would be.
+    fn near_wall(&self, leg: &Leg) -> Option<(Sphere, [f64; 2])> {
+        let sphere = self.sphere.filter(|_| (SHORTEST..=Sphere::SHORT).contains(&leg.t))?;
+        let (normal, [a, b]) = (normal(leg.within?), &leg.ends);
+        let product = (dot(a, &normal) - ROUNDING).max(0.0) * (dot(b, &normal) - ROUNDING).max(0.0);
+        (product <= leg.t / 4.0 * (-chord_squared(a, b).powi(2) / (20.0 * leg.t)).exp()).then_some((sphere, normal))
     }
 
     /// For a leg that stays in a half, the chance that a free one would; 0 for the last one before a crossing.
@@ -183,9 +184,8 @@ impl Cables for Hemispheres {
         if before.min(after) < ROUNDING * ROUNDING / 100.0 {
             return leg.ends[usize::from(after < before)].clone();
         }
-        if let Some((sphere, normal, hit)) = self.passage(leg) {
-            let times = if hit == 1 { [before, after] } else { [after, before] };
-            return sphere.before_hit([&leg.ends[1 - hit], &leg.ends[hit]], times, normal, rng);
+        if let Some((sphere, normal)) = self.near_wall(leg) {
+            return sphere.above([start, end], [before, after], normal, rng);
         }
         // The last sliver of a bisection has no extent.
         if leg.within.is_some_and(|band| dot(start, &normal(band)).min(dot(end, &normal(band))) <= ROUNDING) {
@@ -211,7 +211,7 @@ impl Cables for Hemispheres {
         let (ends, survival) = ([&leg.ends[0][..], &leg.ends[1]], self.survival(&leg));
         if survival < 1.0 - ROUNDING {
             // It must keep off another wall. Short enough parts of it are far from one of the two.
-            let survival = if self.passage(&leg).is_some() { ROUNDING } else { survival };
+            let survival = if self.near_wall(&leg).is_some() { survival.max(ROUNDING) } else { survival };
             if survival == 0.0 || leg.t < SHORTEST || self.crossing(ends, leg.t, inward) < ROUNDING * survival {
                 legs.push(leg);
                 return None;

@@ -148,24 +148,39 @@ fn first_hits_on_spheres_have_the_law_that_bisection_gives() {
                     .follow(Leg::free(a.clone(), b.clone(), t), halves[0], 1.0 - 1e-16, &mut rng, &mut legs)
                     .unwrap();
                 let (time, hit) = (legs[..exit].iter().map(|leg| leg.t).sum::<f64>(), legs[exit].ends[0].clone());
-                let mut left = 0.6 * time;
-                let leg =
-                    legs.iter().find(|leg| (left < leg.t, left -= if left < leg.t { 0.0 } else { leg.t }).0).unwrap();
-                let middle = cables.value(leg, left, leg.t - left, &mut rng);
-                let second = legs[..exit]
-                    .iter()
-                    .find_map(|leg| cables.follow(leg.clone(), halves[1], rng.uniform(), &mut rng, &mut parts));
+                legs.truncate(exit);
+                // The first value leaves a long leg that ends near the wall.
+                let [late, middle] = [0.95, 0.6].map(|share| {
+                    let mut left = share * time;
+                    let index = legs.iter().position(|leg| left < leg.t || (left -= leg.t, false).1).unwrap();
+                    let (leg, after) = (legs[index].clone(), legs[index].t - left);
+                    let spin = cables.value(&leg, left, after, &mut rng);
+                    legs.splice(index..=index, leg.split(spin.clone(), left, after));
+                    spin
+                });
+                let mut ask = |leg: &Leg| cables.follow(leg.clone(), halves[1], rng.uniform(), &mut rng, &mut parts);
+                let second = legs.iter().find_map(&mut ask);
                 let share = second.map_or(1.0, |exit| parts[..exit].iter().map(|leg| leg.t).sum::<f64>() / time);
                 let strays = [
                     chord_squared(&hit, &a) / time,
                     chord_squared(&hit, &b) / (t - time),
                     chord_squared(&middle, &hit) / time,
                 ];
-                [time, hit[1], middle[0] / time.sqrt(), middle[1], share, strays[0], strays[1], strays[2]]
+                [
+                    time,
+                    hit[1],
+                    late[0] / time.sqrt(),
+                    middle[0] / time.sqrt(),
+                    middle[1],
+                    share,
+                    strays[0],
+                    strays[1],
+                    strays[2],
+                ]
             };
             Vec::from_iter((0..20_000).map(&mut draw))
         });
-        for k in 0..8 {
+        for k in 0..9 {
             let [first, second] = rows.each_ref().map(|rows| Vec::from_iter(rows.iter().map(|row| row[k])));
             assert!(same_law(first, second) > THRESHOLD, "{sphere:?} at {t} with {sizes:?}, column {k}");
         }

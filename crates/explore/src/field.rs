@@ -69,6 +69,12 @@ pub trait Sample: Model {
             let norm = if let Kind::Vectors { .. } = kind { dot(spin, spin).sqrt() } else { 1.0 };
             spin.iter_mut().for_each(|part| *part = if kind == Kind::Angles { wrap(*part) } else { *part / norm });
         }
+        if let Bridges::Jumps(generator) = self.bridges() {
+            for edge in graph.edges() {
+                let [tail, head] = graph.ends(edge).map(|end| values[end]);
+                generator.check_bridge(tail, head, graph.length(edge) / self.beta())?;
+            }
+        }
         Ok(Field::new(self, values, self.key(seed)))
     }
 }

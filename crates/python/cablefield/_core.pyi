@@ -26,6 +26,7 @@ __all__ = [
     "ask",
     "band_survival",
     "bridges",
+    "estimate_text",
     "fresh_seed",
     "half_circle_survival",
     "log_circle_kernel",

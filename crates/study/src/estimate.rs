@@ -34,8 +34,8 @@ fn null_as_nan<'de, D: serde::Deserializer<'de>>(source: D) -> Result<f64, D::Er
 }
 
 impl Estimate {
-    /// The estimate, and what must be said of it. An event's mean is a probability.
-    pub(crate) fn judge(analysis: &Analysis, is_event: bool) -> (Self, Option<String>) {
+    /// The estimate, and what must be said of it. An event's mean is a probability. Exact draws cannot disagree or drift.
+    pub(crate) fn judge(analysis: &Analysis, is_event: bool, is_exact: bool) -> (Self, Option<String>) {
         let Analysis { mean, error, tau, rhat, rows } = *analysis;
         let (samples, rarer) = (analysis.effective_rows(), (mean.min(1.0 - mean) * rows as f64).round());
         let (supported, warning) = if rows == 0 {
@@ -51,7 +51,7 @@ impl Estimate {
                     "{seen} seen in {rows} sweeps; if those are independent, {what} is below {bound:.1e} with 95% confidence"
                 )),
             )
-        } else if rhat > RHAT_LIMITS[1] && rows >= 100 {
+        } else if rhat > RHAT_LIMITS[1] && rows >= 100 && !is_exact {
             (
                 false,
                 Some(format!(
@@ -73,7 +73,7 @@ impl Estimate {
         } else {
             (
                 true,
-                (rhat > RHAT_LIMITS[0])
+                (rhat > RHAT_LIMITS[0] && !is_exact)
                     .then(|| format!("R-hat = {rhat:.3} is above {}: run longer before publishing", RHAT_LIMITS[0])),
             )
         };
@@ -81,12 +81,16 @@ impl Estimate {
     }
 
     pub(crate) fn chains_disagree(&self) -> bool {
-        self.rhat > RHAT_LIMITS[1]
+        self.rhat > RHAT_LIMITS[1] && self.error.is_none()
     }
 
     /// How many errors it is from an exact value. It is infinite if it has no error.
     pub fn z_score(&self, exact: f64) -> f64 {
-        if self.mean == exact && self.error.is_some() { 0.0 } else { (self.mean - exact) / self.error.unwrap_or(0.0) }
+        match self.error {
+            None => f64::INFINITY.copysign(self.mean - exact),
+            Some(_) if self.mean == exact => 0.0,
+            Some(error) => (self.mean - exact) / error,
+        }
     }
 }
 

@@ -56,6 +56,10 @@ pub(crate) fn next_look(records: &[&Record]) -> u64 {
     records.iter().map(|record| record.goal.max(record.sweeps)).fold(FIRST_LOOK, u64::max)
 }
 
+fn are_exact(records: &[&Record]) -> bool {
+    records.iter().any(|record| record.is_exact)
+}
+
 impl Layout {
     fn analyse(&self, records: &[&Record], index: usize) -> (Analysis, Bins) {
         let series: Vec<_> = records.iter().map(|record| &record.series[index]).collect();
@@ -68,7 +72,10 @@ impl Layout {
     /// How many times longer the chains must be for the first observable to have the `wanted` relative error.
     pub fn shortfall(&self, records: &[&Record], wanted: f64) -> f64 {
         let analysis = self.analyse(records, 0).0;
-        let error = Estimate::judge(&analysis, self.observables[0].is_event).0.error.unwrap_or(f64::INFINITY);
+        let error = Estimate::judge(&analysis, self.observables[0].is_event, are_exact(records))
+            .0
+            .error
+            .unwrap_or(f64::INFINITY);
         (error / (wanted * analysis.mean.abs()).max(f64::MIN_POSITIVE))
             .powi(2)
             .max(FIRST_LOOK as f64 / analysis.effective_rows())
@@ -125,7 +132,7 @@ impl Layout {
         let (mut observables, mut series) = (IndexMap::new(), IndexMap::new());
         for (index, observable) in self.observables.iter().enumerate() {
             let (analysis, bins) = self.analyse(records, index);
-            let (estimate, warning) = Estimate::judge(&analysis, observable.is_event);
+            let (estimate, warning) = Estimate::judge(&analysis, observable.is_event, are_exact(records));
             series.extend(keep_series.then(|| (observable.name.clone(), bins)));
             warnings.extend(warning.map(|warning| format!("{}: {warning}", observable.name)));
             let error = estimate.error.filter(|_| unsettled.is_none());
@@ -135,7 +142,7 @@ impl Layout {
         for (index, name) in self.maps.iter().enumerate() {
             let chains: Vec<_> = records.iter().filter_map(|record| record.maps.get(index)).collect();
             let mut map = Batches::merge(&chains, self.vertices);
-            if unsettled.is_some() || observables.values().any(Estimate::chains_disagree) {
+            if unsettled.is_some() || (!are_exact(records) && observables.values().any(Estimate::chains_disagree)) {
                 map.error = None;
                 warnings.push(format!("the map of {name} has no errors, since the chains disagree or drift"));
             } else if map.error.is_none() {
@@ -148,7 +155,7 @@ impl Layout {
             weight: self.weight.clone(),
             beta: self.beta,
             seed: self.seed,
-            update: if records.iter().any(|record| record.is_exact) { "exact" } else { &self.update }.to_string(),
+            update: if are_exact(records) { "exact" } else { &self.update }.to_string(),
             chains: records.len(),
             warmup: warm_ups().map(|warm_up| warm_up.steps).max().unwrap_or(0),
             sweeps: common_sweeps(records),

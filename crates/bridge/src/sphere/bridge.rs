@@ -45,12 +45,11 @@ impl Sphere {
         noise
     }
 
-    /// Draws from the density ∝ exp(`pull`·z), on the sphere with N − 4 more dimensions than this one. With more, the
-    /// pull must be at least 1.
+    /// Draws from the density ∝ exp(−Σ slope·|end − z|²).
     #[inline]
-    pub(super) fn von_mises_fisher<const N: usize>(self, pull: [f64; N], rng: &mut Stream) -> [f64; N] {
-        let (kappa, power) = (dot(&pull, &pull).sqrt(), self.0 + N - 7);
-        let variance = kappa.recip();
+    fn von_mises_fisher(self, ends: &[[f64; 4]; 2], slopes: [f64; 2], rng: &mut Stream) -> [f64; 4] {
+        let pull: [f64; 4] = from_fn(|k| 2.0 * (slopes[0] * ends[0][k] + slopes[1] * ends[1][k]));
+        let kappa = dot(&pull, &pull).sqrt();
         loop {
             if kappa < 1.0 {
                 let spin = padded(&self.uniform(rng));
@@ -59,24 +58,18 @@ impl Sphere {
                 }
                 continue;
             }
-            let (spin, q) = stray(&pull.map(|part| part * variance), self.noise(rng), variance);
-            if q < 4.0 && (power == 0 || rng.uniform().powi(2) < (0..power).map(|_| 1.0 - q / 4.0).product()) {
+            let (spin, q) = stray(&pull.map(|part| part * kappa.recip()), self.noise(rng), kappa.recip());
+            if q < 4.0 && (self.0 == 3 || rng.uniform().powi(2) < 1.0 - q / 4.0) {
                 return spin;
             }
         }
-    }
-
-    /// Draws from the density ∝ exp(−Σ slope·|end − z|²).
-    #[inline]
-    fn between(self, ends: &[[f64; 4]; 2], slopes: [f64; 2], rng: &mut Stream) -> [f64; 4] {
-        self.von_mises_fisher(from_fn(|k| 2.0 * (slopes[0] * ends[0][k] + slopes[1] * ends[1][k])), rng)
     }
 
     /// Between near ends the tangents at 0 will do, and a bound accepts nearly every draw with no kernel at all.
     pub(super) fn short_bridge(self, [a, b]: [&[f64]; 2], times: [f64; 2], rng: &mut Stream) -> Spin {
         let (ends, rates) = ([padded(a), padded(b)], times.map(|t| 0.5 / t));
         loop {
-            let spin = self.between(&ends, rates.map(|rate| rate - BEND), rng);
+            let spin = self.von_mises_fisher(&ends, rates.map(|rate| rate - BEND), rng);
             let (chords, level) = (ends.map(|end| chord_squared(&end, &spin)), rng.exponential());
             let most = |k: usize| BEND * chords[k] + rates[k] * arc_excess(chords[k]);
             let shortfall = |k: usize| {
@@ -105,7 +98,7 @@ impl Sphere {
         let first = tangent(before);
         let second = if after == before { first } else { tangent(after) };
         loop {
-            let spin = self.between(&[padded(a), padded(b)], [-first.2, -second.2], rng);
+            let spin = self.von_mises_fisher(&[padded(a), padded(b)], [-first.2, -second.2], rng);
             let shortfall = |end: &[f64], own: f64, (q, height, slope): (f64, f64, f64)| {
                 height + slope * (chord_squared(end, &spin) - q) - self.log_kernel(own, end, &spin)
             };

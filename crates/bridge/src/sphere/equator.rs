@@ -1,4 +1,4 @@
-//! Where a short bridge first meets an equator, and its path until then.
+//! Where a short bridge first meets an equator, and bridges that stay above one.
 //!
 //! From a, at the height aₙ above the equator, the path first meets it at w and s with density ∝ aₙ G_s(|a − w|²), where
 //! G = −∂p/∂q. Both p_t and 2t·G_t are close to the Gaussian of the chord, γ_t(q) = (2πt)^(−m/2) exp(−q/2t): the
@@ -67,36 +67,45 @@ impl Sphere {
         }
     }
 
-    /// Draws the spin of a path that is `before` from its start `a`, and `after` from its first hit `w`.
+    /// That of the kernel less its mirror image, which is at the squared chord `q + further`. It is a mean of those of G.
+    fn killed_excess(self, t: f64, q: f64, further: f64) -> f64 {
+        let fall = further / (2.0 * t);
+        if fall < 1e-4 {
+            return self.flux_excess(t, q + further / 2.0);
+        }
+        let [near, far] = [q, q + further].map(|q| self.kernel_excess(t, q));
+        near + ((far - near - fall).exp_m1() / (-fall).exp_m1()).ln()
+    }
+
+    /// Draws the spin of a bridge that stays above the equator, at these times from its ends, which may be on it.
     ///
-    /// As in flat space, the height is the norm of three coordinates of a bridge that has two more.
-    pub(crate) fn before_hit(
-        self,
-        [a, w]: [&[f64]; 2],
-        [before, after]: [f64; 2],
-        normal: [f64; 2],
-        rng: &mut Stream,
-    ) -> Spin {
-        let (a, w, normal): ([f64; 6], [f64; 6], [f64; 6]) = (padded(a), padded(w), padded(&normal));
+    /// As in flat space, the height is the norm of three coordinates of a bridge that has two more. The angle between
+    /// its two ends in those three is drawn with it.
+    pub(crate) fn above(self, ends: [&[f64]; 2], times: [f64; 2], normal: [f64; 2], rng: &mut Stream) -> Spin {
+        let (ends, normal): ([[f64; 6]; 2], [f64; 6]) = (ends.map(padded), padded(&normal));
+        let (heights, half_dimension) = (ends.map(|end| dot(&end, &normal).max(0.0)), (self.0 + 1) as f64 / 2.0);
+        let flat = across(from_fn(|k| ends[0][k] / times[0] + ends[1][k] / times[1]), &normal);
+        let ([a, b], along) = ([0, 1].map(|k| heights[k] / times[k]), dot(&flat, &flat));
+        let most = (along + (a + b) * (a + b)).sqrt();
         loop {
-            let drawn: [f64; 6] = self.von_mises_fisher(from_fn(|k| a[k] / before + w[k] / after), rng);
-            let along = dot(&drawn, &normal);
-            let height = (along * along + dot(&drawn[4..], &drawn[4..])).sqrt();
-            let spin: [f64; 4] = from_fn(|k| drawn[k] + (height - along) * normal[k]);
-            let ([first, second], further) =
-                ([a, w].map(|end| chord_squared(&end, &spin)), 4.0 * dot(&a, &normal) * height);
-            // That of the kernel less its mirror image, which is a mean of those of G.
-            let killed_excess = || {
-                let [near, far] = [first, first + further].map(|q| self.kernel_excess(before, q));
-                let fall = further / (2.0 * before);
-                near + ((far - near - fall).exp_m1() / (-fall).exp_m1()).ln()
-            };
-            // Beyond 80 times its duration, the image adds nothing to that mean.
-            let reach = first + further.min(80.0 * before);
-            let level = rng.exponential() - before - after;
-            if level > -least_excess(before, reach) - least_excess(after, second)
-                || level > -killed_excess() - self.flux_excess(after, second)
-            {
+            let cosine = 2.0 * rng.uniform() - 1.0;
+            let lift = ((a - b) * (a - b) + 2.0 * a * b * (1.0 + cosine)).sqrt();
+            let kappa = (along + lift * lift).sqrt();
+            let (drawn, q) =
+                stray::<6>(&from_fn(|k| (flat[k] + lift * normal[k]) / kappa), self.noise(rng), kappa.recip());
+            // The mass of von Mises and Fisher's law, and the part of its density that the Gaussian lacks.
+            let loss = 2.0 * a * b * (1.0 - cosine) / (most + kappa);
+            let weight = half_dimension * (loss / kappa).ln_1p() - loss + (half_dimension - 1.0) * (-q / 4.0).ln_1p();
+            let level = rng.exponential() + weight - times[0] - times[1];
+
+            let own = dot(&drawn, &normal);
+            let height = (own * own + dot(&drawn[4..], &drawn[4..])).sqrt();
+            let spin: [f64; 4] = from_fn(|k| drawn[k] + (height - own) * normal[k]);
+            let (chords, further) = (ends.map(|end| chord_squared(&end, &spin)), heights.map(|own| 4.0 * own * height));
+            // Beyond 80 times its duration, an image adds nothing to the mean.
+            let least = |k: usize| least_excess(times[k], chords[k] + further[k].min(80.0 * times[k]));
+            let excess = |k: usize| self.killed_excess(times[k], chords[k], further[k]);
+            if q < 4.0 && (level + least(0) + least(1) > 0.0 || level + excess(0) + excess(1) > 0.0) {
                 return Spin::from_buf_and_len(spin, self.0);
             }
         }
