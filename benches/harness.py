@@ -53,6 +53,17 @@ def programs() -> dict[str, str]:
     return found
 
 
+@cache
+def package() -> Any:
+    """The Python package, held to one thread. Its pool is made at the first large job."""
+    import cablefield
+
+    os.environ["RAYON_NUM_THREADS"] = "1"
+    cablefield.GFF("box:513x513").sample(0)
+    del os.environ["RAYON_NUM_THREADS"]
+    return cablefield
+
+
 def ours(
     job: str,
     graph: str,

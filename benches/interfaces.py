@@ -1,21 +1,17 @@
 """The command and Python beside Rust; pictures, files and stored runs."""
 
-import os
 import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
 from functools import partial
 
-from harness import HERE, SCRATCH, Row, execute, least_ns, ours, wall_ns
+from harness import HERE, SCRATCH, Row, execute, least_ns, ours, package, wall_ns
 
 
 def interfaces() -> Iterator[Row]:
     """Python and the command on one thread, against the same work in Rust: ns for a vertex."""
-    import cablefield as cf
-
-    # It sizes the pool that Python's calls share. The command is given --threads.
-    os.environ["RAYON_NUM_THREADS"] = "1"
+    cf = package()
     gff, villain = cf.GFF("box:2049x2049"), cf.Villain("torus:256x256", 0.752)
     rust = ours("first_passage", "box:2049x2049")
 
@@ -56,7 +52,6 @@ def interfaces() -> Iterator[Row]:
         small / 1000,
         20_000,
     )
-    del os.environ["RAYON_NUM_THREADS"]
 
 
 def writers() -> Iterator[Row]:

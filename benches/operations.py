@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from harness import SCRATCH, Row, least_ns, planar_edges, write_edges
+from harness import SCRATCH, Row, least_ns, package, planar_edges, write_edges
 from scipy import io
 
 
@@ -26,8 +26,7 @@ def after(prepare: Callable[[], Any], work: Callable[[Any], object]) -> float:
 
 def operations() -> Iterator[Row]:
     """Operations on a free field of 385² with a set, against drawing both: ns for a vertex."""
-    import cablefield as cf
-
+    cf = package()
     gff, size = cf.GFF("box:385x385"), 385**2
     rng = np.random.default_rng(0)
     points = gff.graph.point(rng.integers(size, size=size), rng.random(size))
@@ -72,8 +71,7 @@ def operations() -> Iterator[Row]:
 
 def formats() -> Iterator[Row]:
     """Reading and writing a planar network of 10⁵ vertices, against reading its CSV: ns for an edge."""
-    import cablefield as cf
-
+    cf = package()
     tails, heads, lengths = planar_edges(100_000)
     graph, folder = (
         cf.Graph(write_edges("roads", tails, heads, lengths)),
@@ -110,8 +108,7 @@ def formats() -> Iterator[Row]:
 
 def pictures() -> Iterator[Row]:
     """Making and saving a picture, against a second: ms."""
-    import cablefield as cf
-
+    cf = package()
     scan = cf.scan(cf.Villain, ["torus:4x4", "torus:8x8"], [0.6, 0.7, 0.8], sweeps=500)
     near, far, network = (
         cf.GFF(name) for name in ("box:65x65", "box:1000x1000", "triangular:300x300")

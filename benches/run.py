@@ -3,7 +3,7 @@
     python benches/run.py [SECTION ...]
 
 It needs g++, GNU time, and `pip install . --group dev`. The sections `network` and `peers` are skipped without scikit-sparse and
-pyalps. Everything runs on one thread unless a row says otherwise, but for files, pictures and `operations`. Leave the machine alone meanwhile.
+pyalps. Everything runs on one thread unless a row says otherwise, but for `writers` and `readers`. Leave the machine alone meanwhile.
 """
 
 import os

@@ -112,6 +112,10 @@ impl Page {
             }
         }
         let is_nested = self.nested.contains(&self.layers.len());
+        if self.layers.is_empty() {
+            // Most fields are asked for one set, or about two halves. Room for more layers would be wasted.
+            self.layers.reserve_exact(if cuts.is_some() { 1 } else { 2 });
+        }
         self.layers.push(Layer { question, whole, left, cuts, is_nested });
     }
 
