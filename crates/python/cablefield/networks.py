@@ -129,7 +129,7 @@ def _measured(edges: list[Any], length: str | None, conductance: str | None) -> 
     if name is None:
         for key, value in chain.from_iterable(edge[2].items() for edge in edges):
             if isinstance(value, numbers.Real) and not isinstance(value, bool):
-                raise ValueError(
+                raise ValueError(  # noqa: TRY004, since no argument has a wrong type
                     f"the edges have no 'length', and {key!r} has numbers: say what "
                     f"they are with length={key!r} or conductance={key!r}, or give "
                     "length='unit'"

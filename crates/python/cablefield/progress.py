@@ -41,7 +41,7 @@ class Meter:
         sys.stderr.flush()
         self.width = len(line)
 
-    def __enter__(self) -> "Meter":
+    def __enter__(self) -> "Meter":  # noqa: PYI034, since Python 3.10 has no Self
         return self
 
     def __exit__(self, *_: object) -> None:

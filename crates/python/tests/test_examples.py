@@ -37,4 +37,5 @@ def test_the_notebook_shows_its_pictures_and_its_table():
 )
 def test_the_python_of_a_page_runs(page, tmp_path):
     code = "\n".join(BLOCKS.findall(page.read_text()))
-    assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode == 0
+    run = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=False)
+    assert run.returncode == 0

@@ -1,5 +1,6 @@
 """Graphs from every source, their labels, and their potential theory."""
 
+import itertools
 import pickle
 from pathlib import Path
 from typing import Any
@@ -40,7 +41,7 @@ def test_a_lattice_has_tuples_for_labels_and_shaped_arrays(box: cf.Graph) -> Non
 
 def test_labels_of_any_type_survive() -> None:
     labels = [1, "1", (1,), (1, "a"), frozenset([2]), 2.5, int, "center", b"x", " 1"]
-    edges = [(a, b, 1.0) for a, b in zip(labels, labels[1:], strict=False)]
+    edges = [(a, b, 1.0) for a, b in itertools.pairwise(labels)]
     graph = cf.Graph.from_edges(edges, boundary={"1": 0.3})
     for own in graph, pickle.loads(pickle.dumps(graph)), graph.subdivide(2):
         assert own.vertices[: len(labels)] == labels

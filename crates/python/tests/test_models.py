@@ -43,6 +43,13 @@ def test_fields_have_their_shape_and_pickle(held, make, spin):
     cluster = field.cluster("center")
     copy = pickle.loads(pickle.dumps(cluster))
     assert copy.field.model == model and copy.length == cluster.length
+    assert cluster.picture().png()
+    if isinstance(model, (cf.DiluteIsing, cf.DilutePotts)):
+        # Only a colour has a mirror image.
+        with pytest.raises(ValueError, match="can be reflected"):
+            field.reflect(field.cluster(next(v for v in inner if inner[v] == 0)))
+        cluster = field.cluster(next(v for v in inner if inner[v] != 0))
+    assert model.name == "chain" or field.reflect(cluster)
 
 
 @pytest.mark.parametrize(("make", "spin"), WITH_CABLES)

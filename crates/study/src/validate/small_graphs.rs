@@ -42,7 +42,7 @@ struct Torus {
     edge_cosine: f64,
 }
 
-const SWEEPS: u64 = 50_000;
+const SWEEPS: u64 = 100_000;
 
 fn reference() -> Result<Reference> {
     serde_json::from_str(include_str!("small_graphs.json")).map_err(|error| invalid!("{error}"))
