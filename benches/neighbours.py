@@ -80,12 +80,13 @@ def observables() -> Iterator[Row]:
         for name in names.split():
             yield name, ours(name, graph, CRITICAL["villain"]), bare
     dilute = partial(ours, graph="box:129x129", **MODELS["dilute Ising"])
+    bare = dilute("none")
     for name in ("magnetisation", "occupation", "connected"):
-        yield f"{name}, dilute Ising", dilute(name), dilute("none")
+        yield f"{name}, dilute Ising", dilute(name), bare
 
 
 def shapes() -> Iterator[Row]:
-    """Graphs that nothing was tuned to, against a box of 513²: ns for an edge."""
+    """Graphs of other shapes, against a box of 513²: ns for an edge."""
     rng, size = np.random.default_rng(0), 100_000
     stubs = np.sort(rng.permutation(np.arange(size).repeat(3)).reshape(2, -1), axis=0)
     leaves, roads = np.arange(1, 1_000_001), planar_edges(size)

@@ -7,7 +7,7 @@
 use crate::path::Path;
 use crate::track::Track;
 use cablefield_bridge::{Band, Space, Spin};
-use cablefield_graph::{BLOCK, BLOCK_WORDS, Edge, End, Graph, Spot, Subset};
+use cablefield_graph::{BLOCK, Edge, End, Graph, Spot, Subset};
 use cablefield_numerics::{Bits, bits};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -152,8 +152,7 @@ impl Patchwork {
         for ((&band, inside), block) in
             bands.iter().zip(inside).flat_map(|own| (0..graph.block_count()).map(move |block| (own, block)))
         {
-            let [tails, heads] = graph.gather_bits(block, inside);
-            bits::for_each(&std::array::from_fn::<_, BLOCK_WORDS, _>(|k| tails[k] & heads[k]), |slot| {
+            bits::for_each(&graph.edges_within(block, inside), |slot| {
                 let edge = Edge::of(block, slot);
                 let stays = match answers.as_ref().filter(|_| !is_cut.contains(edge.index())) {
                     Some(answers) => answers[self.of_edge[edge.index()] as usize].contains(edge.index()),

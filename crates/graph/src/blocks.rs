@@ -201,6 +201,14 @@ impl Graph {
         masks
     }
 
+    /// The edges of a block with both ends among `vertices`.
+    #[inline]
+    #[doc(hidden)]
+    pub fn edges_within(&self, block: usize, vertices: &Bits) -> BlockMask {
+        let [tails, heads] = self.gather_bits(block, vertices);
+        std::array::from_fn(|k| tails[k] & heads[k])
+    }
+
     /// Adds each slot's `flow` to `charges` at the tail of its edge, and takes it from the head. It must be 0 at
     /// empty slots.
     #[inline(always)]

@@ -34,7 +34,7 @@ impl Bits {
     /// Takes `index` out.
     #[inline(always)]
     pub fn remove(&mut self, index: usize) {
-        self.words[index / 64] &= !(1 << (index % 64));
+        remove(&mut self.words, index);
     }
 
     /// The number of indices in the set.
@@ -70,6 +70,12 @@ pub fn contains(words: &[u64], index: usize) -> bool {
 #[inline(always)]
 pub fn insert(words: &mut [u64], index: usize) {
     words[index / 64] |= 1 << (index % 64);
+}
+
+/// Clears bit `index` of `words`.
+#[inline(always)]
+pub fn remove(words: &mut [u64], index: usize) {
+    words[index / 64] &= !(1 << (index % 64));
 }
 
 /// The number of set bits.

@@ -67,7 +67,7 @@ impl Sphere {
 
     /// ln p_t as a function of the squared chord q = |a − b|². It is concave.
     pub fn log_kernel_at_chord(self, t: f64, q: f64) -> f64 {
-        self.log_kernel_at(t, 2.0 * (q.sqrt() / 2.0).min(1.0).asin())
+        self.log_kernel_at(t, angle_of_chord(q))
     }
 
     fn by_modes(self, t: f64, x: f64) -> f64 {
@@ -157,14 +157,23 @@ impl SpinSpace for Sphere {
     fn misses_mirror(&self, t: f64, a: &[f64], b: &[f64], normal: &[f64], u: f64) -> bool {
         let (near, further, level) = (chord_squared(a, b), 4.0 * dot(a, normal) * dot(b, normal), u.ln());
         let (far, fall) = (near + further, further / (2.0 * t));
-        if level > BEND * further - fall || level * (1.0 - far / 4.0) < -fall {
-            return level > BEND * further - fall;
+        if level > BEND * further - fall {
+            return true;
         }
-        let [d, e] = [far, near].map(|q| 2.0 * (q.sqrt() / 2.0).min(1.0).asin());
+        if level * (1.0 - far / 4.0) < -fall {
+            return false;
+        }
+        let [d, e] = [far, near].map(angle_of_chord);
         let flat = (e - d) * (e + d) / (2.0 * t);
         let stretch = |q: f64, d: f64| if q > 0.0 { d / (q * (1.0 - q / 4.0)).sqrt() } else { 1.0 };
         level > flat
             && (level > flat + (stretch(far, d) / stretch(near, e)).ln()
                 || level > self.log_kernel_at(t, d) - self.log_kernel_at(t, e))
     }
+}
+
+/// The angle between two unit vectors whose squared distance is `q`.
+#[inline]
+fn angle_of_chord(q: f64) -> f64 {
+    2.0 * (q.sqrt() / 2.0).min(1.0).asin()
 }

@@ -223,7 +223,7 @@ impl Page {
     pub fn adopt(&mut self, edge: Edge, history: History) {
         bits::insert(&mut self.has_own, edge.slot());
         bits::insert(&mut self.known, edge.slot());
-        self.merely_left[edge.slot() / 64] &= !(1 << (edge.slot() % 64));
+        bits::remove(&mut self.merely_left, edge.slot());
         self.own.insert(edge.slot() as u16, history);
     }
 

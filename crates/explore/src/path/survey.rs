@@ -30,7 +30,10 @@ impl Path {
         let blocks = memory.pages.iter_mut().zip(open.words_mut().as_chunks_mut().0).enumerate();
         threads::map_with(self.values.len(), blocks, Room::default, |room, (block, (page, open))| {
             let mut candidates = [NONE; 2];
-            candidates.iter_mut().zip(inside).for_each(|(edges, inside)| *edges = self.candidates(block, inside));
+            candidates
+                .iter_mut()
+                .zip(inside)
+                .for_each(|(edges, inside)| *edges = self.graph.edges_within(block, inside));
             if candidates == [NONE; 2] {
                 return;
             }
@@ -64,7 +67,7 @@ impl Path {
         let (question, size) = (Question { band, key }, self.values.len());
         let blocks = memory.pages.iter_mut().zip(open.words_mut().as_chunks_mut().0).enumerate();
         threads::map_with(size, blocks, Room::default, |room, (block, (page, open))| {
-            *open = match (self.candidates(block, inside), page) {
+            *open = match (self.graph.edges_within(block, inside), page) {
                 (NONE, _) => NONE,
                 (candidates, None) => self.survey_free(block, &[band], None, key, candidates, room),
                 (candidates, Some(page)) => self.survey(block, page, question, candidates, room),
@@ -78,12 +81,6 @@ impl Path {
                 .then(|| (block, self.cut_block(block, page.get_or_insert_default(), question, open, touched, room)))
         });
         Subset::from_patches(&self.graph, &reached, patches.into_iter().flatten())
-    }
-
-    /// The edges of a block with both ends `inside`.
-    fn candidates(&self, block: usize, inside: &Bits) -> BlockMask {
-        let [tails, heads] = self.graph.gather_bits(block, inside);
-        mask(|k| tails[k] & heads[k])
     }
 
     /// Which of the `edges` of a block stay in their band, if nothing is known of them but a band that they have `left`.

@@ -105,8 +105,7 @@ impl Trail {
         let (memory, place) = self.note(Question::Stays(band), inside);
         let (memory, blocks) = (&*memory, open.words_mut().as_chunks_mut::<BLOCK_WORDS>().0.iter_mut().enumerate());
         threads::map_with(WORK * self.graph.edge_count(), blocks, Legs::default, |scratch, (block, open)| {
-            let [tails, heads] = self.graph.gather_bits(block, inside);
-            bits::for_each(&std::array::from_fn::<_, BLOCK_WORDS, _>(|k| tails[k] & heads[k]), |slot| {
+            bits::for_each(&self.graph.edges_within(block, inside), |slot| {
                 let edge = Edge::of(block, slot);
                 let is_blank = !memory.edges.contains_key(&edge)
                     && !memory.surveys[..place].iter().any(|survey| survey.concerns(self.graph.ends(edge)));
