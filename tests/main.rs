@@ -7,6 +7,7 @@ mod laws;
 mod models;
 mod planted_faults;
 mod properties;
+mod saving;
 mod updates;
 
 use cablefield::statistics::{THRESHOLD, z_test};

@@ -85,10 +85,7 @@ fn a_resampling_that_ignores_the_boundary_values_is_caught() {
                 return field.at(x);
             }
             let outside = set.complement_with(|_, _, _, value| at_cut(value).into(), |held| held)?;
-            cablefield::Bridges::Brownian
-                .model_on(cablefield::Kind::Heights, &outside, 1.0)?
-                .sample(seed)?
-                .at(outside.locate_from_parent(x).unwrap())
+            gff.on_complement(&outside)?.sample(seed)?.at(outside.locate_from_parent(x).unwrap())
         };
         Check::distribution(
             "",

@@ -25,6 +25,8 @@ fn spare_jumps(expected: f64) -> usize {
 #[derive(Clone, Debug)]
 pub struct Generator {
     first: i32,
+    /// The rates as they were given, and as they are once balanced.
+    rows: Vec<Vec<f64>>,
     rates: DMatrix<f64>,
     law: Vec<f64>,
     /// λ, the largest rate of leaving a state, and for each entry in turn its powers of 1 + Q/λ, each over its factorial.
@@ -80,7 +82,7 @@ impl Generator {
         let series = (0..count * count)
             .map(|entry| powers.iter().map(|power| power[(entry / count, entry % count)]).collect())
             .collect();
-        Ok(Self { first: 0, rates, law, pace, series })
+        Ok(Self { first: 0, rows: rows.to_vec(), rates, law, pace, series })
     }
 
     /// The dilute Potts chain: each of `q` colours goes to the vacant state 0 at the rate `leave`, and that to each
@@ -112,6 +114,11 @@ impl Generator {
     #[doc(hidden)]
     pub fn rates(&self) -> impl Iterator<Item = f64> {
         self.rates.iter().copied()
+    }
+
+    /// The rows of Q, as they were given.
+    pub fn rows(&self) -> &[Vec<f64>] {
+        &self.rows
     }
 
     /// μ, state by state.

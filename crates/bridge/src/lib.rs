@@ -37,4 +37,4 @@ pub use stays::Gaps;
 pub use survival::{band_survival, half_circle_survival};
 pub use vectors::{Hemispheres, SpinSpace, chord_squared, dot, longitude, normalised, random_direction, reflected};
 pub use weight::Weight;
-pub use winding::{lift_head, lift_heads};
+pub use winding::{lift_head, lift_heads, wound_head};

@@ -14,7 +14,7 @@ const ROUNDING: f64 = 1e-9;
 
 /// A weight w that is positive, even and non-increasing on [0, π].
 #[derive(Clone)]
-pub struct Weight(pub(crate) Form);
+pub struct Weight(pub(crate) Form, Option<Arc<[[f64; 2]]>>);
 
 #[derive(Clone)]
 pub(crate) enum Form {
@@ -26,10 +26,10 @@ pub(crate) enum Form {
 
 impl Weight {
     /// The heat kernel of the circle.
-    pub const VILLAIN: Self = Self(Form::Villain);
+    pub const VILLAIN: Self = Self(Form::Villain, None);
 
     /// exp(cos θ / t).
-    pub const XY: Self = Self(Form::Xy);
+    pub const XY: Self = Self(Form::Xy, None);
 
     /// The weight of an edge of duration 1, as a function of the angle. One of duration t has its power 1/t.
     ///
@@ -43,7 +43,7 @@ impl Weight {
     pub fn from_fn(weight: impl Fn(f64) -> f64 + Send + Sync + 'static) -> Result<Self> {
         let angles = (0..=2 * CHECKS).map(|k| PI * (k as f64 / CHECKS as f64 - 1.0));
         folded(&angles.map(|angle| [angle, weight(angle)]).collect::<Vec<_>>())?;
-        Ok(Self(Form::Own(Arc::new(move |angle| weight(angle).ln()))))
+        Ok(Self(Form::Own(Arc::new(move |angle| weight(angle).ln())), None))
     }
 
     /// As [`Weight::from_fn`], from rows of an angle and its weight. They cover [0, π], and may go round the circle.
@@ -58,13 +58,19 @@ impl Weight {
         };
         let slopes: Vec<f64> = [0.0].into_iter().chain((1..x.len() - 1).map(slope)).chain([0.0]).collect();
         let top = y[0];
-        Ok(Self(Form::Own(Arc::new(move |angle| {
+        let log_weight = move |angle| {
             let k = x[1..x.len() - 1].partition_point(|&knot| knot <= angle);
             let (width, rise) = (x[k + 1] - x[k], y[k + 1] - y[k]);
             let (share, first, last) = ((angle - x[k]) / width, slopes[k] * width, slopes[k + 1] * width);
             let cubic = (3.0 * rise - 2.0 * first - last) + share * (first + last - 2.0 * rise);
             (y[k] - top) + share * (first + share * cubic)
-        }))))
+        };
+        Ok(Self(Form::Own(Arc::new(log_weight)), Some(rows.into())))
+    }
+
+    /// The rows that it was made from, if it is [`Weight::from_table`].
+    pub fn table(&self) -> Option<&[[f64; 2]]> {
+        self.1.as_deref()
     }
 
     /// Whether it is [`Weight::XY`], whose bonds for two axes at right angles are independent.

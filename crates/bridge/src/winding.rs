@@ -1,6 +1,6 @@
 //! The winding of a circle bridge: it ends at the lift b + 2πn with weight γ_t(b + 2πn − a).
 //!
-//! The winding of an edge is a function of a key and of the edge's index, so it is never stored.
+//! The winding of an edge is a function of a key and of the edge's index, so only a saved field stores it.
 
 use crate::circle::{image_sum, images, whole_turns};
 use crate::stays::{load, narrowed, uniforms};
@@ -29,6 +29,12 @@ pub fn lift_head(tail: f64, head: f64, t: f64, key: Key, index: u64) -> f64 {
     let mut left = u * (1.0 + image_sum(t, rise)) - 1.0;
     let drawn = images(t, rise).take_while(|image| (left >= 0.0, left -= image.1).0).last();
     drawn.map_or(nearest, |(turns, _)| nearest + TAU * turns)
+}
+
+/// The lift of `head` that is this many turns beyond the one nearest to `tail`. [`lift_head`] gives one of these, to the bit.
+#[inline]
+pub fn wound_head(tail: f64, head: f64, turns: f64) -> f64 {
+    head - whole_turns(head - tail) * TAU + TAU * turns
 }
 
 /// An integer with weight exp(−(n − centre)²/2σ²), for σ ≥ 1 and |centre| ≤ ½, from a two-sided geometric proposal.

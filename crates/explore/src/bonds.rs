@@ -3,11 +3,12 @@
 //! Two axes at right angles have the paper's joint law, which for XY and O(n) is independence. Other axes have no
 //! joint law in the model, and are drawn independently.
 
+use crate::revealed::{Exploration, Revealed};
 use cablefield_bridge::{Band, Weight};
 use cablefield_graph::Graph;
-use cablefield_numerics::{Bits, Key};
+use cablefield_numerics::{Bits, Key, Result};
 use cablefield_sample::open_bonds;
-use std::f64::consts::PI;
+use std::f64::consts::{FRAC_PI_2, PI};
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// Axes are told apart to one part in this many of a half turn.
@@ -44,6 +45,25 @@ impl Bonds {
             });
         drawn.push((number(axis), open.clone()));
         open
+    }
+
+    /// The open edges of each axis that has been asked about.
+    pub fn revealed(&self) -> Revealed {
+        let mut revealed = Revealed::nothing(self.key, 0);
+        for (number, open) in self.drawn.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+            let axis = PI * f64::from(*number) / f64::from(AXES);
+            let half = Band { low: axis - FRAC_PI_2, high: axis + FRAC_PI_2 };
+            revealed.explorations.push(Exploration::of_stayed(half, open));
+        }
+        revealed
+    }
+
+    /// Takes over the bonds that others had revealed.
+    pub fn restore(&mut self, revealed: Revealed) -> Result<()> {
+        let open =
+            |own: &Exploration| (number((own.band.low + own.band.high) / 2.0), Arc::new(own.stayed(&self.graph)));
+        self.drawn = Mutex::new(revealed.explorations.iter().map(open).collect());
+        Ok(())
     }
 
     /// Draws the open edges of an axis, given those of the one `across` it.

@@ -8,10 +8,10 @@ use cablefield_numerics::{Bits, Result, bits};
 /// The clusters of a field, numbered from 0 in the order of their first vertices.
 #[derive(Clone, Debug)]
 pub struct Clusters {
-    field: Field,
-    bands: Vec<Band>,
-    labels: Vec<u32>,
-    count: usize,
+    pub(crate) field: Field,
+    pub(crate) bands: Vec<Band>,
+    pub(crate) labels: Vec<u32>,
+    pub(crate) count: usize,
 }
 
 impl Field {

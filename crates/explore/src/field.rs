@@ -1,7 +1,7 @@
 //! The field, and its values at points.
 
-use crate::Set;
 use crate::patchwork::Patchwork;
+use crate::strong_markov::Kept;
 use crate::track::Track;
 use cablefield_bridge::{Space, Spin, dot, wrap};
 use cablefield_graph::{Edge, End, Graph, Point, Spot};
@@ -17,6 +17,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 /// Its seed fixes the vertex values, and the rest only for the same questions in the same order.
 #[derive(Clone)]
 pub struct Field {
+    pub(crate) model: Arc<dyn Model>,
     pub(crate) graph: Graph,
     pub(crate) space: Space,
     pub(crate) kind: Kind,
@@ -27,7 +28,7 @@ pub struct Field {
     pub(crate) cables: Arc<Patchwork>,
     pub(crate) id: u64,
     /// The set that this field was resampled outside of or reflected on. It is a local set of this field too.
-    pub(crate) kept: Option<Arc<Set>>,
+    pub(crate) kept: Option<Arc<Kept>>,
 }
 
 /// A number that nothing else in this process has.
@@ -93,17 +94,37 @@ impl Field {
     /// The field with these spins at the vertices, which are as a chain of `model` reports them.
     #[doc(hidden)]
     pub fn new(model: &(impl Model + ?Sized), spins: Vec<f64>, key: Key) -> Self {
-        let (graph, kind, bridges, beta, spins) =
-            (model.graph().clone(), model.kind(), model.bridges(), model.beta(), Arc::new(spins));
-        let track = Track::new(&graph, kind, &bridges, beta, spins.clone(), key.named("cables"));
-        let (values, cables) = (coordinates(kind, &spins), Arc::new(Patchwork::plain(track)));
-        Self { graph, space: kind.space(), kind, bridges, beta, spins, values, cables, id: fresh_id(), kept: None }
+        let spins = Arc::new(spins);
+        let track =
+            Track::new(model.graph(), model.kind(), &model.bridges(), model.beta(), spins.clone(), key.named("cables"));
+        Self::assembled(model.shared(), spins, Patchwork::plain(Arc::new(track)))
     }
 
-    /// This field under another identity, so that a copy which was asked the same questions accepts its sets.
-    #[doc(hidden)]
-    pub fn known_as(self, id: u64) -> Self {
-        Self { id, ..self }
+    /// The field with these spins at the vertices and these paths between them.
+    pub(crate) fn assembled(model: Arc<dyn Model>, spins: Arc<Vec<f64>>, cables: Patchwork) -> Self {
+        Self {
+            graph: model.graph().clone(),
+            space: model.space(),
+            kind: model.kind(),
+            bridges: model.bridges(),
+            beta: model.beta(),
+            values: coordinates(model.kind(), &spins),
+            spins,
+            cables: Arc::new(cables),
+            id: fresh_id(),
+            kept: None,
+            model,
+        }
+    }
+
+    /// The model whose law it has.
+    pub fn model(&self) -> &Arc<dyn Model> {
+        &self.model
+    }
+
+    /// Whether it is made of pieces of other fields, by reflecting or resampling, and so is slower to explore.
+    pub fn is_sewn(&self) -> bool {
+        self.cables.as_whole().is_none()
     }
 
     /// Its graph.

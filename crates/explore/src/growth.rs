@@ -13,21 +13,21 @@ use std::collections::{BTreeSet, BinaryHeap};
 /// As an iterator it gives the origin, and then goes one edge further at each step until nothing is left to reach.
 #[derive(Clone, Debug)]
 pub struct Growth {
-    field: Field,
-    band: Band,
-    set: SubsetBuilder,
+    pub(crate) field: Field,
+    pub(crate) band: Band,
+    pub(crate) set: SubsetBuilder,
     /// Nearest first, by the bits of the distance, which order as the distances do.
-    fronts: BinaryHeap<Reverse<(u64, Front)>>,
-    left: FxHashSet<Vertex>,
-    target_vertices: FxHashSet<Vertex>,
-    targets_inside: BTreeSet<(Edge, Spot)>,
-    met_target: bool,
-    started: bool,
+    pub(crate) fronts: BinaryHeap<Reverse<(u64, Front)>>,
+    pub(crate) left: FxHashSet<Vertex>,
+    pub(crate) target_vertices: FxHashSet<Vertex>,
+    pub(crate) targets_inside: BTreeSet<(Edge, Spot)>,
+    pub(crate) met_target: bool,
+    pub(crate) started: bool,
 }
 
 /// A place that the set has reached and not yet gone on from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Front {
+pub(crate) enum Front {
     Vertex(Vertex),
     Inside(Edge, Spot, End),
 }

@@ -13,6 +13,8 @@ mod local_sets;
 mod patchwork;
 mod path;
 mod refinement;
+mod revealed;
+pub mod saved;
 mod set;
 mod strong_markov;
 mod track;

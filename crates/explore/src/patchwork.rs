@@ -9,7 +9,7 @@ use crate::track::Track;
 use cablefield_bridge::{Band, Space, Spin};
 use cablefield_graph::{BLOCK, Edge, End, Graph, Spot, Subset};
 use cablefield_numerics::{Bits, bits};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
 /// Asking this many paths about all their edges costs less than asking about each edge on its own.
@@ -18,14 +18,14 @@ const FEW_SOURCES: usize = 8;
 /// A path, seen through coordinate ↦ `sign`·coordinate + `shift`.
 #[derive(Clone)]
 pub(crate) struct Source {
-    path: Arc<Track>,
-    sign: f64,
-    shift: f64,
+    pub path: Arc<Track>,
+    pub sign: f64,
+    pub shift: f64,
 }
 
 impl Source {
-    pub fn new(path: Track) -> Self {
-        Self { path: Arc::new(path), sign: 1.0, shift: 0.0 }
+    pub fn new(path: Arc<Track>) -> Self {
+        Self { path, sign: 1.0, shift: 0.0 }
     }
 
     /// The same path in the mirror value ↦ `mirror` − value.
@@ -63,20 +63,27 @@ pub(crate) fn turned(spin: &[f64], sign: f64, shift: f64) -> Spin {
 type Piece = (Spot, u32);
 
 pub(crate) struct Patchwork {
-    sources: Vec<Source>,
+    pub sources: Vec<Source>,
     /// The source of each edge in one piece, by its index. It is empty if there is only one.
-    of_edge: Vec<u32>,
-    pieces: FxHashMap<Edge, Vec<Piece>>,
+    pub of_edge: Vec<u32>,
+    pub pieces: FxHashMap<Edge, Vec<Piece>>,
 }
 
 impl Patchwork {
-    pub fn plain(path: Track) -> Self {
+    pub fn plain(path: Arc<Track>) -> Self {
         Self { sources: vec![Source::new(path)], of_edge: Vec::new(), pieces: FxHashMap::default() }
     }
 
     /// The one track that this is, unless it was sewn.
     pub fn as_whole(&self) -> Option<&Track> {
         self.sources.first().filter(|_| self.of_edge.is_empty()).map(|source| &*source.path)
+    }
+
+    /// The paths that it reads from, once each.
+    pub fn paths(&self) -> Vec<Arc<Track>> {
+        let mut seen = FxHashSet::default();
+        let paths = self.sources.iter().map(|source| source.path.clone());
+        paths.filter(|path| seen.insert(Arc::as_ptr(path))).collect()
     }
 
     /// The one Brownian path that this is, if it is one.

@@ -31,12 +31,6 @@ impl Set {
         Self { subset, kind: field.kind, cables, id: fresh_id(), field: field.id, mirror: None }
     }
 
-    /// As [`Field::known_as`].
-    #[doc(hidden)]
-    pub fn known_as(self, id: u64) -> Self {
-        Self { id, ..self }
-    }
-
     /// The points where it ends, with the field's values there.
     pub fn boundary(&self) -> impl Iterator<Item = (Point, f64)> + '_ {
         let mut listed = FxHashSet::default();

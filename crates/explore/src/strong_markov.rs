@@ -1,7 +1,6 @@
 //! The Markov property as operations. Given a local set and the field on it, the field outside is the same model on
 //! what is left of the cable system, with the values where the set ends as its boundary.
 
-use crate::field::{coordinates, fresh_id};
 use crate::patchwork::{Patchwork, Source, turned};
 use crate::path::{Knot, Path};
 use crate::track::Track;
@@ -18,8 +17,17 @@ use std::sync::Arc;
 #[derive(Clone, Debug)]
 pub struct ConditionalMean {
     field: Field,
-    set: Set,
+    pub(crate) set: Set,
     outside: Option<Graph>,
+}
+
+/// The set that a field was resampled outside of, or reflected on. It is a local set of the new field too.
+pub(crate) struct Kept {
+    pub id: u64,
+    /// The field that it was explored on.
+    pub field: u64,
+    /// Where the two fields agree, so that the old one's sets in there are local sets of the new one too.
+    pub unchanged: Option<Subset>,
 }
 
 impl Field {
@@ -36,8 +44,9 @@ impl Field {
     }
 
     fn check_explored_here(&self, set: &Set) -> Result<()> {
-        let inherited = |kept: &Arc<Set>| {
-            kept.id == set.id || (kept.field == set.field && kept.mirror.is_none() && kept.includes(set))
+        let inherited = |kept: &Arc<Kept>| {
+            let lies_within = |unchanged: &Subset| unchanged.includes(set);
+            kept.id == set.id || (kept.field == set.field && kept.unchanged.as_ref().is_some_and(lies_within))
         };
         ensure!(
             set.field == self.id || self.kept.as_ref().is_some_and(inherited),
@@ -47,14 +56,9 @@ impl Field {
     }
 
     fn sewn(&self, set: &Set, spins: Arc<Vec<f64>>, cables: Patchwork) -> Self {
-        Self {
-            values: coordinates(self.kind, &spins),
-            spins,
-            cables: Arc::new(cables),
-            id: fresh_id(),
-            kept: Some(Arc::new(set.clone())),
-            ..self.clone()
-        }
+        let unchanged = set.mirror.is_none().then(|| set.subset.clone());
+        let kept = Kept { id: set.id, field: set.field, unchanged };
+        Self { kept: Some(Arc::new(kept)), ..Self::assembled(self.model.clone(), spins, cables) }
     }
 
     /// The field that is this one in a mirror on `cluster`, and this one elsewhere. It has the same law. A cluster that
@@ -78,9 +82,9 @@ impl Field {
         }
         let spins = Arc::new(spins);
         let cables = match self.cables.as_whole() {
-            Some(Track::Bonds(bonds)) => {
-                Patchwork::plain(Track::Bonds(bonds.reflected(spins.clone(), self.sides((mirror - PI) / 2.0)?[0])))
-            }
+            Some(Track::Bonds(bonds)) => Patchwork::plain(Arc::new(Track::Bonds(
+                bonds.reflected(spins.clone(), self.sides((mirror - PI) / 2.0)?[0]),
+            ))),
             _ => self.cables.sewn(
                 cluster,
                 |source, on_set| if on_set { source.mirrored(self.space, mirror) } else { source.clone() },
@@ -102,7 +106,7 @@ impl Field {
             return Ok(self.clone());
         }
         let outside = set.complement()?;
-        let model = self.bridges.model_on(self.kind, &outside, self.beta)?;
+        let model = self.model.on_complement(&outside)?;
         // The vertices outside come first in the complement, and the rest of it is boundary.
         let (free, width) = (|| (0..self.values.len()).filter(|&vertex| !set.contains(vertex)), self.kind.width());
         let present = free().chain(std::iter::repeat(0)).take(outside.vertex_count());
@@ -126,14 +130,14 @@ impl Field {
                 Track::Bonds(_) => {}
             }
         }
-        let fresh = Source::new(track);
+        let fresh = Source::new(Arc::new(track));
         Ok(self.sewn(set, spins, self.cables.sewn(set, |source, on_set| if on_set { source } else { &fresh }.clone())))
     }
 
     /// Whether it is a free field with no mass, the one field that has a [`Field::conditional_mean`].
     #[doc(hidden)]
     pub fn has_conditional_mean(&self) -> bool {
-        matches!((self.kind, &self.bridges), (Kind::Heights, Bridges::Brownian))
+        self.model.is_gaussian() && matches!(self.bridges, Bridges::Brownian)
     }
 
     /// The expectation of this free field given its values on `set`.
@@ -143,8 +147,7 @@ impl Field {
             self.has_conditional_mean(),
             "only the free field with no mass has a conditional mean in closed form: average resampled fields instead"
         );
-        let outside = (!set.is_everything()).then(|| set.complement()).transpose()?;
-        Ok(ConditionalMean { field: self.clone(), set: set.clone(), outside })
+        ConditionalMean::new(self, set.clone())
     }
 }
 
@@ -187,6 +190,11 @@ fn legs_outside(trail: &Trail, set: &Set, edge: Edge) -> Legs {
 }
 
 impl ConditionalMean {
+    pub(crate) fn new(field: &Field, set: Set) -> Result<Self> {
+        let outside = if set.is_everything() { None } else { Some(set.complement()?) };
+        Ok(Self { field: field.clone(), set, outside })
+    }
+
     /// Its value at a point.
     pub fn at(&self, point: impl Into<Point>) -> Result<f64> {
         let point = self.field.graph.check(point)?;

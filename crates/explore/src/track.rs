@@ -4,6 +4,7 @@ use crate::bonds::Bonds;
 use crate::connection::lying_in;
 use crate::field::coordinates;
 use crate::path::Path;
+use crate::revealed::Revealed;
 use crate::trail::Trail;
 use cablefield_bridge::{Band, Cables, Hemispheres, Massive};
 use cablefield_graph::{Edge, End, Graph, Spot};
@@ -37,7 +38,43 @@ impl Track {
             Bridges::Diffusion(space) => Arc::new(Hemispheres { space: space.clone(), sphere: kind.sphere() }),
             Bridges::Jumps(generator) => generator.clone(),
         };
-        Self::Other(Trail { graph: graph.clone(), kind, beta, cables, spins, key, memory: Default::default() })
+        Self::Other(Trail {
+            graph: graph.clone(),
+            kind,
+            beta,
+            cables,
+            spins,
+            key,
+            given: None,
+            memory: Default::default(),
+        })
+    }
+
+    /// Its spins at the vertices.
+    pub fn spins(&self) -> &Arc<Vec<f64>> {
+        match self {
+            Self::Brownian(path) => &path.values,
+            Self::Other(trail) => &trail.spins,
+            Self::Bonds(bonds) => &bonds.spins,
+        }
+    }
+
+    /// All that its answers so far rest on.
+    pub fn revealed(&self) -> Result<Revealed> {
+        match self {
+            Self::Brownian(path) => path.revealed(),
+            Self::Other(trail) => trail.revealed(),
+            Self::Bonds(bonds) => Ok(bonds.revealed()),
+        }
+    }
+
+    /// Conditions a track that has been asked nothing on what another had revealed.
+    pub fn restore(&mut self, revealed: Revealed) -> Result<()> {
+        match self {
+            Self::Brownian(path) => path.restore(revealed),
+            Self::Other(trail) => trail.restore(revealed),
+            Self::Bonds(bonds) => bonds.restore(revealed),
+        }
     }
 
     /// Fails unless it can say whether an edge stays in `band`.

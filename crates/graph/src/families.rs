@@ -150,7 +150,7 @@ fn planar(
     groups.insert("center", cells.binary_search(&center).into_iter().collect());
     (network.labels, network.positions) = (Some(labels), Some(cells.into_iter().map(position).collect()));
     let mut cables = Cables::of(network)?;
-    cables.groups.extend(groups);
+    cables.groups.extend(groups.into_iter().map(|(name, members)| (name.into(), members)));
     cables.finish().with_boundary(rim.into_iter().map(|vertex| (vertex, crate::Held::Default)))
 }
 
@@ -170,6 +170,6 @@ fn tree(children: usize, generations: usize) -> Result<Graph> {
     };
     network.positions = Some((0..=generations).flat_map(ring).collect());
     let mut cables = Cables::of(network)?;
-    cables.groups.push(("center", vec![0]));
+    cables.groups.push(("center".into(), vec![0]));
     Ok(cables.finish())
 }

@@ -4,7 +4,7 @@ use crate::boundary::Boundary;
 use crate::network::Wiring;
 use crate::subdivision::Embedding;
 use crate::{BLOCK, Components, Edge, End, Labels, Laplacian, Lattice, Network, Vertex};
-use cablefield_numerics::{Bits, Error, Key, Result, bits};
+use cablefield_numerics::{Bits, Error, Key, Result, bits, ensure};
 use petgraph::Direction;
 use petgraph::graph::NodeIndex;
 use std::borrow::Cow;
@@ -22,7 +22,7 @@ pub(crate) struct Cables {
     pub shape: Shape,
     pub embedding: Option<Embedding>,
     /// Named sets of vertices, such as `inner`, and the single vertex `center`.
-    pub groups: Vec<(&'static str, Vec<Vertex>)>,
+    pub groups: Vec<(String, Vec<Vertex>)>,
     pub notes: Vec<String>,
     /// The Laplacian with no boundary.
     pub unwired: Arc<OnceLock<Result<Laplacian>>>,
@@ -82,6 +82,26 @@ impl Graph {
     #[doc(hidden)]
     pub fn from_network_with_notes(network: Network, notes: Vec<String>) -> Result<Self> {
         Ok(Cables { notes, ..Cables::of(network)? }.finish())
+    }
+
+    /// As [`Graph::from_network`], with its [`notes`](Self::notes) and its [`groups`](Self::groups).
+    pub fn from_network_with_groups(
+        network: Network,
+        notes: Vec<String>,
+        groups: Vec<(String, Vec<Vertex>)>,
+    ) -> Result<Self> {
+        for (name, members) in &groups {
+            ensure!(
+                members.iter().all(|&vertex| vertex < network.vertices),
+                "the group '{name}' has a vertex that the graph lacks"
+            );
+        }
+        Ok(Cables { notes, groups, ..Cables::of(network)? }.finish())
+    }
+
+    /// The sets of vertices that a network knows by name, such as `inner` and `center`.
+    pub fn groups(&self) -> &[(String, Vec<Vertex>)] {
+        &self.cables.groups
     }
 
     /// The choices that were made in reading the graph.

@@ -121,6 +121,12 @@ impl Labels {
         (0..self.ends.len()).map(|name| self.spelling(name))
     }
 
+    /// The further names, each with its vertex.
+    pub fn aliases(&self) -> impl Iterator<Item = (&str, Vertex)> {
+        let named = self.spellings().filter_map(|name| Some((name, self.find(name)?)));
+        named.filter(|&(name, vertex)| self.name(vertex) != name)
+    }
+
     /// The number of vertices.
     pub fn count(&self) -> usize {
         self.firsts.len()

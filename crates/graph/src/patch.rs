@@ -71,6 +71,19 @@ impl Patch {
         Self { whole, cut, towards, spots, tags, values, has_islands: false }
     }
 
+    /// The patch with these whole edges and these cuts, which are in order.
+    pub fn from_cuts(whole: BlockMask, cuts: &[Cut]) -> Self {
+        let (spots, tags) = (Vec::with_capacity(cuts.len()), Vec::with_capacity(cuts.len()));
+        let mut patch = Self { whole, spots, tags, ..Self::default() };
+        cuts.iter().for_each(|&cut| patch.push(cut));
+        patch
+    }
+
+    /// The edges that lie in the subset from end to end.
+    pub fn whole_edges(&self) -> &BlockMask {
+        &self.whole
+    }
+
     fn push(&mut self, cut: Cut) {
         if self.values.last() != Some(&cut.value) {
             self.values.resize(self.spots.len(), self.values.last().copied().unwrap_or_default());

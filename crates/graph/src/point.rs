@@ -79,6 +79,18 @@ impl Spot {
         Self::between(offset, length - offset)
     }
 
+    /// The distance from the nearer end, with the sign bit set if that is the head.
+    #[inline]
+    pub fn signed_distance(self) -> f64 {
+        self.0
+    }
+
+    /// The place with this [`signed_distance`](Self::signed_distance), if an edge of this length has one.
+    #[inline]
+    pub fn from_signed_distance(distance: f64, length: f64) -> Option<Self> {
+        (distance.abs() <= length).then_some(Self(distance))
+    }
+
     /// The distance from an end.
     #[inline]
     #[doc(hidden)]

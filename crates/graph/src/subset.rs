@@ -154,7 +154,9 @@ impl Subset {
             .any(|(page, words)| words.iter().zip(&boundary[page * BLOCK_WORDS..]).any(|(a, b)| a & b != 0))
     }
 
-    fn patches_in_order(&self) -> impl Iterator<Item = (usize, &Patch)> {
+    /// Its part in each block that it touches, in the order of the edges' numbers.
+    #[doc(hidden)]
+    pub fn patches_in_order(&self) -> impl Iterator<Item = (usize, &Patch)> {
         let axes = self.graph.axis_count();
         let along = move |axis| self.patches.iter().filter(move |(block, _)| *block % axes == axis);
         (0..axes).flat_map(along).map(|(&block, patch)| (block, &**patch))

@@ -40,6 +40,16 @@ impl Key {
         Self(Self(seed).bits(0))
     }
 
+    /// The number that it is, for a file.
+    pub fn state(self) -> u64 {
+        self.0
+    }
+
+    /// The key with this [`state`](Self::state).
+    pub fn from_state(state: u64) -> Self {
+        Self(state)
+    }
+
     /// The key of a numbered part: a chain, a step, a block, an edge.
     #[inline(always)]
     #[must_use]

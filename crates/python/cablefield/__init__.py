@@ -28,6 +28,7 @@ from cablefield.kernels import (
     line_bridge,
     log_circle_kernel,
 )
+from cablefield.loading import load
 from cablefield.models import Fields, Model
 from cablefield.pictures import Layer, Picture, growth_picture, picture
 from cablefield.points import Ends, Point, Points, Values
@@ -71,6 +72,7 @@ __all__ = [
     "growth_picture",
     "half_circle_survival",
     "line_bridge",
+    "load",
     "log_circle_kernel",
     "picture",
     "report",

@@ -1,5 +1,6 @@
 """A field on a whole cable system, and the questions that can be put to it."""
 
+import json
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -7,9 +8,12 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import NDArray
 
 from cablefield import _core
-from cablefield.arguments import Reals, frozen, seed_or_fresh, whole
+from cablefield._core import Field as CompiledField
+from cablefield._core import Set as CompiledSet
+from cablefield.arguments import FilePath, Reals, frozen, seed_or_fresh, whole
+from cablefield.family import Family, Member, fresh_token, shared_paths
 from cablefield.graph import Graph
-from cablefield.journal import Answer
+from cablefield.notes import notes_on, plain_number
 from cablefield.pictures import Drawable, Picture, View, choices
 from cablefield.points import Place, Places, Region, Values, shaped
 from cablefield.sets import Clusters, ConditionalMean, Growth, Set
@@ -20,30 +24,33 @@ if TYPE_CHECKING:
     from cablefield.models import Model
 
 
-class Field(Answer, Drawable):
+class Field(Member, Drawable):
     """A random function on a cable system. Models make them.
 
     It samples inside an edge only when asked, given every earlier answer. So all
-    answers describe one path, and so do those of a pickled copy up to when it was
-    made. A seed fixes the path only for the same questions in the same order.
+    answers describe one path, and so do those of a saved or pickled copy up to when
+    it was made. A seed fixes the path only for the same questions in the same order.
     """
 
     _core: _core.Field
 
+    def __init__(self, family: Family, core: CompiledField) -> None:
+        self._family, self._core = family, core
+
     @property
     def model(self) -> "Model":
         """The model whose law it has."""
-        return self._journal.model
+        return self._family.model
 
     @property
     def graph(self) -> Graph:
         """Its graph."""
-        return self._journal.model.graph
+        return self._family.model.graph
 
     @property
     def seed(self) -> int | None:
         """The seed that it, or the field that it came from, was drawn with."""
-        return self._journal.seed
+        return self._family.seed
 
     @cached_property
     def vertex_values(self) -> Reals:
@@ -57,30 +64,34 @@ class Field(Answer, Drawable):
     def at(self, points: Place | Places) -> Any:
         """Its value at a point, or an array of them for a list or `Points`."""
         located, shape = self.graph._places.locate(points)
-        spin = self._journal.model._spin
+        spin = self._family.model._spin
         if isinstance(located, int) and not spin:
             return self._core.at_vertex(located)
-        return shaped(self._ask("at", located)[1], shape + spin)
+        return shaped(self._core.at(located), shape + spin)
 
     def refine(self, spacing: float) -> "Refinement":
         """Its values on an even mesh of each edge, with both ends, edge by edge."""
-        return Refinement(self._ask("refine", float(spacing))[1], self.model._spin)
+        return Refinement(self._core.refine(float(spacing)), self.model._spin)
 
     def restrict(self, graph: Graph) -> Reals:
         """Its values at the vertices of a subdivision of its graph."""
         located = graph._core.vertices_in(self.graph._core)
-        values: Reals = self._ask("at", located)[1]
+        values: Reals = self._core.at(located)
         return values.reshape(graph.shape + self.model._spin)
 
     def first_passage_set(self, level: float, start: Region | None = None) -> Set:
         """The points joined to the boundary, or to `start`, at or above `level`."""
-        return self._set("local_set", self._origin(start), float(level), None)
+        return Set._found(
+            self, self._core.local_set(self._origin(start), float(level), None)
+        )
 
     def two_valued_set(
         self, low: float, high: float, start: Region | None = None
     ) -> Set:
         """The points joined to the boundary, or to `start`, between two levels."""
-        return self._set("local_set", self._origin(start), float(low), float(high))
+        return Set._found(
+            self, self._core.local_set(self._origin(start), float(low), float(high))
+        )
 
     def cluster(
         self, x: Place, *, axis: float | None = None, level: float | None = None
@@ -93,15 +104,15 @@ class Field(Answer, Drawable):
         """
         place, direction = self.graph._places.one(x), _axis(axis, level)
         if level is None:
-            return self._set("cluster", place, direction)
-        return self._set("local_set", place, float(level), None)
+            return Set._found(self, self._core.cluster(place, direction))
+        return Set._found(self, self._core.local_set(place, float(level), None))
 
     def clusters(
         self, *, axis: float | None = None, level: float | None = None
     ) -> Clusters:
         """All clusters that have a vertex. The arguments are those of `cluster`."""
         threshold = None if level is None else float(level)
-        return Clusters(self, *self._ask("clusters", _axis(axis, level), threshold))
+        return Clusters(self, self._core.clusters(_axis(axis, level), threshold))
 
     def grow(
         self,
@@ -127,7 +138,7 @@ class Field(Answer, Drawable):
             levels = (float(level), None)
         targets = self.graph._places.region([] if until is None else until)
         arguments = (self._origin(start), levels, _axis(axis, level), targets)
-        return Growth(self, *self._ask("grow", *arguments))
+        return Growth(self, self._core.grow(*arguments))
 
     def reveal(
         self,
@@ -137,7 +148,7 @@ class Field(Answer, Drawable):
         """The fixed set of these points and intervals (edge, start, end), as a local set."""
         located = self.graph._places.region([] if points is None else points)
         parts = [(whole("an edge", e), float(a), float(b)) for e, a, b in intervals]
-        return self._set("reveal", located, parts)
+        return Set._found(self, self._core.reveal(located, parts))
 
     def resample_outside(self, kept: Set, seed: int | None = None) -> "Field":
         """A field with the same law: this one on a local set, and fresh outside it.
@@ -145,18 +156,19 @@ class Field(Answer, Drawable):
         For a model that needs a Markov chain, the chain starts from the present
         values, so only its independence of them is approximate.
         """
-        return self._derived("resample_outside", kept, seed_or_fresh(seed))
+        core = self._core.resample_outside(self._known(kept), seed_or_fresh(seed))
+        return self._derived(core)
 
     def reflect(self, cluster: Set) -> "Field":
         """A field with the same law: this one, in a mirror on one of its clusters.
 
         A cluster that touches the boundary is left as it is.
         """
-        return self._derived("reflect", cluster)
+        return self._derived(self._core.reflect(self._known(cluster)))
 
     def conditional_mean(self, given: Set) -> ConditionalMean:
         """The expectation of this free field, given its values on a local set."""
-        return ConditionalMean(self, *self._ask("conditional_mean", given))
+        return ConditionalMean(self, self._core.conditional_mean(self._known(given)))
 
     def picture(
         self,
@@ -173,8 +185,19 @@ class Field(Answer, Drawable):
         named = {"set": sets} if isinstance(sets, Set) else sets or {}
         through = [] if path is None else self.graph.index(list(path)).tolist()
         chosen = choices(view, self._title(), self.graph)
-        arguments = (chosen, through, list(map(str, named)), *named.values())
-        return Picture(self._ask("picture", *arguments)[1])
+        cores = map(self._known, named.values())
+        return Picture(
+            self._core.picture(chosen, through, list(map(str, named)), *cores)
+        )
+
+    def save(self, path: FilePath) -> None:
+        """Writes it as .npz, with its model, its graph and all that it has revealed.
+
+        `cablefield.load` and the command's `--field` read that.
+        """
+        notes = {"seed": self.seed, "sets": sorted(self._family.sets)}
+        notes.update(notes_on(self.graph))
+        self._core.save(path, json.dumps(notes, default=plain_number))
 
     def _title(self) -> str:
         return f"{self.model.name} on {self.graph.name}, β = {self.model.beta:g}"
@@ -182,15 +205,32 @@ class Field(Answer, Drawable):
     def _origin(self, start: Region | None) -> Any:
         return None if start is None else self.graph._places.region(start)
 
-    def _set(self, method: str, *arguments: Any) -> Set:
-        return Set(self, *self._journal.ask(self, method, arguments))
+    def _known(self, found: Set) -> CompiledSet:
+        """The compiled set, unless its exploration is no part of this field's path."""
+        if not isinstance(found, Set):
+            raise TypeError(f"a Set is needed here, not a {type(found).__name__}")
+        if found._core.token() not in self._family.sets:
+            raise ValueError(
+                "that set was explored on another field, so it says nothing about "
+                "this one"
+            )
+        return found._core
 
-    def _derived(self, method: str, *arguments: Any) -> "Field":
-        token, core = self._ask(method, *arguments)
-        return self if core is None else Field(self._journal, token, core)
+    def _derived(self, core: CompiledField | None) -> "Field":
+        if core is None:
+            return self
+        return Field(self._family, core.known_as(fresh_token()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        paths = shared_paths(self.model, self._core)
+        return _field, (self._family, paths, self._core.to_bytes())
 
     def __repr__(self) -> str:
         return f"<Field of {self.model!r}, seed {self.seed}>"
+
+
+def _field(family: Family, paths: list[_core.Path], data: bytes) -> Field:
+    return Field(family, _core.Field.from_bytes(data, family.model._core, paths))
 
 
 def _axis(axis: float | None, level: float | None) -> float:

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from cablefield import _core
 from cablefield.arguments import FilePath, Reals, reals, seed_or_fresh, whole
+from cablefield.family import Family, fresh_token
 from cablefield.field import Field
 from cablefield.graph import Graph
-from cablefield.journal import Journal
 from cablefield.options import Options, Update
 from cablefield.points import Place, Places
 from cablefield.progress import Progress
@@ -142,8 +142,7 @@ class Model:
         return perform([self], seed, keeping, None, threads, progress, options)[0]
 
     def _field(self, core: _core.Field, seed: int | None) -> Field:
-        journal = Journal(self, core, seed)
-        return Field(journal, journal.token, journal.first)
+        return Field(Family(self, seed), core.known_as(fresh_token()))
 
     def __getstate__(self) -> tuple[Graph, float, dict[str, Any]]:
         return self._given, self._beta, self._parameters
@@ -152,10 +151,13 @@ class Model:
         self._start(*state)
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and self.__getstate__() == other.__getstate__()
+        return type(other) is type(self) and self._law() == other._law()
 
     def __hash__(self) -> int:
-        return hash((self.name, self._given, self._beta))
+        return hash((self.name, self._graph, self._beta))
+
+    def _law(self) -> tuple[Graph, float, dict[str, Any]]:
+        return self._graph, self._beta, self._parameters
 
     def __repr__(self) -> str:
         shown = {"beta": self.beta, **self._parameters}

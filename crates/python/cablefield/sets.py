@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cablefield import _core
+from cablefield._core import Set as CompiledSet
 from cablefield.arguments import Indices, Reals, frozen
+from cablefield.family import Member, fresh_token
 from cablefield.graph import Graph
-from cablefield.journal import Answer
 from cablefield.pictures import Drawable, Picture, View, choices
 from cablefield.points import Ends, Place, Places, Region, shaped
 
@@ -20,21 +21,26 @@ if TYPE_CHECKING:
     from cablefield.field import Field
 
 
-class Finding(Answer):
+class Finding(Member):
     """Something that was found on one field."""
 
-    def __init__(self, field: "Field", token: int, core: Any) -> None:
-        self._journal, self._token, self._core = field._journal, token, core
+    def __init__(self, field: "Field", core: Any) -> None:
+        self._family, self._core = field._family, core
         self.field = field
         """The field that it was found on."""
 
     @property
     def graph(self) -> Graph:
         """The field's graph."""
-        return self._journal.model.graph
+        return self._family.model.graph
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return *super().__reduce__(), {"field": self.field}
+        return _finding, (type(self), self.field, self._core.to_bytes())
+
+
+def _finding(kind: type[Finding], field: "Field", data: bytes) -> Finding:
+    compiled = getattr(_core, kind.__name__)
+    return kind(field, compiled.from_bytes(data, field._core))
 
 
 class Set(Finding, Drawable):
@@ -44,6 +50,13 @@ class Set(Finding, Drawable):
     """
 
     _core: _core.Set
+
+    @staticmethod
+    def _found(field: "Field", core: CompiledSet) -> "Set":
+        """A set that has just been explored."""
+        token = fresh_token()
+        field._family.sets.add(token)
+        return Set(field, core.known_as(token))
 
     @property
     def length(self) -> float:
@@ -91,7 +104,7 @@ class Set(Finding, Drawable):
     @cached_property
     def boundary(self) -> Ends:
         """The points where it ends, with the field's values there and just outside."""
-        model = self._journal.model
+        model = self._family.model
         if model._kind in ("heights", "angles"):
             edge, offset, value = self._core.boundary()
             return Ends(edge, offset, value, value)
@@ -162,18 +175,18 @@ class Growth(Finding, Iterator[Set]):
     _core: _core.Growth
 
     def __next__(self) -> Set:
-        token, core = self._ask("step")
+        core = self._core.step()
         if core is None:
             raise StopIteration
-        return Set(self.field, token, core)
+        return Set._found(self.field, core)
 
     def out_to(self, distance: float) -> Set:
         """Grows to what paths of at most this length reach from the start."""
-        return Set(self.field, *self._ask("out_to", float(distance)))
+        return Set._found(self.field, self._core.out_to(float(distance)))
 
     def finish(self) -> Set:
         """The last set, without the cost of those on the way."""
-        return Set(self.field, *self._ask("finish"))
+        return Set._found(self.field, self._core.finish())
 
     @property
     def has_met_target(self) -> bool:
@@ -205,12 +218,12 @@ class Clusters(Finding, Drawable):
     @cached_property
     def lengths(self) -> Reals:
         """The length of each cluster."""
-        return frozen(self._ask("lengths")[1])
+        return frozen(self._core.lengths())
 
     def picture(self, **view: "Unpack[View]") -> Picture:
         """Their picture: warm colours for one sign, and cool for the other."""
         chosen = choices(view, self.field._title(), self.graph)
-        return Picture(self._ask("picture", chosen)[1])
+        return Picture(self._core.picture(chosen))
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.labels, dtype) if copy else np.asarray(self.labels, dtype)
@@ -228,7 +241,7 @@ class ConditionalMean(Finding):
     def at(self, points: Place | Places | None = None) -> Any:
         """Its values at points; by default at every vertex."""
         located, shape = self.graph._places.locate_or_all(points)
-        return shaped(self._ask("at", located)[1], shape)
+        return shaped(self._core.at(located), shape)
 
     def __repr__(self) -> str:
         return f"<ConditionalMean of {self.field!r}>"

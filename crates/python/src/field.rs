@@ -1,15 +1,19 @@
 //! A field, and the questions that can be put to it.
 
 use crate::arrays::{Array, ColumnArrays, column_arrays, columns, point, points, view};
-use crate::graph::{pass, solve};
+use crate::graph::{Graph, pass, solve};
+use crate::model::Model;
 use crate::picture::{self, Choices, Picture};
+use crate::saved::{Path, copying};
 use crate::set::{Clusters, ConditionalMean, Growth, Set};
 use crate::work::{Cost, OrRaise, work};
 use cablefield::{Band, Interval, Kind, Origin, Point, Result, Stop};
+use cablefield_explore::saved::{self, parts};
 use cablefield_numerics::{invalid, memory};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString, PyTuple};
+use pyo3::pybacked::PyBackedBytes;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 #[pyclass(frozen, module = "cablefield._core")]
@@ -18,35 +22,11 @@ pub struct Field {
     pub field: cablefield::Field,
     /// Held while a question is answered, by all that share a path. So one that Ctrl-C left running ends before the next.
     turn: Arc<Mutex<()>>,
-    /// Whether it was reflected or resampled, and so is explored edge by edge.
-    is_sewn: bool,
-}
-
-/// Enters a question in a journal and asks it, with no gap for Ctrl-C between. A field or a set that it gives is known
-/// by `token` from then on.
-#[pyfunction]
-pub fn ask<'py>(
-    entries: &Bound<'py, PyDict>,
-    token: u64,
-    entry: &Bound<'py, PyTuple>,
-    subject: &Bound<'py, PyAny>,
-    method: &Bound<'py, PyString>,
-    arguments: Bound<'py, PyTuple>,
-) -> PyResult<Bound<'py, PyAny>> {
-    entries.set_item(token, entry)?;
-    let (py, answer) = (subject.py(), subject.call_method1(method, arguments)?);
-    if let Ok(set) = answer.cast::<Set>() {
-        return Ok(Bound::new(py, set.get().known_as(token))?.into_any());
-    }
-    match answer.cast::<Field>() {
-        Ok(field) => Ok(Bound::new(py, field.get().known_as(token))?.into_any()),
-        Err(_) => Ok(answer),
-    }
 }
 
 impl Field {
     pub fn new(field: cablefield::Field) -> Self {
-        Self { field, turn: Arc::default(), is_sewn: false }
+        Self { field, turn: Arc::default() }
     }
 
     pub fn ask<T: Send + 'static>(
@@ -69,7 +49,7 @@ impl Field {
             self.field.graph(),
             if !is_brownian {
                 5e4
-            } else if self.is_sewn {
+            } else if self.field.is_sewn() {
                 500.0
             } else {
                 20.0
@@ -80,7 +60,7 @@ impl Field {
     /// A descendant, unless it is this same field.
     fn sewn(&self, field: cablefield::Field) -> Option<Self> {
         let is_new = !std::ptr::eq(field.vertex_values(), self.field.vertex_values());
-        is_new.then(|| Self { field, turn: self.turn.clone(), is_sewn: true })
+        is_new.then(|| Self { field, turn: self.turn.clone() })
     }
 
     fn starts(&self, places: Option<&Bound<PyAny>>) -> PyResult<Option<Vec<Point>>> {
@@ -100,8 +80,52 @@ fn origin<'a>(field: &cablefield::Field, starts: Option<&'a [Point]>, band: Band
 
 #[pymethods]
 impl Field {
-    pub fn known_as(&self, token: u64) -> Self {
-        Self { field: self.field.clone().known_as(token), turn: self.turn.clone(), is_sewn: self.is_sewn }
+    fn known_as(&self, token: u64) -> Self {
+        Self { field: parts::named_field(&self.field, token), turn: self.turn.clone() }
+    }
+
+    fn token(&self) -> Option<u64> {
+        parts::name_of_field(&self.field)
+    }
+
+    fn graph(&self) -> Graph {
+        Graph(self.field.graph().clone())
+    }
+
+    /// Its model's name and parameters, as JSON.
+    fn spec(&self) -> String {
+        serde_json::json!(self.field.model().spec()).to_string()
+    }
+
+    fn save(&self, py: Python, path: PathBuf, notes: &str) -> PyResult<()> {
+        let notes =
+            serde_json::from_str(notes).map_err(|cause| invalid!("the notes are no JSON: {cause}")).or_raise()?;
+        self.ask(py, Cost::UNBOUNDED, move |field, _| saved::save(field, &path, notes))
+    }
+
+    /// A saved field, and its notes as JSON.
+    #[staticmethod]
+    fn load(py: Python, path: PathBuf) -> PyResult<(Self, String)> {
+        let (field, notes) = work(py, Cost::UNBOUNDED, move |_| saved::load(&path, None))?;
+        Ok((Self::new(field), notes.to_string()))
+    }
+
+    fn paths(&self) -> Vec<Path> {
+        parts::Path::all_of(&self.field)
+            .into_iter()
+            .map(|path| Path { path, model: self.field.model().clone() })
+            .collect()
+    }
+
+    fn to_bytes(&self, py: Python) -> PyResult<Vec<u8>> {
+        self.ask(py, copying(self.field.graph()), |field, _| parts::field_to_bytes(field))
+    }
+
+    #[staticmethod]
+    fn from_bytes(py: Python, data: PyBackedBytes, model: &Model, paths: Vec<Bound<Path>>) -> PyResult<Self> {
+        let paths = Vec::from_iter(paths.iter().map(|own| own.get().path.clone()));
+        let model = model.model.clone();
+        work(py, copying(model.graph()), move |_| parts::field_from_bytes(&data, model, &paths)).map(Self::new)
     }
 
     fn vertex_values<'py>(this: &Bound<'py, Self>) -> Array<'py> {

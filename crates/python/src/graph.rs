@@ -121,6 +121,10 @@ impl Graph {
         Some(self.0.lattice()?.sides().to_vec())
     }
 
+    fn is_torus(&self) -> bool {
+        self.0.lattice().is_some_and(cablefield::Lattice::is_periodic)
+    }
+
     fn notes(&self) -> Vec<String> {
         self.0.notes().to_vec()
     }
@@ -143,8 +147,7 @@ impl Graph {
     /// The further names of vertices that were merged.
     fn aliases(&self) -> Vec<(&str, usize)> {
         let Some(labels) = self.0.network().and_then(|network| network.labels.as_ref()) else { return Vec::new() };
-        let alias = |name| Some((name, labels.find(name).filter(|&vertex| labels.name(vertex) != name)?));
-        labels.spellings().filter_map(alias).collect()
+        labels.aliases().collect()
     }
 
     fn center(&self, py: Python) -> PyResult<usize> {

@@ -8,6 +8,7 @@ mod kernels;
 mod model;
 mod picture;
 mod run;
+mod saved;
 mod scan;
 mod set;
 mod work;
@@ -17,7 +18,7 @@ use pyo3::prelude::*;
 #[pymodule(name = "_core")]
 mod extension {
     #[pymodule_export]
-    use crate::field::{Field, Refinement, ask};
+    use crate::field::{Field, Refinement};
     #[pymodule_export]
     use crate::graph::Graph;
     #[pymodule_export]
@@ -26,6 +27,8 @@ mod extension {
     use crate::model::{Fields, Model};
     #[pymodule_export]
     use crate::picture::Picture;
+    #[pymodule_export]
+    use crate::saved::Path;
     #[pymodule_export]
     use crate::scan::{Scan, analogy, report, run_chains, save_runs};
     #[pymodule_export]

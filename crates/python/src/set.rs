@@ -4,10 +4,13 @@ use crate::arrays::{Array, ColumnArrays, along_edge, column_arrays, columns, ind
 use crate::field::Field;
 use crate::graph::{Graph, pass, solve};
 use crate::picture::{self, Choices, Picture};
+use crate::saved::{copying, finding};
 use crate::work::{Cost, work};
 use cablefield::{Result, Ruler};
+use cablefield_explore::saved::parts::{Finding, name_of_set, named_set};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
 use std::sync::{Arc, Mutex, PoisonError};
 
 #[pyclass(frozen, module = "cablefield._core")]
@@ -16,10 +19,6 @@ pub struct Set(pub Arc<cablefield::Set>);
 impl Set {
     pub fn new(set: cablefield::Set) -> Self {
         Self(Arc::new(set))
-    }
-
-    pub fn known_as(&self, token: u64) -> Self {
-        Self::new(cablefield::Set::clone(&self.0).known_as(token))
     }
 
     fn with<T: Send + 'static>(
@@ -40,6 +39,23 @@ impl Set {
 
 #[pymethods]
 impl Set {
+    fn to_bytes(&self, py: Python) -> PyResult<Vec<u8>> {
+        self.with(py, copying(self.0.graph()), Finding::to_bytes)
+    }
+
+    #[staticmethod]
+    fn from_bytes(py: Python, data: PyBackedBytes, field: &Field) -> PyResult<Self> {
+        finding(py, data, field).map(Self::new)
+    }
+
+    fn known_as(&self, token: u64) -> Self {
+        Self::new(named_set(&self.0, token))
+    }
+
+    fn token(&self) -> Option<u64> {
+        name_of_set(&self.0)
+    }
+
     fn length(&self, py: Python) -> PyResult<f64> {
         self.with(py, pass(self.0.graph(), 2.0), |set| Ok(set.length()))
     }
@@ -158,6 +174,15 @@ impl Growth {
 
 #[pymethods]
 impl Growth {
+    fn to_bytes(&self, py: Python) -> PyResult<Vec<u8>> {
+        self.advance(py, copying(self.field.field.graph()), |growth| growth.to_bytes())
+    }
+
+    #[staticmethod]
+    fn from_bytes(py: Python, data: PyBackedBytes, field: &Field) -> PyResult<Self> {
+        Ok(Self { field: field.clone(), growth: Arc::new(Mutex::new(finding(py, data, field)?)) })
+    }
+
     fn step(&self, py: Python) -> PyResult<Option<Set>> {
         self.advance(py, self.field.survey(), |growth| Ok(growth.next().map(Set::new)))
     }
@@ -183,6 +208,16 @@ pub struct Clusters {
 
 #[pymethods]
 impl Clusters {
+    fn to_bytes(&self, py: Python) -> PyResult<Vec<u8>> {
+        let clusters = self.clusters.clone();
+        work(py, copying(self.field.field.graph()), move |_| clusters.to_bytes())
+    }
+
+    #[staticmethod]
+    fn from_bytes(py: Python, data: PyBackedBytes, field: &Field) -> PyResult<Self> {
+        Ok(Self { field: field.clone(), clusters: Arc::new(finding(py, data, field)?) })
+    }
+
     fn count(&self) -> usize {
         self.clusters.count()
     }
@@ -213,6 +248,16 @@ pub struct ConditionalMean {
 
 #[pymethods]
 impl ConditionalMean {
+    fn to_bytes(&self, py: Python) -> PyResult<Vec<u8>> {
+        let mean = self.mean.clone();
+        work(py, copying(self.field.field.graph()), move |_| mean.to_bytes())
+    }
+
+    #[staticmethod]
+    fn from_bytes(py: Python, data: PyBackedBytes, field: &Field) -> PyResult<Self> {
+        Ok(Self { field: field.clone(), mean: Arc::new(finding(py, data, field)?) })
+    }
+
     fn at<'py>(&self, py: Python<'py>, places: &Bound<PyAny>) -> PyResult<Array<'py>> {
         let (mean, graph) = (self.mean.clone(), self.field.field.graph());
         let points = points(graph, places)?;

@@ -2,7 +2,7 @@
 //! weight along a cable is exp(−β ∫ (φ′² + m²φ²)/2).
 
 use crate::model::check_scalar;
-use crate::{Bridges, Chain, Kind, Model, Start, State, Update};
+use crate::{Bridges, Chain, Kind, Model, ModelSpec, Start, State, Update};
 use cablefield_graph::{Graph, Held, Laplacian, Noise};
 use cablefield_numerics::{Key, Result, Stop, ensure, memory};
 use std::sync::{Arc, OnceLock};
@@ -33,7 +33,7 @@ impl Gff {
         Ok(Self::on_any_lengths(graph, beta, mass))
     }
 
-    pub(crate) fn on_any_lengths(graph: &Graph, beta: f64, mass: f64) -> Self {
+    fn on_any_lengths(graph: &Graph, beta: f64, mass: f64) -> Self {
         let is_alone = |&&vertex: &&usize| {
             let mut is_alone = true;
             graph.for_each_incident(vertex, |_, _| is_alone = false);
@@ -96,6 +96,22 @@ impl Model for Gff {
 
     fn kind(&self) -> Kind {
         Kind::Heights
+    }
+
+    fn is_gaussian(&self) -> bool {
+        true
+    }
+
+    fn spec(&self) -> Option<ModelSpec> {
+        Some(ModelSpec { mass: (self.mass > 0.0).then_some(self.mass), ..ModelSpec::new(self.name(), self.beta) })
+    }
+
+    fn shared(&self) -> Arc<dyn Model> {
+        Arc::new(self.clone())
+    }
+
+    fn on_complement(&self, complement: &Graph) -> Result<Arc<dyn Model>> {
+        Ok(Arc::new(Self::on_any_lengths(complement, self.beta, self.mass)))
     }
 
     fn bridges(&self) -> Bridges {

@@ -3,10 +3,10 @@
 //! A *spin* is the whole value at a point: one number, or several. Its *coordinate* is the one number that sets and
 //! pictures are about. For a vector that is the longitude, atan2(σ₂, σ₁), so a half circle of it is a hemisphere.
 
-use crate::{Gff, Jumps, Model, Vectors, Villain, angles, vectors};
+use crate::{angles, vectors};
 use cablefield_bridge::{Generator, Space, Sphere, Spin, SpinSpace, Weight, longitude};
 use cablefield_graph::{Graph, Point};
-use cablefield_numerics::{Bits, Key, Result, ensure, invalid};
+use cablefield_numerics::{Bits, Key, Result, ensure};
 use std::sync::Arc;
 
 /// The kind of a model's spins.
@@ -126,23 +126,10 @@ impl Bridges {
             _ => [angle.cos(), angle.sin()].into_iter().chain(std::iter::repeat(0.0)).take(width).collect(),
         }
     }
-
-    /// The model with these bridges and spins on what a set leaves of a graph, whose edges can be shorter than any limit.
-    pub fn model_on(&self, kind: Kind, graph: &Graph, beta: f64) -> Result<Box<dyn Model>> {
-        Ok(match self {
-            Self::Brownian if kind == Kind::Angles => Box::new(Villain::on_any_lengths(graph, beta)),
-            Self::Brownian => Box::new(Gff::on_any_lengths(graph, beta, 0.0)),
-            Self::Massive(mass) => Box::new(Gff::on_any_lengths(graph, beta, *mass)),
-            Self::Diffusion(space) => Box::new(Vectors::on_any_lengths(graph, beta, space, kind.sphere())),
-            Self::Jumps(generator) => {
-                Box::new(Jumps::on_any_lengths(graph, beta, generator.clone(), kind.is_vacant(0.0)))
-            }
-            Self::Bonds(_) => {
-                return Err(invalid!("this model has bonds but no cables, so it cannot be resampled outside a set"));
-            }
-        })
-    }
 }
+
+/// Why a model of [`Bridges::Bonds`] has no [`on_complement`](crate::Model::on_complement).
+pub(crate) const NO_COMPLEMENT: &str = "this model has bonds but no cables, so it cannot be resampled outside a set";
 
 /// Draws which of the [`Bridges::Bonds`] of `weight` are open, between these spins, for the halves around `axis`.
 pub fn open_bonds(weight: Option<&Weight>, graph: &Graph, beta: f64, spins: &[f64], axis: f64, key: Key) -> Bits {

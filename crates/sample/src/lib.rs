@@ -1,6 +1,7 @@
 //! The law at the vertices: exact samplers, Markov chains and their warm-up.
 
 mod angles;
+mod catalogue;
 mod gff;
 mod kind;
 mod model;
@@ -13,6 +14,7 @@ mod warm_up;
 mod wolff;
 
 pub use angles::{Rotors, Villain, rises};
+pub use catalogue::{MODELS, ModelSpec, remarks};
 pub use gff::Gff;
 pub use kind::{Bridges, Kind, open_bonds};
 pub use model::{Chain, Model, Start, Update};

@@ -1,9 +1,10 @@
 //! What the rest of cablefield knows of a model and of a chain.
 
-use crate::{Bridges, Kind, State};
+use crate::{Bridges, Kind, ModelSpec, State};
 use cablefield_bridge::{Space, check_duration};
 use cablefield_graph::{Graph, Held};
 use cablefield_numerics::{Error, Key, Result, Stop, ensure, invalid};
+use std::sync::Arc;
 
 /// A law for the values at the vertices of a graph, whose edges last ℓ/β.
 pub trait Model: Send + Sync {
@@ -26,6 +27,22 @@ pub trait Model: Send + Sync {
     fn space(&self) -> Space {
         self.kind().space()
     }
+
+    /// Whether its fields are Gaussian.
+    fn is_gaussian(&self) -> bool {
+        false
+    }
+
+    /// The name and the parameters that make it again. A model that rests on a function or a space of your own has none.
+    fn spec(&self) -> Option<ModelSpec> {
+        None
+    }
+
+    /// A copy that its fields can hold.
+    fn shared(&self) -> Arc<dyn Model>;
+
+    /// The same model on what a set leaves of its graph, whose edges can be shorter than any limit.
+    fn on_complement(&self, complement: &Graph) -> Result<Arc<dyn Model>>;
 
     /// What fills its edges.
     #[doc(hidden)]

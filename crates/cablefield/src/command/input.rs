@@ -1,13 +1,9 @@
-//! The options that say which graph and which model.
+//! The options that say which graph.
 
-use super::about::{about, introduce};
-use super::model::ModelOptions;
-use super::printer::Printer;
 use super::values;
-use crate::{Graph, Model, Opposite, Point, ReadOptions, Result};
+use crate::{Graph, Opposite, Point, ReadOptions, Result};
 use cablefield_numerics::ensure;
 use clap::Args;
-use serde_json::Value;
 use std::path::{Path, PathBuf};
 
 pub(super) const GRAPH_HELP: &str = "A file, or box:65x65, grid:8x8, torus:64x64 (in any dimension), path:9, cycle:9, disc:32, \
@@ -60,40 +56,31 @@ impl Reading {
     }
 }
 
-/// Fails if one of the `outputs` is among the `inputs`.
+/// Fails if one of the `outputs` is among the `inputs`, or if two of them are one file.
 pub(super) fn check_apart(inputs: &[Option<&Path>], outputs: &[Option<&PathBuf>]) -> Result<()> {
     let inputs: Vec<PathBuf> = inputs.iter().flatten().flat_map(|path| path.canonicalize()).collect();
+    let mut written = Vec::new();
     for &output in outputs.iter().flatten() {
-        let clashes = output.canonicalize().is_ok_and(|output| inputs.contains(&output));
-        ensure!(!clashes, "{} is an input, and would be overwritten: write to another file", output.display());
+        let file = resolved(output);
+        ensure!(
+            !inputs.contains(&file),
+            "{} is an input, and would be overwritten: write to another file",
+            output.display()
+        );
+        ensure!(
+            !written.contains(&file),
+            "{} is named for two outputs, and one would be lost: give each its own file",
+            output.display()
+        );
+        written.push(file);
     }
     Ok(())
 }
 
-/// The options of the commands that draw one field.
-#[derive(Args)]
-pub(super) struct OneField {
-    #[command(flatten)]
-    model: ModelOptions,
-    #[arg(long, help = GRAPH_HELP)]
-    pub graph: String,
-    /// The inverse temperature: an edge lasts its length over beta
-    #[arg(long, default_value = "1", value_parser = values::number)]
-    beta: f64,
-}
-
-impl OneField {
-    pub fn model(&self, graph: &Graph, output: Option<&PathBuf>) -> Result<Box<dyn Model>> {
-        self.model.spec(self.beta, output)?.on(graph)
-    }
-
-    /// Tells a reader of the field that will be drawn, and returns the same for a line of JSON.
-    pub fn introduce(&self, model: &dyn Model, graph: &Graph, seed: u64, printer: &Printer) -> Value {
-        let mut about = about(model, graph, &self.graph);
-        about["seed"] = seed.into();
-        introduce(&about, printer);
-        about
-    }
+/// One spelling for all paths to a file, which need not exist yet.
+fn resolved(path: &Path) -> PathBuf {
+    let in_its_folder = || Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    path.canonicalize().ok().or_else(in_its_folder).unwrap_or_else(|| path.to_path_buf())
 }
 
 /// The point that an option names.

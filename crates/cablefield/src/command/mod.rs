@@ -4,6 +4,7 @@ mod about;
 mod analogy;
 mod effort;
 mod explore;
+mod field;
 mod graph;
 mod input;
 mod model;

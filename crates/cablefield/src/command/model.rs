@@ -3,12 +3,13 @@
 use super::values;
 use crate::{ModelSpec, Result, read_rates, read_weight};
 use clap::Args;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(Args)]
 pub(super) struct ModelOptions {
     /// villain, gff, xy, weight, on, sphere, dilute-ising, dilute-potts or chain
-    model: String,
+    #[arg(required = true)]
+    model: Option<String>,
     /// gff: the mass, in units of 1/length
     #[arg(long, value_name = "M", value_parser = values::number, help_heading = "The model")]
     mass: Option<f64>,
@@ -33,12 +34,17 @@ pub(super) struct ModelOptions {
 }
 
 impl ModelOptions {
+    /// The files that the model is read from.
+    pub fn inputs(&self) -> [Option<&Path>; 2] {
+        [self.rates.as_deref(), self.weight.as_deref()]
+    }
+
     /// The model. No file that it is read from may be the `output`.
     pub fn spec(&self, beta: f64, output: Option<&PathBuf>) -> Result<ModelSpec> {
         let Self { mass, n, q, leave, enter, .. } = *self;
-        super::input::check_apart(&[self.rates.as_deref(), self.weight.as_deref()], &[output])?;
+        super::input::check_apart(&self.inputs(), &[output])?;
         let (rates, weight) =
             (self.rates.as_deref().map(read_rates).transpose()?, self.weight.as_deref().map(read_weight).transpose()?);
-        Ok(ModelSpec { model: self.model.clone(), beta, mass, n, q, leave, enter, rates, weight })
+        Ok(ModelSpec { model: self.model.clone().unwrap_or_default(), beta, mass, n, q, leave, enter, rates, weight })
     }
 }

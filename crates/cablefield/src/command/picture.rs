@@ -62,6 +62,11 @@ impl Options {
         self.view("").check_size()
     }
 
+    /// The file of coordinates that it reads, and the picture that it writes.
+    pub fn files(&self) -> (Option<&std::path::Path>, Option<&PathBuf>) {
+        (self.coordinates.as_deref(), self.out.as_ref())
+    }
+
     fn view(&self, title: &str) -> View {
         let title = self.title.as_deref().unwrap_or(title).to_string();
         View { title, size: self.size, slice: self.slice.clone(), positions: None, vortices: self.vortices }

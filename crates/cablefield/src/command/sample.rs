@@ -1,9 +1,10 @@
 //! `cablefield sample`.
 
-use super::input::{self, OneField, Reading};
+use super::field::{OneField, Source};
+use super::input::{self, Reading};
 use super::printer::{Printer, merged, short};
 use super::{Common, values};
-use crate::{Point, Result, Sample};
+use crate::{Point, Result};
 use cablefield_numerics::ensure;
 use cablefield_output::{Document, field_table, refinement_table};
 use clap::Args;
@@ -24,9 +25,9 @@ pub(super) struct Options {
 }
 
 pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> Result<()> {
-    let graph = options.reading.open(&options.field.graph, &[common.out.as_ref()])?;
-    let (model, seed) = (options.field.model(&graph, common.out.as_ref())?, common.seed());
-    let points = options.at.iter().map(|text| input::point(&graph, "--at", text)).collect::<Result<Vec<_>>>()?;
+    let source = options.field.open(&options.reading, common, &[])?;
+    let Source { model, graph, .. } = &source;
+    let points = options.at.iter().map(|text| input::point(graph, "--at", text)).collect::<Result<Vec<_>>>()?;
     if options.spacing.is_some() || points.iter().any(|point| matches!(point, Point::Inside { .. })) {
         model.bridges().check_cables()?;
     }
@@ -35,9 +36,9 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
         let bytes = if common.out.is_some() { 32.0 } else { 8.0 } * graph.lengths().total / spacing;
         cablefield_numerics::memory::require(bytes, format_args!("--spacing {spacing}"))?;
     }
-    let drawing = common.picture.on(&graph)?;
-    let about = options.field.introduce(model.as_ref(), &graph, seed, printer);
-    let field = model.sample(seed)?;
+    let drawing = common.picture.on(graph)?;
+    let about = source.introduce(printer);
+    let field = source.field()?;
     let refinement = options.spacing.map(|spacing| field.refine(spacing)).transpose()?;
 
     let (min, max) =
@@ -63,5 +64,6 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
         Document { about: merged(summary.clone(), &about), extras: tables.split_off(1), tables }.write(path)?;
     }
     printer.record(summary, &about);
-    drawing.map_or(Ok(()), |drawing| drawing.field(&field, &about))
+    drawing.map_or(Ok(()), |drawing| drawing.field(&field, &about))?;
+    options.field.save(&source, &field)
 }

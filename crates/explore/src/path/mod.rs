@@ -3,12 +3,13 @@
 mod history;
 mod mesh;
 mod page;
+mod revealed;
 mod survey;
 mod trimmed;
 
-use cablefield_bridge::{Band, Space, lift_head, lift_heads};
+use cablefield_bridge::{Band, Space, lift_head, lift_heads, wound_head};
 use cablefield_graph::{BLOCK, BlockMask, Edge, End, Graph, Spot};
-use cablefield_numerics::{Key, Stream};
+use cablefield_numerics::{Key, Stream, bits};
 use history::Stopped;
 pub(crate) use history::{History, Knot};
 pub(crate) use mesh::{mesh_offsets, mesh_parts};
@@ -21,8 +22,16 @@ pub(crate) struct Path {
     pub beta: f64,
     pub values: Arc<Vec<f64>>,
     key: Key,
-    winding_key: Key,
+    windings: Windings,
     memory: Mutex<Memory>,
+}
+
+/// How many turns each edge makes beyond the shorter way round the circle.
+enum Windings {
+    /// They are drawn from this key whenever they are needed.
+    Keyed(Key),
+    /// Those of a saved field, by the index of the edge.
+    Listed(Vec<i32>),
 }
 
 #[derive(Default)]
@@ -38,6 +47,8 @@ struct Memory {
 struct Question {
     band: Band,
     key: Key,
+    /// How many had been asked, with this one.
+    number: u64,
 }
 
 impl Question {
@@ -45,6 +56,13 @@ impl Question {
     #[inline]
     fn uniform(self, edge: Edge) -> f64 {
         self.key.uniform(edge.index() as u64)
+    }
+
+    /// Draws the first exit from the tail of a blank edge that is known to leave the band.
+    #[inline]
+    fn draw_exit(self, space: Space, edge: Edge, history: &mut History) {
+        let mut rng = self.key.with(2 * edge.index() as u64).stream();
+        history.walk(0, 1, space.lift(self.band, history.knots[0].value), 1.0, &mut rng);
     }
 
     /// Follows the edge from an end. If a walk from the other end has `stopped`, this one goes no further than that.
@@ -74,7 +92,7 @@ impl Path {
             beta,
             values,
             key,
-            winding_key: key.named("windings"),
+            windings: Windings::Keyed(key.named("windings")),
             memory: Mutex::default(),
         }
     }
@@ -98,13 +116,14 @@ impl Path {
     /// The values at the two ends of an edge, with the head's lifted by the edge's winding.
     #[inline]
     pub fn lift(&self, edge: Edge, [tail, head]: [f64; 2]) -> [f64; 2] {
-        match self.space {
-            Space::Line => [tail, head],
-            Space::Circle => [
-                tail,
-                lift_head(tail, head, self.graph.length(edge) / self.beta, self.winding_key, edge.index() as u64),
-            ],
-        }
+        let lifted = match (self.space, &self.windings) {
+            (Space::Line, _) => head,
+            (Space::Circle, &Windings::Keyed(key)) => {
+                lift_head(tail, head, self.graph.length(edge) / self.beta, key, edge.index() as u64)
+            }
+            (Space::Circle, Windings::Listed(turns)) => wound_head(tail, head, turns[edge.index()].into()),
+        };
+        [tail, lifted]
     }
 
     /// [`Path::lift`] for the marked edges of a block.
@@ -119,15 +138,15 @@ impl Path {
             return [tails, heads];
         }
         heads.clone_into(room);
-        lift_heads(
-            tails,
-            room,
-            self.graph.lengths_of(block),
-            self.beta,
-            edges,
-            self.winding_key,
-            (block * BLOCK) as u64,
-        );
+        let first = block * BLOCK;
+        match &self.windings {
+            &Windings::Keyed(key) => {
+                lift_heads(tails, room, self.graph.lengths_of(block), self.beta, edges, key, first as u64)
+            }
+            Windings::Listed(turns) => bits::for_each(edges, |slot| {
+                room[slot] = wound_head(tails[slot], heads[slot], turns[first + slot].into())
+            }),
+        }
         [tails, room]
     }
 

@@ -10,6 +10,7 @@
 use super::history::{History, Knot};
 use super::mesh::Mesh;
 use super::{Path, Question};
+use crate::revealed::Answers;
 use cablefield_bridge::{Band, Space};
 use cablefield_graph::{BLOCK_WORDS, BlockMask, Edge, End, Patch};
 use cablefield_numerics::{Key, bits, vectorized};
@@ -197,6 +198,7 @@ impl Page {
             let has_merely_left = self.mesh.is_none() && first.cuts.is_none() && bits::contains(&first.left, slot);
             match layers.next_if(|second| has_merely_left && second.cuts.is_none()) {
                 Some(second) => first.replay_with(second, path.space, edge, scratch),
+                None if has_merely_left => first.question.draw_exit(path.space, edge, scratch),
                 None => first.replay(path.space, edge, scratch),
             }
         }
@@ -225,6 +227,23 @@ impl Page {
         bits::insert(&mut self.known, edge.slot());
         bits::remove(&mut self.merely_left, edge.slot());
         self.own.insert(edge.slot() as u16, history);
+    }
+
+    /// Each question that left a layer, with its answers.
+    pub fn answers(&self) -> impl Iterator<Item = (Question, Answers)> {
+        self.layers
+            .iter()
+            .map(|layer| (layer.question, Answers { stayed: layer.whole, left: layer.left, cuts: layer.cuts.clone() }))
+    }
+
+    /// The edges of which more is known than [`Page::answers`] says: those with a history of their own, those on a mesh,
+    /// and those where a later answer may rest on an exit that is kept only as a key.
+    pub fn beyond_answers(&self) -> BlockMask {
+        let mut edges = if self.mesh.is_some() { [u64::MAX; BLOCK_WORDS] } else { self.has_own };
+        for layer in self.layers.iter().filter(|layer| layer.cuts.is_none()) {
+            (0..BLOCK_WORDS).for_each(|k| edges[k] |= layer.left[k] & !self.merely_left[k]);
+        }
+        edges
     }
 
     /// The edges that have a history of their own.

@@ -27,6 +27,7 @@ impl Path {
     /// field remembers the answer for all of them.
     pub fn open_edges(&self, bands: &[Band], inside: &[Bits]) -> Bits {
         let ((mut memory, key), mut open) = (self.ask(), self.graph.no_edges());
+        let number = memory.questions;
         let blocks = memory.pages.iter_mut().zip(open.words_mut().as_chunks_mut().0).enumerate();
         threads::map_with(self.values.len(), blocks, Room::default, |room, (block, (page, open))| {
             let mut candidates = [NONE; 2];
@@ -44,7 +45,7 @@ impl Path {
                 self.survey_free(block, bands, None, key, mask(|k| candidates[0][k] | candidates[1][k]), room)
             });
             for (&band, candidates) in bands.iter().zip(candidates) {
-                let question = Question { band, key };
+                let question = Question { band, key, number };
                 let stay = at_once.map_or_else(
                     || self.survey_by_chances(block, page, question, candidates, room),
                     |stay| mask(|k| stay[k] & candidates[k]),
@@ -64,7 +65,7 @@ impl Path {
     /// remembers only the edges that this set touches, so the rest is as unexplored as the Markov property says.
     pub fn local_set(&self, band: Band, inside: &Bits, sources: &Bits) -> Subset {
         let ((mut memory, key), mut open) = (self.ask(), self.graph.no_edges());
-        let (question, size) = (Question { band, key }, self.values.len());
+        let (question, size) = (Question { band, key, number: memory.questions }, self.values.len());
         let blocks = memory.pages.iter_mut().zip(open.words_mut().as_chunks_mut().0).enumerate();
         threads::map_with(size, blocks, Room::default, |room, (block, (page, open))| {
             *open = match (self.graph.edges_within(block, inside), page) {

@@ -1,7 +1,7 @@
 //! What is known of one edge of a trail, and the two questions that add to it: a value, and a first exit.
 
 use super::Trail;
-use cablefield_bridge::{Band, Leg, Spin};
+use cablefield_bridge::{Band, Leg};
 use cablefield_graph::{Edge, End, Spot};
 use cablefield_numerics::{Key, Stream};
 use cablefield_sample::Kind;
@@ -31,11 +31,11 @@ impl From<Vec<(Spot, Leg)>> for Legs {
 }
 
 impl Legs {
-    /// Forgets all but the two ends.
-    pub fn reset(&mut self, [tail, head]: [&[f64]; 2], t: f64) {
+    /// Replaces them by these, which are in order.
+    pub fn reset(&mut self, legs: impl IntoIterator<Item = (Spot, Leg)>) {
         self.list.clear();
         self.loose.clear();
-        self.list.push((TAIL, Leg::free(Spin::from_slice(tail), Spin::from_slice(head), t)));
+        self.list.extend(legs);
     }
 
     pub fn count(&self) -> usize {
@@ -52,7 +52,8 @@ impl Legs {
         &leg.ends[usize::from(towards == End::Tail || spot == HEAD)]
     }
 
-    fn settle(&mut self) -> &mut Vec<(Spot, Leg)> {
+    /// All of them, in order.
+    pub fn settle(&mut self) -> &mut Vec<(Spot, Leg)> {
         if !self.loose.is_empty() {
             self.list.extend(std::mem::take(&mut self.loose));
             self.list.sort_by_key(|leg| leg.0);

@@ -4,6 +4,7 @@
 //! answers are keyed by the edge, so an edge that is looked into later draws them again first.
 
 mod legs;
+mod revealed;
 mod survey;
 
 use cablefield_bridge::{Band, Cables};
@@ -11,6 +12,7 @@ use cablefield_graph::{Edge, End, Graph, Spot};
 use cablefield_numerics::Key;
 use cablefield_sample::Kind;
 pub(crate) use legs::Legs;
+use revealed::Given;
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use survey::Survey;
@@ -22,6 +24,8 @@ pub(crate) struct Trail {
     pub cables: Arc<dyn Cables>,
     pub spins: Arc<Vec<f64>>,
     pub key: Key,
+    /// For a saved field, what it had revealed.
+    pub given: Option<Given>,
     pub memory: Mutex<Memory>,
 }
 

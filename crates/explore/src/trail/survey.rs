@@ -29,7 +29,7 @@ pub(super) struct Survey {
 type Exits = [Option<(Spot, f64)>; 2];
 
 impl Survey {
-    fn concerns(&self, [tail, head]: [usize; 2]) -> bool {
+    pub fn concerns(&self, [tail, head]: [usize; 2]) -> bool {
         match self.question {
             Question::Stays(_) => self.inside.contains(tail) && self.inside.contains(head),
             Question::Cuts(_) => self.inside.contains(tail) || self.inside.contains(head),
@@ -76,7 +76,7 @@ impl Trail {
 
     /// Makes `legs` those of an edge that has been asked nothing but these questions.
     pub(super) fn replay(&self, surveys: &[Survey], edge: Edge, legs: &mut Legs) {
-        legs.reset(self.ends(edge), self.graph.length(edge) / self.beta);
+        self.start(edge, legs);
         let ends = self.graph.ends(edge);
         surveys
             .iter()
@@ -108,6 +108,7 @@ impl Trail {
             bits::for_each(&self.graph.edges_within(block, inside), |slot| {
                 let edge = Edge::of(block, slot);
                 let is_blank = !memory.edges.contains_key(&edge)
+                    && !self.is_given(edge)
                     && !memory.surveys[..place].iter().any(|survey| survey.concerns(self.graph.ends(edge)));
                 let stays = if is_blank {
                     let u = memory.surveys[place].key.uniform(edge.index() as u64);

@@ -5,12 +5,13 @@ mod chain;
 mod sectors;
 mod spin_wave;
 
+use crate::kind::NO_COMPLEMENT;
 use crate::model::check_scalar;
 use crate::sweep::Sweep;
-use crate::{Bridges, Chain, Kind, Model, Start, Update};
+use crate::{Bridges, Chain, Kind, Model, ModelSpec, Start, Update};
 use cablefield_bridge::{Bonds, Weight, to_angle};
 use cablefield_graph::Graph;
-use cablefield_numerics::{Bits, Key, Result};
+use cablefield_numerics::{Bits, Key, Result, invalid};
 use chain::{AngleChain, Angles};
 pub use spin_wave::rises;
 use std::f64::consts::PI;
@@ -57,7 +58,7 @@ impl Villain {
         Ok(Self::on_any_lengths(graph, beta))
     }
 
-    pub(crate) fn on_any_lengths(graph: &Graph, beta: f64) -> Self {
+    fn on_any_lengths(graph: &Graph, beta: f64) -> Self {
         Self(Rule::new(graph, beta, Weight::VILLAIN))
     }
 }
@@ -81,6 +82,18 @@ impl Model for Villain {
 
     fn kind(&self) -> Kind {
         Kind::Angles
+    }
+
+    fn spec(&self) -> Option<ModelSpec> {
+        Some(ModelSpec::new(self.name(), self.0.beta))
+    }
+
+    fn shared(&self) -> Arc<dyn Model> {
+        Arc::new(self.clone())
+    }
+
+    fn on_complement(&self, complement: &Graph) -> Result<Arc<dyn Model>> {
+        Ok(Arc::new(Self::on_any_lengths(complement, self.0.beta)))
     }
 
     fn bridges(&self) -> Bridges {
@@ -141,6 +154,19 @@ impl Model for Rotors {
 
     fn kind(&self) -> Kind {
         Kind::Angles
+    }
+
+    fn spec(&self) -> Option<ModelSpec> {
+        let weight = if self.is_xy { None } else { Some(self.rule.weight.table()?.to_vec()) };
+        Some(ModelSpec { weight, ..ModelSpec::new(self.name(), self.rule.beta) })
+    }
+
+    fn shared(&self) -> Arc<dyn Model> {
+        Arc::new(self.clone())
+    }
+
+    fn on_complement(&self, _: &Graph) -> Result<Arc<dyn Model>> {
+        Err(invalid!("{NO_COMPLEMENT}"))
     }
 
     fn bridges(&self) -> Bridges {

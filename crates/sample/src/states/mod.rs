@@ -5,7 +5,7 @@ mod chain;
 mod tables;
 
 use crate::model::check_scalar;
-use crate::{Bridges, Chain, Kind, Model, Start, Update};
+use crate::{Bridges, Chain, Kind, Model, ModelSpec, Start, Update};
 use cablefield_bridge::Generator;
 use cablefield_graph::{Graph, Held};
 use cablefield_numerics::{Key, Result, ensure, invalid};
@@ -32,6 +32,8 @@ pub struct Jumps {
     dilute: bool,
     /// The rates, in words.
     rates: String,
+    /// The parameters, as they were given.
+    given: Arc<ModelSpec>,
     tables: Arc<OnceLock<Result<Arc<Tables>>>>,
 }
 
@@ -39,7 +41,8 @@ impl Jumps {
     /// The model of any reversible chain. Each vertex of the boundary must have been given a state.
     pub fn new(graph: &Graph, beta: f64, generator: Generator) -> Result<Self> {
         let rates = format!("Q having {} states", generator.stationary().len());
-        Self { rates, ..Self::on_any_lengths(graph, beta, Arc::new(generator), false) }.checked()
+        let given = Arc::new(ModelSpec { rates: Some(generator.rows().to_vec()), ..ModelSpec::default() });
+        Self { rates, given, ..Self::on_any_lengths(graph, beta, Arc::new(generator), false) }.checked()
     }
 
     /// The dilute Potts model: each of the colours 1 to `q` goes to the vacant state 0 at the rate `leave`, and that to
@@ -56,11 +59,21 @@ impl Jumps {
     fn dilute(graph: &Graph, beta: f64, first: i32, q: usize, [leave, enter]: [f64; 2]) -> Result<Self> {
         let (generator, rates) =
             (Generator::dilute(first, q, leave, enter)?, format!("q = {q}, leave = {leave}, enter = {enter}"));
-        Self { rates, ..Self::on_any_lengths(graph, beta, Arc::new(generator), true) }.checked()
+        let q = (first == 0).then_some(q);
+        let given = Arc::new(ModelSpec { q, leave: Some(leave), enter: Some(enter), ..ModelSpec::default() });
+        Self { rates, given, ..Self::on_any_lengths(graph, beta, Arc::new(generator), true) }.checked()
     }
 
-    pub(crate) fn on_any_lengths(graph: &Graph, beta: f64, generator: Arc<Generator>, dilute: bool) -> Self {
-        Self { graph: graph.clone(), beta, generator, dilute, rates: String::new(), tables: Arc::default() }
+    fn on_any_lengths(graph: &Graph, beta: f64, generator: Arc<Generator>, dilute: bool) -> Self {
+        Self {
+            graph: graph.clone(),
+            beta,
+            generator,
+            dilute,
+            rates: String::new(),
+            given: Arc::default(),
+            tables: Arc::default(),
+        }
     }
 
     fn checked(self) -> Result<Self> {
@@ -129,6 +142,18 @@ impl Model for Jumps {
 
     fn kind(&self) -> Kind {
         Kind::States { first: self.generator.first(), count: self.generator.stationary().len(), dilute: self.dilute }
+    }
+
+    fn spec(&self) -> Option<ModelSpec> {
+        Some(ModelSpec { model: self.name().into(), ..self.given.at(self.beta) })
+    }
+
+    fn shared(&self) -> Arc<dyn Model> {
+        Arc::new(self.clone())
+    }
+
+    fn on_complement(&self, complement: &Graph) -> Result<Arc<dyn Model>> {
+        Ok(Arc::new(Self { graph: complement.clone(), tables: Arc::default(), ..self.clone() }))
     }
 
     fn bridges(&self) -> Bridges {

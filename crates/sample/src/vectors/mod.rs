@@ -3,9 +3,10 @@
 mod bonds;
 mod chain;
 
+use crate::kind::NO_COMPLEMENT;
 use crate::model::check_beta;
 use crate::sweep::Sweep;
-use crate::{Bridges, Chain, Kind, Model, Start, Update};
+use crate::{Bridges, Chain, Kind, Model, ModelSpec, Start, Update};
 use bonds::{Coupling, KernelTable};
 use cablefield_bridge::{Sphere, SpinSpace, dot};
 use cablefield_graph::{Graph, Held};
@@ -75,11 +76,6 @@ impl Vectors {
         }
         Ok(Self { graph: graph.clone(), beta, width, coupling })
     }
-
-    pub(crate) fn on_any_lengths(graph: &Graph, beta: f64, space: &Arc<dyn SpinSpace>, sphere: Option<Sphere>) -> Self {
-        let coupling = sphere.map_or_else(|| Coupling::Own(space.clone()), |sphere| Coupling::Sphere(sphere, None));
-        Self { graph: graph.clone(), beta, width: space.width(), coupling }
-    }
 }
 
 impl std::fmt::Debug for Vectors {
@@ -115,6 +111,27 @@ impl Model for Vectors {
 
     fn kind(&self) -> Kind {
         Kind::Vectors { width: self.width, isotropic: !matches!(self.coupling, Coupling::Own(_)) }
+    }
+
+    fn spec(&self) -> Option<ModelSpec> {
+        match self.coupling {
+            Coupling::Own(_) => None,
+            _ => Some(ModelSpec { n: Some(self.width), ..ModelSpec::new(self.name(), self.beta) }),
+        }
+    }
+
+    fn shared(&self) -> Arc<dyn Model> {
+        Arc::new(self.clone())
+    }
+
+    fn on_complement(&self, complement: &Graph) -> Result<Arc<dyn Model>> {
+        let coupling = match &self.coupling {
+            Coupling::Dot => return Err(invalid!("{NO_COMPLEMENT}")),
+            // A kernel's table is for edges of one length.
+            Coupling::Sphere(sphere, _) => Coupling::Sphere(*sphere, None),
+            own @ Coupling::Own(_) => own.clone(),
+        };
+        Ok(Arc::new(Self { graph: complement.clone(), coupling, ..self.clone() }))
     }
 
     fn bridges(&self) -> Bridges {

@@ -3,11 +3,12 @@
 mod plan;
 
 use super::Common;
-use super::input::{OneField, Reading};
+use super::field::OneField;
+use super::input::Reading;
 use super::picture::Explored;
 use super::printer::{Printer, short};
 use super::values::{self, List};
-use crate::{Clusters, Field, Graph, Result, Sample, Set};
+use crate::{Clusters, Field, Graph, Result, Set};
 use cablefield_output::{Column, Document, cluster_tables, field_table, set_tables, value_columns};
 use clap::{ArgMatches, Args};
 use plan::Plan;
@@ -72,14 +73,12 @@ pub(super) struct Options {
 
 pub(super) fn perform(options: &Options, matches: &ArgMatches, common: &Common, printer: &Printer) -> Result<()> {
     let held = options.complement.as_ref().map(|path| path.with_extension("boundary.csv"));
-    let graph = options
-        .reading
-        .open(&options.field.graph, &[common.out.as_ref(), options.complement.as_ref(), held.as_ref()])?;
-    let (model, seed) = (options.field.model(&graph, common.out.as_ref())?, common.seed());
-    let plan = Plan::new(options, matches, model.as_ref())?;
-    let drawing = common.picture.on(&graph)?;
-    let mut about = options.field.introduce(model.as_ref(), &graph, seed, printer);
-    let field = model.sample(seed)?;
+    let source = options.field.open(&options.reading, common, &[options.complement.as_ref(), held.as_ref()])?;
+    let seed = source.seed;
+    let plan = Plan::new(options, matches, &*source.model)?;
+    let drawing = common.picture.on(&source.graph)?;
+    let mut about = source.introduce(printer);
+    let field = source.field()?;
 
     let (mut sets, mut summaries) = (Vec::new(), Vec::new());
     for request in &plan.requests {
@@ -124,7 +123,8 @@ pub(super) fn perform(options: &Options, matches: &ArgMatches, common: &Common, 
         let found = Explored { sets: &sets, clusters: clusters.as_ref(), within, steps: options.steps, others };
         drawing.explored(&field, &found, &about)?;
     }
-    document.zip(common.out.as_ref()).map_or(Ok(()), |(document, path)| document.write(path))
+    document.zip(common.out.as_ref()).map_or(Ok(()), |(document, path)| document.write(path))?;
+    options.field.save(&source, &field)
 }
 
 fn report(printer: &Printer, kind: &str, summary: &Value, about: &Value) {

@@ -1,15 +1,15 @@
 //! The table of models, which every interface builds them from.
 
+use crate::{Gff, Jumps, Model, Rotors, Vectors, Villain};
 use cablefield_bridge::{Generator, Space, Weight};
 use cablefield_graph::Graph;
 use cablefield_numerics::{Error, Result, ensure, invalid};
-use cablefield_sample::{Gff, Jumps, Model, Rotors, Vectors, Villain};
 use serde::{Deserialize, Serialize};
 
 /// A model and its parameters, apart from the graph. Each model takes only its own.
 ///
 /// ```
-/// # mod cablefield { pub use {cablefield_graph::*, cablefield_study::*}; }
+/// # mod cablefield { pub use {cablefield_graph::*, cablefield_sample::*}; }
 /// use cablefield::ModelSpec;
 ///
 /// let (graph, heisenberg) = (cablefield::Graph::named("box:9x9")?, ModelSpec { n: Some(3), ..ModelSpec::new("on", 1.0) });

@@ -1,0 +1,106 @@
+//! The one field that `sample` and `explore` are about: drawn or loaded, and perhaps saved.
+
+use super::about::{about, introduce};
+use super::input::{GRAPH_HELP, Reading, check_apart};
+use super::model::ModelOptions;
+use super::printer::Printer;
+use super::{Common, values};
+use crate::{Field, Graph, Model, ModelSpec, Result, Sample};
+use cablefield_explore::saved;
+use cablefield_numerics::ensure;
+use clap::Args;
+use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// The options of the commands that are about one field.
+#[derive(Args)]
+#[command(mut_arg("model", |model| model.required(false).required_unless_present("field")))]
+pub(super) struct OneField {
+    #[command(flatten)]
+    model: ModelOptions,
+    #[arg(long, help = GRAPH_HELP, required_unless_present = "field")]
+    graph: Option<String>,
+    /// The inverse temperature: an edge lasts its length over beta
+    #[arg(long, default_value = "1", value_parser = values::number)]
+    beta: f64,
+    /// Go on with a saved field, which brings its model and its graph
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["graph", "beta", "Reading"])]
+    field: Option<PathBuf>,
+    /// Save the field as .npz, with all that it has revealed
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+}
+
+/// Where the field comes from. A new one is not drawn until the other options have been checked.
+pub(super) struct Source {
+    pub model: Arc<dyn Model>,
+    /// The graph, before the model pinned any vertex.
+    pub graph: Graph,
+    /// The seed of what this command draws: the field, unless it is loaded, and a resampled one.
+    pub seed: u64,
+    loaded: Option<Field>,
+    /// What a saved field says of itself: its seed, and the name of its graph.
+    notes: Value,
+}
+
+impl OneField {
+    /// Reads what the options name. The command writes `further` files, beside those of `--out` and `--save`.
+    pub fn open(&self, reading: &Reading, common: &Common, further: &[Option<&PathBuf>]) -> Result<Source> {
+        let (coordinates, picture) = common.picture.files();
+        let outputs = [&[common.out.as_ref(), picture, self.save.as_ref()], further].concat();
+        check_apart(&[self.model.inputs(), [self.field.as_deref(), coordinates]].concat(), &outputs)?;
+        if let Some(path) = &self.save {
+            cablefield_output::check_destination(path, &["npz"])?;
+        }
+        let spec = self.model.spec(self.beta, None)?;
+        if let Some(path) = &self.field {
+            return Source::load(path, &spec, common);
+        }
+        let name = self.graph.as_deref().unwrap_or_default();
+        let graph = reading.open(name, &outputs)?;
+        let seed = common.seed();
+        let notes = json!({"seed": seed, "graph": name, "generated": !Path::new(name).exists()});
+        Ok(Source { model: spec.on(&graph)?.into(), graph, seed, loaded: None, notes })
+    }
+
+    /// Saves the field, if that was asked for. It comes last, since pictures and tables ask questions too.
+    pub fn save(&self, source: &Source, field: &Field) -> Result<()> {
+        self.save.as_ref().map_or(Ok(()), |path| saved::save(field, path, source.notes.clone()))
+    }
+}
+
+impl Source {
+    /// The field in a file. What the options say of the model is `given`.
+    fn load(path: &Path, given: &ModelSpec, common: &Common) -> Result<Self> {
+        ensure!(
+            *given == ModelSpec::new(&given.model, given.beta),
+            "a saved field brings its model, so --field takes no parameters of one"
+        );
+        let (field, notes) = saved::load(path, None)?;
+        let name = field.model().name();
+        ensure!(
+            given.model.is_empty() || given.model == name,
+            "{} holds a field of the model {name}, not {}",
+            path.display(),
+            given.model
+        );
+        let seed = common.seed.or(notes["seed"].as_u64()).unwrap_or_else(|| common.seed());
+        Ok(Self { model: field.model().clone(), graph: field.graph().clone(), seed, loaded: Some(field), notes })
+    }
+
+    /// Tells a reader of the field, and returns the same for a line of JSON.
+    pub fn introduce(&self, printer: &Printer) -> Value {
+        let mut about = about(&*self.model, &self.graph, self.notes["graph"].as_str().unwrap_or("a saved graph"));
+        about["seed"] = self.seed.into();
+        introduce(&about, printer);
+        about
+    }
+
+    pub fn field(&self) -> Result<Field> {
+        match &self.loaded {
+            Some(field) => Ok(field.clone()),
+            None => self.model.sample(self.seed),
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Saved fields, and the limits of `sample` and `explore`.
+
+use crate::lines;
+use crate::models::assert_refused;
+
+#[test]
+fn a_saved_field_gives_its_sets_again_and_goes_on() {
+    let folder = tempfile::tempdir().unwrap();
+    let lines = |arguments: &str| lines(folder.path(), arguments);
+    for model in ["gff --graph box:40x30", "villain --graph village.csv --boundary shore --beta 2"] {
+        let first = lines(&format!("explore {model} --first-passage -0.3 --seed 1 --save f.npz"));
+        assert_eq!(lines("explore --field f.npz --first-passage -0.3"), first);
+        let value = lines("sample --field f.npz --at e1:0.25 --save g.npz");
+        let wider = lines("explore --field g.npz --first-passage -0.8,-0.3 --save h.npz");
+        assert!(wider[0]["set"]["length"].as_f64() > first[0]["set"]["length"].as_f64() && wider[1] == first[0]);
+        assert_eq!(lines("sample --field h.npz --at e1:0.25"), value);
+    }
+    lines("sample gff --graph box:5x5 --out table.npz");
+    for (arguments, cause) in [
+        ("sample gff --field f.npz", "of the model villain"),
+        ("sample --field f.npz --mass 1", "brings its model"),
+        ("sample --field f.npz --boundary mill", "cannot be used with"),
+        ("sample --field f.npz --beta 3", "cannot be used with"),
+        ("sample --graph box:5x5", "<MODEL>"),
+        ("sample --field table.npz", "no saved field"),
+        ("sample --field village.csv", "no saved field"),
+        ("sample gff --graph box:5x5 --save f.csv", "end its name in .npz"),
+    ] {
+        assert_refused(folder.path(), arguments, cause);
+    }
+}
+
+#[test]
+fn no_file_is_named_twice() {
+    let folder = tempfile::tempdir().unwrap();
+    lines(folder.path(), "sample gff --graph box:5x5 --save f.npz");
+    std::fs::create_dir(folder.path().join("below")).unwrap();
+    for (arguments, cause) in [
+        ("explore gff --graph box:5x5 --complement y.csv --out y.csv", "two outputs"),
+        ("explore gff --graph box:5x5 --complement y.csv --out below/../y.boundary.csv", "two outputs"),
+        ("sample gff --graph box:5x5 --save y.npz --out ./y.npz", "two outputs"),
+        ("sample --field f.npz --out f.npz", "is an input"),
+        ("explore --field f.npz --save f.npz", "is an input"),
+        ("explore chain --graph box:5x5 --rates village.csv --complement village.csv", "is an input"),
+        ("explore gff --graph box:5x5 --coordinates village.csv --complement village.csv --out y.png", "is an input"),
+    ] {
+        assert_refused(folder.path(), arguments, cause);
+    }
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 3);
+}

@@ -1,0 +1,161 @@
+//! A path in an archive: its spins at the vertices, and what has been [`Revealed`] between them.
+
+use super::archive::{Reader, Writer, damaged, sound};
+use super::tables::{Numbering, place};
+use crate::revealed::{Answers, Exploration, Knots, Revealed};
+use crate::track::Track;
+use cablefield_bridge::Band;
+use cablefield_graph::{End, Graph, Spot};
+use cablefield_numerics::{Error, Key, Result};
+use cablefield_sample::Model;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Header {
+    /// With `questions`, the seed of what is still to be drawn. No earlier answer rests on either.
+    key: u64,
+    questions: u64,
+    explorations: Vec<ExplorationHeader>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct ExplorationHeader {
+    question: u64,
+    cuts: bool,
+}
+
+/// Writes spins at the vertices, shaped like the lattice if there is one.
+pub(super) fn write_spins(out: &mut Writer, name: &str, graph: &Graph, spins: &[f64]) -> Result<()> {
+    let mut shape = graph.lattice().map_or(vec![graph.vertex_count()], |lattice| lattice.sides().to_vec());
+    if spins.len() > graph.vertex_count() {
+        shape.push(spins.len() / graph.vertex_count());
+    }
+    out.shaped(name, &shape, spins)
+}
+
+pub(super) fn read_spins(source: &mut Reader, name: &str, model: &dyn Model) -> Result<Arc<Vec<f64>>> {
+    let spins: Vec<f64> = source.exactly(name, model.graph().vertex_count() * model.kind().width())?;
+    let states = Vec::from_iter(model.kind().states());
+    let fits = |spin: &f64| if states.is_empty() { spin.is_finite() } else { states.contains(spin) };
+    sound(spins.iter().all(fits), format_args!("{name} has a value that the model lacks"))?;
+    Ok(Arc::new(spins))
+}
+
+pub(super) fn write_bands(out: &mut Writer, name: &str, bands: impl Iterator<Item = Band>) -> Result<()> {
+    out.rows(name, &Vec::from_iter(bands.map(|band| [band.low, band.high])))
+}
+
+pub(super) fn read_bands(source: &mut Reader, name: &str) -> Result<Vec<Band>> {
+    Ok(source.rows(name)?.into_iter().map(|[low, high]| Band { low, high }).collect())
+}
+
+/// Writes all of a path but its spins.
+pub(super) fn write(out: &mut Writer, at: &str, numbering: &Numbering, path: &Track) -> Result<Header> {
+    let Revealed { key, questions, windings, explorations, knots } = path.revealed()?;
+    out.rows(&format!("{at}/windings"), &windings)?;
+    write_bands(out, &format!("{at}/bands"), explorations.iter().map(|exploration| exploration.band))?;
+    let mut header = Header { key: key.state(), questions, explorations: Vec::new() };
+    for (index, Exploration { question, answers, .. }) in explorations.iter().enumerate() {
+        let at = format!("{at}/exploration{index}");
+        numbering.write_edges(
+            out,
+            &format!("{at}/stayed"),
+            answers.iter().map(|(block, own)| (*block, &own.stayed)),
+        )?;
+        let cuts = answers.iter().any(|(_, own)| own.cuts.is_some());
+        if cuts {
+            numbering.write_cuts(
+                out,
+                &at,
+                answers.iter().filter_map(|(block, own)| Some((*block, own.cuts.as_deref()?))),
+            )?;
+        } else {
+            numbering.write_edges(
+                out,
+                &format!("{at}/left"),
+                answers.iter().map(|(block, own)| (*block, &own.left)),
+            )?;
+        }
+        header.explorations.push(ExplorationHeader { question: *question, cuts });
+    }
+    write_knots(out, &format!("{at}/knots"), &knots)?;
+    Ok(header)
+}
+
+/// Reads the path that has these spins.
+pub(super) fn read(
+    source: &mut Reader,
+    at: &str,
+    header: &Header,
+    model: &dyn Model,
+    spins: Arc<Vec<f64>>,
+) -> Result<Arc<Track>> {
+    let numbering = Numbering::new(model.graph());
+    let mut revealed = Revealed::nothing(Key::from_state(header.key), header.questions);
+    sound(header.questions < 1 << 63, "it counts too many questions")?;
+    revealed.windings = source.rows(&format!("{at}/windings"))?;
+    let bands = read_bands(source, &format!("{at}/bands"))?;
+    sound(bands.len() == header.explorations.len(), "each exploration needs one band")?;
+    for (index, (band, own)) in bands.into_iter().zip(&header.explorations).enumerate() {
+        let answers = read_answers(source, &format!("{at}/exploration{index}"), &numbering, own.cuts)?;
+        revealed.explorations.push(Exploration { band, question: own.question, answers });
+    }
+    revealed.knots = read_knots(source, &format!("{at}/knots"), model.graph())?;
+    let mut path = Track::new(model.graph(), model.kind(), &model.bridges(), model.beta(), spins, revealed.key);
+    path.restore(revealed).map_err(|error| if let Error::TooLarge(_) = error { error } else { damaged(error) })?;
+    Ok(Arc::new(path))
+}
+
+fn read_answers(source: &mut Reader, at: &str, numbering: &Numbering, has_cuts: bool) -> Result<Vec<(usize, Answers)>> {
+    let stayed = numbering.read_edges(source, &format!("{at}/stayed"))?;
+    let mut answers = BTreeMap::<usize, Answers>::new();
+    if has_cuts {
+        for (block, patch) in numbering.read_patches(source, at, stayed)? {
+            answers
+                .insert(block, Answers { stayed: *patch.whole_edges(), left: *patch.cut_edges(), cuts: Some(patch) });
+        }
+    } else {
+        for (block, mask) in stayed {
+            answers.entry(block).or_default().stayed = mask;
+        }
+        for (block, mask) in numbering.read_edges(source, &format!("{at}/left"))? {
+            answers.entry(block).or_default().left = mask;
+        }
+    }
+    Ok(answers.into_iter().collect())
+}
+
+fn write_knots(out: &mut Writer, at: &str, knots: &Knots) -> Result<()> {
+    out.list(&format!("{at}/edge"), &knots.edges)?;
+    out.list(&format!("{at}/stop"), &knots.stops)?;
+    out.list(&format!("{at}/place"), &Vec::from_iter(knots.spots.iter().map(|spot| spot.signed_distance())))?;
+    out.shaped(&format!("{at}/value"), &[knots.spots.len(), knots.width()], &knots.values)?;
+    out.list(&format!("{at}/within"), &knots.within)?;
+    write_bands(out, &format!("{at}/bands"), knots.bands.iter().copied())
+}
+
+fn read_knots(source: &mut Reader, at: &str, graph: &Graph) -> Result<Knots> {
+    let mut knots = Knots::default();
+    knots.edges = source.list(&format!("{at}/edge"))?;
+    knots.stops = source.exactly(&format!("{at}/stop"), knots.edges.len())?;
+    let count = knots.stops.last().map_or(0, |&stop| stop as usize);
+    let places: Vec<f64> = source.exactly(&format!("{at}/place"), count)?;
+    knots.values = source.list(&format!("{at}/value"))?;
+    knots.within = source.exactly(&format!("{at}/within"), count)?;
+    knots.bands = read_bands(source, &format!("{at}/bands"))?;
+    sound(knots.edges.is_sorted() && knots.stops.is_sorted(), "its knots are out of order")?;
+    sound(knots.within.iter().all(|&band| (band as usize) < knots.bands.len()), "a knot has no band")?;
+    knots.spots.reserve_exact(count);
+    for (&number, &stop) in knots.edges.iter().zip(&knots.stops) {
+        let start = knots.spots.len();
+        for &distance in &places[start..stop as usize] {
+            knots.spots.push(place(graph, number, distance)?.1);
+        }
+        let own = &knots.spots[start..];
+        let are_in_order = own.first() == Some(&Spot::end(End::Tail)) && own.is_sorted();
+        sound(are_in_order, format_args!("the knots of edge {number} are out of order"))?;
+    }
+    Ok(knots)
+}

@@ -1,0 +1,61 @@
+"""What earlier versions stored gives the answers that it gave them."""
+
+import json
+import pickle
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import cablefield as cf
+
+STORED = Path(__file__).parent / "stored"
+describe = runpy.run_path(str(STORED / "make.py"))["describe"]
+
+
+def files(pattern):
+    paths = sorted(STORED.glob(pattern))
+    assert paths
+    return pytest.mark.parametrize(
+        "path", paths, ids=lambda path: f"{path.parent.name}/{path.name}"
+    )
+
+
+def expected(path):
+    return json.loads(path.with_suffix(".json").read_text())
+
+
+def answers(things, path):
+    return describe(things, path.stem.removesuffix("-resampled"))
+
+
+@files("*/*.pkl")
+def test_a_pickle_opens_whole_and_pickles_again(path):
+    things = pickle.loads(path.read_bytes())
+    again = pickle.loads(pickle.dumps(things))
+    assert answers(things, path) == expected(path)
+    assert answers(again, path) == expected(path)
+    if "mesh" in things:
+        for own in things, again:
+            assert (own["field"].at(own["mesh"]) == own["mesh"].value).all()
+            own["field"].resample_outside(own["cluster"], seed=1)
+
+
+@files("*/*.npz")
+def test_a_saved_field_opens(path):
+    assert answers(cf.load(path), path) == expected(path)["field"]
+
+
+def test_the_converter_rewrites_every_pickle_of_a_file(tmp_path):
+    paths = [STORED / "0.1.0" / name for name in ("gff-resampled.pkl", "villain.pkl")]
+    old, new = tmp_path / "old.pkl", tmp_path / "new.pkl"
+    old.write_bytes(b"".join(path.read_bytes() for path in paths))
+    convert = [sys.executable, "-m", "cablefield.convert", old]
+    subprocess.run([*convert, new], check=True)
+    assert b"cablefield.journal" not in new.read_bytes()
+    with new.open("rb") as source:
+        for path in paths:
+            assert answers(pickle.load(source), path) == expected(path)
+    assert subprocess.run([*convert, old], check=False).returncode == 2
