@@ -2,9 +2,11 @@
 
 Such a pickle holds a field's vertex values, its seed, and a journal of the questions
 that it was asked. Asking them again gives the same path only if the draws are the same.
+The fixtures of the tests show which are, and any other journal is refused.
 """
 
 import contextlib
+import pickle
 from typing import Any, NamedTuple
 
 from cablefield import _core
@@ -25,9 +27,25 @@ Journal = dict[int, tuple[int, str, tuple[Any, ...]]]
 Replayed = tuple[Family, dict[int, Any]]
 
 
+def _changed_draws(model: Model, journal: Journal) -> str | None:
+    """What in a journal this version would draw otherwise than 0.1.0 did."""
+    methods = {method for _, method, _ in journal.values()}
+    if "resample_outside" in methods and model.name != "gff":
+        return "a field that a Markov chain resampled"
+    return None
+
+
 def _replay(
     version: str, model: Model, values: Reals, seed: int, first: int, journal: Journal
 ) -> Replayed:
+    if changed := _changed_draws(model, journal):
+        raise pickle.UnpicklingError(
+            f"this pickle of cablefield {version} has {changed}, which version "
+            f"{_core.VERSION} would draw otherwise. Convert it with version 0.1.1, in "
+            "an environment of its own, and open the new file here: "
+            "pip install cablefield==0.1.1 && "
+            "python -m cablefield.convert OLD.pkl NEW.pkl"
+        )
     family = Family(model, seed)
     answers: dict[int, Any] = {first: model._core.restore(values, seed).known_as(first)}
     for token, (subject, method, recorded) in journal.items():

@@ -15,8 +15,14 @@ STORED = Path(__file__).parent / "stored"
 describe = runpy.run_path(str(STORED / "make.py"))["describe"]
 
 
-def files(pattern):
+def needs_converting(path):
+    is_free = path.stem.startswith(("gff", "massive"))
+    return path.parent.name == "0.1.0" and "resampled" in path.stem and not is_free
+
+
+def files(pattern, *, converted=False):
     paths = sorted(STORED.glob(pattern))
+    paths = [path for path in paths if needs_converting(path) == converted]
     assert paths
     return pytest.mark.parametrize(
         "path", paths, ids=lambda path: f"{path.parent.name}/{path.name}"
@@ -41,6 +47,12 @@ def test_a_pickle_opens_whole_and_pickles_again(path):
         for own in things, again:
             assert (own["field"].at(own["mesh"]) == own["mesh"].value).all()
             own["field"].resample_outside(own["cluster"], seed=1)
+
+
+@files("*/*.pkl", converted=True)
+def test_a_pickle_whose_draws_have_changed_names_the_converter(path):
+    with pytest.raises(pickle.UnpicklingError, match="0.1.1 && python -m cablefield.c"):
+        pickle.loads(path.read_bytes())
 
 
 @files("*/*.npz")
