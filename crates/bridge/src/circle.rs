@@ -20,12 +20,18 @@ pub(crate) fn whole_turns(x: f64) -> f64 {
     (x * (1.0 / TAU) + ROUNDER) - ROUNDER
 }
 
-/// The angle in (−π, π] that equals `x` on the circle.
+/// The angle in (−π, π] that equals `x` on the circle. It is NaN unless `x` is finite.
 #[inline(always)]
 pub fn wrap(x: f64) -> f64 {
     let turns = whole_turns(x);
     let angle = (x - turns * TAU) - turns * (2.0 * PI_REST);
-    if angle <= -PI { PI } else { angle.min(PI) }
+    if angle <= -PI || angle > PI { PI } else { angle }
+}
+
+/// Whether a kernel has a value for this duration and these places. Elsewhere its series may never end.
+#[inline]
+pub(crate) fn is_in_domain(t: f64, places: &[f64]) -> bool {
+    t > 0.0 && places.iter().all(|place| place.is_finite())
 }
 
 /// The images of x in [−π, π] other than itself, nearest first: the turns n, and γ_t(x + 2πn)/γ_t(x).
@@ -52,7 +58,7 @@ fn mode_sum(t: f64, x: f64) -> f64 {
     modes(t).map(|(k, weight)| weight * (k * x).cos()).sum()
 }
 
-/// ln p_t(x), for t > 0. It is finite where p_t(x) underflows.
+/// ln p_t(x). It is finite where p_t(x) underflows, and NaN unless t > 0 and x is finite.
 ///
 /// ```
 /// # mod cablefield { pub use {cablefield_bridge::*}; }
@@ -60,6 +66,9 @@ fn mode_sum(t: f64, x: f64) -> f64 {
 /// assert!((flat - 1.0 / std::f64::consts::TAU).abs() < 1e-15);
 /// ```
 pub fn log_circle_kernel(t: f64, x: f64) -> f64 {
+    if !is_in_domain(t, &[x]) {
+        return f64::NAN;
+    }
     let x = wrap(x);
     if t < TAU {
         -x * x / (2.0 * t) - 0.5 * (TAU * t).ln() + image_sum(t, x).ln_1p()
@@ -80,6 +89,9 @@ pub(crate) fn kernel_ratio(t: f64, x: f64, y: f64) -> f64 {
 
 /// The first two derivatives of −ln p_t at x: the torque and the stiffness of an edge.
 pub fn log_circle_kernel_slopes(t: f64, x: f64) -> [f64; 2] {
+    if !is_in_domain(t, &[x]) {
+        return [f64::NAN; 2];
+    }
     let x = wrap(x);
     let add = |sums: [f64; 3], terms: [f64; 3]| [0, 1, 2].map(|i| sums[i] + terms[i]);
     if t < TAU {

@@ -126,9 +126,16 @@ impl Generator {
         &self.law
     }
 
-    /// exp(tQ), by rows.
+    /// exp(tQ), by rows. Its entries are NaN unless t ≥ 0.
     pub fn transitions(&self, t: f64) -> Vec<f64> {
-        let (chance, count) = (self.exp(t), self.law.len());
+        let count = self.law.len();
+        if t.is_nan() || t < 0.0 {
+            return vec![f64::NAN; count * count];
+        }
+        if (self.pace * t).is_infinite() {
+            return self.law.repeat(count);
+        }
+        let chance = self.exp(t);
         (0..count * count).map(|entry| chance(entry / count, entry % count)).collect()
     }
 

@@ -1,7 +1,13 @@
 //! Whole bridges: their values at given times, or on an even mesh.
 
-use crate::{Gap, Space, lift_head};
+use crate::{Gap, Space, lift_head, wrap};
 use cablefield_numerics::{Key, Result, Stream, ensure};
+
+/// Beyond this, rounding has left nothing of an angle.
+const LARGEST_ANGLE: f64 = 1e15;
+
+/// Beyond this, a height times a duration may overflow.
+const LARGEST_HEIGHT: f64 = 1e290;
 
 /// Fails unless `t` is a duration that the samplers are accurate for: from 1e-12 to 1e12.
 pub fn check_duration(t: f64) -> Result<f64> {
@@ -12,7 +18,11 @@ pub fn check_duration(t: f64) -> Result<f64> {
 /// Draws a bridge from `a` to `b` in time `t`, and returns its values at `times`, which may come in any order.
 pub fn bridge(space: Space, a: f64, b: f64, t: f64, times: &[f64], key: Key) -> Result<Vec<f64>> {
     check_duration(t)?;
-    ensure!(a.is_finite() && b.is_finite(), "the ends of a bridge must be finite, not {a} and {b}");
+    let largest = if space == Space::Circle { LARGEST_ANGLE } else { LARGEST_HEIGHT };
+    ensure!(
+        a.abs() <= largest && b.abs() <= largest,
+        "the ends of a bridge must be finite and at most {largest:e} in size, not {a:?} and {b:?}"
+    );
     for time in times {
         ensure!((0.0..=t).contains(time), "the time {time} is not between 0 and the duration {t}");
     }
@@ -74,8 +84,14 @@ pub fn bridge_from_normals([start, end]: [f64; 2], t: f64, values: &mut [f64]) {
 }
 
 /// Draws one value of the circle bridge from `a` to `b`: that at `before` from its start and `after` from its end. Both
-/// durations are positive, and may be as short as you like.
+/// durations are positive, and may be as short as you like. It is NaN if one is negative, their sum is 0 or not finite,
+/// or an angle is not a number below 1e15 in size.
 pub fn circle_step(a: f64, b: f64, before: f64, after: f64, rng: &mut Stream) -> f64 {
-    let head = crate::lift_head(a, b, before + after, Key::new(rng.bits()), 0);
-    crate::wrap(crate::Gap::free(a, head, before + after).value(before, after, rng))
+    let t = before + after;
+    let are_durations = before >= 0.0 && after >= 0.0 && t > 0.0 && t.is_finite();
+    if !(are_durations && a.abs() <= LARGEST_ANGLE && b.abs() <= LARGEST_ANGLE) {
+        return f64::NAN;
+    }
+    let head = lift_head(a, b, t, Key::new(rng.bits()), 0);
+    wrap(Gap::free(a, head, t).value(before, after, rng))
 }

@@ -10,7 +10,7 @@
 //! near a wall an end is, so an end *on* a wall needs no derivative: it is put a hair's breadth inside.
 
 use crate::band::{larger, smaller};
-use crate::circle::{NEGLIGIBLE, PI_REST};
+use crate::circle::{NEGLIGIBLE, PI_REST, is_in_domain};
 use crate::{Band, log_circle_kernel, wrap};
 use std::f64::consts::{FRAC_2_PI, FRAC_PI_2, PI, TAU};
 
@@ -107,7 +107,8 @@ impl Clearance {
     }
 }
 
-/// The chance that a bridge from `x` to `y` in time `t` > 0 stays between 0 and `width`.
+/// The chance that a bridge from `x` to `y` in time `t` stays between 0 and `width`. It is NaN unless t > 0, the ends
+/// are finite and the width is at least 0.
 ///
 /// ```
 /// # mod cablefield { pub use {cablefield_bridge::*}; }
@@ -115,18 +116,32 @@ impl Clearance {
 /// assert!((far_wall - (1.0 - (-0.5f64).exp())).abs() < 1e-15);
 /// ```
 pub fn band_survival(t: f64, x: f64, y: f64, width: f64) -> f64 {
-    let inside = x.min(y) > 0.0 && x.max(y) < width;
-    if inside { Clearance { start: [x, width - x], end: [y, width - y] }.survival(t) } else { 0.0 }
+    if !is_in_domain(t, &[x, y]) || width.is_nan() || width < 0.0 {
+        return f64::NAN;
+    }
+    let is_inside = x.min(y) > 0.0 && x.max(y) < width;
+    if !is_inside || t == f64::INFINITY {
+        return 0.0;
+    }
+    // In units of √t, no square overflows or vanishes where it matters.
+    let distances = |end: f64| [end, width - end].map(|distance| distance / t.sqrt());
+    let clearance = Clearance { start: distances(x), end: distances(y) };
+    // So narrow a band has a chance below e⁻⁴⁰⁰⁰⁰.
+    if clearance.width() < 0.01 { 0.0 } else { clearance.survival(1.0) }
 }
 
-/// The paper's g_t(a, b): the chance that a circle bridge from `a` to `b` in time `t` > 0 stays in its half circle,
-/// which is cos θ > 0 or cos θ < 0. It is 0 if the ends are in different halves.
+/// The paper's g_t(a, b): the chance that a circle bridge from `a` to `b` in time `t` stays in its half circle,
+/// which is cos θ > 0 or cos θ < 0. It is 0 if the ends are in different halves, and NaN unless t > 0 and they are
+/// finite.
 ///
 /// ```
 /// # mod cablefield { pub use {cablefield_bridge::*}; }
 /// assert!((cablefield::half_circle_survival(1.33, 0.0, 0.0) - 0.951063).abs() < 1e-6);
 /// ```
 pub fn half_circle_survival(t: f64, a: f64, b: f64) -> f64 {
+    if !is_in_domain(t, &[a, b]) {
+        return f64::NAN;
+    }
     let half_turn = if wrap(a).abs() > FRAC_PI_2 { PI } else { 0.0 };
     let [a, b] = [a, b].map(|angle| wrap(angle - half_turn));
     if a.abs().max(b.abs()) > FRAC_PI_2 {

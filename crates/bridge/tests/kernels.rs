@@ -48,3 +48,52 @@ fn slopes_are_the_derivatives() {
         assert!((second - (f(x + h) - 2.0 * f(x) + f(x - h)) / (h * h)).abs() < 1e-6);
     }
 }
+
+const ODD_NUMBERS: [f64; 14] =
+    [f64::NAN, f64::NEG_INFINITY, -1e308, -1.0, 0.0, 5e-324, 1e-200, 1e-9, 1.0, PI, 50.0, 1e200, 1e308, f64::INFINITY];
+
+fn odd_triples() -> impl Iterator<Item = [f64; 3]> {
+    let numbers = || ODD_NUMBERS.into_iter();
+    numbers().flat_map(move |t| numbers().flat_map(move |a| numbers().map(move |b| [t, a, b])))
+}
+
+#[test]
+fn a_kernel_is_nan_outside_its_domain_and_a_chance_inside() {
+    let is_chance = |value: f64| (0.0..=1.0 + 1e-15).contains(&value);
+    for [t, a, b] in odd_triples() {
+        assert_eq!(wrap(a).is_nan(), !a.is_finite());
+        assert_eq!(log_circle_kernel(t, a).is_nan(), !(t > 0.0 && a.is_finite()), "{t:e} {a:e}");
+        let is_valid = t > 0.0 && a.is_finite() && b.is_finite();
+        let half = half_circle_survival(t, a, b);
+        assert!(if is_valid { is_chance(half) } else { half.is_nan() }, "{t:e} {a:e} {b:e}: {half}");
+        for width in ODD_NUMBERS {
+            let band = band_survival(t, a, b, width);
+            let is_right = if is_valid && width >= 0.0 { is_chance(band) } else { band.is_nan() };
+            assert!(is_right, "{t:e} {a:e} {b:e} {width:e}: {band}");
+        }
+    }
+    assert_eq!(log_circle_kernel(f64::INFINITY, 1.0), -TAU.ln());
+    for unit in [1e-150, 1e150] {
+        let scaled = band_survival(2.0 * unit * unit, 0.5 * unit, unit, 3.0 * unit);
+        assert!((scaled / band_survival(2.0, 0.5, 1.0, 3.0) - 1.0).abs() < 1e-13);
+    }
+}
+
+#[test]
+fn draws_and_transitions_end_on_any_arguments() {
+    let mut rng = cablefield_numerics::Key::new(1).stream();
+    for [t, a, b] in odd_triples() {
+        for values in [circle_bridge(a, b, t, &[t / 2.0], 1), line_bridge(a, b, t, &[t / 2.0], 1)].into_iter().flatten()
+        {
+            assert!(t > 0.0 && values[0].is_finite(), "{t:e} {a:e} {b:e}");
+        }
+        let angle = circle_step(a, b, t, 1.0, &mut rng);
+        let is_valid = t >= 0.0 && t.is_finite() && a.abs() < 1e15 && b.abs() < 1e15;
+        assert!(if is_valid { angle.abs() <= PI } else { angle.is_nan() }, "{t:e} {a:e} {b:e}: {angle}");
+    }
+    let flip = Generator::new(&[vec![-1.0, 1.0], vec![3.0, -3.0]]).unwrap();
+    for t in ODD_NUMBERS {
+        let (stays, exact) = (flip.transitions(t)[0], 0.75 + 0.25 * (-4.0 * t).exp());
+        assert!(if t >= 0.0 { (stays - exact).abs() < 1e-13 } else { stays.is_nan() }, "{t:e}: {stays}");
+    }
+}

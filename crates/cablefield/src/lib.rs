@@ -30,7 +30,9 @@ pub use cablefield_files::{
 pub use cablefield_graph::{
     Cut, Edge, End, Graph, Held, Interval, Labels, Lattice, Lengths, Network, Point, Ruler, Spot, Subset, Vertex,
 };
+pub use cablefield_numerics::memory::Allocator;
 pub use cablefield_numerics::threads::with_threads;
+pub use cablefield_numerics::unwind::catch;
 pub use cablefield_numerics::{Error, Key, Result, Stop, Stream};
 pub use cablefield_output::{Picture, Plot, Scene, Subject, View};
 pub use cablefield_sample::{Chain, Gff, Jumps, Kind, Model, Rotors, Start, Update, Vectors, Villain};

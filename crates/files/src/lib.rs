@@ -36,7 +36,7 @@ mod text;
 mod write;
 
 pub use arcs::{Arcs, Direction};
-pub use atomic::write_atomically;
+pub use atomic::{check_outside_stores, create_file, remove_unfinished_files, replace_file, write_atomically};
 pub use boundary::read_boundary;
 pub use escape::escape_cell;
 pub use formats::{open, read};

@@ -4,6 +4,7 @@
 //! also share the covariance of a bridge, ℓ·min(f, f′)·(1 − max(f, f′)).
 
 use crate::{Graph, Held, Laplacian, Point, Subset, Vertex};
+use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Result, memory};
 
 impl Graph {
@@ -11,7 +12,7 @@ impl Graph {
     /// when first asked for.
     #[doc(hidden)]
     pub fn laplacian(&self) -> Result<&Laplacian> {
-        self.boundary.laplacian.get_or_init(|| Laplacian::new(self)).as_ref().map_err(Clone::clone)
+        catch(|| self.boundary.laplacian.get_or_init(|| Laplacian::new(self)).as_ref().map_err(Clone::clone))
     }
 
     /// The vertices that a point lies between, with their weights in a linear interpolation.
@@ -44,7 +45,7 @@ impl Graph {
     /// G(x, y) for many y, by one solve.
     pub fn green_from(&self, x: impl Into<Point>, points: &[Point]) -> Result<Vec<f64>> {
         let x = self.check(x)?;
-        let potential = self.laplacian()?.potential(&self.interpolation(x));
+        let potential = catch(|| Ok(self.laplacian()?.potential(&self.interpolation(x))))?;
         let at = |y: Point| self.interpolate(&potential, y) + self.bridge_covariance(x, y);
         points.iter().map(|&y| self.check(y).map(at)).collect()
     }
@@ -76,7 +77,7 @@ impl Graph {
                 (charges, self.bridge_covariance(x, x) + self.bridge_covariance(y, y))
             }
         };
-        Ok(unwired.laplacian()?.energy(&charges) + bridges)
+        catch(|| Ok(unwired.laplacian()?.energy(&charges) + bridges))
     }
 
     /// The conductance between these points, wired together, and the boundary. As for [`Graph::green`], a component with
@@ -90,11 +91,9 @@ impl Graph {
         if let Some(values) = self.boundary.harmonic.get() {
             return Ok(values);
         }
-        memory::require(8.0 * self.vertex_count() as f64, "the harmonic extension")?;
-        let values = match self.boundary().iter().any(|entry| entry.1 != 0.0) {
-            true => self.laplacian()?.extension(self),
-            false => memory::zeros(self.vertex_count()),
-        };
+        let is_zero = self.boundary().iter().all(|entry| entry.1 == 0.0);
+        let values =
+            catch(|| Ok(if is_zero { memory::zeros(self.vertex_count()) } else { self.laplacian()?.extension(self) }))?;
         Ok(self.boundary.harmonic.get_or_init(|| values))
     }
 

@@ -9,7 +9,7 @@ pub struct Bits {
 impl Bits {
     /// The empty set, with room for the indices `0..len`.
     pub fn new(len: usize) -> Self {
-        Self { words: vec![0; len.div_ceil(64)] }
+        Self { words: crate::memory::zeros(len.div_ceil(64)) }
     }
 
     /// The given indices, all below `len`.

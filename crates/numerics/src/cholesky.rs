@@ -4,8 +4,8 @@
 //! faer orders and factors. Its pivots cancel where a very short edge joins two unknowns; then the same pattern is
 //! filled again by an elimination that never subtracts, which is slower and right for any spread of conductances.
 
-use crate::{Error, Result, memory, vectorized};
-use faer::dyn_stack::{MemBuffer, MemStack};
+use crate::{Error, Result, memory, unwind, vectorized};
+use faer::dyn_stack::MemStack;
 use faer::perm::PermRef;
 use faer::sparse::linalg::amd;
 use faer::sparse::linalg::cholesky::{self, SymbolicCholeskyRaw, SymmetricOrdering};
@@ -54,16 +54,20 @@ impl Cholesky {
         let pattern = SymbolicSparseColMatRef::new_checked(n, n, &starts, None, &rows);
         let [order, position] = minimum_degree_order(&starts, &rows).map_err(too_large)?;
         let ordering = SymmetricOrdering::Custom(PermRef::new_checked(&order, &position, n));
+        // faer makes these arrays itself: a copy of the pattern, and a dozen or so numbers for each unknown.
+        memory::require(8.0 * (2 * rows.len() + 16 * n) as f64, format_args!("the sparse factor of {n} vertices"))
+            .unwrap_or_else(|error| unwind::raise(error));
         let symbolic = cholesky::factorize_symbolic_cholesky(pattern, Side::Upper, ordering, Default::default())
             .map_err(too_large)?;
         let scratch = symbolic.factorize_numeric_llt_scratch::<f64>(Par::Seq, Default::default());
-        let bytes = 8.0 * symbolic.len_val() as f64 + scratch.size_bytes() as f64;
-        memory::require(bytes, format_args!("the sparse factor of {n} vertices"))?;
+        let mut scratch = memory::room_for::<u8>(scratch.unaligned_bytes_required());
 
-        let order = order.iter().map(|&unknown| unknown as u32).collect();
+        let order = memory::collect(order.iter().map(|&unknown| unknown as u32));
         let mut factor = Self { order, panels: vec![], rows: vec![], values: memory::zeros(symbolic.len_val()) };
         let mut add_panel = |columns: Range<usize>, below: &[usize], values: usize| {
             let start = factor.rows.len();
+            memory::reserve(&mut factor.rows, columns.len() + below.len());
+            memory::reserve(&mut factor.panels, 1);
             factor.rows.extend(columns.clone().chain(below.iter().copied()).map(|row| row as u32));
             factor.panels.push(Panel { width: columns.len(), rows: start..factor.rows.len(), values });
         };
@@ -90,7 +94,7 @@ impl Cholesky {
                 Side::Upper,
                 Default::default(),
                 Par::Seq,
-                MemStack::new(&mut MemBuffer::new(scratch)),
+                MemStack::new(scratch.spare_capacity_mut()),
                 Default::default(),
             )
             .is_ok();
@@ -147,7 +151,7 @@ impl Cholesky {
 
     /// With the ground at potential 1, every unknown is at 1. Lost pivots show here.
     fn conserves_current(&self, leaks: &[f64]) -> bool {
-        let mut potential: Vec<f64> = self.order.iter().map(|&unknown| leaks[unknown as usize]).collect();
+        let mut potential: Vec<f64> = memory::collect(self.order.iter().map(|&unknown| leaks[unknown as usize]));
         self.forward(&mut potential);
         self.backward(&mut potential);
         potential.iter().all(|potential| (potential - 1.0).abs() < 1e-9)
@@ -205,18 +209,18 @@ fn minimum_degree_order(starts: &[usize], rows: &[usize]) -> Result<[Vec<usize>;
     if rows.len() > i32::MAX as usize / 4 {
         return Err(FaerError::IndexOverflow);
     }
-    let [starts, rows] = [starts, rows].map(|indices| Vec::from_iter(indices.iter().map(|&index| index as u32)));
-    let (mut order, mut position) = (vec![0; n], vec![0; n]);
-    let mut scratch = MemBuffer::new(amd::order_scratch::<u32>(n, rows.len()));
+    let [starts, rows] = [starts, rows].map(|indices| memory::collect(indices.iter().map(|&index| index as u32)));
+    let [mut order, mut position] = [(); 2].map(|()| memory::zeros::<u32>(n));
+    let mut scratch = memory::room_for::<u8>(amd::order_scratch::<u32>(n, rows.len()).unaligned_bytes_required());
     let pattern = SymbolicSparseColMatRef::new_checked(n, n, &starts, None, &rows);
-    amd::order(&mut order, &mut position, pattern, Default::default(), MemStack::new(&mut scratch))?;
-    Ok([order, position].map(|indices| indices.into_iter().map(|index| index as usize).collect()))
+    amd::order(&mut order, &mut position, pattern, Default::default(), MemStack::new(scratch.spare_capacity_mut()))?;
+    Ok([order, position].map(|indices| memory::collect(indices.into_iter().map(|index| index as usize))))
 }
 
 /// The upper triangle of A by columns, with parallel links added up.
 fn upper_triangle(links: &[Link], leaks: &[f64]) -> (Vec<usize>, Vec<usize>, Vec<f64>) {
-    let mut diagonal = leaks.to_vec();
-    let mut above: Vec<(u64, f64)> = Vec::with_capacity(links.len());
+    let mut diagonal = memory::copy(leaks);
+    let mut above: Vec<(u64, f64)> = memory::room_for(links.len());
     for &(a, b, conductance) in links {
         diagonal[a as usize] += conductance;
         diagonal[b as usize] += conductance;
@@ -224,7 +228,10 @@ fn upper_triangle(links: &[Link], leaks: &[f64]) -> (Vec<usize>, Vec<usize>, Vec
     }
     above.sort_unstable_by_key(|entry| entry.0);
     let mut above = above.chunk_by(|a, b| a.0 == b.0).peekable();
-    let (mut starts, mut rows, mut entries) = (vec![0], Vec::new(), Vec::new());
+    let mut starts = memory::room_for(leaks.len() + 1);
+    let mut rows = memory::room_for(links.len() + leaks.len());
+    let mut entries = memory::room_for(links.len() + leaks.len());
+    starts.push(0);
     for (column, &total) in diagonal.iter().enumerate() {
         while let Some(parallel) = above.next_if(|parallel| (parallel[0].0 >> 32) as usize == column) {
             rows.push(parallel[0].0 as u32 as usize);

@@ -15,6 +15,7 @@ mod stop;
 mod sums;
 pub mod threads;
 pub mod transform;
+pub mod unwind;
 pub mod vector;
 
 pub use bits::Bits;

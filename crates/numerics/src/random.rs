@@ -3,7 +3,8 @@
 //! A key is a state of SplitMix64 (Steele, Lea and Flood), whose n-th output costs as little as its first.
 
 use fearless_simd::{prelude::*, u64x8};
-use rand::RngExt;
+use rand::rngs::SysRng;
+use rand::{RngExt, TryRng};
 use rand_distr::{Exp1, StandardNormal};
 use std::convert::Infallible;
 
@@ -19,9 +20,10 @@ macro_rules! scramble {
     }};
 }
 
-/// A seed from the operating system, small enough to survive any JSON reader.
+/// A seed from the operating system, small enough to survive any JSON reader. A generator of the process's own would be
+/// copied by a fork, and give each child the same seeds.
 pub fn fresh_seed() -> u64 {
-    rand::random::<u64>() >> 16
+    SysRng.try_next_u64().expect("the operating system has random numbers") >> 16
 }
 
 /// The middle of the cell of (0, 1) that the top 52 bits pick: never 0 or 1.
@@ -129,7 +131,7 @@ impl Stream {
     }
 }
 
-impl rand::TryRng for Stream {
+impl TryRng for Stream {
     type Error = Infallible;
 
     #[inline(always)]

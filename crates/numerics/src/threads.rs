@@ -1,31 +1,89 @@
 //! The thread pool. Work is cut into pieces that do not depend on who runs them, so neither do the results.
 
-use crate::{Error, Result};
+use crate::{Error, Result, memory};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::atomic::{AtomicPtr, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 /// Work on fewer vertices or edges than this costs less than waking a thread.
 const WORTH_SHARING: usize = 1 << 16;
 
+/// The bytes of a thread's stack.
+const STACK: f64 = 2.2e6;
+
 /// Runs `job` with this many threads, in place of one for each core.
 pub fn with_threads<T: Send>(threads: usize, job: impl FnOnce() -> T + Send) -> Result<T> {
     crate::ensure!((1..=4096).contains(&threads), "the number of threads must be from 1 to 4096, not {threads}");
-    let pool = ThreadPoolBuilder::new().num_threads(threads).build();
-    Ok(pool.map_err(|cause| Error::TooLarge(format!("cannot start {threads} threads: {cause}")))?.install(job))
+    Ok(start_pool(threads)?.install(job))
 }
 
-/// The pool for callers that did not choose one. A forked child has none of its parent's threads, so it gets its own.
-fn default_pool() -> Option<Arc<ThreadPool>> {
-    static POOL: Mutex<Option<(u32, Arc<ThreadPool>)>> = Mutex::new(None);
-    let mut pool = POOL.lock().unwrap_or_else(PoisonError::into_inner);
-    if pool.as_ref().is_none_or(|(owner, _)| *owner != std::process::id()) {
-        // Not every cluster confines a job to the cores that it was given. Zero stands for all that are in reach.
-        let allocated = std::env::var("SLURM_CPUS_PER_TASK").ok().and_then(|cpus| cpus.parse().ok()).unwrap_or(0);
-        let built = ThreadPoolBuilder::new().num_threads(allocated).build().ok()?;
-        std::mem::forget(pool.replace((std::process::id(), Arc::new(built))));
+fn start_pool(threads: usize) -> Result<ThreadPool> {
+    // A thread that finds no memory once it has begun aborts the process.
+    if !memory::make_room_for_threads(STACK * threads as f64) {
+        return Err(cannot_start(threads, "their stacks do not fit"));
     }
-    pool.as_ref().map(|(_, pool)| pool.clone())
+    ThreadPoolBuilder::new().num_threads(threads).build().map_err(|cause| cannot_start(threads, cause))
+}
+
+fn cannot_start(threads: usize, cause: impl std::fmt::Display) -> Error {
+    let threads = if threads == 1 { "a thread".to_string() } else { format!("{threads} threads") };
+    Error::TooLarge(format!("cannot start {threads}, under the limits on memory and processes: {cause}"))
+}
+
+/// Starts a thread that nobody joins.
+pub fn spawn(job: impl FnOnce() + Send + 'static) -> Result<()> {
+    memory::make_room_for_threads(STACK);
+    std::thread::Builder::new().spawn(job).map(drop).map_err(|cause| cannot_start(1, cause))
+}
+
+/// The threads for callers that did not choose their own.
+struct DefaultPool {
+    /// A forked child has none of its parent's threads, so it starts its own.
+    process: u32,
+    /// With none, the callers work alone.
+    pool: Option<ThreadPool>,
+}
+
+/// It is no lock, since a fork could copy one that is held. What it has pointed to is never freed.
+static DEFAULT_POOL: AtomicPtr<DefaultPool> = AtomicPtr::new(std::ptr::null_mut());
+
+#[allow(unsafe_code)]
+fn default_pool() -> Option<&'static ThreadPool> {
+    loop {
+        let current = DEFAULT_POOL.load(Ordering::Acquire);
+        // SAFETY: the pointer is null, or comes from a box that is never freed or changed once it is stored.
+        if let Some(own) = unsafe { current.as_ref() }.filter(|own| own.process == std::process::id()) {
+            return own.pool.as_ref();
+        }
+        let new = Box::into_raw(Box::new(DefaultPool { process: std::process::id(), pool: largest_pool() }));
+        if DEFAULT_POOL.compare_exchange(current, new, Ordering::AcqRel, Ordering::Acquire).is_err() {
+            // SAFETY: another thread stored its own first, so nobody else has seen this box.
+            drop(unsafe { Box::from_raw(new) });
+        }
+    }
+}
+
+/// A thread for each core, or as many as can be started with most of the address space left for the work.
+fn largest_pool() -> Option<ThreadPool> {
+    let variable = |name| std::env::var(name).ok()?.parse().ok().filter(|&count| count > 0);
+    // Not every cluster confines a job to the cores that it was given.
+    let allowed = variable("SLURM_CPUS_PER_TASK").or_else(|| variable("RAYON_NUM_THREADS"));
+    let mut threads = allowed.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+    while threads > 1 {
+        if memory::make_room_for_threads(4.0 * STACK * threads as f64)
+            && let Ok(pool) = start_pool(threads)
+        {
+            return Some(pool);
+        }
+        threads /= 2;
+    }
+    None
+}
+
+/// Leaves the default pool to itself, since one of its threads may never come back. Later work gets a new one.
+pub fn abandon_default_pool() {
+    DEFAULT_POOL.store(std::ptr::null_mut(), Ordering::Release);
 }
 
 /// How many threads work on `size` elements would get.
@@ -35,7 +93,7 @@ pub fn count(size: usize) -> usize {
     } else if rayon::current_thread_index().is_some() {
         rayon::current_num_threads()
     } else {
-        default_pool().map_or(1, |pool| pool.current_num_threads())
+        default_pool().map_or(1, ThreadPool::current_num_threads)
     }
 }
 
@@ -63,14 +121,16 @@ pub fn map_with<P: Send, W, T: Send>(
     scratch: impl Fn() -> W + Sync,
     job: impl Fn(&mut W, P) -> T + Sync,
 ) -> Vec<T> {
+    let job = |scratch: &mut W, piece| {
+        memory::check();
+        job(scratch, piece)
+    };
     if count(size) == 1 {
         let mut scratch = scratch();
         return pieces.into_iter().map(|piece| job(&mut scratch, piece)).collect();
     }
-    let pieces: Vec<P> = pieces.into_iter().collect();
-    let share = || pieces.into_par_iter().map_init(&scratch, &job).collect();
-    match rayon::current_thread_index().is_none().then(default_pool).flatten() {
-        Some(pool) => pool.install(share),
-        None => share(),
-    }
+    let pieces = memory::collect(pieces);
+    let share = || pieces.into_par_iter().map_init(&scratch, job).collect();
+    let is_in_pool = rayon::current_thread_index().is_some();
+    if !is_in_pool && let Some(pool) = default_pool() { pool.install(share) } else { share() }
 }

@@ -25,6 +25,7 @@ pub fn check_destination(path: &Path, extensions: &[&str]) -> Result<usize> {
     let index = found
         .ok_or_else(|| invalid!("cannot write {}: end its name in .{}", path.display(), extensions.join(" or .")))?;
     ensure!(!path.is_dir(), "cannot write {}: it is a folder", path.display());
+    cablefield_files::check_outside_stores(path)?;
     match path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
         Some(folder) => {
             Err(Error::Io(format!("cannot write {}: there is no folder {}", path.display(), folder.display())))

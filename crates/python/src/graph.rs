@@ -54,7 +54,6 @@ impl Graph {
         py: Python<'py>,
         list: impl FnOnce(&cablefield::Graph) -> Vec<T> + Send + 'static,
     ) -> PyResult<Array<'py, T>> {
-        memory::require(pass(&self.0, 16.0).0, "an array over this graph").or_raise()?;
         Ok(self.with(py, pass(&self.0, 30.0), |graph| Ok(list(graph)))?.into_pyarray(py))
     }
 }
@@ -174,11 +173,19 @@ impl Graph {
     }
 
     fn ends<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i64>> {
-        self.listed(py, |graph| graph.edges().flat_map(|edge| graph.ends(edge).map(|end| end as i64)).collect())
+        self.listed(py, |graph| {
+            let mut ends = memory::room_for(2 * graph.edge_count());
+            ends.extend(graph.edges().flat_map(|edge| graph.ends(edge).map(|end| end as i64)));
+            ends
+        })
     }
 
     fn lengths<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
-        self.listed(py, |graph| graph.edges().map(|edge| graph.length(edge)).collect())
+        self.listed(py, |graph| {
+            let mut lengths = memory::room_for(graph.edge_count());
+            lengths.extend(graph.edges().map(|edge| graph.length(edge)));
+            lengths
+        })
     }
 
     fn components<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, u32>> {

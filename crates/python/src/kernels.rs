@@ -21,11 +21,7 @@ fn tabulate<'py, const N: usize>(
             "a duration must be positive and finite, not {}",
             numbers[0]
         );
-        Ok(if numbers.iter().any(|x| x.is_nan()) || numbers.iter().take(3).any(|x| x.is_infinite()) {
-            f64::NAN
-        } else {
-            function(numbers)
-        })
+        Ok(function(numbers))
     };
     let values: Result<Vec<f64>> = py.detach(|| (0..columns[0].len()).map(at).collect());
     Ok(values.or_raise()?.into_pyarray(py))

@@ -11,6 +11,7 @@ mod run;
 mod saved;
 mod scan;
 mod set;
+mod stranding;
 mod work;
 
 use pyo3::prelude::*;
@@ -38,6 +39,13 @@ mod extension {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
+    #[pymodule_init]
+    fn init(_module: &Bound<PyModule>) -> PyResult<()> {
+        crate::stranding::mark_caller();
+        cablefield_numerics::memory::set_last_resort(crate::stranding::strand_this_thread);
+        Ok(())
+    }
+
     #[pyfunction]
     fn fresh_seed() -> u64 {
         cablefield_numerics::fresh_seed()
@@ -50,6 +58,8 @@ mod extension {
 
     #[pyfunction]
     fn main(py: Python, arguments: Vec<std::ffi::OsString>) -> u8 {
-        py.detach(|| cablefield::command::main(arguments))
+        let status = py.detach(|| cablefield::command::main(arguments));
+        cablefield_numerics::memory::set_last_resort(crate::stranding::strand_this_thread);
+        status
     }
 }

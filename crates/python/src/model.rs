@@ -136,8 +136,7 @@ impl Fields {
                 let drawn = points.as_ref().map(|points| field.spins_at(points)).transpose()?;
                 let row = drawn.as_deref().unwrap_or(field.vertex_spins());
                 if index == 0 {
-                    memory::require(8.0 * row.len() as f64 * count as f64, format_args!("an array of {count} fields"))?;
-                    values = memory::zeros(row.len() * count);
+                    values = memory::zeros(row.len().saturating_mul(count));
                 }
                 values[index * row.len()..][..row.len()].copy_from_slice(row);
             }

@@ -3,7 +3,9 @@
 //! Python hears a signal only on its main thread, between calls. So long work gets a thread of its own, while the
 //! caller waits and listens. Work that does not look at its stop flag is left to finish unheeded.
 
-use cablefield::{Error, Result, Stop};
+use crate::stranding::{self, Lookout};
+use cablefield::{Error, Result, Stop, catch};
+use cablefield_numerics::{memory, threads};
 use pyo3::exceptions::{PyKeyError, PyKeyboardInterrupt, PyMemoryError, PyOSError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
@@ -25,6 +27,12 @@ impl Cost {
 
     pub fn each(nanoseconds: f64, count: usize) -> Self {
         Self(nanoseconds * count as f64)
+    }
+
+    /// Whether there is room for all that could be written in this time, and no lock that is held for ever.
+    fn surely_fits(self) -> bool {
+        const BYTES_A_NANOSECOND: f64 = 8.0;
+        !stranding::has_happened() && memory::require(BYTES_A_NANOSECOND * self.0, "").is_ok()
     }
 }
 
@@ -51,11 +59,13 @@ pub fn work<T: Send + 'static>(
     cost: Cost,
     job: impl FnOnce(&Stop) -> Result<T> + Send + 'static,
 ) -> PyResult<T> {
+    stranding::mark_caller();
     if cost.0 < Cost::BRIEF {
-        job(&Stop::default()).or_raise()
-    } else if cost.0 < Cost::SHORT || rayon::current_thread_index().is_some() {
-        // A thread of the pool is in a user's observable. If it waited for the pool, it would wait for itself.
-        py.detach(|| job(&Stop::default())).or_raise()
+        return catch(|| job(&Stop::default())).or_raise();
+    }
+    // A thread of the pool is in a user's observable. If it waited for the pool, it would wait for itself.
+    if rayon::current_thread_index().is_some() || (cost.0 < Cost::SHORT && cost.surely_fits()) {
+        py.detach(|| catch(|| job(&Stop::default()))).or_raise()
     } else {
         Background::start(Stop::default(), job)?.wait(py, POLL * 6, || Ok(()))?.or_raise()
     }
@@ -65,14 +75,16 @@ pub fn work<T: Send + 'static>(
 pub struct Background<T> {
     stop: Stop,
     outcome: Receiver<Result<T>>,
+    lookout: Lookout,
 }
 
 impl<T: Send + 'static> Background<T> {
     pub fn start(stop: Stop, job: impl FnOnce(&Stop) -> Result<T> + Send + 'static) -> PyResult<Self> {
         let (sender, outcome) = channel();
         let flag = stop.clone();
-        std::thread::Builder::new().spawn(move || sender.send(job(&flag)).is_ok())?;
-        Ok(Self { stop, outcome })
+        let lookout = Lookout::new();
+        threads::spawn(move || _ = sender.send(catch(|| job(&flag)))).or_raise()?;
+        Ok(Self { stop, outcome, lookout })
     }
 
     /// Waits for the outcome, and calls `tick` now and then. On an exception from that or from a signal, the job is told
@@ -82,7 +94,7 @@ impl<T: Send + 'static> Background<T> {
             if let Some(outcome) = self.poll(py)? {
                 return Ok(outcome);
             }
-            if let Err(interruption) = py.check_signals().and_then(|()| tick()) {
+            if let Err(interruption) = py.check_signals().and_then(|()| self.lookout.check(py)).and_then(|()| tick()) {
                 break interruption;
             }
         };

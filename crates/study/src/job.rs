@@ -8,6 +8,7 @@ use crate::store::Shelf;
 use crate::summary::{Layout, Limits, Quantity, common_sweeps, next_look};
 use crate::walker::{Curfew, Walker};
 use cablefield_numerics::series::Series;
+use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Result, ensure, threads};
 use cablefield_sample::{Model, Start};
 use std::time::{Duration, Instant};
@@ -55,7 +56,7 @@ impl<'a> Job<'a> {
     /// Makes a chain, and with it all that the chains share. That must precede the threads: one that waits for help
     /// with a shared part may take up another chain meanwhile, and then wait for itself.
     pub fn build_shared_parts(model: &dyn Model, options: &RunOptions) -> Result<()> {
-        model.chain(Start::Cold, options.update).map(drop)
+        catch(|| model.chain(Start::Cold, options.update).map(drop))
     }
 
     /// About the most memory that [`Job::run`] takes for this many chains.
@@ -108,7 +109,7 @@ impl<'a> Job<'a> {
             }
             let (start, next) = (Instant::now(), most.min(goal).min(stride.saturating_add(done)));
             let advance = |walker: &mut Walker| {
-                session.watch(walker.advance(next, session, curfew))?;
+                session.watch(catch(|| walker.advance(next, session, curfew)))?;
                 if next == most { session.watch(walker.retire()) } else { Ok(()) }
             };
             // The first round has the warm-up in it.

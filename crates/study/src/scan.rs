@@ -5,6 +5,7 @@ use crate::record::Record;
 use crate::session::Session;
 use crate::store::{Claim, Definition, Entry, Shelf, Store, chain_file};
 use crate::{Outcome, Task};
+use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Error, Result, ensure, fresh_seed, invalid, memory, threads};
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -103,6 +104,7 @@ impl Scan {
         let stored = store.map_or(Ok(None), Store::seed)?;
         let seed = given.or(stored).unwrap_or_else(fresh_seed);
 
+        let most_asked = store.map(Store::most_asked).transpose()?.unwrap_or_default();
         let (mut entries, mut shares, mut needs) = (Vec::new(), Vec::new(), Vec::new());
         for task in &mut tasks {
             task.options.seed = Some(seed);
@@ -113,7 +115,15 @@ impl Scan {
             needs.extend(share.chunks(size).map(|unit| job.bytes(unit.len())));
             shares.push(share);
             let definition = Definition::new(task, &job.layout);
-            entries.push(Entry { definition, limits: job.limits, about: task.about.clone() });
+            let mut limits = job.limits;
+            if let Some(Store(folder)) = store {
+                let shelf = Shelf { folder, definition: &definition, checkpoint_every: None };
+                limits.sweeps = shelf.level_sweeps(limits, &most_asked)?;
+            }
+            if limits != job.limits {
+                task.options.sweeps = limits.sweeps;
+            }
+            entries.push(Entry { definition, limits, about: task.about.clone() });
         }
         needs.sort_by(|a, b| b.total_cmp(a));
         let threads = threads::count(usize::MAX);
@@ -196,7 +206,7 @@ impl Scan {
     #[doc(hidden)]
     pub fn run_with(&self, begin: impl FnOnce(), each: impl FnMut(usize, &Outcome) + Send) -> Result<Vec<Outcome>> {
         let (session, mut units) = (Session::new(&self.tasks[0].options), self.units());
-        self.prepare(&units, &session)?;
+        catch(|| self.prepare(&units, &session))?;
         begin();
         // Small tasks go first when the time is shared, so that what they leave of theirs goes to the large ones.
         let is_timed = shares_time(&self.tasks[0], &self.options);
@@ -241,8 +251,9 @@ impl Scan {
             }
             Ok(())
         };
-        let results =
-            threads::queue(work, units.into_iter().enumerate().collect(), |unit| session.watch(perform(unit)));
+        let results = threads::queue(work, units.into_iter().enumerate().collect(), |unit| {
+            session.watch(catch(|| perform(unit)))
+        });
         let failure = results.into_iter().filter_map(Result::err).min_by_key(|error| *error == Error::Stopped);
         failure.map_or(Ok(told.into_inner().unwrap_or_else(PoisonError::into_inner).0), Err)
     }

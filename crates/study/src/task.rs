@@ -3,9 +3,10 @@
 use crate::job::Job;
 use crate::record::Record;
 use crate::session::Session;
-use crate::store::{Definition, Entry, Shelf, chain_file};
+use crate::store::{Definition, Entry, Shelf, Store, chain_file};
 use crate::{ModelSpec, Run, RunOptions};
 use cablefield_graph::Graph;
+use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Result, ensure, invalid, memory};
 use cablefield_sample::Model;
 use serde::Serialize;
@@ -59,7 +60,8 @@ impl Task {
     ///
     /// Running a unit twice, even at once, does no harm. One that is stopped returns what it has.
     pub fn run_chains(&self, chains: &[usize], store: Option<&Path>) -> Result<Vec<Vec<u8>>> {
-        let (session, job) = (Session::new(&self.options), self.job()?);
+        let session = Session::new(&self.options);
+        let mut job = self.job()?;
         let count = job.limits.chains;
         ensure!(chains.iter().all(|&chain| chain < count), "the task has only {count} chains");
         ensure!(
@@ -70,7 +72,10 @@ impl Task {
         Job::build_shared_parts(self.model(), &self.options)?;
         let definition = Definition::new(self, &job.layout);
         let shelf = store.map(|folder| Shelf { folder, definition: &definition, checkpoint_every: None });
-        let records = job.run(chains, &session, session.deadline, shelf.as_ref())?;
+        if let Some(shelf) = &shelf {
+            job.limits.sweeps = shelf.level_sweeps(job.limits, &Store(shelf.folder).most_asked()?)?;
+        }
+        let records = catch(|| job.run(chains, &session, session.deadline, shelf.as_ref()))?;
         let encode = |record| chain_file::encode(&definition, record, &[]);
         records.iter().map(encode).collect::<Result<_, _>>().map_err(|cause| invalid!("cannot pack a chain: {cause}"))
     }

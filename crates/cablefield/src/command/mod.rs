@@ -3,6 +3,7 @@
 mod about;
 mod analogy;
 mod effort;
+mod ending;
 mod explore;
 mod field;
 mod graph;
@@ -16,7 +17,7 @@ mod sample;
 mod validate;
 mod values;
 
-use crate::{Result, with_threads};
+use crate::{Result, catch, with_threads};
 use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use printer::Printer;
 use std::ffi::OsString;
@@ -88,13 +89,14 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             Ok(parsed) => parsed,
             Err(error) => return (error.print(), error.exit_code() as u8).1,
         };
-    let outcome = match arguments.common.threads {
+    cablefield_numerics::memory::set_last_resort(ending::exit_for_want_of_memory);
+    let outcome = catch(|| match arguments.common.threads {
         Some(threads) => with_threads(threads, || perform(&mut arguments, &matches)).flatten(),
         None => perform(&mut arguments, &matches),
-    };
+    });
     outcome.unwrap_or_else(|error| {
-        eprintln!("error: {error}");
-        2
+        ending::complain(format_args!("error: {error}"));
+        ending::REFUSED
     })
 }
 

@@ -1,6 +1,7 @@
 //! `cablefield run`.
 
 use super::effort::{Effort, advancing};
+use super::ending::{complain, raise_on_signals};
 use super::input::{self, GRAPH_HELP, Reading};
 use super::model::ModelOptions;
 use super::printer::Printer;
@@ -9,7 +10,6 @@ use super::{Common, UNFINISHED, report};
 use crate::{Error, Graph, OBSERVABLES, Outcome, Result, RunOptions, Scan, ScanOptions, Shard, Task};
 use cablefield_numerics::ensure;
 use clap::Args;
-use signal_hook::{consts, flag};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -128,20 +128,11 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
         report::write(outcomes, options.map.then(|| &graphs[0]), common)?;
     }
     match store.as_ref().filter(|_| is_unfinished) {
-        Some(store) => eprintln!("unfinished: it is saved in {}, and the same command resumes it", store.display()),
-        None if is_unfinished => eprintln!("unfinished: it was stopped, and with no --store it cannot be resumed"),
+        Some(store) => {
+            complain(format_args!("unfinished: it is saved in {}, and the same command resumes it", store.display()))
+        }
+        None if is_unfinished => complain("unfinished: it was stopped, and with no --store it cannot be resumed"),
         None => {}
     }
     Ok(if is_unfinished { UNFINISHED } else { 0 })
-}
-
-/// Makes the signals that users and queues send raise a flag, and no longer kill the process.
-fn raise_on_signals(raised: &Arc<AtomicBool>) {
-    #[cfg(unix)]
-    let signals = [consts::SIGINT, consts::SIGTERM, consts::SIGUSR1];
-    #[cfg(not(unix))]
-    let signals = [consts::SIGINT, consts::SIGTERM];
-    for signal in signals {
-        flag::register(signal, raised.clone()).expect("these signals can be caught");
-    }
 }

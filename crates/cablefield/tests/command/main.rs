@@ -2,6 +2,8 @@
 #![cfg(feature = "command")]
 
 mod fields;
+#[cfg(unix)]
+mod limits;
 mod models;
 #[cfg(unix)]
 mod stores;

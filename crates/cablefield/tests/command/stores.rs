@@ -11,14 +11,18 @@ const SCAN: &str = "run villain --graph torus:8x8 --graph village.csv --beta 0.7
 const ENDLESS: &str = "run villain --graph torus:16x16 --sweeps 1e12 --seed 1 --store kept --checkpoint-every 0.01";
 
 fn start(folder: &Path, arguments: &str) -> Child {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_cablefield"));
-    command
+    Command::new(env!("CARGO_BIN_EXE_cablefield"))
         .current_dir(folder)
         .args(arguments.split_whitespace())
         .stdout(Stdio::null())
         .stderr(Stdio::null())
         .spawn()
         .unwrap()
+}
+
+fn send(signal: &str, child: &Child) {
+    let kill = format!("kill {signal} {}", child.id());
+    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
 }
 
 fn chain_files(store: &Path) -> Vec<PathBuf> {
@@ -31,7 +35,13 @@ fn sweeps(store: &Path) -> u64 {
 }
 
 fn wait_until(has_happened: impl Fn() -> bool) {
-    assert!((0..6000).any(|_| has_happened() || (std::thread::sleep(Duration::from_millis(10)), false).1));
+    for _ in 0..6000 {
+        if has_happened() {
+            return;
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    panic!("it did not happen within a minute");
 }
 
 #[test]
@@ -86,16 +96,43 @@ fn shards_extensions_and_reports_equal_one_plain_run() {
 fn signals_and_the_clock_leave_a_checkpoint_and_status_3() {
     let folder = tempfile::tempdir().unwrap();
     let (store, mut done) = (folder.path().join("kept"), 0);
-    for signal in ["-INT", "-TERM", "-USR1"] {
+    for signal in ["-INT", "-TERM", "-USR1", "-HUP"] {
         let mut child = start(folder.path(), ENDLESS);
         wait_until(|| sweeps(&store) > done);
         assert_refused(folder.path(), ENDLESS, "already running");
-        let kill = format!("kill {signal} {}", child.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        send(signal, &child);
         assert_eq!(child.wait().unwrap().code(), Some(3));
         done = sweeps(&store);
     }
     assert_eq!(call(folder.path(), &format!("{ENDLESS} --time 0.3s")).status.code(), Some(3));
+}
+
+#[test]
+fn a_run_under_nohup_outlives_a_hang_up() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = folder.path().join("kept");
+    let mut command = Command::new("nohup");
+    command.current_dir(folder.path()).arg(env!("CARGO_BIN_EXE_cablefield")).args(ENDLESS.split_whitespace());
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    wait_until(|| sweeps(&store) > 0);
+    send("-HUP", &child);
+    for _ in 0..5 {
+        let done = sweeps(&store);
+        wait_until(|| sweeps(&store) > done);
+    }
+    assert!(child.try_wait().unwrap().is_none());
+    child.kill().unwrap();
+    child.wait().unwrap();
+}
+
+#[test]
+fn a_new_chain_is_brought_level_with_longer_stored_ones() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, run) = (folder.path(), "run villain --graph torus:4x4 --seed 1");
+    lines(folder, &format!("{run} --sweeps 2000 --store kept"));
+    let expected = lines(folder, &format!("{run} --sweeps 2000 --chains 3"));
+    assert_eq!(lines(folder, &format!("{run} --sweeps 500 --chains 3 --store kept")), expected);
+    assert_eq!(lines(folder, "report kept"), expected);
 }
 
 #[test]
@@ -127,6 +164,11 @@ fn damage_and_a_full_disk_give_a_message_and_lose_nothing() {
         assert_refused(folder, "report kept", "damaged");
         assert_refused(folder, &format!("{run} --sweeps 2000"), "damaged");
     }
+    // A folder opens, and then fails to be read.
+    std::fs::remove_file(&file).unwrap();
+    std::fs::create_dir(&file).unwrap();
+    assert_refused(folder, "report kept", "keep it, and try again");
+    std::fs::remove_dir(&file).unwrap();
     std::fs::write(&file, intact).unwrap();
     // A limit on the size of files makes a write fail half way, as a full disk does.
     let limited = format!("trap '' XFSZ; ulimit -f 16; exec \"$0\" {run} --sweeps 4000");

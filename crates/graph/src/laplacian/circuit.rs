@@ -3,6 +3,7 @@
 
 use crate::Graph;
 use cablefield_numerics::cholesky::Link;
+use cablefield_numerics::memory;
 
 pub(super) struct Circuit {
     /// The vertex of each unknown.
@@ -28,20 +29,23 @@ pub(super) fn conductances(mass: f64, length: f64) -> [f64; 2] {
 impl Circuit {
     /// The network of a field with this mass, grounded on the boundary.
     pub fn new(graph: &Graph, mass: f64) -> Self {
-        let (mut links, mut leaks) = (Vec::with_capacity(graph.edge_count()), vec![0.0; graph.vertex_count()]);
+        let mut links = memory::room_for(graph.edge_count());
+        let mut leaks: Vec<f64> = memory::zeros(graph.vertex_count());
         for edge in graph.edges() {
             let ([a, b], [conductance, leak]) = (graph.ends(edge), conductances(mass, graph.length(edge)));
             let is_grounded = [a, b].iter().any(|&end| graph.boundary_mask().contains(end));
             if mass > 0.0 || is_grounded {
                 [a, b].into_iter().for_each(|end| leaks[end] += leak + if is_grounded { conductance } else { 0.0 });
             }
-            links.extend((!is_grounded && a != b).then_some((a as u32, b as u32, conductance)));
+            if !is_grounded && a != b {
+                links.push((a as u32, b as u32, conductance));
+            }
         }
         let (free, widest_cut) = breadth_first(graph, &links);
-        let mut unknown = vec![0; graph.vertex_count()];
+        let mut unknown = memory::zeros(graph.vertex_count());
         free.iter().zip(0..).for_each(|(&vertex, number)| unknown[vertex as usize] = number);
         links.iter_mut().for_each(|(a, b, _)| (*a, *b) = (unknown[*a as usize], unknown[*b as usize]));
-        Self { leaks: free.iter().map(|&vertex| leaks[vertex as usize]).collect(), free, links, widest_cut }
+        Self { leaks: memory::collect(free.iter().map(|&vertex| leaks[vertex as usize])), free, links, widest_cut }
     }
 
     /// Whether it has no small separator, so that its factor would be dense.
@@ -53,15 +57,17 @@ impl Circuit {
 /// The free vertices in the order of a search, and its widest cut.
 fn breadth_first(graph: &Graph, links: &[Link]) -> (Vec<u32>, usize) {
     let n = graph.vertex_count();
-    let mut starts = vec![0; n + 1];
+    let mut starts: Vec<usize> = memory::zeros(n + 1);
     links.iter().flat_map(|&(a, b, _)| [a, b]).for_each(|end| starts[end as usize] += 1);
     (0..n).for_each(|i| starts[i + 1] += starts[i]);
-    let mut neighbours = vec![0; 2 * links.len()];
+    let mut neighbours = memory::zeros(2 * links.len());
     for (from, to) in links.iter().flat_map(|&(a, b, _)| [(a, b), (b, a)]) {
         starts[from as usize] -= 1;
         neighbours[starts[from as usize]] = to;
     }
-    let (mut depth, mut order, mut widest) = (vec![u32::MAX; n], Vec::with_capacity(n), 0);
+    let mut depth = memory::filled(u32::MAX, n);
+    let mut order = memory::room_for(n);
+    let mut widest = 0;
     for root in (0..n).filter(|&root| !graph.boundary_mask().contains(root)) {
         let mut level = if depth[root] == u32::MAX { order.len()..order.len() + 1 } else { continue };
         depth[root] = 0;

@@ -6,7 +6,7 @@
 
 use super::Noise;
 use cablefield_numerics::cholesky::Link;
-use cablefield_numerics::{Key, add_normals, inner_product as dot, vectorized};
+use cablefield_numerics::{Key, Result, add_normals, ensure, inner_product as dot, memory, vectorized};
 
 /// Iteration stops when the residual has fallen by this factor, which is the level of rounding.
 const TOLERANCE: f64 = 1e-14;
@@ -33,18 +33,18 @@ impl Iterative {
     /// The solver, if a trial converges.
     pub fn if_quick(links: &[Link], leaks: &[f64]) -> Option<Self> {
         let n = leaks.len();
-        let mut diagonal = leaks.to_vec();
+        let mut diagonal = memory::copy(leaks);
         for &(a, b, conductance) in links {
             diagonal[a as usize] += conductance;
             diagonal[b as usize] += conductance;
         }
-        let scales: Vec<f64> = diagonal.iter().map(|sum| sum.sqrt().recip()).collect();
+        let scales: Vec<f64> = memory::collect(diagonal.iter().map(|sum| sum.sqrt().recip()));
         let scaled =
             |&(a, b, conductance): &Link| (a.min(b), a.max(b), conductance * scales[a as usize] * scales[b as usize]);
-        let mut lower: Vec<Link> = links.iter().map(scaled).collect();
+        let mut lower: Vec<Link> = memory::collect(links.iter().map(scaled));
         lower.sort_by_key(|link| link.0);
-        let mut solver = Self { links: links.to_vec(), leaks: leaks.to_vec(), scales, lower, steps: 0 };
-        let mut trial = vec![0.0; n];
+        let mut solver = Self { links: memory::copy(links), leaks: memory::copy(leaks), scales, lower, steps: 0 };
+        let mut trial = memory::zeros(n);
         solver.add_noise(&mut trial, Noise { scale: 1.0, key: Key::new(0) });
         solver.steps = solver.refine(&mut trial, PATIENCE)?;
         Some(solver)
@@ -54,16 +54,21 @@ impl Iterative {
         (self.steps * 4 * (self.links.len() + self.leaks.len())) as f64
     }
 
-    pub fn solve(&self, x: &mut [f64], noise: Option<Noise>) {
+    /// Replaces charges by their potential, plus the noise.
+    pub fn solve(&self, x: &mut [f64], noise: Option<Noise>) -> Result<()> {
         if let Some(noise) = noise {
             self.add_noise(x, noise);
         }
-        self.refine(x, 100 * PATIENCE);
+        ensure!(
+            self.refine(x, 100 * PATIENCE).is_some(),
+            "conjugate gradients did not converge on this graph: its lengths or its values span too many decades"
+        );
+        Ok(())
     }
 
     /// A white-noise current on each conductance gives charges of covariance Δ, hence a potential of covariance Δ⁻¹.
     fn add_noise(&self, charges: &mut [f64], noise: Noise) {
-        let mut z = vec![0.0; self.links.len() + self.leaks.len()];
+        let mut z = memory::zeros(self.links.len() + self.leaks.len());
         add_normals(&mut z, noise.scale, noise.key);
         for (&(a, b, conductance), z) in self.links.iter().zip(&z) {
             charges[a as usize] += conductance.sqrt() * z;
@@ -75,20 +80,30 @@ impl Iterative {
 
     /// Replaces charges by their potential. Returns the number of steps, if it settles within `most`.
     fn refine(&self, x: &mut [f64], most: usize) -> Option<usize> {
-        let (charges, mut goal, mut steps) = (x.to_vec(), None, 0);
-        let mut residual = charges.clone();
+        let charges = memory::copy(x);
+        let mut residual = memory::copy(x);
+        let mut goal = None;
+        let mut steps = 0;
         x.fill(0.0);
         for _ in 0..MOST_ROUNDS {
             residual.iter_mut().zip(&self.scales).for_each(|(r, scale)| *r *= scale);
             self.forward(&mut residual);
             let goal = *goal.get_or_insert(dot(&residual, &residual) * TOLERANCE * TOLERANCE);
+            // With no finite goal, every comparison below would pass for convergence.
+            if !goal.is_finite() {
+                return None;
+            }
             let (mut change, taken) = vectorized!(_ => self.iterate(&mut residual, goal, most - steps));
             self.backward(&mut change);
             change.iter_mut().zip(&self.scales).for_each(|(change, scale)| *change *= scale);
             x.iter_mut().zip(&change).for_each(|(x, change)| *x += change);
             steps += taken;
-            if steps == most || dot(&change, &change) <= dot(x, x) * SETTLED * SETTLED {
-                return (steps < most).then_some(steps);
+            let size = dot(x, x);
+            if steps == most || !size.is_finite() {
+                return None;
+            }
+            if dot(&change, &change) <= size * SETTLED * SETTLED {
+                return Some(steps);
             }
             residual.iter_mut().enumerate().for_each(|(i, r)| *r = charges[i] - self.leaks[i] * x[i]);
             for &(a, b, conductance) in &self.links {
@@ -103,7 +118,7 @@ impl Iterative {
     /// Solves the preconditioned system until the squared residual is at most `goal`, and counts the steps.
     #[inline(always)]
     fn iterate(&self, residual: &mut [f64], goal: f64, most: usize) -> (Vec<f64>, usize) {
-        let [mut x, mut direction, mut half, mut image] = [(); 4].map(|()| vec![0.0; residual.len()]);
+        let [mut x, mut direction, mut half, mut image] = [(); 4].map(|()| memory::zeros::<f64>(residual.len()));
         let (mut now, mut before, mut steps) = (dot(residual, residual), f64::INFINITY, 0);
         while now > goal && steps < most {
             for ((direction, half), r) in direction.iter_mut().zip(&mut half).zip(&*residual) {
@@ -130,5 +145,25 @@ impl Iterative {
     /// Applies (1 − Lᵀ)⁻¹.
     fn backward(&self, x: &mut [f64]) {
         self.lower.iter().rev().for_each(|&(a, b, size)| x[a as usize] += size * x[b as usize]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_solve_that_does_not_converge_is_an_error() {
+        let links: Vec<Link> = (0..99).map(|a| (a, a + 1, 1.0)).collect();
+        let solver = Iterative::if_quick(&links, &[0.1; 100]).unwrap();
+        let mut charges = [0.1; 100];
+        solver.solve(&mut charges, None).unwrap();
+        assert!(charges.iter().all(|potential| (potential - 1.0).abs() < 1e-12));
+        for charge in [1e200, f64::INFINITY, f64::NAN] {
+            assert!(solver.solve(&mut [charge; 100], None).is_err(), "{charge}");
+        }
+        // With no way to the ground, charges have no potential.
+        let floating = Iterative { leaks: vec![0.0; 100], ..solver };
+        assert!(floating.solve(&mut [0.1; 100], None).is_err());
     }
 }

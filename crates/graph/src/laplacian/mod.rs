@@ -7,7 +7,7 @@ mod spectral;
 
 use crate::{Graph, Vertex};
 use cablefield_numerics::cholesky::Cholesky;
-use cablefield_numerics::{Key, Result, add_normals, memory};
+use cablefield_numerics::{Key, Result, add_normals, memory, unwind};
 use circuit::{Circuit, conductances};
 use iterative::Iterative;
 use spectral::Spectral;
@@ -21,7 +21,7 @@ pub struct Noise {
     pub key: Key,
 }
 
-/// A Laplacian that is ready to be inverted.
+/// A Laplacian that is ready to be inverted. A solve that does not converge [unwinds](unwind) with an error.
 pub struct Laplacian {
     vertices: usize,
     mass: f64,
@@ -45,18 +45,16 @@ impl Laplacian {
     /// The operator of the massive field at the vertices: every vertex must have an edge, or be on the boundary.
     pub fn with_mass(graph: &Graph, mass: f64) -> Result<Self> {
         let vertices = graph.vertex_count();
-        memory::require(8.0 * vertices as f64, "a field on this graph")?;
         if let Some(spectral) = Spectral::new(graph, mass) {
             return Ok(Self { vertices, mass, solver: Solver::Spectral(spectral, conductances(mass, 1.0)[0]) });
         }
-        memory::require(150.0 * graph.edge_count() as f64, "the Laplacian")?;
         let circuit = Circuit::new(graph, mass);
         let (links, leaks) = (&circuit.links, &circuit.leaks);
         let solver = match circuit.is_well_connected().then(|| Iterative::if_quick(links, leaks)).flatten() {
             Some(iterative) => Solver::Iterative(iterative, circuit.free),
             None => {
                 let factor = Cholesky::new(links, leaks)?;
-                let order = factor.order().iter().map(|&unknown| circuit.free[unknown as usize]).collect();
+                let order = memory::collect(factor.order().iter().map(|&unknown| circuit.free[unknown as usize]));
                 Solver::Direct(factor, order)
             }
         };
@@ -85,13 +83,13 @@ impl Laplacian {
             }
             Solver::Direct(_, unknowns) | Solver::Iterative(_, unknowns) => unknowns,
         };
-        let mut x = vec![0.0; unknowns.len()];
+        let mut x = memory::zeros(unknowns.len());
         if charged {
             x.iter_mut().zip(unknowns).for_each(|(x, &vertex)| *x = values[vertex as usize]);
             values.fill(0.0);
         }
         if let Solver::Iterative(iterative, _) = &self.solver {
-            iterative.solve(&mut x, noise);
+            iterative.solve(&mut x, noise).unwrap_or_else(|error| unwind::raise(error));
         } else if let Solver::Direct(factor, _) = &self.solver {
             if charged {
                 factor.forward(&mut x);
@@ -137,7 +135,7 @@ impl Laplacian {
         if let Solver::Direct(factor, order) = &self.solver {
             // A sum of squares keeps a tiny resistance that a difference of potentials would lose.
             let charges = self.spread(charges);
-            let mut x: Vec<f64> = order.iter().map(|&vertex| charges[vertex as usize]).collect();
+            let mut x: Vec<f64> = memory::collect(order.iter().map(|&vertex| charges[vertex as usize]));
             factor.forward(&mut x);
             return x.iter().fold(0.0, |sum, x| sum + x * x);
         }

@@ -11,19 +11,23 @@
 mod archive;
 pub(crate) mod chain_file;
 mod definition;
+mod reading;
 mod report;
 
 use crate::Shard;
 use crate::record::Record;
+use crate::summary::Limits;
 use archive::{Reader, Writer};
-use cablefield_files::write_atomically;
+use cablefield_files::{create_file, replace_file};
 use cablefield_numerics::{Error, Key, Result, ensure, invalid};
 pub(crate) use definition::{Definition, Entry};
 use indexmap::IndexMap;
+use reading::read;
 pub use report::report;
 use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufReader, ErrorKind, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -44,7 +48,10 @@ pub(crate) struct Store<'a>(pub &'a Path);
 impl Store<'_> {
     /// The requests by their numbers, the oldest first.
     fn requests(self) -> Result<Vec<(u64, Request)>> {
-        let Some(listing) = unless_absent(fs::read_dir(self.0), self.0)? else { return Ok(Vec::new()) };
+        let listing = match fs::read_dir(self.0) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+            other => other.map_err(failure("read", self.0))?,
+        };
         let mut requests = Vec::new();
         for file in listing {
             let path = file.map_err(failure("read", self.0))?.path();
@@ -59,6 +66,16 @@ impl Store<'_> {
 
     pub fn seed(self) -> Result<Option<u64>> {
         Ok(self.requests()?.iter().flat_map(|request| &request.1.tasks).next().map(|task| task.definition.layout.seed))
+    }
+
+    /// The most sweeps that were ever asked of each task, by its identity.
+    pub fn most_asked(self) -> Result<HashMap<String, u64>> {
+        let mut most_asked = HashMap::new();
+        for entry in self.requests()?.into_iter().flat_map(|request| request.1.tasks) {
+            let most = most_asked.entry(entry.definition.identity()).or_insert(0);
+            *most = entry.limits.sweeps.unwrap_or(u64::MAX).max(*most);
+        }
+        Ok(most_asked)
     }
 
     /// Notes that these tasks are wanted, unless they contradict the earlier ones or this shard is running already.
@@ -98,12 +115,7 @@ impl Store<'_> {
     fn add(self, number: u64, tasks: &[Entry]) -> Result<bool> {
         let path = self.0.join(format!("scan-{number}.npz"));
         let bytes = Writer::new(&Request { tasks: tasks.to_vec() }).and_then(Writer::finish);
-        let aside = tempfile::NamedTempFile::new_in(self.0.join(CHAINS)).map_err(failure("write", &path))?;
-        write_atomically(aside.path(), |out| out.write_all(&bytes?))?;
-        match aside.into_temp_path().persist_noclobber(&path) {
-            Err(refusal) if refusal.error.kind() == ErrorKind::AlreadyExists && path.exists() => Ok(false),
-            other => other.map(|()| true).map_err(|refusal| failure("write", &path)(refusal.error)),
-        }
+        create_file(&path, &self.0.join(CHAINS), &bytes.map_err(failure("write", &path))?)
     }
 }
 
@@ -128,7 +140,9 @@ impl Claim {
     fn new(folder: &Path, tasks: &[Entry], Shard { index, count }: Shard) -> Result<Self> {
         let scan = tasks.iter().fold(Key::new(0), |key, task| key.named(&task.definition.name())).bits(0);
         let path = folder.join(format!(".running-{scan:016x}-{index}-of-{count}"));
-        let file = File::create(&path).map_err(failure("write", &path))?;
+        // Windows refuses to truncate a file that is locked.
+        let file =
+            File::options().write(true).create(true).truncate(false).open(&path).map_err(failure("write", &path))?;
         ensure!(
             !matches!(file.try_lock(), Err(TryLockError::WouldBlock)),
             "{} is already running in {}: wait for that job, or stop it",
@@ -167,27 +181,30 @@ impl Shelf<'_> {
         })
     }
 
+    fn header(&self, chain: usize) -> Result<Option<chain_file::Header>> {
+        read(&self.path(chain), |file| chain_file::header(file))
+    }
+
+    /// The limit on sweeps, raised to the length of the longest stored chain. That one cannot be cut short, so the
+    /// others are brought level with it, and the result is that of a plain run of this length.
+    pub fn level_sweeps(&self, limits: Limits, most_asked: &HashMap<String, u64>) -> Result<Option<u64>> {
+        let Some(mut sweeps) = limits.sweeps else { return Ok(None) };
+        if most_asked.get(&self.definition.identity()).is_some_and(|&most| most > sweeps) {
+            for chain in 0..limits.chains {
+                sweeps = sweeps.max(self.header(chain)?.map_or(0, |header| header.sweeps));
+            }
+        }
+        Ok(Some(sweeps))
+    }
+
     /// Saves a chain, unless another job has taken it as far.
     pub fn save(&self, record: &Record, state: &[u8]) -> Result<()> {
         let path = self.path(record.chain);
-        if read(&path, chain_file::header)?.is_some_and(|stored| stored.warmup + stored.sweeps >= record.steps()) {
+        if self.header(record.chain)?.is_some_and(|stored| stored.warmup + stored.sweeps >= record.steps()) {
             return Ok(());
         }
-        write_atomically(&path, |out| out.write_all(&chain_file::encode(self.definition, record, state)?))
+        replace_file(&path, |out| out.write_all(&chain_file::encode(self.definition, record, state)?))
             .map_err(|error| Error::Io(format!("{error}. The earlier checkpoints are intact, and can be resumed")))
-    }
-}
-
-/// What `parse` makes of a file, if it exists.
-fn read<T>(path: &Path, parse: impl FnOnce(BufReader<File>) -> Result<T>) -> Result<Option<T>> {
-    let file = unless_absent(File::open(path), path)?;
-    file.map(|file| parse(BufReader::new(file)).map_err(|error| error.within(path.display()))).transpose()
-}
-
-fn unless_absent<T>(opened: io::Result<T>, path: &Path) -> Result<Option<T>> {
-    match opened {
-        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
-        other => other.map(Some).map_err(failure("read", path)),
     }
 }
 
