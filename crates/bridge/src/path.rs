@@ -1,7 +1,8 @@
 //! Whole bridges: their values at given times, or on an even mesh.
 
 use crate::{Gap, Space, lift_head, wrap};
-use cablefield_numerics::{Key, Result, Stream, ensure};
+use cablefield_numerics::unwind::catch;
+use cablefield_numerics::{Key, Result, Stream, ensure, memory};
 
 /// Beyond this, rounding has left nothing of an angle.
 const LARGEST_ANGLE: f64 = 1e15;
@@ -27,15 +28,18 @@ pub fn bridge(space: Space, a: f64, b: f64, t: f64, times: &[f64], key: Key) -> 
         ensure!((0.0..=t).contains(time), "the time {time} is not between 0 and the duration {t}");
     }
     let end = if space == Space::Circle { lift_head(a, b, t, key.named("winding"), 0) } else { b };
-    let mut order: Vec<usize> = (0..times.len()).collect();
-    order.sort_by(|&i, &j| times[i].total_cmp(&times[j]));
-    let (mut values, mut now, mut value, mut rng) = (vec![0.0; times.len()], 0.0, a, key.stream());
+    let mut order: Vec<usize> = memory::collect(0..times.len());
+    order.sort_unstable_by(|&i, &j| times[i].total_cmp(&times[j]));
+    let mut values = memory::zeros(times.len());
+    let mut rng = key.stream();
+    let (mut now, mut value) = (0.0, a);
     for index in order {
         let time = times[index];
         if time > now {
             value = if time == t { b } else { Gap::free(value, end, t - now).value(time - now, t - time, &mut rng) };
         }
-        (now, values[index]) = (time, space.report(value));
+        now = time;
+        values[index] = space.report(value);
     }
     Ok(values)
 }
@@ -49,12 +53,12 @@ pub fn bridge(space: Space, a: f64, b: f64, t: f64, times: &[f64], key: Key) -> 
 /// # Ok::<(), cablefield_numerics::Error>(())
 /// ```
 pub fn circle_bridge(a: f64, b: f64, t: f64, times: &[f64], seed: u64) -> Result<Vec<f64>> {
-    bridge(Space::Circle, a, b, t, times, Key::new(seed))
+    catch(|| bridge(Space::Circle, a, b, t, times, Key::new(seed)))
 }
 
 /// The values at `times` of a bridge on the line from `a` to `b` in time `t`.
 pub fn line_bridge(a: f64, b: f64, t: f64, times: &[f64], seed: u64) -> Result<Vec<f64>> {
-    bridge(Space::Line, a, b, t, times, Key::new(seed))
+    catch(|| bridge(Space::Line, a, b, t, times, Key::new(seed)))
 }
 
 /// Replaces n standard normal numbers by the values of a free bridge at the n times that cut it into equal parts.

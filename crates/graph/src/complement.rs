@@ -36,11 +36,7 @@ impl Subset {
     ) -> Result<Graph> {
         ensure!(!self.is_everything(), "the set is the whole cable system, so nothing lies outside it");
         let graph = self.graph();
-        memory::require(
-            300.0 * (graph.vertex_count() - self.vertex_count() + self.cut_count()) as f64,
-            "the complement",
-        )?;
-        let mut renumbered = vec![Some(0u32); graph.vertex_count()];
+        let mut renumbered = memory::filled(Some(0u32), graph.vertex_count());
         self.vertices().for_each(|vertex| renumbered[vertex] = None);
         renumbered.iter_mut().flatten().zip(0..).for_each(|(number, next)| *number = next);
         let mut embedding =
@@ -52,17 +48,17 @@ impl Subset {
                 let [tail, head] = [0, 1].map(|side| match (gap[side], renumbered[ends[side]]) {
                     ((_, None), Some(vertex)) => vertex as usize,
                     ((spot, value), _) => {
-                        cuts.push((
+                        memory::push(&mut cuts, (
                             embedding.vertices.len(),
                             at_cut(edge, spot, End::BOTH[1 - side], value.unwrap_or_default()),
                         ));
-                        embedding.vertices.push(graph.point_at(edge, spot));
+                        memory::push(&mut embedding.vertices, graph.point_at(edge, spot));
                         embedding.vertices.len() - 1
                     }
                 });
                 // Two cuts that rounding has merged leave a sliver.
                 network.add_edge(tail, head, gap[0].0.to(gap[1].0, length).max(1e-60 * length));
-                embedding.edges.push(Interval { edge, from: gap[0].0.offset(length), to: gap[1].0.offset(length) });
+                memory::push(&mut embedding.edges, Interval { edge, from: gap[0].0.offset(length), to: gap[1].0.offset(length) });
             }
         });
         let kept = |(vertex, value): (Vertex, Held)| Some((renumbered[vertex]? as usize, at_boundary(value)));

@@ -2,7 +2,7 @@
 
 use crate::point::coordinates;
 use crate::{Edge, Graph, Interval, Lattice, Point, Vertex};
-use cablefield_numerics::Result;
+use cablefield_numerics::{Result, memory};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -109,7 +109,7 @@ impl Graph {
 
     /// Dijkstra's search from several vertices, each with a distance to start from.
     fn distances_beyond(&self, starts: impl Iterator<Item = (Vertex, f64)>) -> Vec<f64> {
-        let (mut distances, mut fronts) = (vec![f64::INFINITY; self.vertex_count()], BinaryHeap::new());
+        let (mut distances, mut fronts) = (memory::filled(f64::INFINITY, self.vertex_count()), BinaryHeap::new());
         // The bits of distances order as the distances do.
         fronts.extend(starts.map(|(vertex, distance)| Reverse((distance.to_bits(), vertex))));
         while let Some(Reverse((bits, vertex))) = fronts.pop() {
@@ -139,7 +139,7 @@ impl Graph {
 
     fn halfway(&self) -> Vertex {
         let labels = self.component_labels();
-        let mut sizes = vec![0; labels.len()];
+        let mut sizes = memory::zeros::<i32>(labels.len());
         labels.iter().for_each(|&label| sizes[label as usize] += 1);
         let best = |score: &dyn Fn(Vertex) -> f64| {
             (0..labels.len())

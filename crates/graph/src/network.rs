@@ -2,7 +2,7 @@
 
 use crate::lattice::MAX_VERTICES;
 use crate::{Graph, Labels, Vertex};
-use cablefield_numerics::{Error, Result, ensure};
+use cablefield_numerics::{Error, Result, ensure, memory};
 use petgraph::graph::{NodeIndex, UnGraph};
 use std::sync::OnceLock;
 
@@ -35,8 +35,8 @@ impl Network {
 
     /// Adds an edge.
     pub fn add_edge(&mut self, tail: Vertex, head: Vertex, length: f64) {
-        self.ends.push([tail, head].map(|vertex| u32::try_from(vertex).unwrap_or(u32::MAX)));
-        self.lengths.push(length);
+        memory::push(&mut self.ends, [tail, head].map(|vertex| u32::try_from(vertex).unwrap_or(u32::MAX)));
+        memory::push(&mut self.lengths, length);
     }
 
     pub(crate) fn check(&self) -> Result<()> {
@@ -75,6 +75,7 @@ impl Wiring {
 
     pub fn adjacency(&self) -> &UnGraph<(), ()> {
         self.adjacency.get_or_init(|| {
+            memory::make_sure_of((8 * self.list.vertices + 16 * self.list.ends.len()) as f64, "the adjacency");
             let mut graph = UnGraph::with_capacity(self.list.vertices, self.list.ends.len());
             (0..self.list.vertices).for_each(|_| _ = graph.add_node(()));
             for &[tail, head] in &self.list.ends {

@@ -111,7 +111,7 @@ impl Subset {
         if points.iter().all(|&point| self.contains(point)) {
             return Ok(vec![0.0; points.len()]);
         }
-        let outside = self.complement_with(|_, _, _, _| Held::Default, |_| Held::Default)?;
+        let outside = catch(|| self.complement_with(|_, _, _, _| Held::Default, |_| Held::Default))?;
         let labels = outside.component_labels();
         let resistance = |point: Point| {
             let Some(point) = outside.locate_from_parent(point).filter(|_| !self.contains(point)) else {
@@ -137,7 +137,7 @@ impl Subset {
         if self.cut_count() == 0 || self.graph().boundary().is_empty() {
             return Ok(0.0);
         }
-        let outside = self.complement_with(|_, _, _, _| 1.0.into(), |_| Held::Default)?;
+        let outside = catch(|| self.complement_with(|_, _, _, _| 1.0.into(), |_| Held::Default))?;
         let potential = outside.harmonic_values()?;
         // The current into the ground is a sum of positive terms, where the energy would take differences.
         let current = |edge| match outside.ends(edge).map(|end| (outside.boundary_mask().contains(end), potential[end]))

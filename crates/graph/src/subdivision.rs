@@ -2,6 +2,7 @@
 
 use crate::graph::Cables;
 use crate::{Edge, Graph, Interval, Labels, Network, Point, Vertex};
+use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Result, ensure, invalid, memory};
 use std::sync::OnceLock;
 
@@ -18,7 +19,7 @@ pub(crate) struct Embedding {
 
 impl Embedding {
     pub fn new(parent: &Graph, kept: impl Iterator<Item = Vertex>) -> Self {
-        let vertices: Vec<Point> = kept.map(Point::Vertex).collect();
+        let vertices: Vec<Point> = memory::collect(kept.map(Point::Vertex));
         Self { parent: parent.clone(), kept: vertices.len(), vertices, edges: Vec::new(), labels: OnceLock::new() }
     }
 
@@ -26,7 +27,8 @@ impl Embedding {
     pub fn finish(self, mut network: Network) -> Result<Graph> {
         network.vertices = self.vertices.len();
         let plane = |&point: &Point| self.parent.position(point).and_then(|at| at.try_into().ok());
-        network.positions = self.vertices.iter().map(plane).collect();
+        let positions = memory::collect(self.vertices.iter().map_while(plane));
+        network.positions = (positions.len() == network.vertices).then_some(positions);
         let mut cables = Cables::of(network)?;
         cables.embedding = Some(self);
         Ok(cables.finish())
@@ -53,9 +55,9 @@ impl Graph {
     /// labels and boundary values; the new ones follow, edge by edge, labelled `eEDGE:OFFSET`.
     pub fn subdivide(&self, parts: usize) -> Result<Self> {
         ensure!(parts >= 1, "an edge must be cut into at least one part");
-        memory::require(250.0 * self.edge_count() as f64 * parts as f64, "the subdivision")?;
+        memory::require(64.0 * self.edge_count() as f64 * parts as f64, "the subdivision")?;
         let cuts = |edge: Edge| (1..parts).map(move |k| (edge, self.length(edge) * (k as f64 / parts as f64)));
-        self.cut_at(self.edges().flat_map(cuts))
+        catch(|| self.cut_at(self.edges().flat_map(cuts)))
     }
 
     /// The same cable system with these points as further vertices, in the order of [`Graph::subdivide`].
@@ -68,7 +70,7 @@ impl Graph {
         }
         cuts.sort_by(|a, b| self.edge_number(a.0).cmp(&self.edge_number(b.0)).then(a.1.total_cmp(&b.1)));
         cuts.dedup();
-        self.cut_at(cuts.into_iter())
+        catch(|| self.cut_at(cuts.into_iter()))
     }
 
     fn cut_at(&self, cuts: impl Iterator<Item = (Edge, f64)>) -> Result<Self> {
@@ -78,12 +80,12 @@ impl Graph {
             let ([mut tail, head], mut from) = (self.ends(edge), 0.0);
             while let Some((_, to)) = cuts.next_if(|cut| cut.0 == edge) {
                 network.add_edge(tail, embedding.vertices.len(), to - from);
-                embedding.edges.push(Interval { edge, from, to });
+                memory::push(&mut embedding.edges, Interval { edge, from, to });
                 (tail, from) = (embedding.vertices.len(), to);
-                embedding.vertices.push(Point::Inside { edge, offset: to });
+                memory::push(&mut embedding.vertices, Point::Inside { edge, offset: to });
             }
             network.add_edge(tail, head, self.length(edge) - from);
-            embedding.edges.push(Interval { edge, from, to: self.length(edge) });
+            memory::push(&mut embedding.edges, Interval { edge, from, to: self.length(edge) });
         }
         embedding.finish(network)?.with_boundary(self.given_boundary())
     }
@@ -109,7 +111,7 @@ impl Graph {
 
     /// The vertices of this graph as points of `whole`, which is this graph or one that it was cut from.
     pub fn vertices_in(&self, whole: &Self) -> Result<Vec<Point>> {
-        let mut points: Vec<Point> = (0..self.vertex_count()).map(Point::Vertex).collect();
+        let mut points: Vec<Point> = memory::collect((0..self.vertex_count()).map(Point::Vertex));
         let mut graph = self;
         while graph.fingerprint() != whole.fingerprint() {
             let embedding = graph.cables.embedding.as_ref();

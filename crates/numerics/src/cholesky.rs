@@ -4,7 +4,7 @@
 //! faer orders and factors. Its pivots cancel where a very short edge joins two unknowns; then the same pattern is
 //! filled again by an elimination that never subtracts, which is slower and right for any spread of conductances.
 
-use crate::{Error, Result, memory, unwind, vectorized};
+use crate::{Error, Result, memory, vectorized};
 use faer::dyn_stack::MemStack;
 use faer::perm::PermRef;
 use faer::sparse::linalg::amd;
@@ -55,8 +55,7 @@ impl Cholesky {
         let [order, position] = minimum_degree_order(&starts, &rows).map_err(too_large)?;
         let ordering = SymmetricOrdering::Custom(PermRef::new_checked(&order, &position, n));
         // faer makes these arrays itself: a copy of the pattern, and a dozen or so numbers for each unknown.
-        memory::require(8.0 * (2 * rows.len() + 16 * n) as f64, format_args!("the sparse factor of {n} vertices"))
-            .unwrap_or_else(|error| unwind::raise(error));
+        memory::make_sure_of(8.0 * (2 * rows.len() + 16 * n) as f64, "the sparse factor");
         let symbolic = cholesky::factorize_symbolic_cholesky(pattern, Side::Upper, ordering, Default::default())
             .map_err(too_large)?;
         let scratch = symbolic.factorize_numeric_llt_scratch::<f64>(Par::Seq, Default::default());
@@ -160,16 +159,17 @@ impl Cholesky {
     /// Star–mesh elimination: a pivot is the sum of what is still attached to its unknown.
     fn eliminate_without_subtracting(&mut self, links: &[Link], leaks: &[f64]) {
         let n = leaks.len();
-        let mut position = vec![0; n];
+        let mut position = memory::zeros::<u32>(n);
         self.order.iter().zip(0..).for_each(|(&unknown, at)| position[unknown as usize] = at);
         let reordered = |&(a, b, c): &Link| (position[a as usize], position[b as usize], c);
-        let mut links: Vec<Link> = links.iter().map(reordered).map(|(a, b, c)| (a.min(b), a.max(b), c)).collect();
+        let mut links: Vec<Link> = memory::collect(links.iter().map(reordered).map(|(a, b, c)| (a.min(b), a.max(b), c)));
         links.sort_by_key(|link| link.0);
         let mut links = links.into_iter().peekable();
 
         // `waiting[j]` lists the finished columns whose next row is j, as (panel, column in it, rows passed).
-        let mut waiting: Vec<Vec<(usize, usize, usize)>> = vec![Vec::new(); n];
-        let (mut conductance, mut scaled_leak) = (vec![0.0; n], vec![0.0; n]);
+        let mut waiting: Vec<Vec<(usize, usize, usize)>> = memory::filled(Vec::new(), n);
+        let mut conductance: Vec<f64> = memory::zeros(n);
+        let mut scaled_leak: Vec<f64> = memory::zeros(n);
         for (p, panel) in self.panels.iter().enumerate() {
             for k in 0..panel.width {
                 let rows = &self.rows[panel.rows.clone()][k..];

@@ -46,7 +46,9 @@ impl Transform {
     pub fn new(ends: Ends, sites: usize) -> Self {
         let n = sites - usize::from(ends == Ends::Fixed);
         let step = if ends == Ends::Fixed { PI } else { -PI / 2.0 } / n as f64;
-        let phases = (0..n).map(|j| Complex64::cis(step * j as f64)).collect();
+        let phases = memory::collect((0..n).map(|j| Complex64::cis(step * j as f64)));
+        // For an awkward length, the plan holds a few tables that are up to four times as long.
+        memory::make_sure_of(200.0 * n as f64, "the transform along a side");
         Self { ends, sites, fft: FftPlanner::new().plan_fft_forward(n), phases }
     }
 
@@ -73,10 +75,14 @@ impl Transform {
         const GATHERED: usize = 8;
         let n = self.sites;
         let mut lines = std::mem::take(&mut scratch.line);
-        lines.resize(n * if stride == 1 { 1 } else { GATHERED }, Complex64::ZERO);
-        scratch.work.resize(self.fft.len(), Complex64::ZERO);
-        scratch.spectrum.resize(self.fft.len(), Complex64::ZERO);
-        scratch.fft.resize(self.fft.get_outofplace_scratch_len(), Complex64::ZERO);
+        let resize = |values: &mut Vec<Complex64>, len: usize| {
+            memory::reserve(values, len.saturating_sub(values.len()));
+            values.resize(len, Complex64::ZERO);
+        };
+        resize(&mut lines, n * if stride == 1 { 1 } else { GATHERED });
+        resize(&mut scratch.work, self.fft.len());
+        resize(&mut scratch.spectrum, self.fft.len());
+        resize(&mut scratch.fft, self.fft.get_outofplace_scratch_len());
         crate::vectorized!(_ => if stride == 1 {
             for start in (0..values.len()).step_by(2 * n) {
                 // The next pair comes from memory while this one is transformed.

@@ -45,7 +45,7 @@ impl Components {
         let (vertices, words) = (graph.vertex_count(), graph.vertex_count().div_ceil(64));
         if self.vertices != vertices {
             // A spare word at the end lets 64 bits be read from any vertex.
-            let (starts, before) = (vec![0; words + 2], vec![0; words + 3]);
+            let (starts, before) = (memory::zeros(words + 2), memory::zeros(words + 3));
             *self = Self { vertices, starts, before, parents: memory::zeros(vertices + 8), ..Self::default() };
         }
         vectorized!(_ => self.find_runs(graph.lattice(), open.words()));

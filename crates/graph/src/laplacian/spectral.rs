@@ -8,7 +8,7 @@
 use super::Noise;
 use crate::{Graph, Vertex};
 use cablefield_numerics::transform::{Ends, Scratch, Transform};
-use cablefield_numerics::{add_normals, sum, threads, vectorized};
+use cablefield_numerics::{memory, add_normals, sum, threads, vectorized};
 
 /// Modes are corrected this many at a time, until all of them have died out.
 const MODES_AT_ONCE: usize = 64;
@@ -61,11 +61,11 @@ impl Spectral {
             (1..sides.len()).map(|axis| (Transform::new(ends[axis], sides[axis]), lattice.strides()[axis])).collect();
         let eigenvalues =
             others.iter().fold(vec![2.0 * sides.len() as f64 * leak / conductance], |sums, (transform, _)| {
-                let own: Vec<f64> = (0..transform.sites()).map(|mode| transform.eigenvalue(mode)).collect();
-                sums.iter().flat_map(|total| own.iter().map(move |own| total + own)).collect()
+                let own: Vec<f64> = memory::collect((0..transform.sites()).map(|mode| transform.eigenvalue(mode)));
+                memory::collect(sums.iter().flat_map(|total| own.iter().map(move |own| total + own)))
             });
-        let decay: Vec<f64> = eigenvalues.iter().map(|eigenvalue| 2.0 * (eigenvalue.sqrt() / 2.0).asinh()).collect();
-        let ratio: Vec<f64> = decay.iter().map(|decay| (-decay).exp()).collect();
+        let decay: Vec<f64> = memory::collect(eigenvalues.iter().map(|eigenvalue| 2.0 * (eigenvalue.sqrt() / 2.0).asinh()));
+        let ratio: Vec<f64> = memory::collect(decay.iter().map(|decay| (-decay).exp()));
         let first = match ends[0] {
             Ends::Fixed => FirstAxis::Fixed,
             Ends::Joined => FirstAxis::Joined,
@@ -77,7 +77,7 @@ impl Spectral {
             others,
             eigenvalues,
             decay,
-            gain: ratio.iter().map(|r| r.sqrt()).collect(),
+            gain: memory::collect(ratio.iter().map(|r| r.sqrt())),
             ratio,
             grounded,
         })
@@ -165,7 +165,7 @@ impl Spectral {
 
     /// row ← r·(the row before) + √r·row, in the order given.
     fn recur<'a>(&self, rows: impl Iterator<Item = &'a mut [f64]>) {
-        let zeros = vec![0.0; self.ratio.len()];
+        let zeros = memory::zeros(self.ratio.len());
         let mut before = zeros.as_slice();
         vectorized!(_ => for row in rows {
             for ((x, before), (ratio, gain)) in row.iter_mut().zip(before).zip(self.ratio.iter().zip(&self.gain)) {

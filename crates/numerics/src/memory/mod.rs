@@ -30,7 +30,13 @@ fn refusal(bytes: f64, what: impl Display) -> Error {
     Error::TooLarge(format!("{what} needs {amount} of memory, more than this process can still get"))
 }
 
+/// As [`require`], but it unwinds. It goes before arrays that another library makes.
+pub fn make_sure_of(bytes: f64, what: impl Display) {
+    require(bytes, what).unwrap_or_else(|error| unwind::raise(error));
+}
+
 /// What `attempt` allocates for `len` more values. It unwinds if they do not fit.
+#[inline(never)]
 fn allocate<T, A>(len: usize, attempt: impl FnOnce() -> Option<A>) -> A {
     const WHAT: &str = "the next array of this work";
     let bytes = len as f64 * size_of::<T>() as f64;
@@ -74,6 +80,13 @@ pub fn reserve<T>(values: &mut Vec<T>, more: usize) {
     }
 }
 
+/// As [`Vec::push`].
+#[inline]
+pub fn push<T>(values: &mut Vec<T>, value: T) {
+    reserve(values, 1);
+    values.push(value);
+}
+
 /// As [`Iterator::collect`].
 pub fn collect<T>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let items = items.into_iter();
@@ -82,10 +95,7 @@ pub fn collect<T>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     if most == Some(least) {
         values.extend(items);
     } else {
-        items.for_each(|item| {
-            reserve(&mut values, 1);
-            values.push(item);
-        });
+        items.for_each(|item| push(&mut values, item));
     }
     values
 }
