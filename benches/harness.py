@@ -128,11 +128,19 @@ def torus_file(side: int) -> str:
     return write_edges("torus", index.repeat(2), heads, lengths)
 
 
-def least_ns(work: Callable[[], object], repeats: int) -> float:
+def least_ns(
+    work: Callable[..., object],
+    repeats: int,
+    prepare: Callable[[], tuple[Any, ...]] = tuple,
+    clock: Callable[[], float] = time.perf_counter,
+) -> float:
+    """The least nanoseconds of `work` on the arguments that `prepare` gives, untimed."""
+
     def once() -> float:
-        start = time.perf_counter()
-        work()
-        return time.perf_counter() - start
+        arguments = prepare()
+        start = clock()
+        work(*arguments)
+        return clock() - start
 
     return 1e9 * min(once() for _ in range(repeats))
 

@@ -2,7 +2,6 @@
 
 import json
 import pickle
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -11,17 +10,6 @@ from typing import Any
 import numpy as np
 from harness import SCRATCH, Row, least_ns, package, planar_edges, write_edges
 from scipy import io
-
-
-def after(prepare: Callable[[], Any], work: Callable[[Any], object]) -> float:
-    """The least nanoseconds of `work` on what `prepare` gives, which is not timed."""
-
-    def once() -> float:
-        given, start = prepare(), time.perf_counter()
-        work(given)
-        return time.perf_counter() - start
-
-    return 1e9 * min(once() for _ in range(3))
 
 
 def operations() -> Iterator[Row]:
@@ -66,7 +54,7 @@ def operations() -> Iterator[Row]:
     }
     both = least_ns(explored, 5) / size
     for work, job in jobs.items():
-        yield work, after(explored, lambda given, job=job: job(*given)) / size, both
+        yield work, least_ns(job, 3, prepare=explored) / size, both
 
 
 def formats() -> Iterator[Row]:
