@@ -1,7 +1,7 @@
 //! The choice of instruction set, made at run time.
 //!
 //! Code under [`vectorized!`](crate::vectorized) is compiled once for each set. Every function that it calls with
-//! vectors must be `#[inline(always)]`, closures too: otherwise it is ten times slower, and no test notices.
+//! vectors must be `#[inline(always)]`, closures too: otherwise it is ten times slower. `.ci/inlining` checks it.
 
 pub use fearless_simd::{Level, dispatch};
 use std::cell::Cell;
