@@ -35,7 +35,7 @@ impl Leg {
     /// Its two parts, if it has this spin at `before` from its start and `after` from its end.
     #[inline]
     pub fn split(self, spin: Spin, before: f64, after: f64) -> [Self; 2] {
-        let ([start, end], within) = (self.ends, self.within);
+        let Self { ends: [start, end], within, .. } = self;
         [Self { ends: [start, spin.clone()], t: before, within }, Self { ends: [spin, end], t: after, within }]
     }
 }

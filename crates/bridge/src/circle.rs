@@ -40,7 +40,7 @@ pub(crate) fn images(t: f64, x: f64) -> impl Iterator<Item = (f64, f64)> {
     let away = 1f64.copysign(x);
     let turns = (2..).map(move |k: i32| f64::from(k / 2) * if k % 2 == 0 { -away } else { away });
     let exponents = turns.map(move |n| (n, TAU * n * (PI * n + x) / t));
-    exponents.take_while(|image| image.1 < NEGLIGIBLE).map(|(n, exponent)| (n, (-exponent).exp()))
+    exponents.take_while(|&(_, exponent)| exponent < NEGLIGIBLE).map(|(n, exponent)| (n, (-exponent).exp()))
 }
 
 /// The modes k ≥ 1 with their weights 2 exp(−k²t/2).
@@ -51,7 +51,7 @@ fn modes(t: f64) -> impl Iterator<Item = (f64, f64)> {
 
 #[inline]
 pub(crate) fn image_sum(t: f64, x: f64) -> f64 {
-    images(t, x).map(|image| image.1).sum()
+    images(t, x).map(|(_, weight)| weight).sum()
 }
 
 fn mode_sum(t: f64, x: f64) -> f64 {

@@ -34,7 +34,7 @@ impl Gap {
     /// Draws its first exit from `band`, given that there is one. A start that is not inside is an exit at once.
     #[inline]
     pub fn exit(&self, band: Band, rng: &mut Stream) -> Exit {
-        let ([x, y], t) = (self.ends, self.t);
+        let Self { ends: [x, y], t, .. } = *self;
         if self.is_past(band, x) {
             return Exit { before: 0.0, after: t, value: band.nearest(x) };
         }
@@ -50,11 +50,14 @@ impl Gap {
         let narrow = band.meet(self.within);
         let reachable = [band.low > self.within.low, band.high < self.within.high];
         let proposal = |wall: usize| Proposal::new(self, narrow, wall);
-        let (first, second) = (proposal(usize::from(!reachable[0])), (reachable == [true; 2]).then(|| proposal(1)));
-        let second = second.map(|second| (1.0 / (1.0 + first.mass_over(&second)), second));
+        let first = proposal(if reachable[0] { 0 } else { 1 });
+        let second = (reachable == [true; 2]).then(|| proposal(1));
+        let chance_of_second = second.as_ref().map_or(0.0, |second| 1.0 / (1.0 + first.mass_over(second)));
         loop {
-            let chosen =
-                second.as_ref().filter(|(chance, _)| rng.uniform() < *chance).map_or(&first, |second| &second.1);
+            let chosen = match &second {
+                Some(second) if rng.uniform() < chance_of_second => second,
+                _ => &first,
+            };
             if let Some(exit) = chosen.attempt(self, narrow, rng) {
                 return exit;
             }
@@ -67,17 +70,19 @@ impl Gap {
 /// This is Michael, Schucany and Haas's method, with both roots written so that nothing cancels.
 #[inline(always)]
 fn hitting_time(alpha: f64, delta: f64, t: f64, then_hits: bool, rng: &mut Stream) -> (f64, f64) {
-    let (product, spread) = (alpha * delta, rng.normal().powi(2) * t / 2.0);
+    let product = alpha * delta;
+    let spread = rng.normal().powi(2) * t / 2.0;
     let root = product + spread + (spread * (spread + 2.0 * product)).sqrt();
     let (chance, total) = if then_hits {
         ((root + alpha * alpha) * delta, (root + product) * (alpha + delta))
     } else {
         (root, root + product)
     };
-    let shares = [root, delta * delta, alpha * alpha, root];
-    let early = 2 * usize::from(rng.uniform() * total < chance);
-    let scale = t / (shares[early] + shares[early + 1]);
-    (shares[early] * scale, shares[early + 1] * scale)
+    // The choice is a coin toss, which an index makes faster than a branch does.
+    let is_early = rng.uniform() * total < chance;
+    let [before, after] = [[root, delta * delta], [alpha * alpha, root]][usize::from(is_early)];
+    let scale = t / (before + after);
+    (before * scale, after * scale)
 }
 
 /// An upper bound on the density of exits through one wall, from which one can draw.
@@ -100,10 +105,15 @@ struct Proposal {
 impl Proposal {
     #[inline]
     fn new(gap: &Gap, narrow: Band, wall: usize) -> Self {
-        let (value, t) = ([narrow.low, narrow.high][wall], gap.t);
+        let value = [narrow.low, narrow.high][wall];
+        let t = gap.t;
         let start = Clearance::new(gap.ends, narrow, t).start;
-        let (distances, delta) = ([start[wall], start[1 - wall]], (gap.ends[1] - value).abs());
-        let (mut alpha, mut tilt, mut factor, mut kept_off) = (distances[0], 0.0, 1.0, None);
+        let distances = [start[wall], start[1 - wall]];
+        let delta = (gap.ends[1] - value).abs();
+        let mut alpha = distances[0];
+        let mut tilt = 0.0;
+        let mut factor = 1.0;
+        let mut kept_off = None;
         if gap.within != Band::ALL {
             let rest = Clearance::new([value, gap.ends[1]], gap.within, t);
             let [low, high] = [0, 1].map(|own| 2.0 * smaller(rest.start[own], rest.end[own]));
@@ -111,7 +121,8 @@ impl Proposal {
             let typical = smaller(t * alpha / (alpha + delta), alpha * alpha / 3.0);
             let bound = 2.0 * distances[1] * (alpha + distances[1]) / typical;
             if bound < 0.5 {
-                (tilt, alpha) = (typical, (alpha * alpha - 2.0 * typical).sqrt());
+                tilt = typical;
+                alpha = (alpha * alpha - 2.0 * typical).sqrt();
                 factor = distances[0] / alpha * bound / E;
             }
         }
@@ -133,26 +144,30 @@ impl Proposal {
     #[inline]
     fn attempt(&self, gap: &Gap, narrow: Band, rng: &mut Stream) -> Option<Exit> {
         let beyond = self.kept_off.map_or(0.0, |(_, further)| {
-            let (least, excess) =
-                (self.alpha + self.delta, 2.0 * self.t * truncated_exponential(self.range(further), rng));
+            let least = self.alpha + self.delta;
+            let excess = 2.0 * self.t * truncated_exponential(self.range(further), rng);
             excess / ((least * least + excess).sqrt() + least)
         });
         let (before, after) = hitting_time(self.alpha, self.delta + beyond, self.t, self.kept_off.is_some(), rng);
-        let exit = Some(Exit { before, after, value: self.value });
-        let ([alpha, other], width) = (self.distances, narrow.high - narrow.low);
+        let exit = Exit { before, after, value: self.value };
+        let [alpha, other] = self.distances;
+        let width = narrow.high - narrow.low;
         if width.is_infinite() || before == 0.0 {
-            return exit;
+            return Some(exit);
         }
         let mut needed = rng.uniform();
         if self.tilt > 0.0 {
             needed *= self.factor * self.alpha / alpha * (self.tilt / before).exp();
         }
-        if let Some((own, _)) = self.kept_off.filter(|_| after > 0.0) {
+        if let Some((own, _)) = self.kept_off
+            && after > 0.0
+        {
             needed /= Clearance::new([self.value, gap.ends[1]], gap.within, after).survival_given(own, after);
         }
         // The first image alone bounds ρ from below, and settles most cases.
         let surely = 1.0 - (1.0 + 2.0 * other / alpha) * (-2.0 * other * width / before).exp();
-        exit.filter(|_| needed < surely - 1e-15 || needed < rho(self.distances, width, before))
+        let is_accepted = needed < surely - 1e-15 || needed < rho(self.distances, width, before);
+        is_accepted.then_some(exit)
     }
 }
 

@@ -46,7 +46,8 @@ impl<const N: usize> Exits<N> {
     pub fn draw(&mut self, count: usize, space: Space, band: Band, key: Key) {
         let (wall, level) = if band.low.is_finite() { (0, band.low) } else { (1, band.high) };
         let has_other_wall = || self.within[1 - wall][..count].iter().fold(false, |any, other| any | other.is_finite());
-        let (has_two_walls, vectors) = ((band.high - band.low).is_finite(), 2 * count.div_ceil(16));
+        let has_two_walls = (band.high - band.low).is_finite();
+        let vectors = 2 * count.div_ceil(16);
         if has_two_walls {
             vectorized!(simd => {
                 let mut lanes = Lanes::new(simd, key);
@@ -66,11 +67,14 @@ impl<const N: usize> Exits<N> {
             if has_two_walls && within == Band::ALL && (self.needed[index] == 0.0 || self.stands(index, space, band)) {
                 continue;
             }
-            let ([start, end], t) = ([self.ends[0][index], self.ends[1][index]], self.t[index]);
-            let (gap, band) = (Gap { ends: [start, end], t, within }, space.lift(band, start));
+            let (start, end, t) = (self.ends[0][index], self.ends[1][index], self.t[index]);
+            let gap = Gap { ends: [start, end], t, within };
+            let band = space.lift(band, start);
             let stays = (end == within.low || end == within.high) && rng.uniform() < gap.stay_probability(band);
             let exit = if stays { Exit { before: t, after: 0.0, value: end } } else { gap.exit(band, &mut rng) };
-            (self.times[0][index], self.times[1][index], self.values[index]) = (exit.before, exit.after, exit.value);
+            self.times[0][index] = exit.before;
+            self.times[1][index] = exit.after;
+            self.values[index] = exit.value;
         }
     }
 
@@ -87,7 +91,8 @@ impl<const N: usize> Exits<N> {
     fn choose_walls<S: Simd>(&mut self, simd: S, vectors: usize, space: Space, band: Band, lanes: &mut Lanes<S>) {
         for k in 0..vectors {
             let (start, end, t) = (at(simd, &self.ends[0], k), at(simd, &self.ends[1], k), at(simd, &self.t, k));
-            let ([low, high], u) = (space.lift_x8(band, start), lanes.uniforms());
+            let [low, high] = space.lift_x8(band, start);
+            let u = lanes.uniforms();
             let (down, up) = (start - low + (end - low).abs(), high - start + (end - high).abs());
             let goes_up = (ln(u / (-u + 1.0)) * (t + t)).simd_lt((down - up) * (down + up));
             let goes_up = (goes_up & start.simd_gt(low)) | start.simd_ge(high);
@@ -101,8 +106,10 @@ impl<const N: usize> Exits<N> {
         for k in 0..vectors {
             let (start, value, s) =
                 (at(simd, &self.ends[0], k), at(simd, &self.values, k), at(simd, &self.times[0], k));
-            let ([low, high], u) = (space.lift_x8(band, start), lanes.uniforms());
-            let (alpha, other) = ((start - value).abs(), value.simd_eq(low).select(high - start, start - low));
+            let [low, high] = space.lift_x8(band, start);
+            let u = lanes.uniforms();
+            let alpha = (start - value).abs();
+            let other = value.simd_eq(low).select(high - start, start - low);
             let slack = ln((-u + 1.0) * alpha / (alpha + other + other)) * s + other * (high - low) * (2.0 - 1e-12);
             self.needed.as_chunks_mut().0[k] =
                 *(slack.simd_gt(0.0) | s.simd_eq(0.0)).select(f64x8::splat(simd, 0.0), u);
@@ -121,8 +128,9 @@ impl<const N: usize> Exits<N> {
         wall: Option<usize>,
         lanes: &mut Lanes<S>,
     ) {
-        let (is_walled, wall) = (wall.is_some(), wall.unwrap_or(0));
-        let (level, sign) = [(band.low, 1.0), (band.high, -1.0)][wall];
+        let is_walled = wall.is_some();
+        let wall = wall.unwrap_or(0);
+        let (level, sign) = if wall == 0 { (band.low, 1.0) } else { (band.high, -1.0) };
         let [starts, ends, durations, walls, values] =
             [&self.ends[0], &self.ends[1], &self.t, &self.within[wall], &self.values]
                 .map(|column| &column.as_chunks::<8>().0[..vectors]);
@@ -132,15 +140,14 @@ impl<const N: usize> Exits<N> {
         for pair in befores.as_chunks_mut::<2>().0 {
             *pair = lanes.normals().map(|z| *z);
         }
-        for k in 0..if is_walled { vectors } else { 0 } {
-            let (end, own, t) = (
-                f64x8::load_array(simd, ends[k]),
-                f64x8::load_array(simd, walls[k]),
-                f64x8::load_array(simd, durations[k]),
-            );
+        let walled_vectors = if is_walled { vectors } else { 0 };
+        for k in 0..walled_vectors {
+            let end = f64x8::load_array(simd, ends[k]);
+            let own = f64x8::load_array(simd, walls[k]);
+            let t = f64x8::load_array(simd, durations[k]);
             let further = own.is_finite().select(((end - own) * sign).min((-own + level) * sign).max(0.0) * 2.0, zero);
-            let (least, u) =
-                ((f64x8::load_array(simd, starts[k]) - level) * sign + (end - level).abs(), lanes.uniforms());
+            let least = (f64x8::load_array(simd, starts[k]) - level) * sign + (end - level).abs();
+            let u = lanes.uniforms();
             let range = further * (least + least + further) / (t + t);
             // An exponential number, modulo the range, is one that is below it. For a tiny range a series is more accurate.
             let series = u * ((u - 1.0) * range * ((u + u - 1.0) * range * (1.0 / 6.0) + 0.5) + 1.0);
@@ -150,19 +157,26 @@ impl<const N: usize> Exits<N> {
         for k in 0..vectors {
             let (z, t) = (f64x8::load_array(simd, befores[k]), f64x8::load_array(simd, durations[k]));
             let (start, value) = (f64x8::load_array(simd, starts[k]), f64x8::load_array(simd, values[k]));
-            let (alpha, mut delta) = ((start - value).abs(), (f64x8::load_array(simd, ends[k]) - value).abs());
-            let ([low, high], mut then_hits) = (space.lift_x8(band, start), zero.is_nan());
+            let alpha = (start - value).abs();
+            let mut delta = (f64x8::load_array(simd, ends[k]) - value).abs();
+            let [low, high] = space.lift_x8(band, start);
+            // False in every lane.
+            let mut then_hits = zero.is_nan();
             if is_walled {
-                (delta, then_hits) =
-                    (delta + f64x8::load_array(simd, afters[k]), f64x8::load_array(simd, walls[k]).is_finite());
+                delta += f64x8::load_array(simd, afters[k]);
+                then_hits = f64x8::load_array(simd, walls[k]).is_finite();
             }
-            let (product, spread) = (alpha * delta, z * z * t * 0.5);
+            let product = alpha * delta;
+            let spread = z * z * t * 0.5;
             let root = product + spread + (spread * (spread + product + product)).sqrt();
-            let (chance, total) = (then_hits.select((root + alpha * alpha) * delta, root), root + product);
+            let chance = then_hits.select((root + alpha * alpha) * delta, root);
+            let total = root + product;
             let early = (lanes.uniforms() * then_hits.select(total * (alpha + delta), total)).simd_lt(chance);
             let (before, after) = (early.select(alpha * alpha, root), early.select(root, delta * delta));
-            let (scale, at_once) = (t / (before + after), start.simd_le(low) | start.simd_ge(high));
-            (befores[k], afters[k]) = (*at_once.select(zero, before * scale), *at_once.select(t, after * scale));
+            let scale = t / (before + after);
+            let at_once = start.simd_le(low) | start.simd_ge(high);
+            befores[k] = *at_once.select(zero, before * scale);
+            afters[k] = *at_once.select(t, after * scale);
         }
     }
 }

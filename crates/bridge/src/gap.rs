@@ -64,8 +64,10 @@ impl Gap {
         if after < before {
             return self.reversed().value(after, before, rng);
         }
-        let (t, clearance) = (before + after, Clearance::new(self.ends, self.within, self.t));
-        let (share, deviation) = (before / t, (before * after / t).sqrt());
+        let t = before + after;
+        let clearance = Clearance::new(self.ends, self.within, self.t);
+        let share = before / t;
+        let deviation = (before * after / t).sqrt();
         if clearance.exponent(0, t).min(clearance.exponent(1, t)) > 2.0 * NEGLIGIBLE {
             return self
                 .within

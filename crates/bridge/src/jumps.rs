@@ -63,22 +63,28 @@ impl Generator {
         }
         let law = balanced_law(rows)?;
         // Rounding in the rates is averaged away, so that the chain is reversible to the last digit.
-        let mut rates = DMatrix::from_fn(count, count, |i, j| match i == j {
-            true => 0.0,
-            false => (rows[i][j] * rows[j][i] * law[j] / law[i]).sqrt(),
+        let mut rates = DMatrix::from_fn(count, count, |i, j| {
+            if i == j { 0.0 } else { (rows[i][j] * rows[j][i] * law[j] / law[i]).sqrt() }
         });
         rates.set_diagonal(&-rates.column_sum());
         let pace = -rates.diagonal().min();
         let step = (DMatrix::identity(count, count) + &rates / pace).map(|entry| entry.max(0.0));
-        let (mut powers, mut reached) = (vec![DMatrix::identity(count, count)], DMatrix::identity(count, count));
+        let mut powers = vec![DMatrix::identity(count, count)];
+        let mut reached = DMatrix::identity(count, count);
         let mut spare = spare_jumps(MOST_EXPECTED);
         while spare > 0 {
-            spare -= usize::from(reached.min() > 0.0 || powers.len() > count);
+            // Jumps are spare once every state can be reached from every other.
+            if reached.min() > 0.0 || powers.len() > count {
+                spare -= 1;
+            }
             powers.push(&powers[powers.len() - 1] * &step);
             reached += &powers[powers.len() - 1];
         }
         let mut factorial = 1.0;
-        powers.iter_mut().zip(0..).skip(1).for_each(|(power, k)| *power /= (factorial *= f64::from(k), factorial).1);
+        for (k, power) in powers.iter_mut().enumerate().skip(1) {
+            factorial *= k as f64;
+            *power /= factorial;
+        }
         let series = (0..count * count)
             .map(|entry| powers.iter().map(|power| power[(entry / count, entry % count)]).collect())
             .collect();
@@ -153,9 +159,11 @@ impl Generator {
     /// The entries of exp(tQ).
     fn exp(&self, t: f64) -> impl Fn(usize, usize) -> f64 {
         let halvings = if self.pace * t > MOST_EXPECTED { (self.pace * t / MOST_EXPECTED).log2().ceil() } else { 0.0 };
-        let (expected, count) = (self.pace * t / if halvings > 0.0 { halvings.exp2() } else { 1.0 }, self.law.len());
+        let expected = if halvings > 0.0 { self.pace * t / halvings.exp2() } else { self.pace * t };
+        let count = self.law.len();
         let terms = self.series[0].len() + spare_jumps(expected.min(MOST_EXPECTED)) - spare_jumps(MOST_EXPECTED);
-        let (none, fourth) = ((-expected).exp(), expected.powi(4));
+        let none = (-expected).exp();
+        let fourth = expected.powi(4);
         // Horner's rule in the fourth power, on four sums that need not wait for each other.
         let entry = move |i: usize, j: usize| {
             let quads = self.series[i * count + j][..terms].as_chunks::<4>().0.iter().rev();
@@ -180,25 +188,27 @@ impl Generator {
     /// needed the function is nearly flat, and their weight would stall.
     fn first_jump(&self, i: usize, j: usize, t: f64, u: f64) -> f64 {
         let rate = self.rates[(i, i)];
-        let (all, never) = (self.exp(t)(i, j), if i == j { (t * rate).exp() } else { 0.0 });
+        let all = self.exp(t)(i, j);
+        let never = if i == j { (t * rate).exp() } else { 0.0 };
         let level = all - u * (all - never);
         // Two times on either side of the root, each with its excess over the level.
-        let (mut kept, mut last) = ((0.0, all - level), (t.min(-800.0 / rate), never - level));
+        let (mut kept, mut kept_excess) = (0.0, all - level);
+        let (mut last, mut last_excess) = (t.min(-800.0 / rate), never - level);
         for _ in 0..200 {
-            if last.1.abs() <= 1e-15 * all || (last.0 - kept.0).abs() <= 1e-15 * last.0 {
+            if last_excess.abs() <= 1e-15 * all || (last - kept).abs() <= 1e-15 * last {
                 break;
             }
-            let s = ((kept.0 * last.1 - last.0 * kept.1) / (last.1 - kept.1)).min(t);
+            let s = ((kept * last_excess - last * kept_excess) / (last_excess - kept_excess)).min(t);
             let excess = (s * rate).exp() * self.exp(t - s)(i, j) - level;
-            if (excess > 0.0) == (last.1 > 0.0) {
-                kept.1 *= (1.0 - excess / last.1).max(0.5);
+            if (excess > 0.0) == (last_excess > 0.0) {
+                kept_excess *= (1.0 - excess / last_excess).max(0.5);
             } else {
-                kept = last;
+                (kept, kept_excess) = (last, last_excess);
             }
-            last = (s, excess);
+            (last, last_excess) = (s, excess);
         }
         // Strictly inside the leg, where each state on the way to j has a chance.
-        last.0.min(t * (1.0 - f64::EPSILON))
+        last.min(t * (1.0 - f64::EPSILON))
     }
 
     fn index(&self, spin: &[f64]) -> usize {
@@ -208,7 +218,11 @@ impl Generator {
     fn draw(&self, weight: impl Fn(usize) -> f64, rng: &mut Stream) -> Spin {
         let weights: Spin = (0..self.law.len()).map(weight).collect();
         let mut left = rng.uniform() * weights.iter().sum::<f64>();
-        let chosen = weights.iter().position(|weight| (left -= weight, left < 0.0).1);
+        let chosen = weights.iter().position(|weight| {
+            left -= weight;
+            left < 0.0
+        });
+        // Rounding may leave a little over.
         let index = chosen.or_else(|| weights.iter().rposition(|&weight| weight > 0.0)).unwrap_or(0);
         Spin::from_elem(index as f64 + f64::from(self.first), 1)
     }
@@ -216,7 +230,9 @@ impl Generator {
 
 /// The law in detailed balance with the rates, along a spanning tree; the other rates must agree with it.
 fn balanced_law(rows: &[Vec<f64>]) -> Result<Vec<f64>> {
-    let (mut law, mut order, mut done) = (vec![0.0; rows.len()], vec![0], 0);
+    let mut law = vec![0.0; rows.len()];
+    let mut order = vec![0];
+    let mut done = 0;
     law[0] = 1.0;
     while let Some(&i) = order.get(done) {
         for j in (0..rows.len()).filter(|&j| j != i && rows[i][j].max(rows[j][i]) > 0.0) {
@@ -262,12 +278,14 @@ impl Cables for Generator {
         if leg.within.is_some() {
             return leg.ends[0].clone();
         }
-        let ([i, j], first, second) = ([0, 1].map(|end| self.index(&leg.ends[end])), self.exp(before), self.exp(after));
+        let [i, j] = [0, 1].map(|end| self.index(&leg.ends[end]));
+        let (first, second) = (self.exp(before), self.exp(after));
         self.draw(|k| first(i, k) * second(k, j), rng)
     }
 
     fn follow(&self, leg: Leg, band: Band, u: f64, rng: &mut Stream, legs: &mut Vec<Leg>) -> Option<usize> {
-        let ([i, j], t) = ([0, 1].map(|end| self.index(&leg.ends[end])), leg.t);
+        let [i, j] = [0, 1].map(|end| self.index(&leg.ends[end]));
+        let t = leg.t;
         if !band.contains(leg.ends[0][0]) {
             legs.push(leg);
             return Some(legs.len() - 1);
@@ -277,7 +295,8 @@ impl Cables for Generator {
             return None;
         }
         let before = self.first_jump(i, j, t, rng.uniform());
-        let (rest, [start, end]) = (self.exp(t - before), leg.ends);
+        let rest = self.exp(t - before);
+        let [start, end] = leg.ends;
         let next = self.draw(|k| if self.rates[(i, k)] > 0.0 { self.rates[(i, k)] * rest(k, j) } else { 0.0 }, rng);
         legs.extend([
             Leg { ends: [start.clone(), start], t: before, within: Some(band) },

@@ -43,13 +43,15 @@ impl Cables for Massive {
 
     fn value(&self, leg: &Leg, before: f64, after: f64, rng: &mut Stream) -> Spin {
         let [before, after] = [before, after].map(|t| t.min(MEMORY / self.0));
-        let (gap, a, b) = (self.gap(leg, before + after), self.clock(before), self.clock(after));
+        let gap = self.gap(leg, before + after);
+        let (a, b) = (self.clock(before), self.clock(after));
         let stretch = gap.t / (a + b);
         Spin::from_elem(gap.value(a * stretch, b * stretch, rng) / stretch, 1)
     }
 
     fn follow(&self, leg: Leg, band: Band, u: f64, rng: &mut Stream, legs: &mut Vec<Leg>) -> Option<usize> {
-        let (start, end, k) = (leg.ends[0][0], leg.ends[1][0], self.0);
+        let (start, end) = (leg.ends[0][0], leg.ends[1][0]);
+        let k = self.0;
         if leg.within != Some(band) && (leg.within.is_some() || start == 0.0 || !band.contains(start)) {
             legs.push(leg);
             return Some(legs.len() - 1);
@@ -59,9 +61,11 @@ impl Cables for Massive {
             return None;
         }
         // The time s of the zero solves sinh ks / sinh k(t − s) = ratio.
-        let (exit, x) = (self.gap(&leg, leg.t).exit(band, rng), (k * leg.t).min(2.0 * MEMORY));
+        let exit = self.gap(&leg, leg.t).exit(band, rng);
+        let x = (k * leg.t).min(2.0 * MEMORY);
         let time = |own: f64, other: f64| (2.0 * own * x.sinh() / (other + own * (-x).exp())).ln_1p() / (2.0 * k);
-        let (before, after) = (time(exit.before, exit.after), time(exit.after, exit.before) + (leg.t - x / k).max(0.0));
+        let before = time(exit.before, exit.after);
+        let after = time(exit.after, exit.before) + (leg.t - x / k).max(0.0);
         let [first, second] = leg.split(Spin::from_elem(0.0, 1), before, after);
         legs.extend([Leg { within: Some(band), ..first }, second]);
         Some(legs.len() - 1)

@@ -67,7 +67,8 @@ pub fn line_bridge(a: f64, b: f64, t: f64, times: &[f64], seed: u64) -> Result<V
 /// W_k has the same covariance, k(m − l)/m, with one fewer.
 #[inline(always)]
 pub fn bridge_from_normals([start, end]: [f64; 2], t: f64, values: &mut [f64]) {
-    let (parts, mut sum) = ((values.len() + 1) as f64, 0.0);
+    let parts = (values.len() + 1) as f64;
+    let mut sum = 0.0;
     // Four at a time, so that only every fourth addition waits for the one before.
     let (fours, rest) = values.as_chunks_mut::<4>();
     for [a, b, c, d] in fours {
@@ -81,10 +82,9 @@ pub fn bridge_from_normals([start, end]: [f64; 2], t: f64, values: &mut [f64]) {
     }
     let deviation = (t / parts).sqrt();
     let slope = (end - start) / parts - deviation * sum / (parts + parts.sqrt());
-    values
-        .iter_mut()
-        .zip(1..)
-        .for_each(|(value, k): (_, i32)| *value = start + f64::from(k) * slope + deviation * *value);
+    for (value, k) in values.iter_mut().zip(1i32..) {
+        *value = start + f64::from(k) * slope + deviation * *value;
+    }
 }
 
 /// Draws one value of the circle bridge from `a` to `b`: that at `before` from its start and `after` from its end. Both

@@ -45,20 +45,26 @@ impl Gaps<'_> {
         const WORDS: usize = 4;
         let Band { low, high } = bands[0];
         let is_free = self.within.is_none() && self.left.is_none();
-        let level = (is_free && (high - low).is_infinite()).then_some(if low.is_finite() { low } else { high });
+        let nearer_wall = if low.is_finite() { low } else { high };
+        let only_wall = (is_free && (high - low).is_infinite()).then_some(nearer_wall);
         vectorized!(simd => for (group, open) in open[..self.ends[0].len() / 64].chunks_mut(WORDS).enumerate() {
             if open.iter().all(|&word| word == 0) {
                 continue;
             }
-            let (mut uniform, mut calls) = ([f32x16::splat(simd, 0.0); 4 * WORDS], [[0; 4 * WORDS]; 2]);
-            let (uniform, starts) = (&mut uniform[..4 * open.len()], (64 * WORDS * group..).step_by(16));
+            // For each sixteen slots, which surely stay and which surely leave.
+            let mut calls = [[0; 4 * WORDS]; 2];
+            let mut uniform = [f32x16::splat(simd, 0.0); 4 * WORDS];
+            let uniform = &mut uniform[..4 * open.len()];
+            let starts = (64 * WORDS * group..).step_by(16);
             for (u, start) in uniform.iter_mut().zip(starts.clone()) {
                 *u = uniforms(simd, key, first + start as u64);
             }
-            if let Some(level) = level {
-                let (mut exponents, level) = ([f32x16::splat(simd, 0.0); 4 * WORDS], [f64x8::splat(simd, level); 2]);
+            if let Some(level) = only_wall {
+                let mut exponents = [f32x16::splat(simd, 0.0); 4 * WORDS];
+                let level = [f64x8::splat(simd, level); 2];
                 for (exponent, start) in exponents[..uniform.len()].iter_mut().zip(starts) {
-                    let (x, y) = (distance(level, load(simd, self.ends[0], start)), distance(level, load(simd, self.ends[1], start)));
+                    let x = distance(level, load(simd, self.ends[0], start));
+                    let y = distance(level, load(simd, self.ends[1], start));
                     *exponent = x * self.rate(simd, start) * y;
                 }
                 for (k, (u, exponent)) in uniform.iter().zip(&exponents).enumerate() {
@@ -73,7 +79,9 @@ impl Gaps<'_> {
                 }
             }
             for (word, open) in open.iter_mut().enumerate() {
-                let [mut stays, leaves] = [0, 1].map(|call| (0..4).fold(0, |all, part| all | u64::from(calls[call][4 * word + part]) << (16 * part)));
+                let joined = |parts: &[u16; 4 * WORDS]| (0..4).fold(0, |all, k| all | u64::from(parts[4 * word + k]) << (16 * k));
+                let mut stays = joined(&calls[0]);
+                let leaves = joined(&calls[1]);
                 for bit in Ones(*open & !stays & !leaves) {
                     let slot = 64 * (WORDS * group + word) + bit;
                     stays |= u64::from(self.stays(space, bands, slot, key.uniform(first + slot as u64))) << bit;
@@ -85,7 +93,8 @@ impl Gaps<'_> {
 
     #[inline(never)]
     fn stays(&self, space: Space, bands: &[Band], slot: usize, u: f64) -> bool {
-        let (gap, lift) = (self.at(slot), |band| space.lift(band, self.ends[0][slot]));
+        let gap = self.at(slot);
+        let lift = |band| space.lift(band, self.ends[0][slot]);
         bands.iter().map(|&band| lift(band)).any(|band| match self.left.map(lift) {
             None => u < gap.stay_probability(band),
             Some(left) => {
@@ -104,18 +113,20 @@ impl Gaps<'_> {
     /// Which of sixteen gaps surely stay, and which surely leave.
     #[inline(always)]
     fn screen<S: Simd>(&self, simd: S, space: Space, bands: &[Band], start: usize, u: f32x16<S>) -> [u64; 2] {
-        let (x, y, rate) = (load(simd, self.ends[0], start), load(simd, self.ends[1], start), self.rate(simd, start));
+        let (x, y) = (load(simd, self.ends[0], start), load(simd, self.ends[1], start));
+        let rate = self.rate(simd, start);
         let (mut low, mut high) = (x, x);
         for k in 0..2 {
             [low[k], high[k]] = space.lift_x8(bands[0], x[k]);
             if let [_, other] = bands {
-                let ([other_low, other_high], in_first) =
-                    (space.lift_x8(*other, x[k]), low[k].simd_le(x[k]) & x[k].simd_le(high[k]));
+                let [other_low, other_high] = space.lift_x8(*other, x[k]);
+                let in_first = low[k].simd_le(x[k]) & x[k].simd_le(high[k]);
                 (low[k], high[k]) = (in_first.select(low[k], other_low), in_first.select(high[k], other_high));
             }
         }
         if let Some(left) = self.left {
-            let (mut own_low, mut own_high, new) = (x, x, survival_bounds(x, y, low, high, rate));
+            let new = survival_bounds(x, y, low, high, rate);
+            let (mut own_low, mut own_high) = (x, x);
             for k in 0..2 {
                 [own_low[k], own_high[k]] = space.lift_x8(left, x[k]);
                 (low[k], high[k]) = (low[k].max(own_low[k]), high[k].min(own_high[k]));
@@ -126,7 +137,8 @@ impl Gaps<'_> {
                 u.mul_sub(-own[1] + 1.0, MARGIN).simd_gt(new[1] - both[0].max(0.0)).to_bitmask(),
             ];
         }
-        let (mut known, mut implied) = ([f32x16::splat(simd, 1.0); 2], 0);
+        let mut known = [f32x16::splat(simd, 1.0); 2];
+        let mut implied = 0;
         if let Some([own_low, own_high]) = self.within {
             let (own_low, own_high) = (load(simd, own_low, start), load(simd, own_high, start));
             for k in 0..2 {

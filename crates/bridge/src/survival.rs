@@ -73,7 +73,8 @@ impl Clearance {
 
     fn by_images(self, t: f64) -> f64 {
         // Mirror and swap, so that x is the least of the four distances.
-        let (w, least) = (self.width(), |[a, b]: [f64; 2]| smaller(a, b));
+        let w = self.width();
+        let least = |[a, b]: [f64; 2]| smaller(a, b);
         let (first, second) =
             if least(self.start) <= least(self.end) { (self.start, self.end) } else { (self.end, self.start) };
         let wall = usize::from(first[1] < first[0]);
@@ -97,10 +98,13 @@ impl Clearance {
 
     /// q_t by its modes.
     fn killed_kernel(self, t: f64) -> f64 {
-        let (w, wavenumber) = (self.width(), PI / self.width());
+        let w = self.width();
+        let wavenumber = PI / w;
         let rate = wavenumber * wavenumber * t / 2.0;
         let sine = |k: i32, [low, high]: [f64; 2]| {
-            (f64::from(k) * wavenumber * smaller(low, high)).sin() * if high < low && k % 2 == 0 { -1.0 } else { 1.0 }
+            // Seen from the upper wall, the even modes change sign.
+            let sign = if high < low && k % 2 == 0 { -1.0 } else { 1.0 };
+            (f64::from(k) * wavenumber * smaller(low, high)).sin() * sign
         };
         let modes = (1..).take_while(|&k| k == 1 || f64::from(k * k - 1) * rate < NEGLIGIBLE + 5.0);
         2.0 / w * modes.map(|k| sine(k, self.start) * sine(k, self.end) * (-f64::from(k * k) * rate).exp()).sum::<f64>()

@@ -109,10 +109,10 @@ fn normal(band: Band) -> [f64; 2] {
 impl Hemispheres {
     /// The chance that a free bridge meets a mirror.
     fn crossing(&self, [a, b]: [&[f64]; 2], t: f64, normal: [f64; 2]) -> f64 {
-        match dot(a, &normal).min(dot(b, &normal)) {
-            ..=ROUNDING => 1.0,
-            _ => (self.space.log_kernel(t, a, &reflected(b, &normal)) - self.space.log_kernel(t, a, b)).exp().min(1.0),
+        if dot(a, &normal).min(dot(b, &normal)) <= ROUNDING {
+            return 1.0;
         }
+        (self.space.log_kernel(t, a, &reflected(b, &normal)) - self.space.log_kernel(t, a, b)).exp().min(1.0)
     }
 
     /// Whether `u` is below the chance that a free bridge misses a mirror.
@@ -122,19 +122,25 @@ impl Hemispheres {
 
     /// Draws where a free leg that starts inside first meets the wall, given that it does.
     fn cross(&self, leg: Leg, band: Band, rng: &mut Stream, legs: &mut Vec<Leg>) {
-        let (normal, [mut start, end]) = (normal(band), leg.ends);
+        let normal = normal(band);
+        let [mut start, end] = leg.ends;
         let beyond = |spin: &[f64]| shifted(spin, &normal, -2.0 * dot(spin, &normal).max(0.0));
         // Until the crossing, the path is a free bridge from `start` to `goal`. What it does later is not kept.
-        let (mut goal, mut t, mut after) = (beyond(&end), leg.t, 0.0);
+        let mut goal = beyond(&end);
+        let mut t = leg.t;
+        let mut after = 0.0;
         legs.reserve(8);
         for _ in 0..HALVINGS {
             if t < SHORTEST {
                 break;
             }
-            if let Some(sphere) = self.sphere.filter(|_| Sphere::is_short([&start, &goal], t)) {
+            if let Some(sphere) = self.sphere
+                && Sphere::is_short([&start, &goal], t)
+            {
                 let ([before, rest], wall) = sphere.first_hit([&start, &goal], t, normal, rng);
                 legs.push(Leg { ends: [start, Spin::from_slice(&wall)], t: before, within: Some(band) });
-                return legs.push(Leg::free(wall, end, after + rest));
+                legs.push(Leg::free(wall, end, after + rest));
+                return;
             }
             t /= 2.0;
             let middle = self.space.bridge(&start, &goal, t, t, rng);
@@ -142,7 +148,8 @@ impl Hemispheres {
                 let ends = [std::mem::replace(&mut start, Spin::from_slice(&middle)), middle];
                 legs.push(Leg { ends, t, within: Some(band) });
             } else {
-                (goal, after) = (beyond(&middle), after + t);
+                goal = beyond(&middle);
+                after += t;
             }
         }
         let wall = normalised(&shifted(&start, &normal, -dot(&start, &normal)));
@@ -153,8 +160,12 @@ impl Hemispheres {
     /// The sphere and the wall's normal, for a leg so near its wall that [`Sphere::above`] rejects less often than free
     /// bridges would be.
     fn near_wall(&self, leg: &Leg) -> Option<(Sphere, [f64; 2])> {
-        let sphere = self.sphere.filter(|_| (SHORTEST..=Sphere::SHORT).contains(&leg.t))?;
-        let (normal, [a, b]) = (normal(leg.within?), &leg.ends);
+        let sphere = self.sphere?;
+        if !(SHORTEST..=Sphere::SHORT).contains(&leg.t) {
+            return None;
+        }
+        let normal = normal(leg.within?);
+        let [a, b] = &leg.ends;
         let product = (dot(a, &normal) - ROUNDING).max(0.0) * (dot(b, &normal) - ROUNDING).max(0.0);
         (product <= leg.t / 4.0 * (-chord_squared(a, b).powi(2) / (20.0 * leg.t)).exp()).then_some((sphere, normal))
     }
@@ -180,16 +191,17 @@ impl Cables for Hemispheres {
 
     fn value(&self, leg: &Leg, before: f64, after: f64, rng: &mut Stream) -> Spin {
         let [start, end] = &leg.ends;
+        let nearer_end = if after < before { end } else { start };
         // In less time a spin moves by less than rounding.
         if before.min(after) < ROUNDING * ROUNDING / 100.0 {
-            return leg.ends[usize::from(after < before)].clone();
+            return nearer_end.clone();
         }
         if let Some((sphere, normal)) = self.near_wall(leg) {
             return sphere.above([start, end], [before, after], normal, rng);
         }
         // The last sliver of a bisection has no extent.
         if leg.within.is_some_and(|band| dot(start, &normal(band)).min(dot(end, &normal(band))) <= ROUNDING) {
-            return leg.ends[usize::from(after < before)].clone();
+            return nearer_end.clone();
         }
         // A leg that is unlikely to have stayed is as rare as it is costly.
         loop {
@@ -204,11 +216,16 @@ impl Cables for Hemispheres {
     fn follow(&self, leg: Leg, band: Band, u: f64, rng: &mut Stream, legs: &mut Vec<Leg>) -> Option<usize> {
         let inward = normal(band);
         let is_known = leg.within.is_some_and(|own| chord_squared(&normal(own), &inward) < 1e-24);
-        if is_known || dot(&leg.ends[0], &inward) <= ROUNDING {
+        if is_known {
             legs.push(leg);
-            return (!is_known).then(|| legs.len() - 1);
+            return None;
         }
-        let (ends, survival) = ([&leg.ends[0][..], &leg.ends[1]], self.survival(&leg));
+        if dot(&leg.ends[0], &inward) <= ROUNDING {
+            legs.push(leg);
+            return Some(legs.len() - 1);
+        }
+        let ends = [&leg.ends[0][..], &leg.ends[1]];
+        let survival = self.survival(&leg);
         if survival < 1.0 - ROUNDING {
             // It must keep off another wall. Short enough parts of it are far from one of the two.
             let survival = if self.near_wall(&leg).is_some() { survival.max(ROUNDING) } else { survival };

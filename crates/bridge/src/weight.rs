@@ -61,7 +61,8 @@ impl Weight {
         let log_weight = move |angle| {
             let k = x[1..x.len() - 1].partition_point(|&knot| knot <= angle);
             let (width, rise) = (x[k + 1] - x[k], y[k + 1] - y[k]);
-            let (share, first, last) = ((angle - x[k]) / width, slopes[k] * width, slopes[k + 1] * width);
+            let share = (angle - x[k]) / width;
+            let (first, last) = (slopes[k] * width, slopes[k + 1] * width);
             let cubic = (3.0 * rise - 2.0 * first - last) + share * (first + last - 2.0 * rise);
             (y[k] - top) + share * (first + share * cubic)
         };
@@ -146,11 +147,15 @@ fn folded(rows: &[[f64; 2]]) -> Result<Vec<(f64, f64)>> {
     let mut folded = Vec::new();
     for (index, row @ &[angle, weight]) in rows.iter().enumerate() {
         let [earlier, its] = rows[index.saturating_sub(1)];
-        let (rise, is_mirrored) = ((weight / its).ln(), (0.0..=PI).contains(&angle) != (0.0..=PI).contains(&earlier));
+        let rise = (weight / its).ln();
+        let apart = size(row) - wrap(earlier).abs();
+        let is_mirrored = (0.0..=PI).contains(&angle) != (0.0..=PI).contains(&earlier);
         // Angles that were rounded may land a little apart from their mirror images.
-        if index > 0 && size(row) - wrap(earlier).abs() <= if is_mirrored { 1e-4 } else { 0.0 } {
+        let is_same_angle = index > 0 && apart <= if is_mirrored { 1e-4 } else { 0.0 };
+        if is_same_angle {
+            let tolerance = if is_mirrored && apart > 1e-12 { 1e-3 } else { 1e-6 };
             ensure!(
-                rise.abs() < 1e-6 || is_mirrored && rise.abs() < 1e-3 && size(row) - wrap(earlier).abs() > 1e-12,
+                rise.abs() < tolerance,
                 "the weight must be even, with one value an angle, and is {its} at {earlier} but {weight} at {angle}"
             );
             continue;
@@ -165,7 +170,8 @@ fn folded(rows: &[[f64; 2]]) -> Result<Vec<(f64, f64)>> {
     let (first, last) = (folded.first().map_or(0.0, |row| row.0), folded.last().map_or(0.0, |row| row.0));
     ensure!(first < SLACK && last > PI - SLACK, "the angles must cover 0 to π, and run from {first} to {last}");
     let end = folded.len() - 1;
-    (folded[0].0, folded[end].0) = (0.0, PI);
+    folded[0].0 = 0.0;
+    folded[end].0 = PI;
     Ok(folded)
 }
 

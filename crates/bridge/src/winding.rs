@@ -22,13 +22,21 @@ pub fn lift_head(tail: f64, head: f64, t: f64, key: Key, index: u64) -> f64 {
         return nearest + TAU * wide_gaussian(-rise / TAU, t.sqrt() / TAU, key.with(index));
     }
     // The images together weigh less than 3.2·e^−exponent < 3.2/(1 + exponent³/6).
-    let (u, exponent) = (key.uniform(index), TAU * (PI - rise.abs()) / t);
+    let u = key.uniform(index);
+    let exponent = TAU * (PI - rise.abs()) / t;
     if (1.0 - u) * (1.0 + exponent.powi(3) / 6.0) > 3.2 {
         return nearest;
     }
     let mut left = u * (1.0 + image_sum(t, rise)) - 1.0;
-    let drawn = images(t, rise).take_while(|image| (left >= 0.0, left -= image.1).0).last();
-    drawn.map_or(nearest, |(turns, _)| nearest + TAU * turns)
+    let mut lift = nearest;
+    for (turns, weight) in images(t, rise) {
+        if left < 0.0 {
+            break;
+        }
+        left -= weight;
+        lift = nearest + TAU * turns;
+    }
+    lift
 }
 
 /// The lift of `head` that is this many turns beyond the one nearest to `tail`. [`lift_head`] gives one of these, to the bit.
@@ -58,9 +66,12 @@ fn nearest_lift<S: Simd>(tail: f64x8<S>, head: f64x8<S>) -> f64x8<S> {
 pub fn lift_heads(tails: &[f64], heads: &mut [f64], lengths: &[f64], beta: f64, edges: &[u64], key: Key, first: u64) {
     vectorized!(simd => for (word, &edges) in edges.iter().enumerate().filter(|(_, edges)| **edges != 0) {
         let (tails, heads) = (&tails.as_chunks::<64>().0[word], &mut heads.as_chunks_mut::<64>().0[word]);
-        let (original, first, mut doubtful) = (*heads, first + 64 * word as u64, 0);
+        let original = *heads;
+        let first = first + 64 * word as u64;
+        let mut doubtful = 0;
         // Short loops keep the processor full, so each stage has its own.
-        let (mut u, mut windings) = ([f32x16::splat(simd, 0.0); 4], [Windings::none(simd); 4]);
+        let mut u = [f32x16::splat(simd, 0.0); 4];
+        let mut windings = [Windings::none(simd); 4];
         for (k, u) in u.iter_mut().enumerate() {
             *u = uniforms(simd, key, first + 16 * k as u64);
         }
@@ -73,9 +84,11 @@ pub fn lift_heads(tails: &[f64], heads: &mut [f64], lengths: &[f64], beta: f64, 
         }
         for (k, (windings, u)) in windings.iter().zip(u).enumerate() {
             let (turns, doubts) = if windings.are_shorter_than(4.0) == 0xFFFF { windings.draw::<1>(u) } else { windings.draw::<4>(u) };
-            let (nearest, (low, high)) = (load(simd, heads, 16 * k), turns.widen());
+            let nearest = load(simd, heads, 16 * k);
+            let (low, high) = turns.widen();
             heads.as_chunks_mut().0[2 * k..][..2].copy_from_slice(&[*(nearest[0] + low * TAU), *(nearest[1] + high * TAU)]);
-            doubtful |= (doubts | windings.are_shorter_than(0.99 * LONG) ^ 0xFFFF) << (16 * k);
+            let long = windings.are_shorter_than(0.99 * LONG) ^ 0xFFFF;
+            doubtful |= (doubts | long) << (16 * k);
         }
         for bit in Ones(doubtful & edges) {
             heads[bit] = lift_head(tails[bit], original[bit], lengths[64 * word + bit] / beta, key, first + bit as u64);
@@ -104,7 +117,8 @@ impl<S: Simd> Windings<S> {
 
     #[inline(always)]
     fn new(rises: [f64x8<S>; 2], rate: f32x16<S>) -> Self {
-        let (slack, away) = (narrowed([-rises[0].abs() + PI, -rises[1].abs() + PI]), narrowed(rises));
+        let slack = narrowed([-rises[0].abs() + PI, -rises[1].abs() + PI]);
+        let away = narrowed(rises);
         let (near, far) = (rough_exp2(slack * rate), rough_exp2((-slack + TAU as f32) * rate));
         Self { near, far, away: f32x16::splat(rate.token(), 1.0).copysign(away), rate }
     }
@@ -120,7 +134,8 @@ impl<S: Simd> Windings<S> {
     fn draw<const K: usize>(&self, u: f32x16<S>) -> (f32x16<S>, u64) {
         let mut weights = [[self.near, self.far]; K];
         // The floor keeps products from becoming subnormal, which is slow.
-        let (mut steps, mut images) = ([self.near, self.far], self.near + self.far);
+        let mut steps = [self.near, self.far];
+        let mut images = self.near + self.far;
         for k in 1..K {
             for side in 0..2 {
                 steps[side] = (steps[side] * (self.near * self.far).max(1e-15)).max(1e-15);
@@ -128,8 +143,10 @@ impl<S: Simd> Windings<S> {
                 images += weights[k][side];
             }
         }
-        let (mut left, margin) = (u.mul_add(images, u - 1.0), images.mul_add(5e-4, 2e-6));
-        let (mut turns, mut nearest) = (f32x16::splat(u.token(), 0.0), left.abs());
+        let margin = images.mul_add(5e-4, 2e-6);
+        let mut left = u.mul_add(images, u - 1.0);
+        let mut turns = f32x16::splat(u.token(), 0.0);
+        let mut nearest = left.abs();
         for (k, weights) in weights.iter().enumerate() {
             for (weight, turn) in weights.iter().zip([-1.0, 1.0]) {
                 turns = left.simd_gt(0.0).select(self.away * (turn * (k + 1) as f32), turns);

@@ -48,17 +48,23 @@ impl Subset {
                 let [tail, head] = [0, 1].map(|side| match (gap[side], renumbered[ends[side]]) {
                     ((_, None), Some(vertex)) => vertex as usize,
                     ((spot, value), _) => {
-                        memory::push(&mut cuts, (
-                            embedding.vertices.len(),
-                            at_cut(edge, spot, End::BOTH[1 - side], value.unwrap_or_default()),
-                        ));
+                        memory::push(
+                            &mut cuts,
+                            (
+                                embedding.vertices.len(),
+                                at_cut(edge, spot, End::BOTH[1 - side], value.unwrap_or_default()),
+                            ),
+                        );
                         memory::push(&mut embedding.vertices, graph.point_at(edge, spot));
                         embedding.vertices.len() - 1
                     }
                 });
                 // Two cuts that rounding has merged leave a sliver.
                 network.add_edge(tail, head, gap[0].0.to(gap[1].0, length).max(1e-60 * length));
-                memory::push(&mut embedding.edges, Interval { edge, from: gap[0].0.offset(length), to: gap[1].0.offset(length) });
+                memory::push(
+                    &mut embedding.edges,
+                    Interval { edge, from: gap[0].0.offset(length), to: gap[1].0.offset(length) },
+                );
             }
         });
         let kept = |(vertex, value): (Vertex, Held)| Some((renumbered[vertex]? as usize, at_boundary(value)));

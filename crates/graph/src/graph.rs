@@ -200,7 +200,8 @@ impl Graph {
     /// The range, median and sum of the lengths.
     pub fn lengths(&self) -> Lengths {
         *self.cables.lengths.get_or_init(|| {
-            let mut lengths = self.network().map(|network| cablefield_numerics::memory::copy(&network.lengths)).unwrap_or_default();
+            let mut lengths =
+                self.network().map(|network| cablefield_numerics::memory::copy(&network.lengths)).unwrap_or_default();
             if lengths.is_empty() {
                 return Lengths { min: 1.0, median: 1.0, max: 1.0, total: self.edge_count() as f64 };
             }

@@ -162,7 +162,8 @@ impl Cholesky {
         let mut position = memory::zeros::<u32>(n);
         self.order.iter().zip(0..).for_each(|(&unknown, at)| position[unknown as usize] = at);
         let reordered = |&(a, b, c): &Link| (position[a as usize], position[b as usize], c);
-        let mut links: Vec<Link> = memory::collect(links.iter().map(reordered).map(|(a, b, c)| (a.min(b), a.max(b), c)));
+        let mut links: Vec<Link> =
+            memory::collect(links.iter().map(reordered).map(|(a, b, c)| (a.min(b), a.max(b), c)));
         links.sort_by_key(|link| link.0);
         let mut links = links.into_iter().peekable();
 
@@ -191,7 +192,8 @@ impl Cholesky {
                 }
                 let root = (leak + rows[1..].iter().map(|&i| conductance[i as usize]).sum::<f64>()).sqrt();
                 let column = &mut self.values[panel.column(k)];
-                (column[0], scaled_leak[j]) = (root, leak / root);
+                column[0] = root;
+                scaled_leak[j] = leak / root;
                 for (entry, &i) in column.iter_mut().zip(rows).skip(1) {
                     *entry = -std::mem::take(&mut conductance[i as usize]) / root;
                 }
@@ -247,7 +249,8 @@ fn upper_triangle(links: &[Link], leaks: &[f64]) -> (Vec<usize>, Vec<usize>, Vec
 #[inline(always)]
 fn dot<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
     // The entries solved last come first, and are added last: the rest does not wait for them.
-    let ((a_head, a), (b_head, b)) = (a.as_rchunks::<8>(), b.as_rchunks::<8>());
+    let (a_head, a) = a.as_rchunks::<8>();
+    let (b_head, b) = b.as_rchunks::<8>();
     let mut sum = f64x8::splat(simd, 0.0);
     for (a, b) in a.iter().zip(b).rev() {
         sum = f64x8::load_array_ref(simd, a).mul_add(f64x8::load_array_ref(simd, b), sum);

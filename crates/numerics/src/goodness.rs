@@ -29,35 +29,47 @@ pub fn binomial_test(hits: usize, trials: usize, chance: f64) -> f64 {
 /// The p-value of Kolmogorov and Smirnov's test that `values` are uniform on (0, 1). It is 0 if one is NaN.
 pub fn kolmogorov_smirnov(values: impl IntoIterator<Item = f64>) -> f64 {
     let values = sorted(values);
+    if has_nan(&values) {
+        return 0.0;
+    }
     let n = values.len() as f64;
     let gaps = values.iter().enumerate().map(|(i, &u)| (u - i as f64 / n).max((i + 1) as f64 / n - u));
-    kolmogorov_tail(gaps.max_by(f64::total_cmp).filter(|_| values.iter().all(|u| !u.is_nan())), n)
+    kolmogorov_tail(gaps.max_by(f64::total_cmp), n)
 }
 
 /// The p-value of Kolmogorov and Smirnov's test that two samples have one law. It is 0 if a value is NaN.
 pub fn same_law(first: impl IntoIterator<Item = f64>, second: impl IntoIterator<Item = f64>) -> f64 {
     let (first, second) = (sorted(first), sorted(second));
+    if has_nan(&first) || has_nan(&second) {
+        return 0.0;
+    }
     let share = |sample: &[f64], x: f64| sample.partition_point(|&value| value <= x) as f64 / sample.len() as f64;
     let gaps = first.iter().chain(&second).map(|&x| (share(&first, x) - share(&second, x)).abs());
     let (n, m) = (first.len() as f64, second.len() as f64);
-    let clean = first.iter().chain(&second).all(|x| !x.is_nan());
-    kolmogorov_tail(gaps.max_by(f64::total_cmp).filter(|_| clean), n * m / (n + m))
+    kolmogorov_tail(gaps.max_by(f64::total_cmp), n * m / (n + m))
 }
 
 /// The p-value of Pearson's test of `counts` against `chances`. Cells that expect under five are pooled.
 pub fn chi_square(counts: &[usize], chances: &[f64]) -> f64 {
     let total = counts.iter().sum::<usize>() as f64;
+    // What was seen and what was expected. The first cell is the pool.
     let mut cells = vec![(0.0, 0.0)];
     for (&count, &chance) in counts.iter().zip(chances) {
         if chance * total >= 5.0 {
             cells.push((count as f64, chance * total));
         } else {
-            cells[0] = (cells[0].0 + count as f64, cells[0].1 + chance * total);
+            let (seen, expected) = &mut cells[0];
+            *seen += count as f64;
+            *expected += chance * total;
         }
     }
     let statistic = cells.iter().map(|(seen, expected)| (seen - expected).powi(2) / expected.max(1.0)).sum();
-    let freedom = cells.iter().filter(|cell| cell.1 >= 1.0).count().max(2) - 1;
+    let freedom = cells.iter().filter(|(_, expected)| *expected >= 1.0).count().max(2) - 1;
     ChiSquared::new(freedom as f64).map_or(0.0, |law| law.sf(statistic))
+}
+
+fn has_nan(values: &[f64]) -> bool {
+    values.iter().any(|value| value.is_nan())
 }
 
 fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {

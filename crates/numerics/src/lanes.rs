@@ -33,11 +33,13 @@ impl<S: Simd> Lanes<S> {
     /// Sixteen standard normal numbers, by Box and Muller's method. The radius has 52 bits, so tails end at 8.6.
     #[inline(always)]
     pub fn normals(&mut self) -> [f64x8<S>; 2] {
-        let (radial, angular) = (self.uniforms(), self.bits());
+        let radial = self.uniforms();
+        let angular = self.bits();
         let radius = (ln(radial) * -2.0).sqrt();
         // The top bits pick an angle within 45° of an axis, and the two lowest pick the axis.
         let (sin, cos) = sin_cos_octant((one_to_two(angular) - 1.5) * FRAC_PI_2);
-        let (across, along) = (radius * sin, f64x8::from_bits((radius * cos).to_bits() ^ (angular << 63)));
+        let across = radius * sin;
+        let along = f64x8::from_bits((radius * cos).to_bits() ^ (angular << 63));
         let swap = (angular & 2).simd_eq(0);
         [swap.select(across, along), swap.select(along, across)]
     }
@@ -73,7 +75,9 @@ pub fn add_normals(values: &mut [f64], scale: f64, key: Key) {
 /// Fills `values` with independent logistic numbers, ln(u/(1 − u)). Odds of eˣ are met when one is below x.
 pub fn fill_logistic(values: &mut [f64], key: Key) {
     vectorized!(simd => {
-        let (mut lanes, (whole, rest), mut spare) = (Lanes::new(simd, key), values.as_chunks_mut::<8>(), [0.0; 8]);
+        let mut lanes = Lanes::new(simd, key);
+        let (whole, rest) = values.as_chunks_mut::<8>();
+        let mut spare = [0.0; 8];
         for chunk in whole.iter_mut().chain([&mut spare]) {
             let u = lanes.uniforms();
             ln(u / (-u + 1.0)).store_array(chunk);

@@ -15,7 +15,8 @@ pub fn inner_product(a: &[f64], b: &[f64]) -> f64 {
 /// Σ term(a, b) over two slices of one length.
 #[inline(always)]
 pub fn sum_of<T: Copy>(a: &[T], b: &[T], term: impl Fn(T, T) -> f64) -> f64 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+    let (a, a_rest) = a.as_chunks::<LANES>();
+    let (b, b_rest) = b.as_chunks::<LANES>();
     let rest = a_rest.iter().zip(b_rest).fold(0.0, |sum, (&a, &b)| sum + term(a, b));
     if a.is_empty() {
         return rest;

@@ -109,9 +109,10 @@ pub fn queue<P: Send, T: Send>(size: usize, pieces: Vec<P>, job: impl Fn(P) -> T
     let waiting = Mutex::new(pieces.into_iter().enumerate());
     let next = || waiting.lock().unwrap_or_else(PoisonError::into_inner).next();
     let work = |_| std::iter::from_fn(next).map(|(index, piece)| (index, job(piece))).collect::<Vec<_>>();
-    let mut done: Vec<_> = map(if workers > 1 { size } else { 0 }, 0..workers, work).into_iter().flatten().collect();
-    done.sort_unstable_by_key(|entry| entry.0);
-    done.into_iter().map(|entry| entry.1).collect()
+    let shared_size = if workers > 1 { size } else { 0 };
+    let mut done: Vec<_> = map(shared_size, 0..workers, work).into_iter().flatten().collect();
+    done.sort_unstable_by_key(|&(index, _)| index);
+    done.into_iter().map(|(_, result)| result).collect()
 }
 
 /// As [`map`], lending each call a scratch space that is made once for many pieces.

@@ -100,7 +100,8 @@ impl Transform {
             for plane in values.chunks_mut(n * stride) {
                 for start in (0..stride).step_by(2 * GATHERED) {
                     let columns = start..stride.min(start + 2 * GATHERED);
-                    let (used, odd) = (columns.len().div_ceil(2), columns.len() % 2 == 1);
+                    let used = columns.len().div_ceil(2);
+                    let odd = columns.len() % 2 == 1;
                     for (j, row) in plane.chunks_exact(stride).enumerate() {
                         let pairs = row[columns.clone()].as_chunks::<2>().0;
                         lines[j..].iter_mut().step_by(n).zip(pairs).for_each(|(z, &[re, im])| *z = Complex64::new(re, im));
@@ -132,10 +133,14 @@ impl Transform {
             self.fft.process_outofplace_with_scratch(input, output, &mut scratch.fft);
         };
         let (unit, scale) = ((1.0 / n as f64).sqrt(), (0.5 / n as f64).sqrt());
+        // Makhoul's ordering: the even sites forwards, then the odd ones backwards.
+        let makhoul = |j: usize| if j.is_multiple_of(2) { j / 2 } else { n - 1 - j / 2 };
         match (self.ends, to_modes) {
             (Ends::Fixed, _) => {
                 // The odd part of the line gives the even modes; its even part, times a sine, the steps between odd ones.
-                (work[0], line[0], line[n]) = Default::default();
+                work[0] = Complex64::ZERO;
+                line[0] = Complex64::ZERO;
+                line[n] = Complex64::ZERO;
                 let line = &mut line[1..n];
                 let pairs = line.iter().zip(line.iter().rev());
                 for ((y, phase), (&f, &mirrored)) in work[1..].iter_mut().zip(&phases[1..]).zip(pairs) {
@@ -161,9 +166,8 @@ impl Transform {
                     *mode = (z + mirrored + times_i(z - mirrored)) * (0.5 * unit);
                 }
             }
-            // Makhoul's ordering: the even sites forwards, then the odd ones backwards.
             (Ends::Free, true) => {
-                (0..n).for_each(|j| work[if j % 2 == 0 { j / 2 } else { n - 1 - j / 2 }] = line[j]);
+                (0..n).for_each(|j| work[makhoul(j)] = line[j]);
                 fft(work, spectrum);
                 line[0] = spectrum[0] * unit;
                 (1..n).for_each(|k| line[k] = (phases[k] * spectrum[k] + phases[k].conj() * spectrum[n - k]) * scale);
@@ -172,7 +176,7 @@ impl Transform {
                 work[0] = line[0] * unit;
                 (1..n).for_each(|k| work[k] = phases[k] * (line[k] + times_i(line[n - k])) * scale);
                 fft(work, spectrum);
-                (0..n).for_each(|j| line[j] = spectrum[if j % 2 == 0 { j / 2 } else { n - 1 - j / 2 }]);
+                (0..n).for_each(|j| line[j] = spectrum[makhoul(j)]);
             }
         }
     }

@@ -6,10 +6,14 @@ use std::f64::consts::{FRAC_1_SQRT_2, LN_2, PI};
 
 /// The coefficients sign^k · scale^n / n! for n = first, first + step, ….
 const fn taylor<const N: usize>(first: usize, step: usize, scale: f64, sign: f64) -> [f64; N] {
-    let (mut series, mut term, mut n, mut k) = ([0.0; N], 1.0, 0, 0);
+    let mut series = [0.0; N];
+    let mut term = 1.0;
+    let (mut n, mut k) = (0, 0);
     while k < N {
         if n == first + k * step {
-            (series[k], term, k) = (term, term * sign, k + 1);
+            series[k] = term;
+            term *= sign;
+            k += 1;
         }
         n += 1;
         term *= scale / n as f64;
@@ -19,7 +23,8 @@ const fn taylor<const N: usize>(first: usize, step: usize, scale: f64, sign: f64
 
 macro_rules! horner {
     ($vector:ident, $scalar:ty, $x:expr, $series:expr) => {{
-        let (x, series) = ($x, const { $series });
+        let x = $x;
+        let series = const { $series };
         let mut sum = $vector::splat(x.token(), series[series.len() - 1] as $scalar);
         for k in (0..series.len() - 1).rev() {
             sum = sum.mul_add(x, series[k] as $scalar);
@@ -47,9 +52,11 @@ pub fn rough_exp2<S: Simd>(x: f32x16<S>) -> f32x16<S> {
 pub fn ln<S: Simd>(x: f64x8<S>) -> f64x8<S> {
     const ROUNDER: f64 = (1u64 << 52) as f64;
     const ATANH: [f64; 10] = {
-        let (mut series, mut k) = ([0.0; 10], 0);
+        let mut series = [0.0; 10];
+        let mut k = 0;
         while k < 10 {
-            (series[k], k) = (2.0 / (2 * k + 1) as f64, k + 1);
+            series[k] = 2.0 / (2 * k + 1) as f64;
+            k += 1;
         }
         series
     };
@@ -72,11 +79,13 @@ pub fn sin_cos_octant<S: Simd>(x: f64x8<S>) -> (f64x8<S>, f64x8<S>) {
 
 /// Replaces each value x by cos(`rate`·x + `phase`), to within a few roundings of that angle.
 pub fn cosines(values: &mut [f64], rate: f64, phase: f64) {
-    let ((whole, rest), mut spare) = (values.as_chunks_mut::<8>(), [0.0; 8]);
+    let (whole, rest) = values.as_chunks_mut::<8>();
+    let mut spare = [0.0; 8];
     spare[..rest.len()].copy_from_slice(rest);
     crate::vectorized!(simd => for values in whole.iter_mut().chain([&mut spare]) {
         let turns = (f64x8::load_array_ref(simd, values) * rate + phase) * (0.5 / PI);
         let (sin, cos) = sin_cos_octant((turns - turns.round_ties_even()) * (PI / 2.0));
+        // These are of a quarter of the angle, and cos 4y = 1 − 8 sin²y cos²y.
         ((sin * cos) * (sin * cos) * -8.0 + 1.0).store_array(values);
     });
     rest.copy_from_slice(&spare[..rest.len()]);

@@ -25,7 +25,8 @@ pub(super) fn screen<S: Simd>(
     beta: f64,
     u: i16x32<S>,
 ) -> [u64; 2] {
-    let (simd, (low, high)) = (u.token(), u.widen());
+    let simd = u.token();
+    let (low, high) = u.widen();
     let (mut open, mut maybe) = (0, 0);
     for (half, top) in [(0, low), (16, high)] {
         let (a, b) = (u32x16::from_slice(simd, &a[half..][..16]), u32x16::from_slice(simd, &b[half..][..16]));
@@ -40,8 +41,9 @@ pub(super) fn screen<S: Simd>(
         } else if long.all_true() {
             by_modes(apart, reflected, t, u)
         } else {
-            let (images, modes) = (by_images(apart, reflected, t, u), by_modes(apart, reflected, t, u));
-            (long.select(modes.0, images.0), long.select(modes.1, images.1))
+            let (short_excess, short_margin) = by_images(apart, reflected, t, u);
+            let (long_excess, long_margin) = by_modes(apart, reflected, t, u);
+            (long.select(long_excess, short_excess), long.select(long_margin, short_margin))
         };
         open |= excess.simd_gt(margin).to_bitmask() << half;
         maybe |= excess.simd_ge(-margin).to_bitmask() << half;
@@ -75,7 +77,8 @@ fn by_modes<S: Simd>(apart: u32x16<S>, reflected: u32x16<S>, t: f32x16<S>, u: f3
 /// cos r − cos a is a product of two sines, which keeps its accuracy in the cold.
 #[inline(always)]
 fn by_cosines<S: Simd>(apart: u32x16<S>, reflected: u32x16<S>, t: f32x16<S>, u: f32x16<S>) -> (f32x16<S>, f32x16<S>) {
-    let (sum, difference) = (apart + reflected, half_turns(apart.min(reflected) - apart.max(reflected)).abs());
+    let sum = apart + reflected;
+    let difference = half_turns(apart.min(reflected) - apart.max(reflected)).abs();
     let size = sin_quarter_turns(half_turns(sum).abs()) * sin_quarter_turns(difference) * (2.0 * LOG2_E) as f32 / t;
     (u - rough_exp2(apart.simd_lt(reflected).select(-size, size)), u.mul_add(MARGIN, 2e-5))
 }

@@ -44,7 +44,9 @@ pub(super) fn decide<S: Simd, T>(
     let mut lanes = Lanes::new(simd, key);
     let words = ends[0].len() / 64;
     for (group, open) in open[..words].chunks_mut(WORDS).enumerate() {
-        let (mut calls, mut tops, first) = ([[0; 2 * WORDS]; 2], [[0; 32]; 2 * WORDS], 64 * WORDS * group);
+        let mut calls = [[0; 2 * WORDS]; 2];
+        let mut tops = [[0; 32]; 2 * WORDS];
+        let first = 64 * WORDS * group;
         let [tails, heads] = ends.map(|values| &values[first..].as_chunks::<32>().0[..2 * open.len()]);
         for (k, ((tails, heads), saved)) in tails.iter().zip(heads).zip(&mut tops).enumerate() {
             let top: i16x32<S> = lanes.bits().bitcast();
@@ -52,16 +54,19 @@ pub(super) fn decide<S: Simd, T>(
             let [surely, maybe] = screen(tails, heads, top, first + 32 * k);
             (calls[0][k], calls[1][k]) = (surely as u32, maybe as u32);
         }
-        let (mut close, mut any_close) = ([0; WORDS], 0);
+        let mut close = [0; WORDS];
+        let mut any_close = 0;
         for (word, open) in open.iter_mut().enumerate() {
             let [surely, maybe] =
                 [0, 1].map(|call| u64::from(calls[call][2 * word]) | u64::from(calls[call][2 * word + 1]) << 32);
-            (close[word], *open) = (*open & maybe & !surely, *open & surely);
+            close[word] = *open & maybe & !surely;
+            *open &= surely;
             any_close |= u64::from(close[word] != 0) << word;
         }
         for word in Ones(any_close) {
             for bit in Ones(close[word]) {
-                let (slot, top) = (first + 64 * word + bit, tops.as_flattened()[64 * word + bit]);
+                let slot = first + 64 * word + bit;
+                let top = tops.as_flattened()[64 * word + bit];
                 let u = (f64::from(top) + 32768.0 + key.named("low bits").uniform(slot as u64)) / 65536.0;
                 open[word] |= u64::from(rule(slot, u)) << bit;
             }

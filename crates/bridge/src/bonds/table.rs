@@ -39,7 +39,8 @@ impl Table {
             // The cubic through Chebyshev's nodes ±p and ±q, from its even and its odd part.
             let at = |x: f64| weight((piece as f64 + 0.5 + x) * 8192.0 / f64::from(stretch));
             let [p, q] = [PI / 8.0, 3.0 * PI / 8.0].map(|angle| angle.cos() / 2.0);
-            let [even, odd] = [[p, q].map(|x| (at(x) + at(-x)) / 2.0), [p, q].map(|x| (at(x) - at(-x)) / (2.0 * x))];
+            let even = [p, q].map(|x| (at(x) + at(-x)) / 2.0);
+            let odd = [p, q].map(|x| (at(x) - at(-x)) / (2.0 * x));
             for (power, [at_p, at_q]) in [even, odd].into_iter().enumerate() {
                 let slope = (at_p - at_q) / (p * p - q * q);
                 cubic[power + 2] = slope.round() as i16;
@@ -48,7 +49,7 @@ impl Table {
             }
         }
         let coefficients = [0, 1, 2, 3].map(|power| cubics.map(|cubic| cubic[power]));
-        let mut table = Self { coefficients, stretch, bias: 0, margin: 0 };
+        let table = Self { coefficients, stretch, bias: 0, margin: 0 };
 
         // A true angle is within 1.5 steps of the computed one, and w is monotone between 0 and π.
         let last = usize::from(u16::MAX / stretch);
@@ -58,13 +59,13 @@ impl Table {
             let computed = table.load(simd, 0).weight(i16x32::from_fn(simd, |lane| last.min(first + lane) as i16));
             for (steps, &computed) in (first..=last).zip(computed.iter()) {
                 let least = if steps == last { weight(32768.0) } else { exact[steps + 3] };
-                (under, over) = (under.max(exact[steps] - f64::from(computed)), over.max(f64::from(computed) - least));
+                under = under.max(exact[steps] - f64::from(computed));
+                over = over.max(f64::from(computed) - least);
             }
         });
         // Two weights, with opposite signs. Forming u·w loses up to 2 more: a product, a halving and u's low bits.
         let margin = (under + over + 1.0).ceil();
-        (table.bias, table.margin) = (-1, margin.min(WIDEST_MARGIN) as i16);
-        (margin <= WIDEST_MARGIN).then_some(table)
+        (margin <= WIDEST_MARGIN).then_some(Self { bias: -1, margin: margin as i16, ..table })
     }
 
     #[inline(always)]

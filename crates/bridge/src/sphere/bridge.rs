@@ -34,6 +34,14 @@ pub(super) fn stray<const N: usize>(mean: &[f64; N], noise: [f64; N], variance: 
     (from_fn(|k| (1.0 - q / 2.0) * mean[k] + scale * aside[k]), q)
 }
 
+/// A line above the logarithm of a kernel, which all but touches it at the squared chord `q`.
+#[derive(Clone, Copy)]
+struct Tangent {
+    q: f64,
+    height: f64,
+    slope: f64,
+}
+
 impl Sphere {
     /// Normal numbers for its components, and for any beyond the fourth.
     #[inline]
@@ -67,10 +75,12 @@ impl Sphere {
 
     /// Between near ends the tangents at 0 will do, and a bound accepts nearly every draw with no kernel at all.
     pub(super) fn short_bridge(self, [a, b]: [&[f64]; 2], times: [f64; 2], rng: &mut Stream) -> Spin {
-        let (ends, rates) = ([padded(a), padded(b)], times.map(|t| 0.5 / t));
+        let ends = [padded(a), padded(b)];
+        let rates = times.map(|t| 0.5 / t);
         loop {
             let spin = self.von_mises_fisher(&ends, rates.map(|rate| rate - BEND), rng);
-            let (chords, level) = (ends.map(|end| chord_squared(&end, &spin)), rng.exponential());
+            let chords = ends.map(|end| chord_squared(&end, &spin));
+            let level = rng.exponential();
             let most = |k: usize| BEND * chords[k] + rates[k] * arc_excess(chords[k]);
             let shortfall = |k: usize| {
                 let fall = self.log_kernel_at(times[k], 0.0) - self.log_kernel_at_chord(times[k], chords[k]);
@@ -86,20 +96,21 @@ impl Sphere {
     pub(super) fn any_bridge(self, [a, b]: [&[f64]; 2], [before, after]: [f64; 2], rng: &mut Stream) -> Spin {
         // It covers the error of a slope that is a central difference.
         const HEADROOM: f64 = 1e-3;
-        let (t, apart) = (before + after, angle(a, b));
+        let t = before + after;
+        let apart = angle(a, b);
         let variance = (before * after / t).min(0.5);
         let tangent = |own: f64| {
             let d = apart * own / t;
             let step = (variance + d.sin() * variance.sqrt()) / 32.0;
             let q = ((2.0 * (d / 2.0).sin()).powi(2) + 2.0 * variance).min(4.0 - step);
             let [low, here, high] = [q - step, q, q + step].map(|q| self.log_kernel_at_chord(own, q));
-            (q, here + HEADROOM, (high - low) / (2.0 * step))
+            Tangent { q, height: here + HEADROOM, slope: (high - low) / (2.0 * step) }
         };
         let first = tangent(before);
         let second = if after == before { first } else { tangent(after) };
         loop {
-            let spin = self.von_mises_fisher(&[padded(a), padded(b)], [-first.2, -second.2], rng);
-            let shortfall = |end: &[f64], own: f64, (q, height, slope): (f64, f64, f64)| {
+            let spin = self.von_mises_fisher(&[padded(a), padded(b)], [-first.slope, -second.slope], rng);
+            let shortfall = |end: &[f64], own: f64, Tangent { q, height, slope }| {
                 height + slope * (chord_squared(end, &spin) - q) - self.log_kernel(own, end, &spin)
             };
             if rng.exponential() > shortfall(a, before, first) + shortfall(b, after, second) {

@@ -43,25 +43,24 @@ impl Sphere {
     /// In flat space the time is that of the height alone, and the spin is Gaussian around a point of the chord. That
     /// point is a little inside the sphere, and a slightly wider Gaussian covers the law on the equator.
     pub(crate) fn first_hit(self, [a, b]: [&[f64]; 2], t: f64, normal: [f64; 2], rng: &mut Stream) -> ([f64; 2], Spin) {
-        let (a, b, normal): ([f64; 4], [f64; 4], [f64; 4]) = (padded(a), padded(b), padded(&normal));
-        let (heights, narrowness) =
-            (Gap::free(dot(&a, &normal), dot(&b, &normal), t), 1.0 - chord_squared(&a, &b) - 0.1 * t);
+        let [a, b, normal] = [a, b, &normal].map(padded::<4>);
+        let heights = Gap::free(dot(&a, &normal), dot(&b, &normal), t);
+        let narrowness = 1.0 - chord_squared(&a, &b) - 0.1 * t;
         loop {
             let Exit { before, after, .. } = heights.exit(Band { low: 0.0, ..Band::ALL }, rng);
             let centre = across(from_fn(|k| (after * a[k] + before * b[k]) / t), &normal);
-            let (size, variance) = (dot(&centre, &centre).sqrt(), before * after / t);
+            let size = dot(&centre, &centre).sqrt();
+            let variance = before * after / t;
             let (spin, q) =
                 stray(&centre.map(|part| part / size), across(self.noise(rng), &normal), variance / narrowness);
             let stretch = if self.0 == 3 { (1.0 - q / 4.0).ln() / 2.0 } else { 0.0 };
             let level =
                 rng.exponential() - ((1.0 - size).powi(2) + (size - narrowness) * q) / (2.0 * variance) - stretch;
             let [first, second] = [a, b].map(|end| chord_squared(&end, &spin));
+            let passes_by_bounds = || level > t - least_excess(before, first) - least_excess(after, second);
+            let passes_exactly = || level > t - self.flux_excess(before, first) - self.kernel_excess(after, second);
             // The wider Gaussian covers the law up to a quarter turn, which is at most e⁻⁴⁰ as likely as none.
-            if q < 2.0
-                && level > 0.0
-                && (level > t - least_excess(before, first) - least_excess(after, second)
-                    || level > t - self.flux_excess(before, first) - self.kernel_excess(after, second))
-            {
+            if q < 2.0 && level > 0.0 && (passes_by_bounds() || passes_exactly()) {
                 return ([before, after], Spin::from_buf_and_len(spin, self.0));
             }
         }
@@ -82,10 +81,13 @@ impl Sphere {
     /// As in flat space, the height is the norm of three coordinates of a bridge that has two more. The angle between
     /// its two ends in those three is drawn with it.
     pub(crate) fn above(self, ends: [&[f64]; 2], times: [f64; 2], normal: [f64; 2], rng: &mut Stream) -> Spin {
-        let (ends, normal): ([[f64; 6]; 2], [f64; 6]) = (ends.map(padded), padded(&normal));
-        let (heights, half_dimension) = (ends.map(|end| dot(&end, &normal).max(0.0)), (self.0 + 1) as f64 / 2.0);
+        let ends = ends.map(padded::<6>);
+        let normal = padded::<6>(&normal);
+        let heights = ends.map(|end| dot(&end, &normal).max(0.0));
+        let half_dimension = (self.0 + 1) as f64 / 2.0;
         let flat = across(from_fn(|k| ends[0][k] / times[0] + ends[1][k] / times[1]), &normal);
-        let ([a, b], along) = ([0, 1].map(|k| heights[k] / times[k]), dot(&flat, &flat));
+        let [a, b] = [0, 1].map(|k| heights[k] / times[k]);
+        let along = dot(&flat, &flat);
         let most = (along + (a + b) * (a + b)).sqrt();
         loop {
             let cosine = 2.0 * rng.uniform() - 1.0;
@@ -101,7 +103,8 @@ impl Sphere {
             let own = dot(&drawn, &normal);
             let height = (own * own + dot(&drawn[4..], &drawn[4..])).sqrt();
             let spin: [f64; 4] = from_fn(|k| drawn[k] + (height - own) * normal[k]);
-            let (chords, further) = (ends.map(|end| chord_squared(&end, &spin)), heights.map(|own| 4.0 * own * height));
+            let chords = ends.map(|end| chord_squared(&end, &spin));
+            let further = heights.map(|own| 4.0 * own * height);
             // Beyond 80 times its duration, an image adds nothing to the mean.
             let least = |k: usize| least_excess(times[k], chords[k] + further[k].min(80.0 * times[k]));
             let excess = |k: usize| self.killed_excess(times[k], chords[k], further[k]);

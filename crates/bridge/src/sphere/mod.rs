@@ -53,16 +53,17 @@ impl Sphere {
         if t >= LONG || (self.0 == 3 && t > MEDIUM && d * d * LONG < PI * PI * t) {
             return self.by_modes(t, d.cos()).ln();
         }
-        let (spread, d) = (TAU * t, d.clamp(1e-100, PI - 1e-15));
-        -d * d / (2.0 * t)
-            + match self.0 {
-                4 => t / 2.0 + (images(t, d, 1.0) / (d.min(PI - d).sin() * spread * spread.sqrt())).ln(),
-                _ if t < BRIEF && d < 2.0 => {
-                    let curvature = if d < 1e-2 { 1.0 / 3.0 + d * d / 45.0 } else { (1.0 - d / d.tan()) / (d * d) };
-                    t / 8.0 * (1.0 + curvature) + ((d / d.sin()).sqrt() / spread).ln()
-                }
-                _ => t / 8.0 + (2.0 * integral(t, d) / (spread * spread.sqrt())).ln(),
-            }
+        let spread = TAU * t;
+        let d = d.clamp(1e-100, PI - 1e-15);
+        let correction = if self.0 == 4 {
+            t / 2.0 + (images(t, d, 1.0) / (d.min(PI - d).sin() * spread * spread.sqrt())).ln()
+        } else if t < BRIEF && d < 2.0 {
+            let curvature = if d < 1e-2 { 1.0 / 3.0 + d * d / 45.0 } else { (1.0 - d / d.tan()) / (d * d) };
+            t / 8.0 * (1.0 + curvature) + ((d / d.sin()).sqrt() / spread).ln()
+        } else {
+            t / 8.0 + (2.0 * integral(t, d) / (spread * spread.sqrt())).ln()
+        };
+        -d * d / (2.0 * t) + correction
     }
 
     /// ln p_t as a function of the squared chord q = |a − b|². It is concave.
@@ -71,16 +72,26 @@ impl Sphere {
     }
 
     fn by_modes(self, t: f64, x: f64) -> f64 {
-        let (m, fall) = (self.0 as f64 - 1.0, (-t).exp());
-        let (mut sum, mut weight, mut ratio, mut last, mut present, mut l) =
-            (1.0, 1.0, (-m * t / 2.0).exp(), 1.0, x, 1.0);
+        let m = self.0 as f64 - 1.0;
+        let fall = (-t).exp();
+        // The weight exp(−l(l + m − 1)t/2) of mode l is `ratio` times that of the one before.
+        let mut weight = 1.0;
+        let mut ratio = (-m * t / 2.0).exp();
+        // C_{l−1}(x) and C_l(x).
+        let (mut last, mut present) = (1.0, x);
+        let mut l = 1.0;
+        let mut sum = 1.0;
         while weight > 1e-17 {
-            (weight, ratio) = (weight * ratio, ratio * fall);
-            sum += weight * present * if self.0 == 3 { 2.0 * l + 1.0 } else { (l + 1.0) * (l + 1.0) };
+            weight *= ratio;
+            ratio *= fall;
+            let dimension = if self.0 == 3 { 2.0 * l + 1.0 } else { (l + 1.0) * (l + 1.0) };
+            sum += weight * present * dimension;
             let share = l / (l + m - 1.0);
-            (last, present, l) = (present, (1.0 + share) * x * present - share * last, l + 1.0);
+            (last, present) = (present, (1.0 + share) * x * present - share * last);
+            l += 1.0;
         }
-        sum / if self.0 == 3 { 4.0 * PI } else { 2.0 * PI * PI }
+        let volume = if self.0 == 3 { 4.0 * PI } else { 2.0 * PI * PI };
+        sum / volume
     }
 }
 
@@ -93,9 +104,10 @@ fn images(t: f64, d: f64, sign: f64) -> f64 {
         let both = || 2.0 * if sign > 0.0 { -off } else { centre } - sign * far * (-2.0 * centre * off / t).exp_m1();
         if exponent < NEGLIGIBLE { (-exponent).exp() * both() } else { 0.0 }
     };
-    match d < FRAC_PI_2 {
-        true => d - sign * pair(TAU, d, 1.0),
-        false => pair(PI, PI - d, sign) + sign * pair(3.0 * PI, PI - d, sign),
+    if d < FRAC_PI_2 {
+        d - sign * pair(TAU, d, 1.0)
+    } else {
+        pair(PI, PI - d, sign) + sign * pair(3.0 * PI, PI - d, sign)
     }
 }
 
@@ -104,7 +116,8 @@ fn integral(t: f64, d: f64) -> f64 {
     let (sin, cos) = (d / 2.0).sin_cos();
     let width = (t * sin / (2.0 * d * cos)).sqrt();
     let steps = (FRAC_PI_2 / (0.7 * width)).ceil().max(8.0);
-    let (step, mut sum) = (FRAC_PI_2 / steps, 0.0);
+    let step = FRAC_PI_2 / steps;
+    let mut sum = 0.0;
     for k in 0..steps as u64 {
         let (across, along) = ((k as f64 + 0.5) * step).sin_cos();
         let half_sine = (sin * sin + (cos * across).powi(2)).sqrt();
@@ -146,17 +159,22 @@ impl SpinSpace for Sphere {
 
     fn bridge(&self, a: &[f64], b: &[f64], before: f64, after: f64, rng: &mut Stream) -> Spin {
         let t = before + after;
-        match t <= 1.5 && chord_squared(a, b).powi(2) < 8.0 * t {
-            true => self.short_bridge([a, b], [before, after], rng),
-            false => self.any_bridge([a, b], [before, after], rng),
+        if t <= 1.5 && chord_squared(a, b).powi(2) < 8.0 * t {
+            self.short_bridge([a, b], [before, after], rng)
+        } else {
+            self.any_bridge([a, b], [before, after], rng)
         }
     }
 
     /// The kernel over the Gaussian rises with the angle d, and falls if it is multiplied by (sin d)/d. Those bounds settle
     /// most edges, and cruder ones in the chord most short edges.
     fn misses_mirror(&self, t: f64, a: &[f64], b: &[f64], normal: &[f64], u: f64) -> bool {
-        let (near, further, level) = (chord_squared(a, b), 4.0 * dot(a, normal) * dot(b, normal), u.ln());
-        let (far, fall) = (near + further, further / (2.0 * t));
+        // The squared chords from a to b and to its image.
+        let near = chord_squared(a, b);
+        let further = 4.0 * dot(a, normal) * dot(b, normal);
+        let far = near + further;
+        let fall = further / (2.0 * t);
+        let level = u.ln();
         if level > BEND * further - fall {
             return true;
         }

@@ -8,7 +8,7 @@
 use super::Noise;
 use crate::{Graph, Vertex};
 use cablefield_numerics::transform::{Ends, Scratch, Transform};
-use cablefield_numerics::{memory, add_normals, sum, threads, vectorized};
+use cablefield_numerics::{add_normals, memory, sum, threads, vectorized};
 
 /// Modes are corrected this many at a time, until all of them have died out.
 const MODES_AT_ONCE: usize = 64;
@@ -64,7 +64,8 @@ impl Spectral {
                 let own: Vec<f64> = memory::collect((0..transform.sites()).map(|mode| transform.eigenvalue(mode)));
                 memory::collect(sums.iter().flat_map(|total| own.iter().map(move |own| total + own)))
             });
-        let decay: Vec<f64> = memory::collect(eigenvalues.iter().map(|eigenvalue| 2.0 * (eigenvalue.sqrt() / 2.0).asinh()));
+        let decay: Vec<f64> =
+            memory::collect(eigenvalues.iter().map(|eigenvalue| 2.0 * (eigenvalue.sqrt() / 2.0).asinh()));
         let ratio: Vec<f64> = memory::collect(decay.iter().map(|decay| (-decay).exp()));
         let first = match ends[0] {
             Ends::Fixed => FirstAxis::Fixed,

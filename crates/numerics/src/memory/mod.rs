@@ -105,7 +105,8 @@ pub fn collect<T>(items: impl IntoIterator<Item = T>) -> Vec<T> {
 #[allow(unsafe_code)]
 fn prefer_huge_pages<T>(values: &mut [T]) {
     const HUGE_PAGE: usize = 2 << 20;
-    let (start, bytes) = (values.as_mut_ptr().cast::<u8>(), size_of_val(values));
+    let start = values.as_mut_ptr().cast::<u8>();
+    let bytes = size_of_val(values);
     if bytes >= 2 * HUGE_PAGE {
         let skip = start.addr().next_multiple_of(HUGE_PAGE) - start.addr();
         let length = (bytes - skip) / HUGE_PAGE * HUGE_PAGE;
