@@ -1,6 +1,6 @@
 //! NumPy arrays, and points as the two halves of the package hand them to each other.
 
-use crate::work::OrRaise;
+use crate::work::{OrRaise, here};
 use cablefield::{Graph, Point};
 use cablefield_numerics::memory;
 use numpy::ndarray::ArrayView1;
@@ -25,8 +25,18 @@ where
 }
 
 /// Vertices, edges or counts as an array that can index another.
-pub fn indices(py: Python<'_>, numbers: impl IntoIterator<Item = usize>) -> Array<'_, i64> {
-    numbers.into_iter().map(|number| number as i64).collect::<Vec<_>>().into_pyarray(py)
+pub fn indices(py: Python<'_>, numbers: impl IntoIterator<Item = usize>) -> PyResult<Array<'_, i64>> {
+    Ok(listed(numbers.into_iter().map(|number| number as i64))?.into_pyarray(py))
+}
+
+/// As `collect`, or a `MemoryError`.
+pub fn listed<T>(items: impl IntoIterator<Item = T>) -> PyResult<Vec<T>> {
+    here(|| Ok(memory::collect(items)))
+}
+
+/// The numbers of an array, for work that outlives the caller's hold on it.
+pub fn copied<T: Element + Copy>(array: &PyReadonlyArray1<T>) -> PyResult<Vec<T>> {
+    listed(array.as_array().iter().copied())
 }
 
 /// Reads points: a vertex's index; an edge's number with an offset; or two arrays, of such numbers and of offsets, which
@@ -39,7 +49,13 @@ pub fn points(graph: &Graph, places: &Bound<PyAny>) -> PyResult<Vec<Point>> {
     let read = |(&number, &offset): (&i64, &f64)| {
         if offset.is_nan() { graph.check(number as usize) } else { graph.point(number as usize, offset) }
     };
-    numbers.as_array().iter().zip(offsets.as_array()).map(read).collect::<cablefield::Result<_>>().or_raise()
+    here(|| {
+        let mut points = memory::room_for(numbers.as_array().len());
+        for place in numbers.as_array().iter().zip(offsets.as_array()) {
+            points.push(read(place)?);
+        }
+        Ok(points)
+    })
 }
 
 /// Reads one of [`points`].

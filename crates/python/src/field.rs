@@ -238,15 +238,13 @@ impl Refinement {
     fn columns<'py>(&self, py: Python<'py>) -> PyResult<ColumnArrays<'py>> {
         let (mesh, count) = (self.0.clone(), self.0.point_count());
         let width = mesh.field().kind().width();
-        memory::require(8.0 * (2 + width) as f64 * count as f64, format_args!("a list of {count} points"))
-            .or_raise()?;
         let listed = work(py, Cost::each(50.0, count), move |_| {
             let (edges, offsets, first) =
                 columns(count, mesh.spins().map(|(edge, offset, spin)| (edge, offset, spin[0])));
             Ok((
                 edges,
                 offsets,
-                if width == 1 { first } else { mesh.spins().flat_map(|point| point.2).copied().collect() },
+                if width == 1 { first } else { memory::collect(mesh.spins().flat_map(|point| point.2).copied()) },
             ))
         })?;
         Ok(column_arrays(py, listed))

@@ -165,7 +165,7 @@ impl Graph {
     }
 
     fn select<'py>(&self, py: Python<'py>, name: String) -> PyResult<Array<'py, i64>> {
-        Ok(indices(py, self.with(py, pass(&self.0, 300.0), move |graph| graph.select(&name))?))
+        indices(py, self.with(py, pass(&self.0, 300.0), move |graph| graph.select(&name))?)
     }
 
     fn check(&self, places: &Bound<PyAny>) -> PyResult<()> {
@@ -201,13 +201,13 @@ impl Graph {
         Ok(positions.map(|positions: Vec<f64>| positions.into_pyarray(py)))
     }
 
-    fn boundary<'py>(&self, py: Python<'py>) -> Boundary<'py> {
+    fn boundary<'py>(&self, py: Python<'py>) -> PyResult<Boundary<'py>> {
         held(py, self.0.given_boundary().collect())
     }
 
     fn read_boundary<'py>(&self, py: Python<'py>, path: PathBuf) -> PyResult<Boundary<'py>> {
         let read = self.with(py, Cost::UNBOUNDED, move |graph| cablefield::read_boundary(&path, graph))?;
-        Ok(held(py, read.into_iter().map(|(vertex, value)| (vertex, value.into())).collect()))
+        held(py, read.into_iter().map(|(vertex, value)| (vertex, value.into())).collect())
     }
 
     fn with_boundary(&self, py: Python, vertices: PyReadonlyArray1<i64>, values: Vec<Option<Given>>) -> PyResult<Self> {
@@ -298,11 +298,11 @@ enum Given {
 
 type Boundary<'py> = (Array<'py, i64>, Vec<Option<Given>>);
 
-fn held(py: Python<'_>, entries: Vec<(usize, Held)>) -> Boundary<'_> {
+fn held(py: Python<'_>, entries: Vec<(usize, Held)>) -> PyResult<Boundary<'_>> {
     let given = |entry: &(usize, Held)| match &entry.1 {
         Held::Default => None,
         Held::Value(value) => Some(Given::Value(*value)),
         Held::Spin(spin) => Some(Given::Spin(spin.to_vec())),
     };
-    (indices(py, entries.iter().map(|entry| entry.0)), entries.iter().map(given).collect())
+    Ok((indices(py, entries.iter().map(|entry| entry.0))?, entries.iter().map(given).collect()))
 }

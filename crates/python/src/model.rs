@@ -1,16 +1,16 @@
 //! Models, and the fields that they draw.
 
-use crate::arrays::{Array, points};
+use crate::arrays::{Array, copied, points};
 use crate::field::Field;
 use crate::graph::{Graph, pass, solve};
-use crate::work::{Cost, OrRaise, work};
+use crate::work::{Cost, OrRaise, unspoilt, work};
 use cablefield::{Held, Kind, ModelSpec, Sample};
 use cablefield_numerics::{invalid, memory};
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 #[pyclass(frozen, module = "cablefield._core")]
@@ -89,13 +89,13 @@ impl Model {
     }
 
     fn extend(&self, py: Python, values: PyReadonlyArray1<f64>, seed: u64) -> PyResult<Field> {
-        let (model, values) = (self.model.clone(), values.as_array().to_vec());
+        let (model, values) = (self.model.clone(), copied(&values)?);
         work(py, pass(&self.given, 20.0), move |_| model.extend(values, seed)).map(Field::new)
     }
 
     /// As `extend`, for the values of a field of this model, which it keeps to the bit.
     fn restore(&self, py: Python, values: PyReadonlyArray1<f64>, seed: u64) -> PyResult<Field> {
-        let own = values.as_array().to_vec();
+        let own = copied(&values)?;
         self.extend(py, values, seed)?;
         Ok(Field::new(cablefield::Field::new(&*self.model, own, self.model.key(seed))))
     }
@@ -120,8 +120,7 @@ pub struct Fields {
 impl Fields {
     fn step(&self, py: Python) -> PyResult<(Field, u64)> {
         let fields = self.fields.clone();
-        let (field, seed) =
-            work(py, self.cost, move |stop| fields.lock().unwrap_or_else(PoisonError::into_inner).next_until(stop))?;
+        let (field, seed) = work(py, self.cost, move |stop| unspoilt(&fields)?.next_until(stop))?;
         Ok((Field::new(field), seed))
     }
 
@@ -130,7 +129,7 @@ impl Fields {
         let (fields, points) = (self.fields.clone(), places.map(|places| points(&self.graph, places)).transpose()?);
         let each = points.as_ref().map_or(self.graph.vertex_count(), Vec::len);
         let values = work(py, Cost::each(self.cost.0 + 1000.0 * each as f64, count), move |stop| {
-            let (mut fields, mut values) = (fields.lock().unwrap_or_else(PoisonError::into_inner), Vec::new());
+            let (mut fields, mut values) = (unspoilt(&fields)?, Vec::new());
             for index in 0..count {
                 let (field, _) = fields.next_until(stop)?;
                 let drawn = points.as_ref().map(|points| field.spins_at(points)).transpose()?;

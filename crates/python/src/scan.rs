@@ -6,8 +6,8 @@ use crate::model::Model;
 use crate::run::{Options, Watch};
 use crate::work::{Cost, OrRaise, work};
 use cablefield::command::duration;
-use cablefield::{Outcome, Run, ScanOptions, Task};
-use cablefield_numerics::invalid;
+use cablefield::{Bins, Outcome, Run, ScanOptions, Task};
+use cablefield_numerics::{invalid, memory};
 use cablefield_output::{Document, run_table};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
@@ -24,14 +24,19 @@ const GRACE: [Duration; 2] = [Duration::from_millis(700), Duration::from_secs(60
 /// An outcome as JSON, and for each observable the sweeps in a bin and each chain's bins.
 type Reported<'py> = (String, HashMap<String, (u64, Vec<Array<'py>>)>);
 
-fn reported(py: Python<'_>, outcomes: Vec<Outcome>) -> Vec<Reported<'_>> {
-    let report = |outcome: Outcome| {
-        let (text, arrays) = (json!(outcome).to_string(), |chains: Vec<Vec<f64>>| {
-            chains.into_iter().map(|bins| bins.into_pyarray(py)).collect()
-        });
-        (text, outcome.run.series.into_iter().map(|(name, bins)| (name, (bins.size, arrays(bins.chains)))).collect())
+fn reported(py: Python<'_>, outcomes: Vec<Outcome>) -> PyResult<Vec<Reported<'_>>> {
+    let written = work(py, Cost::UNBOUNDED, |_| {
+        let write = |outcome: Outcome| {
+            let text = serde_json::to_string(&outcome).map_err(|cause| invalid!("cannot pack a result: {cause}"))?;
+            memory::require(text.len() as f64, "the result")?;
+            Ok((text, outcome.run.series))
+        };
+        outcomes.into_iter().map(write).collect::<cablefield::Result<Vec<_>>>()
+    })?;
+    let arrays = |(name, bins): (String, Bins)| {
+        (name, (bins.size, bins.chains.into_iter().map(|chain| chain.into_pyarray(py)).collect()))
     };
-    outcomes.into_iter().map(report).collect()
+    Ok(written.into_iter().map(|(text, series)| (text, series.into_iter().map(arrays).collect())).collect())
 }
 
 /// Reads back what this module wrote as JSON.
@@ -93,12 +98,12 @@ impl Scan {
 
     fn run<'py>(&self, tick: &Bound<'py, PyAny>, threads: Option<usize>) -> PyResult<Vec<Reported<'py>>> {
         let scan = self.open()?;
-        Ok(reported(tick.py(), self.watch.follow(tick, threads, self.grace, move || scan.run())?))
+        reported(tick.py(), self.watch.follow(tick, threads, self.grace, move || scan.run())?)
     }
 
     fn merge<'py>(&self, py: Python<'py>, chains: Vec<PyBackedBytes>) -> PyResult<Vec<Reported<'py>>> {
         let scan = self.open()?;
-        Ok(reported(py, work(py, Cost::UNBOUNDED, move |_| scan.merge(&chains))?))
+        reported(py, work(py, Cost::UNBOUNDED, move |_| scan.merge(&chains))?)
     }
 
     fn close(&mut self) {
@@ -122,7 +127,7 @@ pub fn run_chains(
 
 #[pyfunction]
 pub fn report(py: Python<'_>, stores: Vec<PathBuf>) -> PyResult<Vec<Reported<'_>>> {
-    Ok(reported(py, work(py, Cost::UNBOUNDED, move |_| cablefield::report(&stores, true))?))
+    reported(py, work(py, Cost::UNBOUNDED, move |_| cablefield::report(&stores, true))?)
 }
 
 #[pyfunction]
@@ -143,5 +148,7 @@ pub fn analogy(
 pub fn save_runs(py: Python, runs: &str, path: PathBuf) -> PyResult<()> {
     let runs: Vec<(String, Run)> = parsed(runs)?;
     let about = json!({"runs": Vec::from_iter(runs.iter().map(|entry| &entry.1))});
-    py.detach(|| Document { about, tables: vec![run_table(&runs)], extras: Vec::new() }.write(&path)).or_raise()
+    work(py, Cost::UNBOUNDED, move |_| {
+        Document { about, tables: vec![run_table(&runs)], extras: Vec::new() }.write(&path)
+    })
 }

@@ -5,13 +5,13 @@ use crate::field::Field;
 use crate::graph::{Graph, pass, solve};
 use crate::picture::{self, Choices, Picture};
 use crate::saved::{copying, finding};
-use crate::work::{Cost, work};
+use crate::work::{Cost, unspoilt, work};
 use cablefield::{Result, Ruler};
 use cablefield_explore::saved::parts::{Finding, name_of_set, named_set};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 #[pyclass(frozen, module = "cablefield._core")]
 pub struct Set(pub Arc<cablefield::Set>);
@@ -93,7 +93,7 @@ impl Set {
         self.with(py, cost, move |set| Ok(set.includes(&other)))
     }
 
-    fn vertices<'py>(&self, py: Python<'py>) -> Array<'py, i64> {
+    fn vertices<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i64>> {
         indices(py, self.0.vertices())
     }
 
@@ -168,7 +168,7 @@ impl Growth {
         job: impl FnOnce(&mut cablefield::Growth) -> Result<T> + Send + 'static,
     ) -> PyResult<T> {
         let growth = self.growth.clone();
-        self.field.ask(py, cost, move |_, _| job(&mut growth.lock().unwrap_or_else(PoisonError::into_inner)))
+        self.field.ask(py, cost, move |_, _| job(&mut *unspoilt(&growth)?))
     }
 }
 
@@ -226,8 +226,9 @@ impl Clusters {
         view(this, |own| own.clusters.labels())
     }
 
-    fn sizes<'py>(&self, py: Python<'py>) -> Array<'py, i64> {
-        indices(py, py.detach(|| self.clusters.sizes()))
+    fn sizes<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i64>> {
+        let clusters = self.clusters.clone();
+        indices(py, work(py, pass(self.field.field.graph(), 10.0), move |_| Ok(clusters.sizes()))?)
     }
 
     fn picture(&self, py: Python, choices: Choices) -> PyResult<Picture> {

@@ -5,10 +5,11 @@
 
 use crate::stranding::{self, Lookout};
 use cablefield::{Error, Result, Stop, catch};
-use cablefield_numerics::{memory, threads};
+use cablefield_numerics::{invalid, memory, threads};
 use pyo3::exceptions::{PyKeyError, PyKeyboardInterrupt, PyMemoryError, PyOSError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 /// How often a waiting caller looks for signals.
@@ -53,6 +54,11 @@ impl<T> OrRaise<T> for Result<T> {
     }
 }
 
+/// Does a job on the caller's thread. Its large arrays must come from [`memory`], since this thread cannot be stranded.
+pub fn here<T>(job: impl FnOnce() -> Result<T>) -> PyResult<T> {
+    catch(job).or_raise()
+}
+
 /// Does a job in the cheapest way that keeps the interpreter responsive.
 pub fn work<T: Send + 'static>(
     py: Python,
@@ -61,7 +67,7 @@ pub fn work<T: Send + 'static>(
 ) -> PyResult<T> {
     stranding::mark_caller();
     if cost.0 < Cost::BRIEF {
-        return catch(|| job(&Stop::default())).or_raise();
+        return here(|| job(&Stop::default()));
     }
     // A thread of the pool is in a user's observable. If it waited for the pool, it would wait for itself.
     if rayon::current_thread_index().is_some() || (cost.0 < Cost::SHORT && cost.surely_fits()) {
@@ -69,6 +75,11 @@ pub fn work<T: Send + 'static>(
     } else {
         Background::start(Stop::default(), job)?.wait(py, POLL * 6, || Ok(()))?.or_raise()
     }
+}
+
+/// Locks something that advances step by step, unless an error left it in the middle of a step.
+pub fn unspoilt<T>(stepper: &Mutex<T>) -> Result<MutexGuard<'_, T>> {
+    stepper.lock().map_err(|_| invalid!("it failed in the middle of an earlier step, and cannot go on: start it anew"))
 }
 
 /// A job on a thread of its own.
