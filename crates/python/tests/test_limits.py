@@ -9,7 +9,7 @@ import pytest
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 
 START = """
-import os, resource
+import os, resource, time
 import numpy as np
 import cablefield as cf
 
@@ -25,55 +25,68 @@ def refuses(work):
         return True
     return False
 
+def limit(kind, more):
+    if kind == "address space":
+        resource.setrlimit(resource.RLIMIT_AS, [used(0) + more, resource.RLIM_INFINITY])
+    else:
+        # Nobody enforces it, as nobody does a control group's limit until it kills.
+        os.environ["SLURM_MEM_PER_NODE"] = str((used(1) + more) // 2**20)
+        time.sleep(0.11)  # The last reading of the limits must have expired.
+
 def small():
     field = cf.GFF(cf.Graph("box:300x300")).sample(seed=1)
     return field.first_passage_set(-1.0).length
 """
 
-# The second is enforced by nobody, as a control group's limit is not until it kills.
-LIMITS = {
-    "address space": "resource.setrlimit(resource.RLIMIT_AS, [used(0) + 150_000_000] * 2)",
-    "resident": "os.environ['SLURM_MEM_PER_NODE'] = str(used(1) // 2**20 + 150)",
-}
-
-
-def execute(*parts: str) -> None:
-    script = "\n".join(map(textwrap.dedent, (START, *parts)))
+def execute(lines: str) -> None:
+    script = START + textwrap.dedent(lines)
     subprocess.run([sys.executable, "-c", script], check=True, timeout=120)
 
 
-@pytest.mark.parametrize("limit", LIMITS)
-def test_work_that_does_not_fit_raises_and_gives_its_memory_back(limit: str) -> None:
-    work = """
+@pytest.mark.parametrize("kind", ["address space", "resident"])
+def test_work_that_does_not_fit_raises_and_gives_its_memory_back(kind: str) -> None:
+    execute(f"""
     expected = small()
     field = cf.GFF(cf.Graph("box:513x513")).sample(seed=1)
     first = field.first_passage_set(-0.5).length
+    ceiling = used(1) + 90_000_000
+    limit({kind!r}, 90_000_000)
+
     assert refuses(lambda: cf.GFF(cf.Graph("box:7000x7000")).sample())
-    assert refuses(lambda: cf.GFF(cf.Graph("box:3300x3300")).sample().clusters().sizes)
+    assert refuses(lambda: cf.GFF(cf.Graph("box:2500x2500")).sample().clusters().sizes)
     assert refuses(lambda: cf.Villain(cf.Graph("torus:4500x4500"), 1.0).run(sweeps=1))
     assert refuses(lambda: cf.Graph("torus:4500x4500").ends)
     assert refuses(lambda: field.refine(1e-3))
     assert small() == expected
-    assert refuses(lambda: [field.first_passage_set(-0.002 * k) for k in range(1, 1500)])
+
+    # Many small allocations, which the field keeps.
+    sets = []
+    assert refuses(lambda: sets.extend(field.first_passage_set(-k / 500) for k in range(1, 1500)))
+    with open("/proc/self/status") as status:
+        peak = 1024 * int(status.read().split("VmHWM:")[1].split()[0])
+    assert {kind!r} != "resident" or peak < ceiling
+
+    limit({kind!r}, 2_000_000_000)
     assert field.first_passage_set(-0.5).length == first
-    assert resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 < ceiling
-    """
-    execute("ceiling = used(1) + 160_000_000", LIMITS[limit], work)
+    assert field.first_passage_set(-len(sets) / 500).length == sets[-1].length
+    assert field.first_passage_set(-(len(sets) + 1) / 500).length > sets[-1].length
+    """)
 
 
 def test_an_allocation_that_cannot_unwind_leaves_the_interpreter_alive() -> None:
     """The queue of a search for distances is the standard library's."""
-    work = """
-    for _ in range(2):
-        assert refuses(lambda: star.distance(0, 1))
-    assert small() > 0
-    """
-    before = """
-    star = cf.Graph("tree:4500000x1")
-    star.point(edge=0, offset=0.5), cf.GFF(star)
-    resource.setrlimit(resource.RLIMIT_AS, [used(0) + 240_000_000] * 2)
-    """
-    execute(before, work)
+    execute("""
+    star = cf.Graph("tree:2200000x1").with_boundary([0])
+    star.distance(0, 1)
+    limit("address space", 70_000_000)
+    try:
+        star.distance(0, 1)
+    except MemoryError as error:
+        assert "keeps what it had" in str(error)
+    else:
+        raise AssertionError("it fitted")
+    assert cf.GFF(cf.Graph("box:33x33")).sample().first_passage_set(-1.0).length > 0
+    """)
 
 
 def test_forked_workers_draw_their_own_seeds_on_their_own_threads() -> None:

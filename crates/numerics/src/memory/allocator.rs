@@ -1,8 +1,8 @@
 //! The allocator that sees every allocation, so that no code has to estimate its own needs.
 //!
 //! An allocator may not unwind, and Rust aborts if it returns nothing. So it acts early: when less than the margin is
-//! left it raises a flag, and the work unwinds at its next [`check`]. Only if one plain allocation leaps over the whole
-//! margin does it call the program's [last resort](set_last_resort).
+//! left it raises a flag, and the work unwinds at its next [`check`]. Only if a large allocation would leap over the
+//! margin, or no check comes, does it call the program's [last resort](set_last_resort).
 
 use super::room::{MARGIN, has_resident_room, has_room};
 use crate::{Error, unwind};
@@ -46,19 +46,19 @@ unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller keeps the same contract.
-        watch(unsafe { System.alloc(layout) }, 0, layout.size())
+        watch(0, layout.size(), || unsafe { System.alloc(layout) })
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: as above.
-        watch(unsafe { System.alloc_zeroed(layout) }, 0, layout.size())
+        watch(0, layout.size(), || unsafe { System.alloc_zeroed(layout) })
     }
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: as above.
-        watch(unsafe { System.realloc(block, layout, size) }, layout.size(), size)
+        watch(layout.size(), size, || unsafe { System.realloc(block, layout, size) })
     }
 
     #[inline]
@@ -76,9 +76,14 @@ fn release(size: usize) {
     }
 }
 
-/// Counts a block that has gone from one size to another, or has failed to.
+/// Lets `allocate` take a block from one size to another, and counts it.
 #[inline]
-fn watch(block: *mut u8, old_size: usize, size: usize) -> *mut u8 {
+fn watch(old_size: usize, size: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
+    let growth = size.saturating_sub(old_size);
+    if growth as u64 >= BETWEEN_LOOKS {
+        look_before(growth);
+    }
+    let block = allocate();
     if block.is_null() {
         give_up();
         return block;
@@ -87,7 +92,7 @@ fn watch(block: *mut u8, old_size: usize, size: usize) -> *mut u8 {
     if size >= LARGE {
         LARGE_HELD.fetch_add(size, Relaxed);
     }
-    let unreported = UNREPORTED.get() + size.saturating_sub(old_size);
+    let unreported = UNREPORTED.get() + growth;
     if unreported < LARGE {
         UNREPORTED.set(unreported);
     } else {
@@ -97,7 +102,15 @@ fn watch(block: *mut u8, old_size: usize, size: usize) -> *mut u8 {
     block
 }
 
-/// Adds to the total, and now and then looks at the room. As `extern "C"` it cannot unwind.
+/// Gives up before a block takes more than half of the margin. As `extern "C"`, this and the next two cannot unwind.
+#[cold]
+extern "C" fn look_before(bytes: usize) {
+    if !IS_UNWATCHED.get() && !has_room(bytes as f64 - MARGIN / 2.0) {
+        give_up();
+    }
+}
+
+/// Adds to the total, and now and then looks at the room.
 #[cold]
 extern "C" fn report(bytes: u64) {
     let before = TOTAL_ASKED.fetch_add(bytes, Relaxed);

@@ -21,9 +21,9 @@ pub fn has_room(bytes: f64) -> bool {
 }
 
 fn can_allocate(bytes: f64) -> bool {
-    let Ok(layout) = Layout::from_size_align(bytes as usize, 1) else { return false };
+    let Ok(layout) = Layout::from_size_align((bytes as usize).max(1), 1) else { return false };
     #[allow(unsafe_code)]
-    // SAFETY: the size is at least the margin, so not zero, and the block is freed with the layout that it was made with.
+    // SAFETY: the size is not zero, and the block is freed with the layout that it was made with.
     unsafe {
         let block = std::hint::black_box(System.alloc(layout));
         if !block.is_null() {
