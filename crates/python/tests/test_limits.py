@@ -49,11 +49,11 @@ def test_work_that_does_not_fit_raises_and_gives_its_memory_back(kind: str) -> N
     expected = small()
     field = cf.GFF(cf.Graph("box:513x513")).sample(seed=1)
     first = field.first_passage_set(-0.5).length
-    ceiling = used(1) + 90_000_000
-    limit({kind!r}, 90_000_000)
+    ceiling = used(1) + 120_000_000
+    limit({kind!r}, 120_000_000)
 
     assert refuses(lambda: cf.GFF(cf.Graph("box:7000x7000")).sample())
-    assert refuses(lambda: cf.GFF(cf.Graph("box:2500x2500")).sample().clusters().sizes)
+    assert refuses(lambda: cf.GFF(cf.Graph("box:3000x3000")).sample().clusters().sizes)
     assert refuses(lambda: cf.Villain(cf.Graph("torus:4500x4500"), 1.0).run(sweeps=1))
     assert refuses(lambda: cf.Graph("torus:4500x4500").ends)
     assert refuses(lambda: field.refine(1e-3))

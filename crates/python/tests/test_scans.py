@@ -75,7 +75,7 @@ def test_a_dask_worker_may_die(tmp_path):
 
 def test_the_slurm_script_does_its_shards(tmp_path):
     script = Path(__file__).resolve().parents[3] / "examples" / "scan.sbatch"
-    (tmp_path / "srun").write_text('#!/bin/sh\nexec "$@"\n')
+    (tmp_path / "srun").write_text('#!/bin/sh\nshift 2\nexec "$@"\n')
     (tmp_path / "srun").chmod(0o755)
     folders = [tmp_path, Path(sys.executable).parent, os.environ["PATH"]]
     job = {"SLURM_ARRAY_TASK_COUNT": "2", "SLURM_CPUS_PER_TASK": "1", "SWEEPS": "50"}
