@@ -38,6 +38,7 @@ def small():
     return field.first_passage_set(-1.0).length
 """
 
+
 def execute(lines: str) -> None:
     script = START + textwrap.dedent(lines)
     subprocess.run([sys.executable, "-c", script], check=True, timeout=120)
