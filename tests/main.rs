@@ -1,6 +1,7 @@
 //! Tests of the library through its public API.
 
 mod cables;
+mod crossing;
 mod errors;
 mod hard_cases;
 mod laws;

@@ -178,6 +178,12 @@ fn chains_agree_with_the_sum_over_all_states_at_every_temperature() {
                     .unwrap()
                     .run(&RunOptions { at: Some(x.into()), update, ..observing("occupation", 20_000) })
                     .unwrap();
+                // Clusters alone cannot leave a start where vertices 1 and 2 differ, and a run says so.
+                let stalls = (beta, update) == (1e4, Update::Clusters) && !graph.boundary().is_empty();
+                if stalls && run.warnings.iter().any(|warning| warning.contains("try --update auto")) {
+                    assert!(run.observables.values().all(|estimate| estimate.error.is_none()));
+                    continue;
+                }
                 for (estimate, exact) in run.observables.values().zip(occupations(&graph, &generator, beta, x)) {
                     if (0.01..0.99).contains(&exact) {
                         assert_near(*estimate, exact)

@@ -1,8 +1,9 @@
 //! The weight of an edge between two angles, as a function of their difference and of the edge's duration.
 
 use crate::circle::kernel_ratio;
-use crate::{log_circle_kernel_slopes, wrap};
-use cablefield_numerics::{Result, ensure};
+use crate::{log_circle_kernel, log_circle_kernel_slopes, wrap};
+use cablefield_numerics::vector::cosines;
+use cablefield_numerics::{Result, ensure, vectorized};
 use std::f64::consts::{FRAC_PI_2, PI};
 use std::sync::Arc;
 
@@ -88,6 +89,28 @@ impl Weight {
             Form::Villain => kernel_ratio(t, x, y),
             Form::Xy => (2.0 * ((y + x) / 2.0).sin() * ((y - x) / 2.0).sin() / t).exp(),
             Form::Own(log) => ((log(x) - log(y)) / t).exp(),
+        }
+    }
+
+    /// −ln w(x) on an edge of duration `t`, for x in [−π, π], up to a term that depends on `t` alone.
+    #[inline]
+    pub fn energy(&self, t: f64, x: f64) -> f64 {
+        match &self.0 {
+            Form::Villain => -log_circle_kernel(t, x),
+            Form::Xy => 2.0 * (x / 2.0).sin().powi(2) / t,
+            Form::Own(log) => -log(x.abs()) / t,
+        }
+    }
+
+    /// Replaces each angle by its [`energy`](Self::energy) on an edge of the length that is given for it.
+    pub fn replace_by_energies(&self, angles: &mut [f64], lengths: &[f64], beta: f64) {
+        if self.is_xy() {
+            cosines(angles, 0.5, -FRAC_PI_2);
+            vectorized!(_ => for (sine, length) in angles.iter_mut().zip(lengths) {
+                *sine = 2.0 * beta * *sine * *sine / length;
+            });
+        } else {
+            angles.iter_mut().zip(lengths).for_each(|(angle, length)| *angle = self.energy(length / beta, *angle));
         }
     }
 

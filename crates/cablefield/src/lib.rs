@@ -35,13 +35,15 @@ pub use cablefield_numerics::threads::with_threads;
 pub use cablefield_numerics::unwind::catch;
 pub use cablefield_numerics::{Error, Key, Result, Stop, Stream};
 pub use cablefield_output::{Picture, Plot, Scene, Subject, View};
-pub use cablefield_sample::{Chain, Gff, Jumps, Kind, Model, Rotors, Start, Update, Vectors, Villain};
+pub use cablefield_sample::{
+    Bridges, Chain, ChainOptions, Gff, Jumps, Kind, Model, Rotors, Start, State, Update, Vectors, Villain,
+};
+#[doc(hidden)]
+pub use cablefield_study::MODELS;
 pub use cablefield_study::{
     Analogy, Bins, Custom, Estimate, Fields, Map, ModelSpec, OBSERVABLES, Outcome, Progress, Run, RunOptions, Scan,
     ScanOptions, Shard, Study, Task, Unit, analogy, report, validate,
 };
-#[doc(hidden)]
-pub use {cablefield_sample::Bridges, cablefield_study::MODELS};
 
 /// Error analysis and tests of fit, for series and samples of your own.
 pub mod statistics {

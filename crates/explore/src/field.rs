@@ -6,7 +6,7 @@ use crate::track::Track;
 use cablefield_bridge::{Space, Spin, dot, wrap};
 use cablefield_graph::{Edge, End, Graph, Point, Spot};
 use cablefield_numerics::{Key, Result, Stop, ensure};
-use cablefield_sample::{Bridges, Kind, Model, Start};
+use cablefield_sample::{Bridges, ChainOptions, Kind, Model, Start};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -39,15 +39,21 @@ pub(crate) fn fresh_id() -> u64 {
 
 /// Fields from a model.
 pub trait Sample: Model {
-    /// A field with this model's law. For a Markov chain, that includes its warm-up.
+    /// A field with this model's law. For a Markov chain, that includes its warm-up, and it fails if that cannot be
+    /// trusted.
     fn sample(&self, seed: u64) -> Result<Field> {
-        self.sample_until(seed, &Stop::default())
+        self.sample_with(seed, &ChainOptions::default())
     }
 
     /// As [`Sample::sample`], unless `stop` is raised first.
     fn sample_until(&self, seed: u64, stop: &Stop) -> Result<Field> {
+        self.sample_with(seed, &ChainOptions { stop: stop.clone(), ..ChainOptions::default() })
+    }
+
+    /// As [`Sample::sample`], with an update or a warm-up of your choice.
+    fn sample_with(&self, seed: u64, options: &ChainOptions) -> Result<Field> {
         let key = self.key(seed);
-        Ok(Field::new(self, self.draw(Start::Cold, key.named("vertices"), stop)?, key))
+        Ok(Field::new(self, self.draw(Start::Cold, key.named("vertices"), options)?, key))
     }
 
     /// The field with these spins at the vertices, one after the other, and an independent bridge on each edge.

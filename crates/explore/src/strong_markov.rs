@@ -112,7 +112,11 @@ impl Field {
         let present = free().chain(std::iter::repeat(0)).take(outside.vertex_count());
         let present: Vec<f64> = present.flat_map(|vertex| self.spin(vertex)).copied().collect();
         let (key, mut spins) = (model.key(seed).named("resampled"), self.spins.to_vec());
-        let drawn = model.draw(Start::Values(&present), key.named("vertices"), stop)?;
+        let drawn = model.draw(
+            Start::Values(&present),
+            key.named("vertices"),
+            &cablefield_sample::ChainOptions { stop: stop.clone(), ..Default::default() },
+        )?;
         for (vertex, spin) in
             free().zip(drawn.chunks(width)).filter(|&(vertex, _)| !self.graph.boundary_mask().contains(vertex))
         {

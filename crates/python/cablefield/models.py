@@ -63,10 +63,21 @@ class Model:
         """What it warned of: pinned vertices, or a β that drowns all order."""
         return self._core.remarks()
 
-    def sample(self, seed: int | None = None) -> Field:
-        """One field. A model that needs a Markov chain warms a new one up each time."""
+    def sample(
+        self,
+        seed: int | None = None,
+        *,
+        warmup: int | None = None,
+        update: Update = "auto",
+    ) -> Field:
+        """One field. A model that needs a Markov chain warms a new one up each time.
+
+        That goes on until chains from different starts agree, and raises `ValueError`
+        if they never do. A `warmup` that is given is obeyed, and nothing is checked.
+        """
         seed = seed_or_fresh(seed)
-        return self._field(self._core.sample(seed), seed)
+        sweeps = None if warmup is None else whole("warmup", warmup)
+        return self._field(self._core.sample(seed, update, sweeps), seed)
 
     def extend(
         self, values: ArrayLike | Mapping[Any, ArrayLike], seed: int | None = None

@@ -15,7 +15,7 @@ from cablefield.points import Place, Region
 if TYPE_CHECKING:
     from cablefield.models import Model
 
-Update: TypeAlias = Literal["auto", "clusters", "wolff"]
+Update: TypeAlias = Literal["auto", "clusters", "wolff", "tempering"]
 Function: TypeAlias = Callable[[Field], ArrayLike]
 #: Seconds, or text like "3h50m".
 Time: TypeAlias = str | float | datetime.timedelta

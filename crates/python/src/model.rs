@@ -4,7 +4,7 @@ use crate::arrays::{Array, copied, points};
 use crate::field::Field;
 use crate::graph::{Graph, pass, solve};
 use crate::work::{Cost, OrRaise, unspoilt, work};
-use cablefield::{Held, Kind, ModelSpec, Sample};
+use cablefield::{ChainOptions, Held, Kind, ModelSpec, Sample, Stop};
 use cablefield_numerics::{invalid, memory};
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
@@ -79,11 +79,17 @@ impl Model {
         cablefield_study::remarks(&*self.model, &self.given)
     }
 
-    fn sample(&self, py: Python, seed: u64) -> PyResult<Field> {
-        // A warm-up can take a few doublings more than the last did.
-        let (model, last, clock) = (self.model.clone(), self.last_draw.load(Relaxed), Instant::now());
-        let cost = if last == 0 { first_draw(&self.given) } else { Cost(8.0 * last as f64) };
-        let field = work(py, cost, move |stop| model.sample_until(seed, stop))?;
+    fn sample(&self, py: Python, seed: u64, update: &str, warmup: Option<u64>) -> PyResult<Field> {
+        let (model, update) = (self.model.clone(), update.parse().or_raise()?);
+        let cost = match self.last_draw.load(Relaxed) {
+            // Nothing says how long a Markov chain will take to settle.
+            _ if !model.is_gaussian() => Cost::UNBOUNDED,
+            0 => first_draw(&self.given),
+            last => Cost(8.0 * last as f64),
+        };
+        let clock = Instant::now();
+        let draw = move |stop: &Stop| model.sample_with(seed, &ChainOptions { update, warmup, stop: stop.clone() });
+        let field = work(py, cost, draw)?;
         self.last_draw.store(clock.elapsed().as_nanos() as u64, Relaxed);
         Ok(Field::new(field))
     }
@@ -102,7 +108,7 @@ impl Model {
 
     fn fields(&self, py: Python, seed: u64, update: &str, warmup: Option<u64>, every: u64) -> PyResult<Fields> {
         let (model, update) = (self.model.clone(), update.parse().or_raise()?);
-        let cost = if warmup.is_some() { Cost::UNBOUNDED } else { first_draw(&self.given) };
+        let cost = if model.is_gaussian() { first_draw(&self.given) } else { Cost::UNBOUNDED };
         let fields = work(py, cost, move |stop| cablefield::Fields::new(model, seed, update, warmup, every, stop))?;
         let graph = self.model.graph().clone();
         Ok(Fields { fields: Arc::new(Mutex::new(fields)), cost: pass(&graph, 200.0 * every as f64), graph })

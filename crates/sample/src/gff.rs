@@ -2,9 +2,9 @@
 //! weight along a cable is exp(−β ∫ (φ′² + m²φ²)/2).
 
 use crate::model::check_scalar;
-use crate::{Bridges, Chain, Kind, Model, ModelSpec, Start, State, Update};
+use crate::{Bridges, Chain, ChainOptions, Kind, Model, ModelSpec, Start, State, Update};
 use cablefield_graph::{Graph, Held, Laplacian, Noise};
-use cablefield_numerics::{Key, Result, Stop, ensure, memory};
+use cablefield_numerics::{Key, Result, ensure, memory};
 use std::sync::{Arc, OnceLock};
 
 /// The Gaussian free field on a graph. Its covariance is G/β, and its mean is the harmonic extension of the boundary.
@@ -123,12 +123,16 @@ impl Model for Gff {
     }
 
     fn chain(&self, _: Start, update: Update) -> Result<Box<dyn Chain>> {
-        ensure!(update == Update::Auto, "the free field is drawn exactly, so it has no update '{}'", update.name());
         // A first draw finds whatever can fail.
-        Ok(Box::new(Draws { heights: self.draw(Start::Cold, Key::new(0), &Stop::default())?, model: self.clone() }))
+        Ok(Box::new(Draws {
+            heights: self.draw(Start::Cold, Key::new(0), &ChainOptions { update, ..ChainOptions::default() })?,
+            model: self.clone(),
+        }))
     }
 
-    fn draw(&self, _: Start, key: Key, _: &Stop) -> Result<Vec<f64>> {
+    fn draw(&self, _: Start, key: Key, options: &ChainOptions) -> Result<Vec<f64>> {
+        let update = options.update;
+        ensure!(update == Update::Auto, "the free field is drawn exactly, so it has no update '{}'", update.name());
         memory::require(8.0 * self.graph.vertex_count() as f64, "a free field on this graph")?;
         let mut heights = memory::zeros(self.graph.vertex_count());
         self.fill(&mut heights, key)?;
@@ -140,6 +144,8 @@ struct Draws {
     model: Gff,
     heights: Vec<f64>,
 }
+
+impl crate::sealed::Sealed for Draws {}
 
 impl Chain for Draws {
     fn step(&mut self, key: Key) {

@@ -2,23 +2,33 @@
 
 mod angles;
 mod catalogue;
+mod chain;
 mod gff;
 mod kind;
+mod markov;
 mod model;
 mod moments;
 mod state;
 mod states;
 mod sweep;
+mod terrain;
+mod updates;
 mod vectors;
 mod warm_up;
-mod wolff;
 
-pub use angles::{Rotors, Villain, rises};
+pub use angles::{Rotors, Villain};
 pub use catalogue::{MODELS, ModelSpec, remarks};
+pub use chain::{Chain, Start, Update};
 pub use gff::Gff;
 pub use kind::{Bridges, Kind, open_bonds};
-pub use model::{Chain, Model, Start, Update};
+pub use model::Model;
 pub use state::State;
 pub use states::Jumps;
+pub use updates::rises;
 pub use vectors::Vectors;
-pub use warm_up::{WarmUp, Warming, warm_up};
+pub use warm_up::{ChainOptions, Party, Trial, Verdict, Warming, warmed_chain};
+
+mod sealed {
+    /// Keeps other crates from implementing a trait, which may then gain methods.
+    pub trait Sealed {}
+}

@@ -1,9 +1,9 @@
-//! What the rest of cablefield knows of a model and of a chain.
+//! What the rest of cablefield knows of a model.
 
-use crate::{Bridges, Kind, ModelSpec, State};
+use crate::{Bridges, Chain, ChainOptions, Kind, ModelSpec, Start, Update};
 use cablefield_bridge::{Space, check_duration};
 use cablefield_graph::{Graph, Held};
-use cablefield_numerics::{Error, Key, Result, Stop, ensure, invalid};
+use cablefield_numerics::{Key, Result, ensure, invalid};
 use std::sync::Arc;
 
 /// A law for the values at the vertices of a graph, whose edges last ℓ/β.
@@ -45,11 +45,9 @@ pub trait Model: Send + Sync {
     fn on_complement(&self, complement: &Graph) -> Result<Arc<dyn Model>>;
 
     /// What fills its edges.
-    #[doc(hidden)]
     fn bridges(&self) -> Bridges;
 
     /// A hash of what its name, its kind and β leave open.
-    #[doc(hidden)]
     fn parameters(&self) -> u64 {
         0
     }
@@ -58,7 +56,6 @@ pub trait Model: Send + Sync {
     fn chain(&self, start: Start, update: Update) -> Result<Box<dyn Chain>>;
 
     /// The root of all draws for this model, graph, β and seed. So the points of a scan are independent.
-    #[doc(hidden)]
     fn key(&self, seed: u64) -> Key {
         let key = Key::new(seed)
             .with(self.graph().fingerprint_with_boundary())
@@ -67,87 +64,15 @@ pub trait Model: Send + Sync {
         [self.parameters(), self.kind().width() as u64 - 1].into_iter().filter(|&part| part != 0).fold(key, Key::with)
     }
 
+    /// Whether a chain may be caught in a phase that is not the stable one, even on a plain box or torus. The
+    /// ferromagnets whose clusters are reflected cannot.
+    fn may_have_rival_phases(&self) -> bool {
+        true
+    }
+
     /// One draw of the vertex values: exact, or the end of a chain that warmed up from `start`.
-    #[doc(hidden)]
-    fn draw(&self, start: Start, key: Key, stop: &Stop) -> Result<Vec<f64>> {
-        let mut chain = self.chain(start, Update::Auto)?;
-        let warm_up = crate::warm_up(chain.as_mut(), self.graph(), None, key, stop)?;
-        ensure!(
-            warm_up.settled,
-            "the chain was still drifting after {} sweeps, so it has no sample to give",
-            warm_up.steps
-        );
-        Ok(chain.values())
-    }
-}
-
-/// A sequence of vertex values. An exact sampler is a chain too.
-pub trait Chain: Send {
-    /// Moves on by one sweep, with the draws of `key`.
-    fn step(&mut self, key: Key);
-
-    /// The present values, as the chain holds them.
-    #[doc(hidden)]
-    fn state(&self) -> State<'_>;
-
-    /// The present spins, as users see them: [`Kind::width`] numbers for each vertex in turn.
-    fn values(&self) -> Vec<f64>;
-
-    /// All that it needs to go on, bit for bit, from [`Start::Saved`].
-    fn save(&self) -> Vec<u8>;
-
-    /// Whether each step is an independent, exact sample.
-    fn is_exact(&self) -> bool {
-        false
-    }
-
-    /// As [`Chain::step`], and returns an estimate of |Σ σ_x|² from the clusters, if they give a better one than the
-    /// spins do.
-    #[doc(hidden)]
-    fn step_and_estimate(&mut self, key: Key) -> Option<f64> {
-        self.step(key);
-        None
-    }
-}
-
-/// Where a chain starts. The boundary always has its own values.
-#[derive(Clone, Copy, Debug)]
-pub enum Start<'a> {
-    /// All spins aligned.
-    Cold,
-    /// Independent uniform spins, drawn with this key; in a dilute model, all vacant.
-    Hot(Key),
-    /// These values.
-    Values(&'a [f64]),
-    /// Where a chain of the same model and update was when it was [saved](Chain::save).
-    Saved(&'a [u8]),
-}
-
-/// What one sweep of a chain does.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Update {
-    /// Reflections at right angles, and whatever else the model needs in the cold. It is right at every temperature.
-    #[default]
-    Auto,
-    /// The paper's algorithm alone: one reflection of all clusters. It stalls in the cold.
-    Clusters,
-    /// Reflections of single clusters, as many as cover the graph about once. It stalls in the cold.
-    Wolff,
-}
-
-impl Update {
-    /// Its name on the command line.
-    pub fn name(self) -> &'static str {
-        ["auto", "clusters", "wolff"][self as usize]
-    }
-}
-
-impl std::str::FromStr for Update {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        let found = [Self::Auto, Self::Clusters, Self::Wolff].into_iter().find(|update| update.name() == name);
-        found.ok_or_else(|| invalid!("unknown update '{name}': choose auto, clusters or wolff"))
+    fn draw(&self, start: Start, key: Key, options: &ChainOptions) -> Result<Vec<f64>> {
+        Ok(crate::warmed_chain(self, start, key, options)?.values())
     }
 }
 

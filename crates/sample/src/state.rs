@@ -33,6 +33,16 @@ impl State<'_> {
         }
     }
 
+    /// The square of the chord between the spins at two vertices; for states, 1 if they differ.
+    pub(crate) fn separation(self, [a, b]: [Vertex; 2]) -> f64 {
+        match self {
+            Self::Angles(angles) => (2.0 * (radians(angles[a].wrapping_sub(angles[b])) / 2.0).sin()).powi(2),
+            Self::Heights(heights) => (heights[a] - heights[b]).powi(2),
+            Self::Vectors(parts) => parts.iter().map(|part| (part[a] - part[b]).powi(2)).sum(),
+            Self::States(states, _) => f64::from(states[a] != states[b]),
+        }
+    }
+
     /// The components of the sum of the spins, or of the heights, at these vertices.
     pub fn magnetisation(self, vertices: Range<usize>) -> Vec<f64> {
         match self {

@@ -1,24 +1,28 @@
 //! The paper's sweep, for any spins with mirrors: open the edges, and reflect with probability ½ each cluster that does
 //! not touch the boundary.
 
+use crate::markov::Spins;
 use crate::moments::BLOCKS_A_PIECE;
 use cablefield_graph::{BLOCK_WORDS, BlockMask, Components, Graph, Vertex};
 use cablefield_numerics::{Bits, Key, Stream, threads};
 
-/// Aimed mirrors pay once an edge is this short. Then this many follow the uniform ones.
-const AIM_BELOW: f64 = 0.4;
-const AIMED: u64 = 3;
+/// Projections on a mirror's normal are rounded to whole numbers, at this scale.
+pub(crate) const PROJECTION_SCALE: f32 = (1 << 20) as f32;
 
-/// The spins at all vertices, as the sweep and Wolff's update see them.
-pub(crate) trait Spins: Sync {
+/// Spins that have mirrors.
+pub(crate) trait Mirrored: Spins {
     type Mirror: Sync;
     /// Working space for one block of edges.
     type Room: Default;
 
-    fn graph(&self) -> &Graph;
+    /// Draws a uniform mirror, at right angles to the `earlier` ones if the space has such.
+    fn uniform_mirror(&self, earlier: &[Self::Mirror], rng: &mut Stream) -> Self::Mirror;
 
-    /// Draws a uniform mirror, or one that passes within about a distance of the spin at a vertex.
-    fn mirror(&self, aim: Option<(Vertex, f64)>, rng: &mut Stream) -> Self::Mirror;
+    /// Draws a mirror that passes within about `scale` of the spin at a vertex.
+    fn aimed_mirror(&self, vertex: Vertex, scale: f64, rng: &mut Stream) -> Self::Mirror;
+
+    /// Draws a mirror that fixes one or more spins of the boundary, which must not be empty.
+    fn boundary_mirror(&self, rng: &mut Stream) -> Self::Mirror;
 
     /// Comes before the bonds of a sweep.
     fn face(&mut self, _mirror: &Self::Mirror) {}
@@ -26,7 +30,7 @@ pub(crate) trait Spins: Sync {
     /// Of a block's slots that are marked in `open`, keeps those whose edge is open.
     fn keep_open(&self, mirror: &Self::Mirror, block: usize, room: &mut Self::Room, key: Key, open: &mut BlockMask);
 
-    /// Whether [`Spins::keep_open`] is vector code, and so far quicker than asking edge by edge.
+    /// Whether [`Mirrored::keep_open`] is vector code, and so far quicker than asking edge by edge.
     fn has_screen(&self) -> bool;
 
     /// Whether one edge is open, given its uniform number.
@@ -36,6 +40,10 @@ pub(crate) trait Spins: Sync {
     fn flip(&mut self, mirror: &Self::Mirror, flipped: &Bits);
 
     fn flip_one(&mut self, mirror: &Self::Mirror, vertex: Vertex);
+
+    /// The projections of the spins from vertex `first` on, up to their signs, on the normal of the mirror that they
+    /// last faced, times [`PROJECTION_SCALE`]. The signs are the same throughout a cluster.
+    fn project(&self, mirror: &Self::Mirror, first: Vertex, projections: &mut [i32]);
 }
 
 /// Marks the open edges in `open`, block by block.
@@ -45,8 +53,8 @@ pub(crate) fn open_edges<R: Default>(
     open: &mut Bits,
     keep_open: impl Fn(usize, &mut R, Key, &mut BlockMask) + Sync,
 ) {
-    let (pieces, key) =
-        (open.words_mut().as_chunks_mut::<BLOCK_WORDS>().0.chunks_mut(BLOCKS_A_PIECE), key.named("bonds"));
+    let pieces = open.words_mut().as_chunks_mut::<BLOCK_WORDS>().0.chunks_mut(BLOCKS_A_PIECE);
+    let key = key.named("bonds");
     threads::map_with(graph.vertex_count(), pieces.enumerate(), R::default, |room, (piece, masks)| {
         for (open, block) in masks.iter_mut().zip(piece * BLOCKS_A_PIECE..) {
             *open = graph.edges_of(block);
@@ -60,15 +68,24 @@ pub(crate) struct Sweep {
     pub open: Bits,
     pub clusters: Components,
     flipped: Bits,
+    /// Whether the present sweep is asked for an estimate of |Σ σ_x|², and what its moves have made of that.
+    pub wants_estimate: bool,
+    pub estimate: Option<f64>,
 }
 
 impl Sweep {
     pub fn new(graph: &Graph) -> Self {
-        Self { open: graph.no_edges(), clusters: Components::default(), flipped: Bits::new(graph.vertex_count()) }
+        Self {
+            open: graph.no_edges(),
+            clusters: Components::default(),
+            flipped: Bits::new(graph.vertex_count()),
+            wants_estimate: false,
+            estimate: None,
+        }
     }
 
     /// Draws the open edges.
-    pub fn bond<S: Spins>(&mut self, spins: &mut S, mirror: &S::Mirror, key: Key) {
+    pub fn bond<S: Mirrored>(&mut self, spins: &mut S, mirror: &S::Mirror, key: Key) {
         spins.face(mirror);
         let spins = &*spins;
         open_edges(spins.graph(), key, &mut self.open, |block, room, key, open| {
@@ -84,41 +101,23 @@ impl Sweep {
     }
 
     /// One sweep with this mirror.
-    pub fn reflect<S: Spins>(&mut self, spins: &mut S, mirror: &S::Mirror, key: Key) {
+    pub fn reflect<S: Mirrored>(&mut self, spins: &mut S, mirror: &S::Mirror, key: Key) {
         self.bond(spins, mirror, key);
         let flipped = self.toss(spins.graph(), spins.graph().boundary_mask(), key);
         spins.flip(mirror, flipped);
     }
 
-    /// In the cold, where a uniform mirror seldom cuts the cloud of spins, sweeps with mirrors that are aimed at it.
-    /// The cluster of the spin that a mirror was aimed at stays, so the way back has the same chance.
-    pub fn reflect_aimed<S: Spins>(&mut self, spins: &mut S, beta: f64, key: Key) {
-        let graph = spins.graph().clone();
-        for key in
-            (0..AIMED).filter(|_| graph.lengths().min < AIM_BELOW * beta).map(|turn| key.named("aimed").with(turn))
-        {
-            let mut rng = key.stream();
-            let Ok(edge) = graph.edge(rng.below(graph.edge_count().max(1))) else { return };
-            let (vertex, scale) = (graph.ends(edge)[rng.below(2)], (graph.length(edge) / beta).min(1.0).sqrt());
-            let (mirror, mut held) = (spins.mirror(Some((vertex, scale)), &mut rng), graph.boundary_mask().clone());
-            held.insert(vertex);
-            self.bond(spins, &mirror, key);
-            spins.flip(&mirror, self.toss(&graph, &held, key));
-        }
+    /// As [`Sweep::reflect`], with these vertices `held` in place of the boundary.
+    pub fn reflect_around<S: Mirrored>(&mut self, spins: &mut S, mirror: &S::Mirror, held: &Bits, key: Key) {
+        self.bond(spins, mirror, key);
+        let flipped = self.toss(spins.graph(), held, key);
+        spins.flip(mirror, flipped);
     }
 
     /// Σ over the last clusters of (Σ over its spins of their projection on the mirror's normal)². Given the clusters,
     /// the signs of those totals are fair coins, so with no boundary this estimates the square of M's projection.
-    /// `project(first, weights)` gives the projections from vertex `first` on, times [`PROJECTION_SCALE`].
-    pub fn squared_projections(&mut self, project: impl Fn(usize, &mut [i32]) + Sync) -> f64 {
-        self.clusters.sum_of_squared_totals(project) / f64::from(PROJECTION_SCALE).powi(2)
+    pub fn squared_projection<S: Mirrored>(&mut self, spins: &S, mirror: &S::Mirror) -> f64 {
+        let total = self.clusters.sum_of_squared_totals(|first, projections| spins.project(mirror, first, projections));
+        total / f64::from(PROJECTION_SCALE).powi(2)
     }
-}
-
-pub(crate) const PROJECTION_SCALE: f32 = (1 << 20) as f32;
-
-/// Whether clusters estimate |M|² better than the spins. When all are nearly aligned that gains nothing, and single
-/// precision would blur their fluctuations.
-pub(crate) fn estimates_well(graph: &Graph, beta: f64) -> bool {
-    graph.boundary().is_empty() && graph.lengths().median > 0.2 * beta
 }

@@ -2,7 +2,7 @@
 
 use cablefield_explore::Field;
 use cablefield_numerics::{Key, Result, Stop, ensure};
-use cablefield_sample::{Chain, Model, Start, Update, warm_up};
+use cablefield_sample::{Chain, ChainOptions, Model, Start, Update, warmed_chain};
 use std::sync::Arc;
 
 /// The fields of one chain, without end. Those of an exact sampler are independent, and those of a Markov chain are not.
@@ -25,9 +25,8 @@ impl Fields {
         stop: &Stop,
     ) -> Result<Self> {
         ensure!(every >= 1, "there must be at least one sweep between two fields");
-        let (mut chain, key) = (model.chain(Start::Cold, update)?, model.key(seed).named("fields"));
-        let warm_up = warm_up(chain.as_mut(), model.graph(), warmup, key, stop)?;
-        ensure!(warm_up.settled, "the chain was still drifting after {} sweeps: give it a warm-up", warm_up.steps);
+        let key = model.key(seed).named("fields");
+        let chain = warmed_chain(&*model, Start::Cold, key, &ChainOptions { update, warmup, stop: stop.clone() })?;
         Ok(Self { every: if chain.is_exact() { 1 } else { every }, model, chain, key, sweeps: 0 })
     }
 

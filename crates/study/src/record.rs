@@ -3,7 +3,11 @@
 
 use crate::map::Batches;
 use cablefield_numerics::series::Series;
-use cablefield_sample::Warming;
+use cablefield_sample::{Update, Verdict, Warming};
+
+/// The chains of a run must together last this many autocorrelation times of their slowest mode. An observable that
+/// feels that mode only a little would not show it, and its error would be too small.
+const SLOW_MODE_SPAN: f64 = 30.0;
 
 #[derive(Default)]
 pub(crate) struct Record {
@@ -25,5 +29,54 @@ impl Record {
     /// All its sweeps. Of two records of one chain, that with more contains the other.
     pub fn steps(&self) -> u64 {
         self.warming.steps + self.sweeps
+    }
+}
+
+/// Why no error from these chains can be trusted, whatever they measured.
+#[derive(Clone, Copy)]
+pub(crate) enum Doubt {
+    /// A trial failed after this many sweeps, with this finding.
+    Failed(&'static str, u64),
+    /// The warm-up was given, and a trial has not been passed yet.
+    Unproven,
+    /// The chains are too short for a slow mode of this autocorrelation time.
+    SlowMode(f64),
+}
+
+impl Doubt {
+    pub fn about(records: &[&Record]) -> Option<Self> {
+        let mut slowest = 0.0f64;
+        for record in records.iter().filter(|record| record.sweeps > 0) {
+            match record.warming.trial.verdict {
+                None => return Some(Self::Unproven),
+                Some(Verdict::Passed { tau }) => slowest = slowest.max(tau),
+                Some(failure) => return failure.doubt().map(|finding| Self::Failed(finding, record.warming.steps)),
+            }
+        }
+        let sweeps: u64 = records.iter().map(|record| record.sweeps).sum();
+        ((sweeps as f64) < SLOW_MODE_SPAN * slowest).then_some(Self::SlowMode(slowest))
+    }
+
+    /// Whether more sweeps may lift it.
+    pub fn may_pass(self) -> bool {
+        !matches!(self, Self::Failed(..))
+    }
+
+    /// The warning of a run whose update has this name.
+    pub fn warning(self, update: &str) -> String {
+        let remedy = update.parse::<Update>().unwrap_or_default().remedy();
+        match self {
+            Self::Failed(finding, steps) => {
+                format!("{finding} after {steps} sweeps of warm-up, so no error is given: {remedy}")
+            }
+            Self::Unproven => format!(
+                "chains from different starts still disagree or drift, so no error is given: run longer, or {remedy}"
+            ),
+            Self::SlowMode(tau) => {
+                format!(
+                    "the run is too short for its slowest mode, whose tau is {tau:.1}, so no error is given: run longer"
+                )
+            }
+        }
     }
 }

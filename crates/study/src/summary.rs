@@ -2,7 +2,7 @@
 
 use crate::formula::Formula;
 use crate::map::Batches;
-use crate::record::Record;
+use crate::record::{Doubt, Record};
 use crate::{Bins, Estimate, Run};
 use cablefield_numerics::gamma::{self, Analysis};
 use indexmap::IndexMap;
@@ -71,6 +71,9 @@ impl Layout {
 
     /// How many times longer the chains must be for the first observable to have the `wanted` relative error.
     pub fn shortfall(&self, records: &[&Record], wanted: f64) -> f64 {
+        if Doubt::about(records).is_some_and(Doubt::may_pass) {
+            return f64::INFINITY;
+        }
         let analysis = self.analyse(records, 0).0;
         let error = Estimate::judge(&analysis, self.observables[0].is_event, are_exact(records))
             .0
@@ -124,11 +127,8 @@ impl Layout {
     }
 
     fn run(&self, records: &[&Record], mut warnings: Vec<String>, keep_series: bool) -> Run {
-        let warm_ups = || records.iter().filter_map(|record| record.warming.outcome());
-        let unsettled = warm_ups().find(|warm_up| !warm_up.settled);
-        warnings.extend(unsettled.map(|warm_up| {
-            format!("a chain was still drifting after {} sweeps of warm-up, so no error is given", warm_up.steps)
-        }));
+        let unsettled = Doubt::about(records);
+        warnings.extend(unsettled.map(|doubt| doubt.warning(&self.update)));
         let (mut observables, mut series) = (IndexMap::new(), IndexMap::new());
         for (index, observable) in self.observables.iter().enumerate() {
             let (analysis, bins) = self.analyse(records, index);
@@ -157,7 +157,12 @@ impl Layout {
             seed: self.seed,
             update: if are_exact(records) { "exact" } else { &self.update }.to_string(),
             chains: records.len(),
-            warmup: warm_ups().map(|warm_up| warm_up.steps).max().unwrap_or(0),
+            warmup: records
+                .iter()
+                .filter(|record| record.warming.is_over())
+                .map(|record| record.warming.steps)
+                .max()
+                .unwrap_or(0),
             sweeps: common_sweeps(records),
             warnings,
             observables,

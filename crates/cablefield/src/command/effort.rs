@@ -7,6 +7,9 @@ use indicatif::{ProgressBar, ProgressFinish};
 use std::sync::Arc;
 use std::time::Duration;
 
+pub(super) const UPDATE_HELP: &str =
+    "auto; clusters, the paper's algorithm alone; wolff; or tempering, which goes between competing phases";
+
 /// How long to run, and with what.
 #[derive(Args)]
 #[command(next_help_heading = "Running, until the first limit is reached")]
@@ -26,8 +29,7 @@ pub(super) struct Effort {
     /// The number of chains, which start cold and hot in turn
     #[arg(long, value_name = "K", default_value = "2")]
     chains: usize,
-    /// auto; clusters, the paper's algorithm alone; or wolff
-    #[arg(long, default_value = "auto")]
+    #[arg(long, default_value = "auto", help = UPDATE_HELP)]
     update: Update,
 }
 

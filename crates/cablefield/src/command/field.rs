@@ -1,11 +1,12 @@
 //! The one field that `sample` and `explore` are about: drawn or loaded, and perhaps saved.
 
 use super::about::{about, introduce};
+use super::effort::UPDATE_HELP;
 use super::input::{GRAPH_HELP, Reading, check_apart};
 use super::model::ModelOptions;
 use super::printer::Printer;
 use super::{Common, values};
-use crate::{Field, Graph, Model, ModelSpec, Result, Sample};
+use crate::{ChainOptions, Field, Graph, Model, ModelSpec, Result, Sample, Update};
 use cablefield_explore::saved;
 use cablefield_numerics::ensure;
 use clap::Args;
@@ -24,8 +25,13 @@ pub(super) struct OneField {
     /// The inverse temperature: an edge lasts its length over beta
     #[arg(long, default_value = "1", value_parser = values::number)]
     beta: f64,
+    /// Sweeps of a Markov chain before the field; unless given, as many as it takes to forget the start
+    #[arg(long, value_name = "N", value_parser = values::count)]
+    warmup: Option<u64>,
+    #[arg(long, default_value = "auto", help = UPDATE_HELP)]
+    update: Update,
     /// Go on with a saved field, which brings its model and its graph
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["graph", "beta", "Reading"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["graph", "beta", "warmup", "update", "Reading"])]
     field: Option<PathBuf>,
     /// Save the field as .npz, with all that it has revealed
     #[arg(long, value_name = "FILE")]
@@ -40,6 +46,7 @@ pub(super) struct Source {
     /// The seed of what this command draws: the field, unless it is loaded, and a resampled one.
     pub seed: u64,
     loaded: Option<Field>,
+    chain: ChainOptions,
     /// What a saved field says of itself: its seed, and the name of its graph.
     notes: Value,
 }
@@ -61,7 +68,8 @@ impl OneField {
         let graph = reading.open(name, &outputs)?;
         let seed = common.seed();
         let notes = json!({"seed": seed, "graph": name, "generated": !Path::new(name).exists()});
-        Ok(Source { model: spec.on(&graph)?.into(), graph, seed, loaded: None, notes })
+        let chain = ChainOptions { update: self.update, warmup: self.warmup, ..ChainOptions::default() };
+        Ok(Source { model: spec.on(&graph)?.into(), graph, seed, loaded: None, chain, notes })
     }
 
     /// Saves the field, if that was asked for. It comes last, since pictures and tables ask questions too.
@@ -86,7 +94,14 @@ impl Source {
             given.model
         );
         let seed = common.seed.or(notes["seed"].as_u64()).unwrap_or_else(|| common.seed());
-        Ok(Self { model: field.model().clone(), graph: field.graph().clone(), seed, loaded: Some(field), notes })
+        Ok(Self {
+            model: field.model().clone(),
+            graph: field.graph().clone(),
+            seed,
+            loaded: Some(field),
+            chain: ChainOptions::default(),
+            notes,
+        })
     }
 
     /// Tells a reader of the field, and returns the same for a line of JSON.
@@ -100,7 +115,7 @@ impl Source {
     pub fn field(&self) -> Result<Field> {
         match &self.loaded {
             Some(field) => Ok(field.clone()),
-            None => self.model.sample(self.seed),
+            None => self.model.sample_with(self.seed, &self.chain),
         }
     }
 }

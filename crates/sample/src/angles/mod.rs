@@ -1,34 +1,48 @@
 //! The models of angles, with weight Π w(θ_x − θ_y). For the Villain model w is p_t, the heat kernel of the circle at
 //! t = ℓ/β.
 
-mod chain;
-mod sectors;
-mod spin_wave;
+mod spins;
 
 use crate::kind::NO_COMPLEMENT;
+use crate::markov::{self, Moves, Recipe, add};
 use crate::model::check_scalar;
 use crate::sweep::Sweep;
+use crate::updates::{AimedReflections, ColdMoves, Lift, Reflection, RightAngles, SpinWave, Wolff};
 use crate::{Bridges, Chain, Kind, Model, ModelSpec, Start, Update};
 use cablefield_bridge::{Bonds, Weight, to_angle};
 use cablefield_graph::Graph;
 use cablefield_numerics::{Bits, Key, Result, invalid};
-use chain::{AngleChain, Angles};
-pub use spin_wave::rises;
+pub(crate) use spins::Angles;
 use std::f64::consts::PI;
 use std::sync::{Arc, OnceLock};
 
 /// What the models of angles have in common.
 #[derive(Clone)]
-struct Rule {
+struct AngleLaw {
     graph: Graph,
     beta: f64,
     weight: Weight,
     bonds: Arc<OnceLock<Bonds>>,
+    cold_moves: ColdMoves,
 }
 
-impl Rule {
+impl AngleLaw {
     fn new(graph: &Graph, beta: f64, weight: Weight) -> Self {
-        Self { graph: graph.clone(), beta, weight, bonds: Arc::default() }
+        let cold_moves = ColdMoves::new(graph, Kind::Angles, beta);
+        Self { graph: graph.clone(), beta, weight, bonds: Arc::default(), cold_moves }
+    }
+
+    /// The moves of an update, if the default is two reflections at right angles and then `more`.
+    fn moves(&self, update: Update, more: impl FnOnce(&mut Moves<Angles>) -> Result<()>) -> Result<Moves<Angles>> {
+        Ok(match update {
+            Update::Clusters => vec![Box::new(Reflection)],
+            Update::Wolff => vec![Box::new(Wolff::default())],
+            Update::Auto | Update::Tempering => {
+                let mut moves: Moves<Angles> = vec![Box::new(RightAngles { count: 2, span_the_space: true })];
+                more(&mut moves)?;
+                moves
+            }
+        })
     }
 
     fn bonds(&self) -> &Bonds {
@@ -41,7 +55,7 @@ impl Rule {
     }
 }
 
-impl std::fmt::Debug for Rule {
+impl std::fmt::Debug for AngleLaw {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(out, "{:?} at beta {} on {:?}", self.weight, self.beta, self.graph)
     }
@@ -49,7 +63,7 @@ impl std::fmt::Debug for Rule {
 
 /// The Villain model on a graph. Components with no boundary are free.
 #[derive(Clone, Debug)]
-pub struct Villain(Rule);
+pub struct Villain(AngleLaw);
 
 impl Villain {
     /// The model at inverse temperature `beta`. On the square lattice it is critical near 0.752.
@@ -59,7 +73,7 @@ impl Villain {
     }
 
     fn on_any_lengths(graph: &Graph, beta: f64) -> Self {
-        Self(Rule::new(graph, beta, Weight::VILLAIN))
+        Self(AngleLaw::new(graph, beta, Weight::VILLAIN))
     }
 }
 
@@ -101,7 +115,33 @@ impl Model for Villain {
     }
 
     fn chain(&self, start: Start, update: Update) -> Result<Box<dyn Chain>> {
-        Ok(Box::new(AngleChain::new(&self.0, start, update, true)?))
+        markov::chain(self, start, update)
+    }
+
+    fn may_have_rival_phases(&self) -> bool {
+        false
+    }
+}
+
+impl Recipe for Villain {
+    type Spins = Angles;
+
+    fn spins<'a>(&self, start: Start<'a>) -> Result<(Angles, &'a [u8])> {
+        Angles::start(&self.0, start)
+    }
+
+    fn moves(&self, update: Update) -> Result<Moves<Angles>> {
+        let AngleLaw { graph, beta, cold_moves, .. } = &self.0;
+        self.0.moves(update, |moves| {
+            add(moves, cold_moves.boundary_reflection());
+            add(moves, cold_moves.windings(Lift::Bridges)?);
+            add(moves, SpinWave::if_useful(graph, *beta)?);
+            Ok(())
+        })
+    }
+
+    fn at_beta(&self, beta: f64) -> Self {
+        Self::on_any_lengths(&self.0.graph, beta)
     }
 }
 
@@ -117,7 +157,7 @@ impl Model for Villain {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Rotors {
-    rule: Rule,
+    law: AngleLaw,
     is_xy: bool,
 }
 
@@ -130,7 +170,7 @@ impl Rotors {
     /// The model with this weight.
     pub fn weighted(graph: &Graph, beta: f64, weight: Weight) -> Result<Self> {
         check_scalar(graph, beta)?;
-        Ok(Self { rule: Rule::new(graph, beta, weight), is_xy: false })
+        Ok(Self { law: AngleLaw::new(graph, beta, weight), is_xy: false })
     }
 }
 
@@ -145,11 +185,11 @@ impl Model for Rotors {
     }
 
     fn graph(&self) -> &Graph {
-        &self.rule.graph
+        &self.law.graph
     }
 
     fn beta(&self) -> f64 {
-        self.rule.beta
+        self.law.beta
     }
 
     fn kind(&self) -> Kind {
@@ -157,8 +197,8 @@ impl Model for Rotors {
     }
 
     fn spec(&self) -> Option<ModelSpec> {
-        let weight = if self.is_xy { None } else { Some(self.rule.weight.table()?.to_vec()) };
-        Some(ModelSpec { weight, ..ModelSpec::new(self.name(), self.rule.beta) })
+        let weight = if self.is_xy { None } else { Some(self.law.weight.table()?.to_vec()) };
+        Some(ModelSpec { weight, ..ModelSpec::new(self.name(), self.law.beta) })
     }
 
     fn shared(&self) -> Arc<dyn Model> {
@@ -170,27 +210,55 @@ impl Model for Rotors {
     }
 
     fn bridges(&self) -> Bridges {
-        Bridges::Bonds(Some(self.rule.weight.clone()))
+        Bridges::Bonds(Some(self.law.weight.clone()))
     }
 
     fn parameters(&self) -> u64 {
         (1..=16)
             .fold(Key::new(0), |key, k| {
-                key.with((self.rule.weight.ratio(1.0, PI * f64::from(k) / 16.0, 0.0) as f32).to_bits().into())
+                key.with((self.law.weight.ratio(1.0, PI * f64::from(k) / 16.0, 0.0) as f32).to_bits().into())
             })
             .bits(0)
     }
 
     fn chain(&self, start: Start, update: Update) -> Result<Box<dyn Chain>> {
-        Ok(Box::new(AngleChain::new(&self.rule, start, update, false)?))
+        markov::chain(self, start, update)
+    }
+
+    fn may_have_rival_phases(&self) -> bool {
+        !self.law.weight.is_xy()
+    }
+}
+
+impl Recipe for Rotors {
+    type Spins = Angles;
+
+    fn spins<'a>(&self, start: Start<'a>) -> Result<(Angles, &'a [u8])> {
+        Angles::start(&self.law, start)
+    }
+
+    fn moves(&self, update: Update) -> Result<Moves<Angles>> {
+        let AngleLaw { graph, beta, weight, cold_moves, .. } = &self.law;
+        self.law.moves(update, |moves| {
+            add(moves, AimedReflections::if_useful(graph, *beta, 1));
+            add(moves, cold_moves.boundary_reflection());
+            add(moves, cold_moves.windings(Lift::ShortestArcs(weight.clone()))?);
+            add(moves, cold_moves.block_turns());
+            Ok(())
+        })
+    }
+
+    fn at_beta(&self, beta: f64) -> Self {
+        Self { law: AngleLaw::new(&self.law.graph, beta, self.law.weight.clone()), is_xy: self.is_xy }
     }
 }
 
 /// Draws which edges are open for the half circles around `axis`.
 pub(crate) fn open_bonds(graph: &Graph, beta: f64, weight: &Weight, values: &[f64], axis: f64, key: Key) -> Bits {
-    let rule = Rule { bonds: Arc::new(Bonds::new(weight, beta).into()), ..Rule::new(graph, beta, weight.clone()) };
-    let (mut spins, mut sweep) =
-        (Angles { rule, angles: values.iter().copied().map(to_angle).collect() }, Sweep::new(graph));
+    let law =
+        AngleLaw { bonds: Arc::new(Bonds::new(weight, beta).into()), ..AngleLaw::new(graph, beta, weight.clone()) };
+    let mut spins = Angles::new(&law, values.iter().copied().map(to_angle).collect());
+    let mut sweep = Sweep::new(graph);
     sweep.bond(&mut spins, &to_angle(2.0 * axis + PI), key);
     sweep.open
 }

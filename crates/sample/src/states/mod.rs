@@ -1,17 +1,19 @@
 //! The models of states: the vertex law ∝ Π μ(σ_x) Π p_t(σ_x, σ_y) of a reversible Markov chain that runs along the
 //! cables, where p_t(i, j) = exp(tQ)ᵢⱼ/μⱼ.
 
-mod chain;
+mod spins;
 mod tables;
 
+use crate::markov::{self, Moves, Recipe};
 use crate::model::check_scalar;
+use crate::updates::{HeatBath, StatePairs};
 use crate::{Bridges, Chain, Kind, Model, ModelSpec, Start, Update};
 use cablefield_bridge::Generator;
 use cablefield_graph::{Graph, Held};
 use cablefield_numerics::{Key, Result, ensure, invalid};
-use chain::StateChain;
+pub(crate) use spins::States;
 use std::sync::{Arc, OnceLock};
-use tables::Tables;
+pub(crate) use tables::{Tables, sum_over};
 
 /// A model whose spins are the states of a Markov chain.
 ///
@@ -165,8 +167,31 @@ impl Model for Jumps {
     }
 
     fn chain(&self, start: Start, update: Update) -> Result<Box<dyn Chain>> {
-        ensure!(update != Update::Wolff, "states have no mirrors, so there is no update 'wolff': use auto or clusters");
+        markov::chain(self, start, update)
+    }
+}
+
+impl Recipe for Jumps {
+    type Spins = States;
+
+    fn spins<'a>(&self, start: Start<'a>) -> Result<(States, &'a [u8])> {
         let tables = self.tables.get_or_init(|| Tables::new(self).map(Arc::new)).clone()?;
-        Ok(Box::new(StateChain::new(self, tables, start, update)?))
+        Ok((States::start(self, tables, start)?, &[]))
+    }
+
+    fn moves(&self, update: Update) -> Result<Moves<States>> {
+        match update {
+            Update::Auto | Update::Tempering => {
+                Ok(vec![Box::new(HeatBath), Box::new(StatePairs::new(&self.graph, true))])
+            }
+            Update::Clusters => Ok(vec![Box::new(StatePairs::new(&self.graph, false))]),
+            Update::Wolff => {
+                Err(invalid!("states have no mirrors, so there is no update 'wolff': use auto or clusters"))
+            }
+        }
+    }
+
+    fn at_beta(&self, beta: f64) -> Self {
+        Self { beta, tables: Arc::default(), ..self.clone() }
     }
 }

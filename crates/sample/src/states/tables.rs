@@ -6,7 +6,7 @@ use cablefield_numerics::{Result, ensure, memory};
 use std::collections::HashMap;
 
 /// The weights of the edges, and each vertex's neighbours.
-pub(super) struct Tables {
+pub(crate) struct Tables {
     pub count: usize,
     pub log_law: Vec<f64>,
     /// ln p_t(i, j) for each distinct length, by rows.
@@ -109,7 +109,7 @@ impl Tables {
 
 /// `first` plus a term for each neighbour. The usual degrees get no loop.
 #[inline(always)]
-pub(super) fn sum_over(neighbours: &[[u32; 2]], first: f64, term: impl Fn(&[u32; 2]) -> f64) -> f64 {
+pub(crate) fn sum_over(neighbours: &[[u32; 2]], first: f64, term: impl Fn(&[u32; 2]) -> f64) -> f64 {
     match neighbours {
         [a, b, c, d] => (first + term(a) + term(b)) + (term(c) + term(d)),
         [a, b, c, d, e, f] => (first + term(a) + term(b)) + (term(c) + term(d)) + (term(e) + term(f)),

@@ -1,7 +1,9 @@
 //! The bonds between unit vectors. With a and b their projections on the mirror's normal, and q the square of the chord
 //! between them, the mirror turns q into q + 4ab. An edge is closed with probability w(q + 4ab)/w(q), if that is below 1.
 
-use cablefield_bridge::{Sphere, SpinSpace, dot};
+use crate::Kind;
+use cablefield_bridge::{Sphere, SpinSpace, chord_squared, dot};
+use cablefield_graph::Graph;
 use std::f64::consts::PI;
 use std::sync::Arc;
 
@@ -15,6 +17,25 @@ pub(super) enum Coupling {
 }
 
 impl Coupling {
+    pub fn on_sphere(sphere: Sphere, graph: &Graph, beta: f64) -> Self {
+        let lengths = graph.lengths();
+        let is_even = lengths.min == lengths.max && graph.edge_count() >= 64;
+        Self::Sphere(sphere, is_even.then(|| KernelTable::new(sphere, lengths.min / beta)))
+    }
+
+    pub fn kind(&self, width: usize) -> Kind {
+        Kind::Vectors { width, isotropic: !matches!(self, Self::Own(_)) }
+    }
+
+    /// ln w on an edge of duration `t`, up to a term that depends on `t` alone.
+    pub fn log_weight(&self, [a, b]: [&[f64]; 2], t: f64) -> f64 {
+        match self {
+            Self::Dot => -chord_squared(a, b) / (2.0 * t),
+            Self::Sphere(sphere, _) => sphere.log_kernel_at_chord(t, chord_squared(a, b)),
+            Self::Own(space) => space.log_kernel(t, a, b),
+        }
+    }
+
     /// Whether an edge of duration `t` is open, given its uniform number.
     pub fn is_open(&self, [a, b]: [&[f64]; 2], normal: &[f64], t: f64, u: f64) -> bool {
         let product = dot(a, normal) * dot(b, normal);

@@ -1,22 +1,28 @@
 //! The models of unit vectors: O(n), with weight exp(σ·σ′/t), and those whose weight is a heat kernel.
 
 mod bonds;
-mod chain;
+mod spins;
+mod turns;
 
 use crate::kind::NO_COMPLEMENT;
+use crate::markov::{self, Moves, Recipe, add};
 use crate::model::check_beta;
 use crate::sweep::Sweep;
+use crate::updates::{AimedReflections, ColdMoves, Lift, Reflection, RightAngles, Wolff};
 use crate::{Bridges, Chain, Kind, Model, ModelSpec, Start, Update};
-use bonds::{Coupling, KernelTable};
-use cablefield_bridge::{Sphere, SpinSpace, dot};
+use bonds::Coupling;
+use cablefield_bridge::{Sphere, SpinSpace, Weight, dot};
 use cablefield_graph::{Graph, Held};
 use cablefield_numerics::{Bits, Key, Result, ensure, invalid};
-use chain::{Components, VectorChain};
+pub(crate) use spins::UnitVectors;
 use std::f64::consts::PI;
 use std::sync::Arc;
 
 /// The most components of an O(n) spin.
 const MOST_COMPONENTS: usize = 1024;
+
+/// A sweep of the default update has a mirror for each component, up to this many.
+const MOST_MIRRORS: usize = 8;
 
 /// A model whose spins are unit vectors. A boundary value is an angle from the first axis towards the second.
 ///
@@ -34,6 +40,7 @@ pub struct Vectors {
     beta: f64,
     width: usize,
     coupling: Coupling,
+    cold_moves: ColdMoves,
 }
 
 impl Vectors {
@@ -51,11 +58,9 @@ impl Vectors {
 
     /// Heat-kernel spins with `n` components: on S² for 3, and on S³ for 4.
     pub fn sphere(graph: &Graph, beta: f64, n: usize) -> Result<Self> {
-        let (sphere, lengths) = (Sphere::new(n)?, graph.lengths());
+        let sphere = Sphere::new(n)?;
         check_beta(graph, beta)?;
-        let is_even = lengths.min == lengths.max && graph.edge_count() >= 64;
-        let table = is_even.then(|| KernelTable::new(sphere, lengths.min / beta));
-        Self::checked(graph, beta, n, Coupling::Sphere(sphere, table))
+        Self::checked(graph, beta, n, Coupling::on_sphere(sphere, graph, beta))
     }
 
     /// Heat-kernel spins in a space of your own.
@@ -74,7 +79,12 @@ impl Vectors {
                 graph.label(vertex)
             );
         }
-        Ok(Self { graph: graph.clone(), beta, width, coupling })
+        Ok(Self::unchecked(graph, beta, width, coupling))
+    }
+
+    fn unchecked(graph: &Graph, beta: f64, width: usize, coupling: Coupling) -> Self {
+        let cold_moves = ColdMoves::new(graph, coupling.kind(width), beta);
+        Self { graph: graph.clone(), beta, width, coupling, cold_moves }
     }
 }
 
@@ -110,7 +120,7 @@ impl Model for Vectors {
     }
 
     fn kind(&self) -> Kind {
-        Kind::Vectors { width: self.width, isotropic: !matches!(self.coupling, Coupling::Own(_)) }
+        self.coupling.kind(self.width)
     }
 
     fn spec(&self) -> Option<ModelSpec> {
@@ -131,7 +141,7 @@ impl Model for Vectors {
             Coupling::Sphere(sphere, _) => Coupling::Sphere(*sphere, None),
             own @ Coupling::Own(_) => own.clone(),
         };
-        Ok(Arc::new(Self { graph: complement.clone(), coupling, ..self.clone() }))
+        Ok(Arc::new(Self::unchecked(complement, self.beta, self.width, coupling)))
     }
 
     fn bridges(&self) -> Bridges {
@@ -143,7 +153,49 @@ impl Model for Vectors {
     }
 
     fn chain(&self, start: Start, update: Update) -> Result<Box<dyn Chain>> {
-        Ok(Box::new(VectorChain::new(self, start, update)?))
+        markov::chain(self, start, update)
+    }
+
+    fn may_have_rival_phases(&self) -> bool {
+        matches!(self.coupling, Coupling::Own(_))
+    }
+}
+
+impl Recipe for Vectors {
+    type Spins = UnitVectors;
+
+    fn spins<'a>(&self, start: Start<'a>) -> Result<(UnitVectors, &'a [u8])> {
+        UnitVectors::start(self, start)
+    }
+
+    fn moves(&self, update: Update) -> Result<Moves<UnitVectors>> {
+        match update {
+            Update::Clusters => return Ok(vec![Box::new(Reflection)]),
+            Update::Wolff => return Ok(vec![Box::new(Wolff::default())]),
+            Update::Auto | Update::Tempering => {}
+        }
+        let count = self.width.min(MOST_MIRRORS);
+        let span_the_space = count == self.width && !matches!(self.coupling, Coupling::Own(_));
+        let mut moves: Moves<UnitVectors> = vec![Box::new(RightAngles { count, span_the_space })];
+        if self.width == 1 {
+            add(&mut moves, self.cold_moves.site_flips());
+        } else {
+            add(&mut moves, AimedReflections::if_useful(&self.graph, self.beta, count - 1));
+            add(&mut moves, self.cold_moves.boundary_reflection());
+            if self.width == 2 && matches!(self.coupling, Coupling::Dot) {
+                add(&mut moves, self.cold_moves.windings(Lift::ShortestArcs(Weight::XY))?);
+            }
+            add(&mut moves, self.cold_moves.block_turns());
+        }
+        Ok(moves)
+    }
+
+    fn at_beta(&self, beta: f64) -> Self {
+        let coupling = match &self.coupling {
+            &Coupling::Sphere(sphere, _) => Coupling::on_sphere(sphere, &self.graph, beta),
+            other => other.clone(),
+        };
+        Self::unchecked(&self.graph, beta, self.width, coupling)
     }
 }
 
@@ -151,9 +203,9 @@ impl Model for Vectors {
 pub(crate) fn open_bonds(graph: &Graph, beta: f64, spins: &[f64], axis: f64, key: Key) -> Bits {
     // Only the first two components count.
     let stride = spins.len() / graph.vertex_count();
-    let model = Vectors { graph: graph.clone(), beta, width: stride.min(2), coupling: Coupling::Dot };
+    let model = Vectors::unchecked(graph, beta, stride.min(2), Coupling::Dot);
     let parts = (0..model.width).map(|part| spins[part..].iter().step_by(stride).copied().collect()).collect();
     let (normal, mut sweep) = (model.bridges().at_angle(model.width, axis), Sweep::new(graph));
-    sweep.bond(&mut Components::new(&model, parts), &normal, key);
+    sweep.bond(&mut UnitVectors::new(&model, parts), &normal, key);
     sweep.open
 }

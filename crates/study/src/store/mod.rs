@@ -172,12 +172,12 @@ impl Shelf<'_> {
         self.folder.join(CHAINS).join(format!("{}_{chain}.npz", self.definition.name()))
     }
 
-    /// The record and the state of a chain, if it has been saved.
-    pub fn load(&self, chain: usize) -> Result<Option<(Record, Vec<u8>)>> {
+    /// The record and the saved party of a chain, if it has been saved.
+    pub fn load(&self, chain: usize) -> Result<Option<(Record, Vec<Vec<u8>>)>> {
         read(&self.path(chain), |file| {
-            let (record, state) = chain_file::decode(file, self.definition)?;
+            let (record, party) = chain_file::decode(file, self.definition)?;
             ensure!(record.chain == chain, "it holds chain {}, and is named for chain {chain}", record.chain);
-            Ok((record, state))
+            Ok((record, party))
         })
     }
 
@@ -198,12 +198,12 @@ impl Shelf<'_> {
     }
 
     /// Saves a chain, unless another job has taken it as far.
-    pub fn save(&self, record: &Record, state: &[u8]) -> Result<()> {
+    pub fn save(&self, record: &Record, party: &[Vec<u8>]) -> Result<()> {
         let path = self.path(record.chain);
         if self.header(record.chain)?.is_some_and(|stored| stored.warmup + stored.sweeps >= record.steps()) {
             return Ok(());
         }
-        replace_file(&path, |out| out.write_all(&chain_file::encode(self.definition, record, state)?))
+        replace_file(&path, |out| out.write_all(&chain_file::encode(self.definition, record, party)?))
             .map_err(|error| Error::Io(format!("{error}. The earlier checkpoints are intact, and can be resumed")))
     }
 }

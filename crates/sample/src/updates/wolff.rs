@@ -3,7 +3,8 @@
 //! A cluster grows edge by edge until it has cost as much as the bonds of a sweep. Those then decide all the edges that
 //! it has not looked at.
 
-use crate::sweep::{Spins, Sweep};
+use crate::markov::Move;
+use crate::sweep::{Mirrored, Sweep};
 use cablefield_graph::Vertex;
 use cablefield_numerics::{Bits, Key, Stream, bits};
 
@@ -13,13 +14,13 @@ const TUNING: usize = 32;
 
 #[derive(Default)]
 pub(crate) struct Wolff {
-    pub clusters_a_sweep: Vec<u32>,
+    clusters_a_sweep: Vec<u32>,
     members: Vec<Vertex>,
     is_member: Bits,
 }
 
-impl Wolff {
-    pub fn sweep(&mut self, spins: &mut impl Spins, sweep: &mut Sweep, key: Key) {
+impl<S: Mirrored> Move<S> for Wolff {
+    fn apply(&mut self, spins: &mut S, sweep: &mut Sweep, key: Key) {
         let vertices = spins.graph().vertex_count();
         if self.is_member.words().is_empty() {
             self.is_member = Bits::new(vertices);
@@ -28,26 +29,43 @@ impl Wolff {
         if self.clusters_a_sweep.len() < TUNING {
             let (mut clusters, mut visited) = (0, 0);
             while visited < vertices {
-                (clusters, visited) = (clusters + 1, visited + self.reflect_one(spins, sweep, &mut rng));
+                visited += self.reflect_one(spins, sweep, &mut rng);
+                clusters += 1;
             }
             self.clusters_a_sweep.push(clusters);
         } else {
-            for _ in
-                0..self.clusters_a_sweep[TUNING / 2..].iter().map(|&count| count as usize).sum::<usize>() / (TUNING / 2)
-            {
+            let later_half = &self.clusters_a_sweep[TUNING / 2..];
+            let clusters = later_half.iter().map(|&count| count as usize).sum::<usize>() / later_half.len();
+            for _ in 0..clusters {
                 self.reflect_one(spins, sweep, &mut rng);
             }
         }
     }
 
+    fn tuning(&self) -> &[u32] {
+        &self.clusters_a_sweep
+    }
+
+    fn restore(&mut self, tuning: &[u32]) {
+        self.clusters_a_sweep = tuning.to_vec();
+    }
+}
+
+impl Wolff {
     /// Returns the number of vertices visited.
-    fn reflect_one(&mut self, spins: &mut impl Spins, sweep: &mut Sweep, rng: &mut Stream) -> usize {
-        let (graph, mirror, seed) = (spins.graph(), spins.mirror(None, rng), rng.below(spins.graph().vertex_count()));
+    fn reflect_one(&mut self, spins: &mut impl Mirrored, sweep: &mut Sweep, rng: &mut Stream) -> usize {
+        let graph = spins.graph();
+        let mirror = spins.uniform_mirror(&[], rng);
+        let seed = rng.below(graph.vertex_count());
         self.members.clear();
         self.members.push(seed);
         self.is_member.insert(seed);
-        let (mut grown, large) = (0, 8 + graph.vertex_count() / if spins.has_screen() { 128 } else { 2 });
-        while let Some(&vertex) = self.members.get(grown).filter(|&&vertex| !graph.boundary_mask().contains(vertex)) {
+        let large = 8 + graph.vertex_count() / if spins.has_screen() { 128 } else { 2 };
+        let mut grown = 0;
+        while let Some(&vertex) = self.members.get(grown) {
+            if graph.boundary_mask().contains(vertex) {
+                break;
+            }
             if self.members.len() > large {
                 return self.finish_at_once(spins, sweep, &mirror, grown, Key::new(rng.bits()));
             }
@@ -70,7 +88,7 @@ impl Wolff {
     }
 
     /// Completes and reflects a cluster, of whose members the first `grown` have had their edges decided.
-    fn finish_at_once<S: Spins>(
+    fn finish_at_once<S: Mirrored>(
         &mut self,
         spins: &mut S,
         sweep: &mut Sweep,

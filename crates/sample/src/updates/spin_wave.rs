@@ -4,22 +4,21 @@
 //! exp(−β Σ (ρ_e + δ_head − δ_tail)²/2ℓ), so δ is a free field plus the potential of the charges div(ρ/ℓ). One solve
 //! draws it, exactly, at any temperature.
 
-use super::Rule;
-use super::sectors::Sectors;
-use cablefield_bridge::{Angle, lift_heads, radians, to_angle};
+use super::Planar;
+use crate::angles::Angles;
+use crate::markov::{Move, Spins};
+use crate::sweep::Sweep;
+use cablefield_bridge::{Angle, lift_heads, radians};
 use cablefield_graph::{BLOCK, Gathered, Graph, Noise};
 use cablefield_numerics::{Key, Result, bits, memory, threads, vectorized};
 
-pub(super) struct SpinWaves {
+pub(crate) struct SpinWave {
     /// One sweep in this many has the step.
     period: u32,
-    /// The number of sweeps since the last step.
-    pub phase: u32,
     turns: Vec<f64>,
-    pub sectors: Option<Sectors>,
 }
 
-impl SpinWaves {
+impl SpinWave {
     /// The step with its period, unless all edges are so long that reflections decorrelate a field at once.
     pub fn if_useful(graph: &Graph, beta: f64) -> Result<Option<Self>> {
         let shortest = graph.lengths().min / beta;
@@ -30,36 +29,31 @@ impl SpinWaves {
         // Reflections alone take about 1/t sweeps to move the stiffest edge, and a solve costs work/10 sweeps.
         let period =
             if shortest > 1.0 { 8.0 * laplacian.work() / 10.0 } else { (shortest * laplacian.work() / 10.0).ceil() };
-        let turns = memory::zeros(graph.vertex_count());
-        Ok(Some(Self { period: (period as u32).clamp(1, 16), phase: 0, turns, sectors: Sectors::if_needed(graph) }))
+        Ok(Some(Self { period: (period as u32).clamp(1, 16), turns: memory::zeros(graph.vertex_count()) }))
     }
+}
 
-    pub fn redraw_if_due(&mut self, model: &Rule, angles: &mut [Angle], key: Key) {
-        self.phase = (self.phase + 1) % self.period;
-        let Some(laplacian) = model.graph.laplacian().ok().filter(|_| self.phase == 0) else {
+impl Move<Angles> for SpinWave {
+    fn apply(&mut self, spins: &mut Angles, _: &mut Sweep, key: Key) {
+        spins.sweeps_since_wave = (spins.sweeps_since_wave + 1) % self.period;
+        if spins.sweeps_since_wave != 0 {
             return;
-        };
-        let (graph, noise) = (&model.graph, Noise { scale: model.beta.sqrt().recip(), key: key.named("noise") });
-        self.turns.fill(0.0);
-        if let Some(sectors) = &self.sectors {
-            laplacian.colour(&mut self.turns, noise);
-            let relaxation =
-                sectors.relax(graph, laplacian, model.beta, rises(graph, model.beta, angles, key), key.named("sector"));
-            self.turns.iter_mut().zip(relaxation).for_each(|(turn, relaxation)| *turn += relaxation);
-        } else {
-            let (mut room, mut flow) = (Gathered::default(), [0.0; BLOCK]);
-            vectorized!(_ => for block in 0..graph.block_count() {
-                block_rises(graph, model.beta, angles, block, key, &mut room, &mut flow);
-                if graph.lattice().is_none() {
-                    flow.iter_mut().zip(graph.lengths_of(block)).for_each(|(flow, length)| *flow /= length);
-                }
-                graph.add_divergence(block, &flow, &mut self.turns);
-            });
-            laplacian.solve(&mut self.turns, Some(noise));
         }
-        vectorized!(_ => for (angle, &turn) in angles.iter_mut().zip(&self.turns) {
-            *angle = angle.wrapping_add(to_angle(turn));
+        let (graph, beta, key) = (spins.graph(), spins.beta(), key.named("spin wave"));
+        let Ok(laplacian) = graph.laplacian() else { return };
+        let angles = spins.angles();
+        self.turns.fill(0.0);
+        let mut room = Gathered::default();
+        let mut flow = [0.0; BLOCK];
+        vectorized!(_ => for block in 0..graph.block_count() {
+            block_rises(graph, beta, &angles, block, key, &mut room, &mut flow);
+            if graph.lattice().is_none() {
+                flow.iter_mut().zip(graph.lengths_of(block)).for_each(|(flow, length)| *flow /= length);
+            }
+            graph.add_divergence(block, &flow, &mut self.turns);
         });
+        laplacian.solve(&mut self.turns, Some(Noise { scale: beta.sqrt().recip(), key: key.named("noise") }));
+        spins.turn_each(&self.turns);
     }
 }
 

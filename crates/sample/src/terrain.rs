@@ -1,0 +1,73 @@
+//! What about a graph and its boundary makes a chain slow. The default update and the warm-up both go by it.
+
+use crate::Kind;
+use cablefield_bridge::{Spin, chord_squared};
+use cablefield_graph::{Graph, Held, Vertex};
+use std::f64::consts::PI;
+
+/// A mirror refreshes an edge of duration t if it passes within √t of its spins. In a cloud of spins of width W that
+/// happens once in W/√t mirrors, which is too seldom if W² is more than this many times t.
+const WIDEST_CLOUD: f64 = 25.0;
+
+/// How far the values of a boundary are from being all the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Twist {
+    /// They are all the same, or there are none.
+    None,
+    /// They are within a quarter turn of the first, so one winding sector has the least energy by far.
+    Mild,
+    /// Sectors, vortices or interfaces may compete.
+    Strong,
+}
+
+/// The values of the boundary, as unit vectors. Those of different states are at right angles.
+pub(crate) fn boundary_directions(graph: &Graph, kind: Kind) -> impl Iterator<Item = (Vertex, Spin)> {
+    graph.given_boundary().zip(graph.boundary()).map(move |((vertex, held), &(_, value))| {
+        let mut direction = match (held, kind) {
+            (Held::Spin(spin), _) => Spin::from_slice(&spin),
+            (_, Kind::States { .. }) => kind.states().map(|state| f64::from(state == value)).collect(),
+            _ => Spin::from_slice(&[value.cos(), value.sin()]),
+        };
+        direction.resize(direction.len().max(kind.width()), 0.0);
+        (vertex, direction)
+    })
+}
+
+impl Twist {
+    pub fn of(graph: &Graph, kind: Kind) -> Self {
+        let boundary = graph.boundary();
+        if kind.width() == 1 && boundary.iter().all(|entry| entry.1 == boundary[0].1) {
+            return Self::None;
+        }
+        let mut directions = boundary_directions(graph, kind).map(|entry| entry.1);
+        let Some(first) = directions.next() else { return Self::None };
+        match directions.map(|other| chord_squared(&first, &other)).fold(0.0, f64::max) {
+            ..1e-24 => Self::None,
+            ..1.9 => Self::Mild,
+            _ => Self::Strong,
+        }
+    }
+}
+
+/// Whether a graph is made of long strands, along which the spins wander far even in the cold.
+pub(crate) fn is_stringy(graph: &Graph) -> bool {
+    match graph.lattice() {
+        Some(lattice) => lattice.sides().iter().any(|&side| side >= 8 * (graph.vertex_count() / side)),
+        None => (graph.edge_count() as f64) < 1.4 * graph.vertex_count() as f64,
+    }
+}
+
+/// The length below which an edge is too short for mirrors: the spins around it spread far wider than it lets its ends
+/// part. It is `None` if there is no such edge.
+pub(crate) fn short_length(graph: &Graph, beta: f64, twist: Twist) -> Option<f64> {
+    let lengths = graph.lengths();
+    // The squared width of the cloud of spins, as a length.
+    let cloud = match twist {
+        Twist::None if is_stringy(graph) => lengths.total.min(beta),
+        Twist::None => lengths.max.min(beta),
+        // It spans the circle, and the boundary holds most clusters.
+        _ => PI * PI * beta,
+    };
+    let short = cloud / WIDEST_CLOUD;
+    (lengths.min < short && graph.edge_count() > 0).then_some(short)
+}

@@ -1,0 +1,52 @@
+//! The moves that only some graphs and boundaries need. Each is prepared when a chain first asks for it, and all
+//! chains of the model share that.
+
+use super::{BlockTurns, BoundaryReflection, Hierarchy, Lift, Seams, SiteFlips, Windings};
+use crate::Kind;
+use crate::terrain::{Twist, short_length};
+use cablefield_graph::Graph;
+use cablefield_numerics::Result;
+use std::sync::{Arc, OnceLock};
+
+#[derive(Clone)]
+pub(crate) struct ColdMoves(Arc<Shared>);
+
+struct Shared {
+    graph: Graph,
+    kind: Kind,
+    beta: f64,
+    twist: OnceLock<Twist>,
+    seams: OnceLock<Result<Option<Arc<Seams>>>>,
+    blocks: OnceLock<Option<Arc<Hierarchy>>>,
+}
+
+impl ColdMoves {
+    pub fn new(graph: &Graph, kind: Kind, beta: f64) -> Self {
+        let (twist, seams, blocks) = Default::default();
+        Self(Arc::new(Shared { graph: graph.clone(), kind, beta, twist, seams, blocks }))
+    }
+
+    fn twist(&self) -> Twist {
+        *self.0.twist.get_or_init(|| Twist::of(&self.0.graph, self.0.kind))
+    }
+
+    pub fn boundary_reflection(&self) -> Option<BoundaryReflection> {
+        (self.twist() != Twist::None).then_some(BoundaryReflection)
+    }
+
+    pub fn site_flips(&self) -> Option<SiteFlips> {
+        (self.twist() != Twist::None).then(|| SiteFlips::new(&self.0.graph, self.0.beta))
+    }
+
+    pub fn windings(&self, lift: Lift) -> Result<Option<Windings>> {
+        let Shared { graph, beta, seams, .. } = &*self.0;
+        let seams = seams.get_or_init(|| Ok(Seams::if_useful(graph, *beta, self.twist())?.map(Arc::new))).clone()?;
+        Ok(seams.map(|seams| Windings { seams, lift }))
+    }
+
+    pub fn block_turns(&self) -> Option<BlockTurns> {
+        let Shared { graph, beta, blocks, .. } = &*self.0;
+        let build = || short_length(graph, *beta, self.twist()).map(|short| Arc::new(Hierarchy::new(graph, short)));
+        blocks.get_or_init(build).clone().map(BlockTurns)
+    }
+}
