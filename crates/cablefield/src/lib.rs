@@ -25,10 +25,10 @@ pub use cablefield_bridge::{
 };
 pub use cablefield_explore::{Clusters, ConditionalMean, Connection, Field, Growth, Origin, Refinement, Sample, Set};
 pub use cablefield_files::{
-    Opposite, ReadOptions, open, read, read_boundary, read_positions, read_rates, read_weight, write,
+    Crs, Opposite, ReadOptions, TableFormat, open, read, read_boundary, read_positions, read_rates, read_weight, write,
 };
 pub use cablefield_graph::{
-    Cut, Edge, End, Graph, Held, Interval, Labels, Lattice, Lengths, Network, Point, Ruler, Spot, Subset, Vertex,
+    Cut, Edge, End, Graph, Held, Interval, Labels, Lattice, Lengths, Network, Notes, Point, Ruler, Spot, Subset, Vertex,
 };
 pub use cablefield_numerics::memory::Allocator;
 pub use cablefield_numerics::threads::with_threads;

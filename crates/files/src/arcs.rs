@@ -1,14 +1,20 @@
 //! From the arcs that a file lists to a metric graph: opposite arcs are joined, and edges of no length merge their ends.
 
 use crate::Opposite;
+use crate::lookalikes::Lookalikes;
 use crate::opposite::Pairs;
 use crate::text::{counted, quoted};
-use cablefield_graph::{Graph, Labels, Network, Vertex};
-use cablefield_numerics::{Result, ensure, invalid};
+use cablefield_graph::{Graph, Labels, Network, Notes, Vertex};
+use cablefield_numerics::{Error, Result, ensure, invalid, memory};
 use petgraph::unionfind::UnionFind;
+use std::fmt::Write;
 
 /// An edge shorter than this share of the median is left over from rounding.
 const SLIVER: f64 = 1e-9;
+
+const MAX_VERTICES: u64 = 1 << 31;
+/// What a vertex costs, with its label, while the table of labels grows.
+const BYTES_A_VERTEX: f64 = 100.0;
 
 /// What a file says about the direction of an arc.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,7 +49,7 @@ pub struct Arcs {
     /// Where to draw each vertex.
     pub positions: Option<Vec<[f64; 2]>>,
     /// A sentence for each choice made so far.
-    pub notes: Vec<String>,
+    pub notes: Notes,
     pub(crate) ends: Vec<[u32; 2]>,
     pub(crate) lengths: Vec<f64>,
     pub(crate) directions: Vec<Direction>,
@@ -58,6 +64,74 @@ impl Arcs {
         self.directions.push(direction);
     }
 
+    /// Adds the vertices 1 to `count`, which a file has announced.
+    pub(crate) fn number_vertices(&mut self, count: u64) -> Result<()> {
+        if count > MAX_VERTICES {
+            return Err(Error::TooLarge(format!("the file gives {count} vertices, and a network has at most 2^31")));
+        }
+        memory::require(count as f64 * BYTES_A_VERTEX, format_args!("a network of {count} vertices"))?;
+        let mut label = String::new();
+        for number in 1..=count {
+            label.clear();
+            write!(label, "{number}").expect("a string takes any text");
+            self.labels.intern(&label);
+        }
+        Ok(())
+    }
+
+    /// Merges the vertices whose labels are two spellings of one, as `2` and `2.0` are, and warns of labels that only
+    /// look alike, as `Mill` and `mill` do.
+    pub fn unify_spellings(&mut self) {
+        let Lookalikes { same, similar } = Lookalikes::among(&self.labels);
+        let spell = |pair: &[Vertex; 2]| pair.map(|vertex| quoted(self.labels.name(vertex)));
+        if let Some([first, second]) = same.first().map(spell) {
+            self.notes.warn(format!(
+                "merged {} with another that differs only in how an accent is encoded or a whole number is written, \
+                 like {second} with {first}",
+                counted(same.len(), "label")
+            ));
+        }
+        if let Some([first, second]) = similar.first().map(spell) {
+            self.notes.warn(format!(
+                "kept {} of labels apart that differ only in letter case, width or a stray character, like {first} and \
+                 {second}: spell them alike if they are one vertex",
+                counted(similar.len(), "pair")
+            ));
+        }
+        self.merge_vertices(same);
+    }
+
+    /// Makes each pair one vertex, which goes by the earliest label, and tells how many fewer there are.
+    pub(crate) fn merge_vertices(&mut self, pairs: Vec<[Vertex; 2]>) -> usize {
+        if pairs.is_empty() {
+            return 0;
+        }
+        let vertices = self.labels.count();
+        let mut classes = UnionFind::<u32>::new(vertices);
+        for [a, b] in pairs {
+            classes.union(a as u32, b as u32);
+        }
+        let mut number_of_class = vec![None; vertices];
+        let mut firsts = Vec::new();
+        let mut into = Vec::with_capacity(vertices);
+        for (vertex, class) in classes.into_labeling().into_iter().enumerate() {
+            let number = *number_of_class[class as usize].get_or_insert(firsts.len() as u32);
+            if number as usize == firsts.len() {
+                firsts.push(vertex);
+            }
+            into.push(number);
+        }
+        for end in self.ends.iter_mut().flatten() {
+            // An end that is no vertex is left for `check` to report.
+            *end = into.get(*end as usize).copied().unwrap_or(u32::MAX);
+        }
+        self.labels.merge(&into);
+        if let Some(positions) = &mut self.positions {
+            *positions = firsts.iter().filter_map(|&vertex| positions.get(vertex).copied()).collect();
+        }
+        vertices - firsts.len()
+    }
+
     /// The graph. Its edges keep their order and orientation, and of two arcs that are joined the earlier stays.
     ///
     /// Opposite arcs of equal length are joined if they are directed. Those that do not say are joined if all have an
@@ -66,6 +140,11 @@ impl Arcs {
         self.check()?;
         self.join_opposites(opposite)?;
         self.merge_slivers();
+        self.into_graph_as_listed()
+    }
+
+    /// The graph in which each arc is an edge, so that none may have length 0.
+    pub fn into_graph_as_listed(self) -> Result<Graph> {
         let Self { labels, positions, notes, ends, lengths, .. } = self;
         let network = Network { vertices: labels.count(), ends, lengths, labels: Some(labels), positions };
         Graph::from_network_with_notes(network, notes)
@@ -90,30 +169,36 @@ impl Arcs {
 
     fn join_opposites(&mut self, opposite: Option<Opposite>) -> Result<()> {
         let among = |direction| Pairs::among(&self.ends, &self.lengths, |arc| self.directions[arc] == direction);
-        let pairs = match opposite {
-            None => {
-                let (directed, unstated) = (among(Direction::Directed), among(Direction::Unstated));
-                if self.are_listed_both_ways(&unstated)? { directed.and(unstated) } else { directed }
-            }
-            Some(choice) => {
-                let pairs = Pairs::among(&self.ends, &self.lengths, |_| true);
-                if choice == Opposite::Keep {
-                    let kept = counted(pairs.later.len(), "pair");
-                    self.notes.push(format!("kept {kept} of opposite arcs apart, as asked"));
-                    return Ok(());
-                }
-                pairs
-            }
+        let mut is_a_guess = false;
+        let pairs = if opposite.is_some() {
+            Pairs::among(&self.ends, &self.lengths, |_| true)
+        } else {
+            let (directed, unstated) = (among(Direction::Directed), among(Direction::Unstated));
+            is_a_guess = self.are_listed_both_ways(&unstated)?;
+            if is_a_guess { directed.and(unstated) } else { directed }
         };
+        let count = counted(pairs.later.len(), "pair");
+        if opposite == Some(Opposite::Keep) {
+            self.notes.note(format!("kept {count} of opposite arcs apart, as asked"));
+            return Ok(());
+        }
         if !pairs.later.is_empty() {
-            self.notes.push(format!("joined {} of opposite arcs", counted(pairs.later.len(), "pair")));
+            let joined = format!("joined {count} of opposite arcs");
+            if is_a_guess {
+                self.notes
+                    .warn(joined + ", since every edge is listed both ways: give --opposite join or --opposite keep");
+            } else {
+                self.notes.note(joined);
+            }
             let mut dropped = vec![false; self.ends.len()];
-            pairs.later.iter().for_each(|&arc| dropped[arc] = true);
+            for &arc in &pairs.later {
+                dropped[arc] = true;
+            }
             self.remove(&dropped);
         }
         if pairs.unequal > 0 {
             let kept = counted(pairs.unequal, "pair");
-            self.notes.push(format!("kept {kept} of opposite arcs apart, since their lengths differ"));
+            self.notes.warn(format!("kept {kept} of opposite arcs apart, since their lengths differ"));
         }
         Ok(())
     }
@@ -141,36 +226,27 @@ impl Arcs {
             return None;
         }
         let mut positive: Vec<f64> = self.lengths.iter().copied().filter(|&length| length > 0.0).collect();
-        let middle = positive.len().saturating_sub(1) / 2;
-        let median = if positive.is_empty() { 0.0 } else { *positive.select_nth_unstable_by(middle, f64::total_cmp).1 };
-        Some((SLIVER * median).next_down().max(0.0)).filter(|&sliver| min <= sliver)
+        if positive.is_empty() {
+            return Some(0.0);
+        }
+        let middle = (positive.len() - 1) / 2;
+        let (_, median, _) = positive.select_nth_unstable_by(middle, f64::total_cmp);
+        let sliver = (SLIVER * *median).next_down().max(0.0);
+        (min <= sliver).then_some(sliver)
     }
 
     fn merge_slivers(&mut self) {
         let Some(sliver) = self.sliver_length() else { return };
         let dropped: Vec<bool> = self.lengths.iter().map(|&length| length <= sliver).collect();
-        let (vertices, edges) = (self.labels.count(), self.ends.len());
-        let mut classes = UnionFind::new(vertices);
-        for (&[tail, head], _) in self.ends.iter().zip(&dropped).filter(|(_, dropped)| **dropped) {
-            classes.union(tail, head);
-        }
-        let (mut number_of_root, mut firsts) = (vec![None; vertices], Vec::new());
-        let number = |(vertex, root): (Vertex, u32)| {
-            *number_of_root[root as usize].get_or_insert_with(|| {
-                firsts.push(vertex);
-                firsts.len() as u32 - 1
-            })
-        };
-        let into: Vec<u32> = classes.into_labeling().into_iter().enumerate().map(number).collect();
+        let slivers = (0..self.ends.len()).filter(|&arc| dropped[arc]);
+        let pairs: Vec<[Vertex; 2]> = slivers.map(|arc| self.ends[arc].map(|end| end as usize)).collect();
+        let edges = counted(pairs.len(), "edge");
+        let before = self.labels.count();
         self.remove(&dropped);
-        self.ends.iter_mut().flatten().for_each(|end| *end = into[*end as usize]);
-        self.labels.merge(&into);
-        self.positions = self.positions.take().map(|at| firsts.iter().map(|&vertex| at[vertex]).collect());
-        let slivers = counted(edges - self.ends.len(), "edge");
-        self.notes.push(format!(
-            "merged the ends of {slivers} of no length, leaving {} of {vertices} vertices",
-            firsts.len()
-        ));
+        let after = before - self.merge_vertices(pairs);
+        let sentence = format!("merged the ends of {edges} of no length, leaving {after} of {before} vertices");
+        // A loop of no length is how a list names a vertex with no edge.
+        if after < before { self.notes.warn(sentence) } else { self.notes.note(sentence) }
     }
 
     fn remove(&mut self, dropped: &[bool]) {

@@ -27,7 +27,7 @@ const VALUES: [&str; 6] = ["value", "boundaryvalue", "angle", "height", "level",
 pub fn read_boundary(path: &Path, graph: &Graph) -> Result<Vec<(Vertex, Option<f64>)>> {
     parse_file(path, |text| {
         let vertex = |row: &Row, column| graph.vertex(unescape_cell(row.cell(column)));
-        let table = Table::best(text, |table| {
+        let table = Table::best(text, None, |table| {
             // A faulty header is a header all the same, so it beats a separator that finds nothing.
             let Ok(layout) = Layout::of(table, graph) else { return (0, true) };
             let fits = |row: &&Row| vertex(row, layout.label).is_ok() && row.width() <= layout.width;
@@ -70,7 +70,8 @@ impl Layout {
     fn of(table: &Table, graph: &Graph) -> Result<Self> {
         let is_data = |row: &Row| graph.vertex(unescape_cell(row.cell(0))).is_ok();
         let above: Vec<&Row> = table.sampled_rows().take_while(|row| !is_data(row)).collect();
-        let mut start = 0;
+        // pandas writes a Series under an empty corner and its name, which is 0 if it has none.
+        let mut start = above.first().filter(|row| row.cells().eq(["", "0"])).map_or(0, |row| row.offset + 1);
         for row in above.into_iter().filter(|row| !row.cells().any(is_number)) {
             let header = Header::new(row.cells());
             let (value, width) = (header.find_any(VALUES)?, header.width());

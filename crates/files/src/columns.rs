@@ -4,10 +4,11 @@
 use crate::numbers::{Numbers, is_number};
 use crate::text::{listed, quoted};
 use crate::{Direction, ReadOptions};
+use cablefield_graph::Notes;
 use cablefield_numerics::{Error, Result, ensure, invalid};
 
 /// The usual names of the two ends, the surest first.
-const ENDS: [[&str; 2]; 16] = [
+const ENDS: [[&str; 2]; 17] = [
     ["source", "target"],
     ["from", "to"],
     ["src", "dst"],
@@ -16,6 +17,7 @@ const ENDS: [[&str; 2]; 16] = [
     ["source", "destination"],
     ["origin", "destination"],
     ["tail", "head"],
+    ["init", "term"],
     ["u", "v"],
     ["v1", "v2"],
     ["node1", "node2"],
@@ -114,6 +116,29 @@ impl Header {
         self.usual_ends(options).is_some() && options.source.iter().chain(&options.target).all(|name| self.has(name))
     }
 
+    pub fn names_usual_ends(&self) -> bool {
+        self.usual_ends(&ReadOptions::default()).is_some()
+    }
+
+    /// The ends and the measure in a table. Where names do not say, the ends are the only two columns that are left;
+    /// and columns that have numbers for names are two ends and perhaps a length. A first one with no name is an index.
+    pub fn ends_and_measure(&self, options: &ReadOptions) -> Result<([usize; 2], Measure)> {
+        let has_index = self.width() > 2 && matches!(self.folded[0].as_str(), "" | "unnamed0");
+        let mut open: Vec<usize> = (usize::from(has_index)..self.width()).collect();
+        if open.iter().all(|&column| is_number(&self.names[column])) {
+            let ends = self.ends(options, open.first_chunk().copied())?;
+            open.retain(|column| !ends.contains(column));
+            return match (self.measure(options, &ends)?, open.as_slice()) {
+                (Measure::Unnamed(_), &[third]) => Ok((ends, Measure::Length(third))),
+                (measure, _) => Ok((ends, measure)),
+            };
+        }
+        let measured = self.measure(options, &[])?.column();
+        open.retain(|&column| Some(column) != measured);
+        let ends = self.ends(options, open.try_into().ok())?;
+        Ok((ends, self.measure(options, &ends)?))
+    }
+
     /// The columns of the two ends. If their names say nothing, they are the two in `otherwise`.
     pub fn ends(&self, options: &ReadOptions, otherwise: Option<[usize; 2]>) -> Result<[usize; 2]> {
         let usual = self.usual_ends(options);
@@ -148,6 +173,15 @@ impl Header {
             (_, Some(name)) => Some(Measure::Conductance(self.chosen("--conductance", name)?)),
             (None, None) => None,
         })
+    }
+
+    /// The question about columns of numbers whose names do not say what they are.
+    fn unknown_measure(&self, columns: impl Iterator<Item = usize>) -> Error {
+        invalid!(
+            "the numbers in {} could be lengths, conductances or neither: give --length COLUMN, --conductance COLUMN, \
+             or --length unit for lengths of 1",
+            listed(columns.map(|column| self.name(column)))
+        )
     }
 
     /// The column named like the first of `stems` that has one, with or without a unit.
@@ -192,6 +226,17 @@ pub trait Cells {
     fn filled(&self) -> impl Iterator<Item = (usize, &str)>;
 }
 
+impl Cells for &[&str] {
+    #[inline]
+    fn cell(&self, column: usize) -> &str {
+        self.get(column).copied().unwrap_or("")
+    }
+
+    fn filled(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.iter().copied().enumerate()
+    }
+}
+
 impl Measure {
     pub fn column(&self) -> Option<usize> {
         if let Self::Length(column) | Self::Conductance(column) = *self { Some(column) } else { None }
@@ -219,12 +264,9 @@ impl Measure {
             Self::Unit => Ok(1.0),
             Self::Unnamed(open) => {
                 let offered = || edge.filled().filter(|&(column, cell)| open[column] && is_number(cell));
-                ensure!(
-                    offered().next().is_none(),
-                    "the numbers in {} could be lengths, conductances or neither: give --length COLUMN, \
-                     --conductance COLUMN, or --length unit for lengths of 1",
-                    listed(offered().map(|(column, _)| header.name(column)))
-                );
+                if offered().next().is_some() {
+                    return Err(header.unknown_measure(offered().map(|(column, _)| column)));
+                }
                 Ok(1.0)
             }
         }
@@ -247,6 +289,15 @@ pub fn direction(cell: &str, default: Direction) -> Result<Direction> {
         _ if is_among(["false", "0", "0.0", "no", "n", "f", "undirected"]) => Ok(Direction::Undirected),
         _ if is_among(["true", "1", "1.0", "yes", "y", "t", "directed"]) => Ok(Direction::Directed),
         _ => Err(invalid!("'directed' must be true or false, not {}", quoted(cell))),
+    }
+}
+
+impl std::str::FromStr for Direction {
+    type Err = Error;
+
+    /// Reads a cell of a column named `directed`.
+    fn from_str(cell: &str) -> Result<Self> {
+        direction(cell, Self::Unstated)
     }
 }
 
@@ -276,8 +327,43 @@ impl Columns {
         invalid!("an end of the edge is missing: there is nothing in {}", self.header.name(column))
     }
 
-    pub fn notes(&self) -> [String; 2] {
+    pub fn add_notes(&self, notes: &mut Notes) {
         let [source, target] = self.ends.map(|column| self.header.name(column));
-        [format!("ends from {source} and {target}"), self.measure.note(&self.header)]
+        notes.note(format!("ends from {source} and {target}"));
+        notes.note(self.measure.note(&self.header));
+    }
+}
+
+/// The columns that a file with the same header would be read by, for a table that another library holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct EdgeColumns {
+    /// The columns of the two ends.
+    pub ends: [usize; 2],
+    /// The column of lengths. With neither this nor conductances, every length is 1.
+    pub length: Option<usize>,
+    /// The column of conductances.
+    pub conductance: Option<usize>,
+    /// The column whose cells are each a [`Direction`].
+    pub directed: Option<usize>,
+}
+
+impl EdgeColumns {
+    /// Chooses among columns, each given by its name and by whether it has numbers.
+    pub fn choose(columns: &[(String, bool)], options: &ReadOptions) -> Result<Self> {
+        let header = Header::new(columns.iter().map(|(name, _)| name));
+        let (ends, measure) = header.ends_and_measure(options)?;
+        let mut chosen = Self { ends, length: None, conductance: None, directed: header.find("directed")? };
+        match measure {
+            Measure::Length(column) => chosen.length = Some(column),
+            Measure::Conductance(column) => chosen.conductance = Some(column),
+            Measure::Unit => {}
+            Measure::Unnamed(open) => {
+                let mut offered = (0..columns.len()).filter(|&column| open[column] && columns[column].1).peekable();
+                if offered.peek().is_some() {
+                    return Err(header.unknown_measure(offered));
+                }
+            }
+        }
+        Ok(chosen)
     }
 }

@@ -113,9 +113,19 @@ impl<'a> Object<'a> {
         self.0.iter().find(|member| member.0.eq_ignore_ascii_case(name)).map(|member| member.1)
     }
 
-    /// Makes the members the cells of the latest record.
+    /// Makes the members the cells of the latest record. Cytoscape, Graphology and others keep some or all of them in
+    /// an object of their own.
     pub fn fill(&self, records: &mut Records) -> Result<()> {
-        self.0.iter().try_for_each(|(name, value)| value.text().map(|text| records.set_named(name, &text)))
+        let mut nested = None;
+        for (name, value) in &self.0 {
+            if value.is_object() && matches!(&**name, "data" | "attributes" | "properties" | "metadata") {
+                nested = nested.or(Some(value));
+            } else {
+                records.set_named(name, &value.text()?);
+            }
+        }
+        // A record's first cell in a column counts, so the outer members win.
+        nested.map_or(Ok(()), |inner| inner.object("the attributes")?.fill(records))
     }
 }
 

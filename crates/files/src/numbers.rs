@@ -1,11 +1,42 @@
 //! Numbers as people write them: with a decimal point or a decimal comma, but one of the two throughout a file.
 
 use crate::text::quoted;
+use cablefield_graph::standard_spelling;
 use cablefield_numerics::{Result, ensure, invalid};
 
 /// Whether a cell is a finite number, with either decimal mark.
 pub fn is_number(cell: &str) -> bool {
     cell.trim().replacen(',', ".", 1).parse().is_ok_and(f64::is_finite)
+}
+
+/// What programs write for a value that they lack.
+pub const MISSING: [&str; 10] = ["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "None", "null", "NULL", "\\N"];
+
+/// Whether a cell was meant for a number, even if it cannot be read as one.
+pub fn stands_for_a_number(cell: &str) -> bool {
+    let is_spreadsheet_error = cell.starts_with('#') && cell.ends_with(['!', '?']) && !cell.contains(' ');
+    let is_digits = cell.contains(char::is_numeric) && !cell.contains(char::is_alphabetic) && !cell.starts_with('#');
+    cell.parse::<f64>().is_ok() || is_digits || is_spreadsheet_error || MISSING.contains(&cell)
+}
+
+/// Whether a cell is nothing but digits.
+pub fn is_whole(cell: &str) -> bool {
+    !cell.is_empty() && cell.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Whether the cells are 0, 1, 2, … or 1, 2, 3, …
+pub fn counts_up(cells: &[&str]) -> bool {
+    let counts_from = |first: usize| cells.iter().zip(first..).all(|(cell, count)| cell.parse() == Ok(count));
+    !cells.is_empty() && (counts_from(0) || counts_from(1))
+}
+
+/// The place from 0 of a number from 1 to `count`.
+#[inline]
+pub fn index_from_one(word: &str, count: usize) -> Result<usize> {
+    match word.parse::<usize>().or_else(|_| standard_spelling(word).parse()) {
+        Ok(index) if (1..=count).contains(&index) => Ok(index - 1),
+        _ => Err(invalid!("an index is from 1 to {count}, not {}", quoted(word))),
+    }
 }
 
 /// What a comma in a number means.

@@ -3,12 +3,16 @@
 
 use crate::batches::Batches;
 use crate::columns::{Cells, Columns, Header};
+use crate::lookalikes::Lookalikes;
 use crate::numbers::Numbers;
 use crate::positions::COORDINATES;
+use crate::repeats::repeats;
 use crate::text::{at, quoted};
 use crate::{Arcs, Direction, ReadOptions};
 use cablefield_graph::Labels;
 use cablefield_numerics::{Result, invalid};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use std::hash::BuildHasher;
 use std::ops::Range;
 
 #[derive(Default)]
@@ -88,16 +92,47 @@ impl Records {
             let mut vertices = Vec::with_capacity(self.heads.len());
             arcs.labels.intern_all(self.iter().map_while(|node| node.get(id)), |vertex| vertices.push(vertex));
             if let Some((_, node)) = self.iter().enumerate().find(|(place, _)| vertices.get(*place) != Some(place)) {
-                let repeated = |label| invalid!("there is already a node {}", quoted(label));
-                return Err(at(text, node.offset)(
-                    node.get(id).map_or_else(|| invalid!("this node has no id"), repeated),
-                ));
+                let cause = match node.get(id) {
+                    Some(label) => invalid!("there is already a node {}", quoted(label)),
+                    None => invalid!("this node has no id"),
+                };
+                return Err(at(text, node.offset)(cause));
             }
         } else {
-            (0..self.heads.len()).for_each(|place| _ = arcs.labels.intern(&place.to_string()));
+            for place in 0..self.heads.len() {
+                arcs.labels.intern(&place.to_string());
+            }
         }
         arcs.positions = self.positions();
         Ok(arcs)
+    }
+
+    /// Lets the `name` or `label` of these records find their vertices too, as igraph and Gephi mean it to. A name that
+    /// several have finds none of them.
+    pub fn add_names(&self, arcs: &mut Arcs) {
+        let header = self.header();
+        let Ok(Some(column)) = header.find_any(["name", "label"]) else { return };
+        let names: Vec<&str> = self.iter().map(|node| node.get(column).unwrap_or("")).collect();
+        let is_own_id = |vertex: usize| arcs.labels.name(vertex) == names[vertex];
+        let mut is_new: Vec<bool> =
+            (0..names.len()).map(|vertex| !names[vertex].is_empty() && !is_own_id(vertex)).collect();
+        let hashes: Vec<u64> = names.iter().map(|name| FxBuildHasher.hash_one(name)).collect();
+        for vertex in repeats(&hashes).into_iter().flatten() {
+            is_new[vertex] = false;
+        }
+        let named: Vec<usize> = (0..names.len()).filter(|&vertex| is_new[vertex]).collect();
+        if let Some(&vertex) = named.iter().find(|&&vertex| arcs.labels.find(names[vertex]).is_some()) {
+            arcs.notes.warn(format!(
+                "vertices go by their ids and not by {}, since {} is the id of one node and the name of another",
+                header.name(column),
+                quoted(names[vertex])
+            ));
+        } else if !named.is_empty() {
+            for vertex in named {
+                arcs.labels.alias(names[vertex], vertex);
+            }
+            arcs.notes.note(format!("a vertex is also found by its {}", header.name(column)));
+        }
     }
 
     /// The position of every record, if all have one: in two columns, or in one as `[1, 2]` or `1,2`.
@@ -134,18 +169,27 @@ impl Records {
         let mut take = |edge: &Record, batches: &mut Batches| {
             let [tail, head] = ends.map(|column| edge.get(column).ok_or_else(|| columns.missing(column)));
             let ends = [tail?, head?];
-            columns.read(edge, edge.direction).map(|(length, direction)| batches.push(ends, length, direction))
+            let (length, direction) = columns.read(edge, edge.direction)?;
+            batches.push(ends, length, direction);
+            Ok(())
         };
         arcs.extend(text, |batches| {
             self.iter().try_for_each(|edge| take(&edge, batches).map_err(at(text, edge.offset)))
         })?;
         if declared > 0 && arcs.labels.count() > declared {
-            let label = arcs.labels.name(declared);
-            let first = self.iter().find(|edge| ends.iter().any(|&end| edge.get(end) == Some(label)));
-            let cause = invalid!("the edge ends at {}, which no node has as its id", quoted(label));
-            return Err(at(text, first.map_or(0, |edge| edge.offset))(cause));
+            // An end may be another spelling of an id, which is merged with it later.
+            let respelt: FxHashSet<usize> = Lookalikes::among(&arcs.labels).same.iter().map(|pair| pair[1]).collect();
+            if let Some(stray) = (declared..arcs.labels.count()).find(|vertex| !respelt.contains(vertex)) {
+                let label = arcs.labels.name(stray);
+                let first = self.iter().find(|edge| ends.iter().any(|&end| edge.get(end) == Some(label)));
+                let cause = invalid!("the edge ends at {}, which no node has as its id", quoted(label));
+                return Err(at(text, first.map_or(0, |edge| edge.offset))(cause));
+            }
+            if let Some(positions) = &mut arcs.positions {
+                positions.resize(arcs.labels.count(), [0.0; 2]);
+            }
         }
-        arcs.notes.extend(columns.notes());
+        columns.add_notes(&mut arcs.notes);
         Ok(())
     }
 }

@@ -1,6 +1,9 @@
 //! The text of a file, and how messages point into it. Readers carry byte offsets, and count lines only to report one.
 
-use cablefield_numerics::{Error, Result, ensure, memory};
+use crate::foreign;
+use cablefield_numerics::{Error, Result, ensure, invalid, memory};
+use encoding_rs::{Encoding, UTF_8};
+use quick_xml::events::Event;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::Read;
@@ -23,13 +26,31 @@ pub fn parse_file<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Resu
         let mut bytes = memory::zeros(size as usize);
         bytes.clear();
         file.read_to_end(&mut bytes).map_err(unreadable)?;
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-        let first_malformed = || line(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
-        ensure!(!malformed, "line {}: this is not UTF-8 text: save the file as UTF-8, uncompressed", first_malformed());
+        let (text, encoding, is_malformed) = declared_encoding(&bytes)?.decode(&bytes);
+        let first_nul = text.bytes().take(1024).position(|byte| byte == 0);
+        if is_malformed || first_nul.is_some() {
+            foreign::check_binary(&bytes, &extension(path))?;
+            let offset = first_nul.or(text.find(char::REPLACEMENT_CHARACTER)).unwrap_or(0);
+            let cause = if first_nul.is_some() { "has a NUL, so it is not" } else { "is not" };
+            return Err(at(&text, offset)(invalid!("this {cause} {} text: save the file as UTF-8", encoding.name())));
+        }
         ensure!(!text.trim_start().is_empty(), "the file is empty");
         parse(&text)
     };
     attempt().map_err(|error| error.within(path.display()))
+}
+
+/// The encoding that an XML declaration names, or else UTF-8. A byte-order mark overrides it in decoding.
+fn declared_encoding(bytes: &[u8]) -> Result<&'static Encoding> {
+    if bytes.starts_with(b"<?xml")
+        && let Ok(Event::Decl(declaration)) = quick_xml::Reader::from_reader(bytes).read_event()
+        && let Some(Ok(name)) = declaration.encoding()
+    {
+        let unknown = || invalid!("the encoding {} is unknown: save the file as UTF-8", quoted(&name));
+        // A declaration that reads as ASCII is not in UTF-16, whatever it says.
+        return Encoding::for_label(name.as_bytes()).map(Encoding::output_encoding).ok_or_else(unknown);
+    }
+    Ok(UTF_8)
 }
 
 /// The extension of a path, in lower case.
@@ -51,6 +72,11 @@ pub fn at(text: &str, offset: usize) -> impl FnOnce(Error) -> Error {
 /// Where a slice of `text` starts in it.
 pub fn offset_of(part: &str, text: &str) -> usize {
     part.as_ptr().addr() - text.as_ptr().addr()
+}
+
+/// As much of the start of a text as its format is judged by. A whole file may be one line.
+pub fn head(text: &str) -> &str {
+    &text[..text.floor_char_boundary(1 << 16)]
 }
 
 /// The lines that are neither blank nor start with `comment`, trimmed.

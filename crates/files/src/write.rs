@@ -1,6 +1,7 @@
 //! Writing a graph as CSV, node-link JSON or GraphML. Each says that its edges are undirected, so that opposite ones
 //! read back as two, and spells its numbers so that they read back to the bit.
 
+use crate::lookalikes::Lookalikes;
 use crate::text::{extension, quoted};
 use crate::{escape_cell, write_atomically};
 use cablefield_graph::{Graph, Vertex};
@@ -11,6 +12,12 @@ use std::path::Path;
 /// Writes the vertices, edges and lengths of a graph in the format of the path's extension: `.csv`, `.json` or
 /// `.graphml`. The last two also keep the order of the vertices and their positions in the plane.
 pub fn write(graph: &Graph, path: &Path) -> Result<()> {
+    if let Some(labels) = graph.network().and_then(|network| network.labels.as_ref())
+        && let Some(pair) = Lookalikes::among(labels).same.first()
+    {
+        let [first, second] = pair.map(|vertex| quoted(labels.name(vertex)));
+        return Err(invalid!("cannot write {}: {first} and {second} would read back as one label", path.display()));
+    }
     match extension(path).as_str() {
         "csv" => write_atomically(path, |out| edge_list(graph, out)),
         "json" => write_atomically(path, |out| node_link(graph, out)),

@@ -3,10 +3,11 @@
 use crate::boundary::Boundary;
 use crate::network::Wiring;
 use crate::subdivision::Embedding;
-use crate::{BLOCK, Components, Edge, End, Labels, Laplacian, Lattice, Network, Vertex};
+use crate::{BLOCK, Components, Edge, End, Labels, Laplacian, Lattice, Network, Notes, Vertex, standard_spelling};
 use cablefield_numerics::{Bits, Error, Key, Result, bits, ensure};
 use petgraph::Direction;
 use petgraph::graph::NodeIndex;
+use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
@@ -23,12 +24,14 @@ pub(crate) struct Cables {
     pub embedding: Option<Embedding>,
     /// Named sets of vertices, such as `inner`, and the single vertex `center`.
     pub groups: Vec<(String, Vec<Vertex>)>,
-    pub notes: Vec<String>,
+    pub notes: Notes,
     /// The Laplacian with no boundary.
     pub unwired: Arc<OnceLock<Result<Laplacian>>>,
     pub center: OnceLock<Vertex>,
     fingerprint: OnceLock<u64>,
     lengths: OnceLock<Lengths>,
+    /// The vertices by the standard spellings of those labels that are spelt otherwise.
+    respelt: OnceLock<FxHashMap<String, Vertex>>,
 }
 
 pub(crate) enum Shape {
@@ -51,8 +54,17 @@ pub struct Lengths {
 
 impl Cables {
     pub fn new(shape: Shape) -> Self {
-        let (groups, notes, unwired, center, fingerprint, lengths) = Default::default();
-        Self { shape, embedding: None, groups, notes, unwired, center, fingerprint, lengths }
+        Self {
+            shape,
+            embedding: None,
+            groups: Vec::new(),
+            notes: Notes::default(),
+            unwired: Arc::default(),
+            center: OnceLock::new(),
+            fingerprint: OnceLock::new(),
+            lengths: OnceLock::new(),
+            respelt: OnceLock::new(),
+        }
     }
 
     pub fn of(network: Network) -> Result<Self> {
@@ -75,19 +87,18 @@ impl Cables {
 impl Graph {
     /// The network with these parts, and no boundary.
     pub fn from_network(network: Network) -> Result<Self> {
-        Self::from_network_with_notes(network, Vec::new())
+        Self::from_network_with_notes(network, Notes::default())
     }
 
     /// As [`Graph::from_network`], with a sentence for each choice that was made in reading it.
-    #[doc(hidden)]
-    pub fn from_network_with_notes(network: Network, notes: Vec<String>) -> Result<Self> {
+    pub fn from_network_with_notes(network: Network, notes: Notes) -> Result<Self> {
         Ok(Cables { notes, ..Cables::of(network)? }.finish())
     }
 
     /// As [`Graph::from_network`], with its [`notes`](Self::notes) and its [`groups`](Self::groups).
     pub fn from_network_with_groups(
         network: Network,
-        notes: Vec<String>,
+        notes: Notes,
         groups: Vec<(String, Vec<Vertex>)>,
     ) -> Result<Self> {
         for (name, members) in &groups {
@@ -106,7 +117,12 @@ impl Graph {
 
     /// The choices that were made in reading the graph.
     pub fn notes(&self) -> &[String] {
-        &self.cables.notes
+        &self.cables.notes.all
+    }
+
+    /// Those of the [notes](Self::notes) that a person must see, since the graph may not be the one that was meant.
+    pub fn warnings(&self) -> &[String] {
+        &self.cables.notes.warnings
     }
 
     /// The shape, if this is a box, a grid or a torus.
@@ -227,16 +243,30 @@ impl Graph {
         self.network()?.labels.as_ref().or_else(|| Some(self.cables.embedding.as_ref()?.labels()))
     }
 
-    /// The vertex with this label.
+    /// The vertex whose label has the same standard spelling.
+    fn vertex_spelt_like(&self, label: &str, labels: &Labels) -> Option<Vertex> {
+        let respelt = self.cables.respelt.get_or_init(|| {
+            let entry = |name| {
+                let standard = standard_spelling(name);
+                if standard == name { None } else { Some((standard.into_owned(), labels.find(name)?)) }
+            };
+            labels.spellings().filter_map(entry).collect()
+        });
+        let standard = standard_spelling(label);
+        labels.find(&standard).or_else(|| respelt.get(&*standard).copied())
+    }
+
+    /// The vertex with this label. Accents may be composed or not, and a whole number may end in `.0` or not.
     pub fn vertex(&self, label: &str) -> Result<Vertex> {
         let found = match &self.cables.shape {
             Shape::Lattice(lattice) => {
-                let coordinates: Option<Vec<usize>> = label.split(',').map(|x| x.trim().parse().ok()).collect();
+                let coordinates: Option<Vec<usize>> =
+                    label.split(',').map(|x| standard_spelling(x.trim()).parse().ok()).collect();
                 coordinates.and_then(|coordinates| lattice.vertex(&coordinates))
             }
             Shape::Network(wiring) => match self.labels() {
-                Some(labels) => labels.find(label).or_else(|| labels.find(label.trim())),
-                None => label.trim().parse().ok().filter(|&vertex| vertex < wiring.list.vertices),
+                Some(labels) => labels.find(label).or_else(|| self.vertex_spelt_like(label.trim(), labels)),
+                None => standard_spelling(label.trim()).parse().ok().filter(|&vertex| vertex < wiring.list.vertices),
             },
         };
         found.ok_or_else(|| {

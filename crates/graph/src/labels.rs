@@ -92,7 +92,10 @@ impl Labels {
             let is_last = batch.len() < BATCH;
             // No load here depends on another, so the processor has many under way at once.
             std::hint::black_box(batch.iter().fold(0, |sum, &(_, key)| sum ^ self.touch(key)));
-            batch.drain(..).for_each(|(name, key)| found(self.intern_keyed(name, key)));
+            std::hint::black_box(batch.iter().fold(0, |sum, &(_, key)| sum ^ self.touch_spelling(key)));
+            for (name, key) in batch.drain(..) {
+                found(self.intern_keyed(name, key));
+            }
             if is_last {
                 return;
             }
@@ -113,6 +116,11 @@ impl Labels {
     /// The first name of a vertex.
     pub fn name(&self, vertex: Vertex) -> &str {
         self.spelling(self.firsts[vertex] as usize)
+    }
+
+    /// The first name of each vertex, in order.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.firsts.iter().map(|&first| self.spelling(first as usize))
     }
 
     /// Every name, the further ones too.
@@ -158,6 +166,18 @@ impl Labels {
             self.small.get(key as usize).map_or(0, |&held| held.into())
         } else {
             self.slots.get(home(key, self.slots.len())).map_or(0, |slot| slot[0])
+        }
+    }
+
+    /// Loads the text that a hashed name will most likely be compared with.
+    #[inline]
+    fn touch_spelling(&self, key: u64) -> u8 {
+        if key < HASH {
+            return 0;
+        }
+        match self.slots.get(home(key, self.slots.len())) {
+            Some(&[held, entry]) if held == key => self.text.as_bytes()[self.ends[(entry >> 32) as usize] - 1],
+            _ => 0,
         }
     }
 

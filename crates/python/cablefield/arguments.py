@@ -45,6 +45,12 @@ def reals(name: str, values: ArrayLike) -> Reals:
     return np.require(array, np.float64, "A")
 
 
+def check_type(name: str, value: object, kind: type, example: str) -> None:
+    """Fails unless an argument is of this kind."""
+    if not isinstance(value, kind):
+        raise TypeError(f"{name} must be {example}, not {value!r}")
+
+
 def frozen(array: NDArray[Any]) -> NDArray[Any]:
     """The same array, read-only, so that it can be kept and handed out."""
     array.flags.writeable = False

@@ -10,7 +10,14 @@ from numpy.typing import NDArray
 from cablefield import _core
 from cablefield._core import Field as CompiledField
 from cablefield._core import Set as CompiledSet
-from cablefield.arguments import FilePath, Reals, frozen, seed_or_fresh, whole
+from cablefield.arguments import (
+    FilePath,
+    Reals,
+    check_type,
+    frozen,
+    seed_or_fresh,
+    whole,
+)
 from cablefield.family import Family, Member, fresh_token, shared_paths
 from cablefield.graph import Graph
 from cablefield.notes import notes_on, plain_number
@@ -75,6 +82,7 @@ class Field(Member, Drawable):
 
     def restrict(self, graph: Graph) -> Reals:
         """Its values at the vertices of a subdivision of its graph."""
+        check_type("the graph", graph, Graph, "a Graph, like graph.subdivide(2)")
         located = graph._core.vertices_in(self.graph._core)
         values: Reals = self._core.at(located)
         return values.reshape(graph.shape + self.model._spin)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from cablefield import _core, networks
 from cablefield.arguments import FilePath, Indices, Reals, frozen, reals, whole
@@ -15,6 +15,16 @@ from cablefield.labels import Coordinates, Text
 from cablefield.pictures import Drawable, Picture, View, choices
 from cablefield.places import Locator
 from cablefield.points import Place, Places, Region, shaped
+from cablefield.reading import (
+    Column,
+    Crs,
+    Format,
+    Opposite,
+    YesOrNo,
+    asking_for_keywords,
+    read_options,
+    warn_of,
+)
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -23,7 +33,6 @@ if TYPE_CHECKING:
 
 #: Vertices to hold at the model's default, a dict of their values, or the `Path` of a file of both.
 Boundary: TypeAlias = Region | Mapping[Any, Any] | Path
-Opposite: TypeAlias = Literal["join", "keep"]
 #: A call that gives the same cables again. Without one, a pickle lists them.
 Recipe: TypeAlias = tuple[Callable[..., "Graph"], tuple[Any, ...]]
 
@@ -33,8 +42,9 @@ class Graph(Drawable):
 
     `name` is a file, or one of box:65x65, grid:8x8, torus:64x64 (in any dimension),
     path:9, cycle:9, disc:32, annulus:8x32, tree:2x10, triangular:33x33 and
-    honeycomb:33x33. `boundary` is as for `with_boundary`. The other arguments say
-    which columns of a file to read, and whether opposite arcs are one cable or two.
+    honeycomb:33x33. `boundary` is as for `with_boundary`. The other arguments are
+    the command's options for reading a file, and an error says when one is needed.
+    A choice that may have changed what the file means is issued as a warning.
 
     >>> Graph("grid:3x2", boundary={"left": 0.0, "right": 1.0}).boundary
     {(0, 0): 0.0, (0, 1): 0.0, (2, 0): 1.0, (2, 1): 1.0}
@@ -45,14 +55,33 @@ class Graph(Drawable):
         name: FilePath,
         *,
         boundary: Boundary | None = None,
-        source: str | None = None,
-        target: str | None = None,
-        length: str | None = None,
-        conductance: str | None = None,
+        source: Column | None = None,
+        target: Column | None = None,
+        length: Column | None = None,
+        conductance: Column | None = None,
         opposite: Opposite | None = None,
+        format: Format | None = None,
+        header: YesOrNo | None = None,
+        comments: YesOrNo | None = None,
+        crs: Crs | None = None,
+        snap: float | None = None,
     ) -> None:
         name = os.fspath(name)
-        core = _core.Graph.open(name, [source, target, length, conductance], opposite)
+        options = read_options(
+            source=source,
+            target=target,
+            length=length,
+            conductance=conductance,
+            opposite=opposite,
+            format=format,
+            header=header,
+            comments=comments,
+            crs=crs,
+            snap=snap,
+        )
+        with asking_for_keywords():
+            core = _core.Graph.open(name, options)
+        warn_of(core, name)
         if os.path.exists(name):
             self._start(core, Text(), name, None, boundary)
         else:
@@ -78,6 +107,12 @@ class Graph(Drawable):
     def _of(*parts: Any) -> "Graph":
         return Graph.__new__(Graph)._start(*parts)
 
+    @staticmethod
+    def _read(read: networks.Read, name: str, boundary: Boundary | None) -> "Graph":
+        core, labels = read
+        warn_of(core, name)
+        return Graph._of(core, labels, name, None, boundary)
+
     def _with(self, core: _core.Graph) -> "Graph":
         """The same cables with another boundary."""
         return Graph._of(core, self._labels, self.name, self._recipe)
@@ -91,18 +126,42 @@ class Graph(Drawable):
         vertices: Iterable[Hashable] | None = None,
         positions: networks.Positions | None = None,
         name: str = "network",
+        source: Column | None = None,
+        target: Column | None = None,
+        length: Column | None = None,
+        conductance: Column | None = None,
+        opposite: Opposite | None = None,
     ) -> "Graph":
-        """The graph of edges (tail, head, length), from a list or an array.
+        """The graph of edges (tail, head, length), from a list, an array or a table.
 
         Edges (tail, head) have `lengths`, or length 1. Labels are of any hashable
         type. Whole numbers are sorted and other labels come as they first appear,
         unless `vertices` lists them. `positions` gives each an x and a y for pictures.
 
+        A table, such as a pandas DataFrame, is read as a file with its columns would
+        be, and takes the same `source`, `target`, `length`, `conductance` and `opposite`.
+
         >>> Graph.from_edges([("a", "b", 0.5), ("b", "c", 2)]).distance("a", "c")
         2.5
         """
-        read = networks.from_edges(edges, lengths, vertices, positions)
-        return Graph._of(*read, name, None, boundary)
+        options = read_options(
+            source=source,
+            target=target,
+            length=length,
+            conductance=conductance,
+            opposite=opposite,
+        )
+        columns = networks.columns_of(edges)
+        if columns is not None:
+            read = networks.from_table(columns, lengths, vertices, positions, options)
+        elif options == read_options():
+            read = networks.from_edges(edges, lengths, vertices, positions)
+        else:
+            raise ValueError(
+                "source=, target=, length=, conductance= and opposite= are for a table "
+                "with named columns: give the lengths of a list in lengths="
+            )
+        return Graph._read(read, name, boundary)
 
     @staticmethod
     def from_networkx(
@@ -123,7 +182,7 @@ class Graph(Drawable):
         Positions are the nodes' x and y, lon and lat, or pos.
         """
         read = networks.from_networkx(network, length, conductance, opposite, positions)
-        return Graph._of(*read, name, None, boundary)
+        return Graph._read(read, name, boundary)
 
     @staticmethod
     def from_scipy(
@@ -138,10 +197,12 @@ class Graph(Drawable):
         """The graph of an adjacency matrix or a Laplacian, with labels from 0.
 
         The size of an entry off the diagonal is the conductance of an edge, or with
-        entries="length" its length. (i, j) and (j, i) are one edge.
+        entries="length" its length. (i, j) and (j, i) are one edge. Lengths are as in
+        `scipy.sparse.csgraph`: `inf` is no edge, and so is 0 in a dense matrix, but a
+        0 that a sparse matrix stores is an edge of no length, which merges its ends.
         """
         read = networks.from_scipy(matrix, entries, opposite, positions)
-        return Graph._of(*read, name, None, boundary)
+        return Graph._read(read, name, boundary)
 
     def to_networkx(self) -> "nx.MultiGraph[Any]":
         """A multigraph whose edges have a `length`, and their numbers as keys.
@@ -149,11 +210,13 @@ class Graph(Drawable):
         Nodes have their `x` and `y` if they lie in the plane, and on the boundary
         their value as `boundary`.
         """
-        return networks.to_networkx(self)
+        return networks.to_networkx(
+            self.vertices, self.edges, self.boundary, self._positions()
+        )
 
     def to_scipy(self) -> "sparse.csr_array":
         """The symmetric matrix of conductances. Parallel edges add; loops drop out."""
-        return networks.to_scipy(self)
+        return networks.to_scipy(self.vertex_count, self.ends, self.lengths)
 
     @property
     def vertex_count(self) -> int:
@@ -218,8 +281,13 @@ class Graph(Drawable):
         """The choices that were made in reading it."""
         return self._core.notes()
 
+    @property
+    def warnings(self) -> list[str]:
+        """Those of the `notes` by which it may not be the graph that was meant."""
+        return self._core.warnings()
+
     def with_boundary(self, boundary: Boundary) -> "Graph":
-        """This graph with further vertices held, at the values of a dict.
+        """This graph with further vertices held, at the values of a dict or a Series.
 
         With no values they are held at 0, or in a dilute model at colour 1.
         Beside labels, "left", "right", "bottom", "top", "front", "back", "inner",
@@ -250,6 +318,9 @@ class Graph(Drawable):
         if positions is None:
             raise ValueError("this graph has no positions: give it positions=")
         return positions.reshape(*shape, len(self._core.sides() or "xy"))
+
+    def _positions(self) -> Reals | None:
+        return None if self._core.positions(0) is None else self.position()
 
     def green(self, x: Place, y: Place | Places | None = None) -> Any:
         """G(x, y), the free field's covariance at β = 1. It is 0 on the boundary.
@@ -314,10 +385,11 @@ class Graph(Drawable):
         return Picture(_core.Picture.of_graph(self._core, chosen, name, numbers))
 
     def _parts(self) -> tuple[Any, ...]:
-        """The arguments of `from_parts` that give this network."""
-        core, ends = self._core, self.ends.astype(np.uint32)
-        placed = None if core.positions(0) is None else self.position()
-        return core.names(), core.aliases(), ends, self.lengths, placed, core.notes()
+        """The arguments of `_listed` that give this network."""
+        core = self._core
+        edges = (self.ends.astype(np.uint32), self.lengths)
+        said = (self.notes, self.warnings)
+        return core.names(), core.aliases(), *edges, self._positions(), *said
 
     def __reduce__(self) -> tuple[Any, ...]:
         recipe = self._recipe or (_listed, self._parts())
@@ -341,8 +413,18 @@ class Graph(Drawable):
         )
 
 
-def _listed(*parts: Any) -> Graph:
-    return Graph._of(_core.Graph.from_parts(*parts), Text(), "", None)
+def _listed(
+    names: list[str],
+    aliases: list[tuple[str, int]],
+    ends: NDArray[np.uint32],
+    lengths: Reals,
+    positions: Reals | None,
+    notes: list[str],
+    warnings: Sequence[str] = (),
+) -> Graph:
+    said = [notes, list(warnings)]
+    core = _core.Graph.from_parts(names, aliases, ends, lengths, positions, said)
+    return Graph._of(core, Text(), "", None)
 
 
 def _restore(

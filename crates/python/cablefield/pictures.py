@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cablefield import _core, plotting
-from cablefield.arguments import FilePath, Reals, reals, whole
+from cablefield.arguments import FilePath, Reals, check_type, reals, whole
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -145,9 +145,22 @@ class Drawable:
             return None
 
 
+def _graph_of(sets: Iterable[Any]) -> "Graph | None":
+    """The graph of the first of these, which must all be sets."""
+    graphs: list[Graph] = []
+    for own in sets:
+        if not isinstance(getattr(own, "_core", None), _core.Set):
+            raise TypeError(
+                f"a picture is of sets, like field.cluster(x), not of {own!r}"
+            )
+        graphs.append(own.graph)
+    return graphs[0] if graphs else None
+
+
 def picture(sets: "Mapping[str, Set]", **view: "Unpack[View]") -> Picture:
     """Several sets in one picture, by their names, the smaller over the larger."""
-    graph = next((own.graph for own in sets.values()), None)
+    check_type("the sets", sets, Mapping, "a dict of sets by name")
+    graph = _graph_of(sets.values())
     cores = [own._core for own in sets.values()]
     chosen = choices(view, "", graph)
     return Picture(_core.Picture.of_sets(chosen, list(map(str, sets)), cores))
@@ -159,8 +172,9 @@ def growth_picture(
     **view: "Unpack[View]",
 ) -> Picture:
     """Growing sets, coloured by when each part was reached: by step, or by their keys."""
+    check_type("the stages", stages, Iterable, "a list of sets, or a dict of them")
     timed = dict(stages if isinstance(stages, Mapping) else enumerate(stages))
-    graph = next((own.graph for own in timed.values()), None)
+    graph = _graph_of(timed.values())
     cores = [own._core for own in timed.values()]
     chosen = choices(view, "", graph)
     return Picture(_core.Picture.of_growth(chosen, name, list(timed), cores))

@@ -29,7 +29,7 @@ def scan(
     *,
     seed: int | None = None,
     store: FilePath | None = None,
-    shard: tuple[int, int] | None = None,
+    shard: tuple[int, int] | str | None = None,
     checkpoint_every: Time | None = None,
     executor: Executor | None = None,
     threads: int | None = None,
@@ -60,8 +60,19 @@ def scan(
             )
     values = reals("the betas", betas).ravel().tolist()
     models = [model(graph, beta=beta) for graph in opened for beta in values]
-    keeping = (store, shard and "{}/{}".format(*shard), seconds(checkpoint_every))
+    keeping = (store, _shard(shard), seconds(checkpoint_every))
     return Scan(perform(models, seed, keeping, executor, threads, progress, options))
+
+
+def _shard(shard: Any) -> str | None:
+    """A share as the command reads it."""
+    if shard is None:
+        return None
+    if isinstance(shard, str):
+        return shard
+    if np.shape(shard) != (2,):
+        raise TypeError(f"shard= must be a pair (i, n), not {shard!r}")
+    return "/".join(str(whole("each number of a shard", part)) for part in shard)
 
 
 def perform(

@@ -2,13 +2,14 @@
 
 use crate::arrays::{Array, indices, point, points};
 use crate::work::{Cost, OrRaise, work};
-use cablefield::{Held, Labels, Network, Opposite, Point, ReadOptions, Result, Ruler};
-use cablefield_files::{Arcs, Direction};
+use cablefield::{Held, Labels, Network, Notes, Point, ReadOptions, Result, Ruler};
+use cablefield_files::{Arcs, Direction, EdgeColumns};
 use cablefield_numerics::memory;
 use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use std::path::PathBuf;
+use std::str::FromStr;
 
 #[pyclass(frozen, module = "cablefield._core")]
 pub struct Graph(pub cablefield::Graph);
@@ -33,9 +34,47 @@ fn interned(names: &[String]) -> Labels {
     labels
 }
 
-fn opposite(choice: Option<&str>) -> PyResult<Option<Opposite>> {
-    choice.map(str::parse).transpose().or_raise()
+/// The options of reading, as `reading.py` gives them.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Reading {
+    source: Option<String>,
+    target: Option<String>,
+    length: Option<String>,
+    conductance: Option<String>,
+    opposite: Option<String>,
+    format: Option<String>,
+    header: Option<bool>,
+    comments: Option<bool>,
+    crs: Option<String>,
+    snap: Option<f64>,
 }
+
+impl Reading {
+    fn parsed(self) -> PyResult<ReadOptions> {
+        let Self { source, target, length, conductance, opposite, format, header, comments, crs, snap } = self;
+        let (opposite, format, crs) = (choice(opposite)?, choice(format)?, choice(crs)?);
+        Ok(ReadOptions { source, target, length, conductance, opposite, format, header, comments, crs, snap })
+    }
+}
+
+fn choice<T: FromStr<Err = cablefield::Error>>(word: Option<String>) -> PyResult<Option<T>> {
+    word.map(|word| word.parse()).transpose().or_raise()
+}
+
+/// A network that Python holds, as `networks.py` gives it.
+#[derive(FromPyObject)]
+struct Listing<'py> {
+    names: Vec<String>,
+    /// Whether the names are the user's own labels, and so are compared as a file's are.
+    are_text: bool,
+    ends: PyReadonlyArray2<'py, u32>,
+    lengths: PyReadonlyArray1<'py, f64>,
+    positions: Option<PyReadonlyArray2<'py, f64>>,
+}
+
+/// The columns of the two ends, and those of the lengths, the conductances and the directions.
+type Columns = ([usize; 2], [Option<usize>; 3]);
 
 impl Graph {
     fn with<T: Send + 'static>(
@@ -61,10 +100,15 @@ impl Graph {
 #[pymethods]
 impl Graph {
     #[staticmethod]
-    fn open(py: Python, name: String, columns: [Option<String>; 4], arcs: Option<&str>) -> PyResult<Self> {
-        let [source, target, length, conductance] = columns;
-        let options = ReadOptions { source, target, length, conductance, opposite: opposite(arcs)? };
+    fn open(py: Python, name: String, reading: Reading) -> PyResult<Self> {
+        let options = reading.parsed()?;
         work(py, Cost::UNBOUNDED, move |_| cablefield::open(&name, &options).map(Self))
+    }
+
+    #[staticmethod]
+    fn choose_columns(columns: Vec<(String, bool)>, reading: Reading) -> PyResult<Columns> {
+        let chosen = EdgeColumns::choose(&columns, &reading.parsed()?).or_raise()?;
+        Ok((chosen.ends, [chosen.length, chosen.conductance, chosen.directed]))
     }
 
     #[staticmethod]
@@ -75,36 +119,39 @@ impl Graph {
         ends: PyReadonlyArray2<u32>,
         lengths: PyReadonlyArray1<f64>,
         positions: Option<PyReadonlyArray2<f64>>,
-        notes: Vec<String>,
+        notes: [Vec<String>; 2],
     ) -> PyResult<Self> {
         let (ends, lengths, positions) = (pairs(&ends), lengths.as_array().to_vec(), positions.as_ref().map(pairs));
         work(py, Cost::each(200.0, names.len() + ends.len()), move |_| {
             let mut labels = interned(&names);
             aliases.iter().for_each(|(name, vertex)| labels.alias(name, *vertex));
             let network = Network { vertices: names.len(), ends, lengths, labels: Some(labels), positions };
-            cablefield::Graph::from_network_with_notes(network, notes).map(Self)
+            let [all, warnings] = notes;
+            cablefield::Graph::from_network_with_notes(network, Notes { all, warnings }).map(Self)
         })
     }
 
+    /// `directed` has a word for all arcs, or one for each. With none, each arc is an edge as it stands.
     #[staticmethod]
-    fn from_arcs(
-        py: Python,
-        names: Vec<String>,
-        ends: PyReadonlyArray2<u32>,
-        lengths: PyReadonlyArray1<f64>,
-        positions: Option<PyReadonlyArray2<f64>>,
-        directed: bool,
-        arcs: Option<&str>,
-    ) -> PyResult<Self> {
-        let (ends, lengths, positions) = (pairs(&ends), lengths.as_array().to_vec(), positions.as_ref().map(pairs));
-        let (direction, choice) = (if directed { Direction::Directed } else { Direction::Undirected }, opposite(arcs)?);
+    fn from_arcs(py: Python, listing: Listing, directed: Vec<String>, opposite: Option<String>) -> PyResult<Self> {
+        let Listing { names, are_text, .. } = listing;
+        let ends = pairs(&listing.ends);
+        let lengths = listing.lengths.as_array().to_vec();
+        let positions = listing.positions.as_ref().map(pairs);
+        let directions = directed.iter().map(|word| word.parse()).collect::<Result<Vec<Direction>>>().or_raise()?;
+        let opposite = choice(opposite)?;
         work(py, Cost::each(500.0, names.len() + ends.len()), move |_| {
             let mut arcs = Arcs::default();
-            (arcs.labels, arcs.positions) = (interned(&names), positions);
+            arcs.labels = interned(&names);
+            arcs.positions = positions;
+            let mut each_direction = directions.iter().copied().cycle();
             for (ends, length) in ends.into_iter().zip(lengths) {
-                arcs.push(ends.map(|end| end as usize), length, direction);
+                arcs.push(ends.map(|end| end as usize), length, each_direction.next().unwrap_or_default());
             }
-            arcs.into_graph(choice).map(Self)
+            if are_text {
+                arcs.unify_spellings();
+            }
+            if directions.is_empty() { arcs.into_graph_as_listed() } else { arcs.into_graph(opposite) }.map(Self)
         })
     }
 
@@ -126,6 +173,10 @@ impl Graph {
 
     fn notes(&self) -> Vec<String> {
         self.0.notes().to_vec()
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.0.warnings().to_vec()
     }
 
     fn total_length(&self) -> f64 {

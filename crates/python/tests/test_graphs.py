@@ -7,6 +7,7 @@ from typing import Any
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 
@@ -61,6 +62,7 @@ def test_whole_numbers_are_sorted_from_lists_and_arrays() -> None:
     assert cf.Graph.from_edges(edges, vertices=[7, 2, -1, 9]).vertices == [7, 2, -1, 9]
 
 
+@pytest.mark.filterwarnings("ignore:.*merged the ends")
 def test_a_street_network_has_one_cable_for_a_two_way_street() -> None:
     streets = nx.MultiDiGraph()
     for node, x in (5_000_000_001, 0.0), (17, 1.0), (4, 2.0), (8, 2.0):
@@ -100,6 +102,7 @@ def test_numbers_of_unknown_meaning_are_not_guessed_at() -> None:
     assert cf.Graph.from_networkx(nx.grid_2d_graph(2, 3)).position((1, 2))[1] == 2
 
 
+@pytest.mark.filterwarnings("ignore:.*merged the ends")
 def test_a_pickle_needs_no_file(tmp_path: Path) -> None:
     path, held = tmp_path / "roads.csv", tmp_path / "held.csv"
     path.write_text("source,target,length\n007,7,2\n7,x,0\nx,y,1\n")
@@ -146,3 +149,105 @@ def test_bad_input_names_its_cause(
 ) -> None:
     with pytest.raises(kind, match=message):
         call(kite)
+
+
+def test_a_table_is_read_as_its_file_is(tmp_path: Path) -> None:
+    columns = {"Length": [0.5, 2, 2], "to": [7.0, 9.0, 7.0], "from": [3, 7, 9]}
+    frame = pd.DataFrame(columns)
+    with pytest.raises(ValueError, match="give opposite='join'"):
+        cf.Graph.from_edges(frame)
+    for table in frame, columns, frame.to_records(index=False):
+        graph = cf.Graph.from_edges(table, opposite="join")
+        assert graph.edges == [(3, 7, 0.5), (7, 9, 2.0)]
+    rows = [("a", "b", 4.0), ("b", "c", 2.0)]
+    assert cf.Graph.from_edges(pd.DataFrame(rows)).edges == rows
+    weighted = pd.DataFrame(rows, columns=["source", "target", "weight"])
+    with pytest.raises(ValueError, match="'weight'.*length='unit'"):
+        cf.Graph.from_edges(weighted)
+    weighted.to_csv(tmp_path / "a.csv")
+    from_file = cf.Graph(tmp_path / "a.csv", conductance="weight")
+    assert cf.Graph.from_edges(weighted, conductance="weight") == from_file
+    assert cf.Graph.from_edges(weighted, lengths=[0.25, 0.5]) == from_file
+    with pytest.raises(ValueError, match="end of edge 1 is missing in 'v'"):
+        cf.Graph.from_edges(pd.DataFrame({"u": [1, 2], "v": [2, None]}))
+
+
+def test_a_series_gives_boundary_values_by_label() -> None:
+    path = cf.Graph("path:7")
+    assert path.with_boundary(pd.Series({3: 0, 5: 1})).boundary == {3: 0, 5: 1}
+    assert path.with_boundary(pd.Series([0.5, 1.5])).boundary == {0: 0.5, 1: 1.5}
+    assert path.with_boundary(pd.Series({3: False, 5: True})).boundary == {5: 0}
+    assert path.with_boundary(pd.Series(["left"])).boundary == {0: 0}
+    table = pd.DataFrame({"vertex": [3, 5], "value": [0, 1]})
+    by_label = table.set_index("vertex")["value"]
+    assert path.with_boundary(by_label).boundary == {3: 0, 5: 1}
+    with pytest.raises(ValueError, match="tolist"):
+        path.with_boundary(table["vertex"])
+    with pytest.raises(TypeError, match="no table"):
+        path.with_boundary(table)
+
+
+def test_a_matrix_of_lengths_means_what_it_does_to_scipy() -> None:
+    ends = ([0, 1, 0, 2, 1], [1, 2, 2, 3, 3])
+    stored = sparse.csr_array(([0.0, 2.0, 3.0, 1.0, np.inf], ends), shape=(4, 4))
+    dense = np.array([[0, 1, np.inf], [1, 0, 2], [np.inf, 2, 0]])
+    with pytest.warns(UserWarning, match="merged the ends of 1 edge"):
+        merged = cf.Graph.from_scipy(stored, entries="length")
+    plain = cf.Graph.from_scipy(dense, entries="length")
+    for graph, matrix in (merged, stored), (plain, dense):
+        expected = sparse.csgraph.shortest_path(matrix, directed=False)[0].tolist()
+        assert graph.distance(0, list(range(len(expected)))).tolist() == expected
+
+
+def test_what_changes_a_graphs_meaning_is_a_warning(tmp_path: Path) -> None:
+    path = tmp_path / "roads.csv"
+    path.write_text("source,target,length\nquay,Mill,1\nmill,ford,2\n")
+    for read in cf.Graph, cf.Villain, lambda _: cf.Graph.from_edges(pd.read_csv(path)):
+        with pytest.warns(UserWarning) as issued:
+            read(path)
+        assert "'Mill' and 'mill'" in str(issued[0].message)
+        assert issued[0].filename == __file__
+    with pytest.warns(UserWarning, match="accent"):
+        graph = cf.Graph.from_edges([("quay", "café"), ("cafe\u0301", "mill")])
+    assert graph.vertices == ["quay", "café", "mill"]
+    assert pickle.loads(pickle.dumps(graph)).warnings == graph.warnings != []
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "length"),
+    [
+        ("0,1,2\n10,20,1.5\n20,30,2.5\n", {"header": True}, 4),
+        ("#rain sun\nsun #wind\n", {"comments": False}, 2),
+        ("0,2,3\n2,0,4\n3,4,0\n", {"format": "distances"}, 9),
+        ("1 -> 2\n", {"source": 1, "target": 3, "length": "unit"}, 1),
+        (
+            '{"crs": "EPSG:2056", "type": "LineString", "coordinates": [[0,0],[3,4]]}',
+            {"crs": "planar"},
+            5,
+        ),
+    ],
+)
+def test_a_refusal_names_keywords_that_work(
+    tmp_path: Path, content: str, options: dict[str, Any], length: float
+) -> None:
+    path = tmp_path / "network"
+    path.write_text(content)
+    keywords = " ".join(f"{name}={value!r}" for name, value in options.items())
+    with pytest.raises(ValueError, match=keywords):
+        cf.Graph(path)
+    assert cf.Graph(path, **options).total_length == length
+
+
+def test_an_argument_of_the_wrong_type_is_named(kite: cf.Graph) -> None:
+    field = cf.GFF(kite).sample(seed=1)
+    with pytest.raises(TypeError, match="must be a Graph"):
+        field.restrict(0)
+    for sets in 0, {"a": 0}, field.cluster(1):
+        with pytest.raises(TypeError, match="sets"):
+            cf.picture(sets)
+    with pytest.raises(TypeError, match="sets"):
+        cf.growth_picture([0])
+    with pytest.raises(ValueError, match="shard"):
+        cf.scan(cf.GFF, kite, sweeps=10, shard="x")
+    with pytest.raises(TypeError, match="shard"):
+        cf.scan(cf.GFF, kite, sweeps=10, shard=0)

@@ -66,6 +66,7 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
         "vertices": vertices, "edges": edges, "components": components, "total_length": lengths.total,
         "min_length": lengths.min, "median_length": lengths.median, "max_length": lengths.max,
         "boundary": graph.boundary().len(), "graph": options.graph, "notes": notes,
+        "warnings": graph.warnings(),
     });
     printer.record(summary, &potential.into_iter().collect());
     drawing.map_or(Ok(()), |drawing| drawing.graph(&graph, &options.graph))

@@ -1,9 +1,10 @@
 //! The options that say which graph.
 
 use super::values;
-use crate::{Graph, Opposite, Point, ReadOptions, Result};
+use crate::{Crs, Graph, Opposite, Point, ReadOptions, Result, TableFormat, Vertex};
 use cablefield_numerics::ensure;
 use clap::Args;
+use clap::builder::BoolishValueParser;
 use std::path::{Path, PathBuf};
 
 pub(super) const GRAPH_HELP: &str = "A file, or box:65x65, grid:8x8, torus:64x64 (in any dimension), path:9, cycle:9, disc:32, \
@@ -34,26 +35,62 @@ pub(super) struct Reading {
     /// Whether opposite arcs of equal length are one cable or two
     #[arg(long, value_name = "join|keep")]
     opposite: Option<Opposite>,
+    /// What the rows of a table are: edges, vertices with their neighbours, or a matrix of conductances or of lengths
+    #[arg(long, value_name = "edges|adjacency|matrix|distances")]
+    format: Option<TableFormat>,
+    /// Whether an edge list starts with a row that is no edge: names, counts or a title
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    header: Option<bool>,
+    /// Whether rows that start with # or % are comments
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    comments: Option<bool>,
+    /// What the coordinates of GeoJSON are
+    #[arg(long, value_name = "degrees|planar")]
+    crs: Option<Crs>,
+    /// Join the lines of GeoJSON wherever they share a position, or one ends within this distance of another
+    #[arg(long, value_name = "DISTANCE", value_parser = values::number)]
+    snap: Option<f64>,
 }
 
 impl Reading {
+    fn options(&self) -> ReadOptions {
+        ReadOptions {
+            source: self.source.clone(),
+            target: self.target.clone(),
+            length: self.length.clone(),
+            conductance: self.conductance.clone(),
+            opposite: self.opposite,
+            format: self.format,
+            header: self.header,
+            comments: self.comments,
+            crs: self.crs,
+            snap: self.snap,
+        }
+    }
+
     /// The graph with its boundary. Nothing that is read may be among the `outputs`.
     pub fn open(&self, name: &str, outputs: &[Option<&PathBuf>]) -> Result<Graph> {
         check_apart(&[Some(Path::new(name)), self.boundary_file.as_deref()], outputs)?;
-        let (source, target, length, conductance) =
-            (self.source.clone(), self.target.clone(), self.length.clone(), self.conductance.clone());
-        let graph = crate::open(name, &ReadOptions { source, target, length, conductance, opposite: self.opposite })?;
+        let graph = crate::open(name, &self.options())?;
+        for warning in graph.warnings() {
+            eprintln!("warning: {name}: {warning}");
+        }
         let mut held = self.boundary_file.as_ref().map_or(Ok(Vec::new()), |path| crate::read_boundary(path, &graph))?;
         for entry in &self.boundary {
-            // A label may itself contain `=`.
-            let parts = entry.rsplit_once('=').filter(|_| graph.vertex(entry).is_err());
-            let (place, value) =
-                (parts.map_or(entry.as_str(), |parts| parts.0), parts.map(|parts| values::number(parts.1)).transpose());
-            let found = value.and_then(|value| Ok(graph.select(place)?.into_iter().map(move |vertex| (vertex, value))));
-            held.extend(found.map_err(|error| error.within(format_args!("--boundary {entry}")))?);
+            held.extend(held_by(entry, &graph).map_err(|error| error.within(format_args!("--boundary {entry}")))?);
         }
         if held.is_empty() { Ok(graph) } else { graph.with_boundary(held) }
     }
+}
+
+/// The vertices that `WHERE[=VALUE]` holds, each with its value.
+fn held_by(entry: &str, graph: &Graph) -> Result<Vec<(Vertex, Option<f64>)>> {
+    let (place, value) = match entry.rsplit_once('=') {
+        // A label may itself contain `=`.
+        Some((place, value)) if graph.vertex(entry).is_err() => (place, Some(values::number(value)?)),
+        _ => (entry, None),
+    };
+    Ok(graph.select(place)?.into_iter().map(|vertex| (vertex, value)).collect())
 }
 
 /// Fails if one of the `outputs` is among the `inputs`, or if two of them are one file.

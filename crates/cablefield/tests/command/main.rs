@@ -46,6 +46,28 @@ fn graph_says_what_it_read_and_gives_potentials() {
 }
 
 #[test]
+fn every_command_warns_of_a_doubtful_reading() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("roads.csv"), "town1,town2\nquay,Mill\nquay,mill\n").unwrap();
+    let effort = "--sweeps 20 --warmup 8 --beta 1 --graph";
+    for command in [
+        "graph",
+        "sample gff --graph",
+        "explore gff --clusters --graph",
+        &format!("run gff {effort}"),
+        &format!("analogy {effort}"),
+    ] {
+        let said = |options: &str| {
+            let output = call(folder.path(), &format!("{command} roads.csv --boundary Mill --json {options}"));
+            (output.status.code(), String::from_utf8(output.stderr).unwrap())
+        };
+        assert!(matches!(said(""), (Some(2), error) if error.contains("--header yes")), "{command}");
+        let (status, warning) = said("--header yes");
+        assert!(status == Some(0) && warning.contains("'Mill' and 'mill'"), "{command}: {warning}");
+    }
+}
+
+#[test]
 fn one_seed_gives_one_output_on_any_number_of_threads() {
     let folder = tempfile::tempdir().unwrap();
     let commands = [

@@ -1,7 +1,7 @@
 //! A graph and its boundary in an archive.
 
 use super::archive::{Reader, Writer, sound};
-use cablefield_graph::{Graph, Held, Labels, Network, Vertex};
+use cablefield_graph::{Graph, Held, Labels, Network, Notes, Vertex};
 use cablefield_numerics::Result;
 use serde::{Deserialize, Serialize};
 
@@ -68,7 +68,7 @@ pub(super) fn read(source: &mut Reader, shape: Shape) -> Result<Graph> {
                 labels: Some(labels),
                 positions: if positions.is_empty() { None } else { Some(positions) },
             };
-            Graph::from_network_with_groups(network, notes, groups)?
+            Graph::from_network_with_groups(network, Notes { all: notes, warnings: Vec::new() }, groups)?
         }
     };
     let values: Vec<f64> = source.list("graph/boundary_values")?;

@@ -17,7 +17,7 @@ pub fn read(text: &str, options: &ReadOptions) -> Result<Arcs> {
         fill(&mut edges, line).map_err(at(text, offset))?;
     }
     let mut arcs = Arcs::default();
-    arcs.notes.push("an edge list with a dictionary for each edge".into());
+    arcs.notes.note("an edge list with a dictionary for each edge");
     edges.add_edges(&mut arcs, text, options)?;
     Ok(arcs)
 }

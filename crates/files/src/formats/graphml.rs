@@ -3,8 +3,8 @@
 
 use crate::columns::direction;
 use crate::records::Records;
-use crate::text::{MAX_DEPTH, at, quoted};
-use crate::{Arcs, Direction, ReadOptions};
+use crate::text::{MAX_DEPTH, at};
+use crate::{Arcs, Direction, ReadOptions, foreign};
 use cablefield_numerics::{Error, Result, ensure, invalid};
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
@@ -26,8 +26,9 @@ pub fn read(text: &str, options: &ReadOptions) -> Result<Arcs> {
         }
     }
     let mut arcs = document.records[NODES].to_vertices(Some(id), text)?;
-    arcs.notes.push(if document.graphs > 1 { "GraphML, with nested graphs flattened" } else { "GraphML" }.into());
+    arcs.notes.note(if document.graphs > 1 { "GraphML, with nested graphs flattened" } else { "GraphML" });
     document.records[EDGES].add_edges(&mut arcs, text, options)?;
+    document.records[NODES].add_names(&mut arcs);
     Ok(arcs)
 }
 
@@ -105,7 +106,7 @@ impl Document {
     fn begin(&mut self, tag: &BytesStart, offset: usize) -> Result<Element> {
         Ok(match (self.open.last().copied(), tag.local_name().into_inner()) {
             (None, "graphml") => Element::Root,
-            (None, other) => return Err(invalid!("this XML starts with {}, not with 'graphml'", quoted(other))),
+            (None, other) => return Err(foreign::refuse_xml(other)),
             (Some(Element::Root), "key") => Element::Key(self.declare_key(tag)?),
             (Some(Element::Key(key)), "default") => Element::Default(key),
             (Some(parent @ (Element::Root | Element::Record { .. })), "graph") => {

@@ -1,18 +1,23 @@
 //! One reader for each format, and the choice among them.
 
+mod adjacency;
 mod dictionaries;
+mod dimacs;
 mod edge_list;
+mod entries;
 mod geojson;
 mod graphml;
+mod matrix;
 mod matrix_market;
 mod node_link;
 mod swc;
+mod tntp;
 
 use crate::json::{self, Json};
 use crate::text::{extension, parse_file};
-use crate::{Arcs, ReadOptions};
+use crate::{Arcs, ReadOptions, TableFormat, foreign};
 use cablefield_graph::{FAMILIES, Graph};
-use cablefield_numerics::{Result, ensure, invalid};
+use cablefield_numerics::{Result, ensure};
 use std::path::Path;
 
 /// The graph in the file of this name or, if there is none, the one of a family, like `box:9x9`.
@@ -29,8 +34,8 @@ pub fn open(name: &str, options: &ReadOptions) -> Result<Graph> {
     if is_family && !Path::new(name).is_file() { Graph::named(name) } else { read(Path::new(name), options) }
 }
 
-/// The network in a file: an edge list, node-link JSON, GraphML, GeoJSON, SWC or Matrix Market. Its
-/// [notes](Graph::notes) say how it was read.
+/// The network in a file: an edge list, node-link JSON, GraphML, GeoJSON, SWC, Matrix Market, DIMACS or TNTP. Its
+/// [notes](Graph::notes) say how it was read, and a program should show its [warnings](Graph::warnings).
 ///
 /// ```
 /// # mod cablefield { pub use {cablefield_files::*}; }
@@ -41,29 +46,55 @@ pub fn open(name: &str, options: &ReadOptions) -> Result<Graph> {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn read(path: &Path, options: &ReadOptions) -> Result<Graph> {
-    let arcs = parse_file(path, |text| {
-        let start = text.trim_start();
-        match extension(path).as_str() {
-            _ if matrix_market::has_banner(start) => matrix_market::read(text, options),
-            "mtx" | "mm" => matrix_market::read(text, options),
-            "csv" | "tsv" => edge_list::read(text, options),
-            "swc" => swc::read(text, options),
-            "graphml" | "xml" => graphml::read(text, options),
-            "json" | "geojson" => read_json(text, options),
-            other @ ("adjlist" | "dot" | "gexf" | "gml" | "gv" | "net") => {
-                Err(invalid!("cannot read .{other} files: save the network as GraphML or as a list of edges"))
-            }
-            _ if start.starts_with("<?xml") || start.starts_with("<graphml") => graphml::read(text, options),
-            _ if start.starts_with(['{', '[']) => read_json(text, options),
-            _ => edge_list::read(text, options),
-        }
+    let mut arcs = parse_file(path, |text| {
+        let reader = reader_for(text, &extension(path), options)?;
+        reader(text, options)
     })?;
+    arcs.unify_spellings();
     arcs.into_graph(options.opposite).map_err(|error| error.within(path.display()))
+}
+
+type Reader = fn(&str, &ReadOptions) -> Result<Arcs>;
+
+/// The options decide first, then a start that only one format has, and then the extension.
+fn reader_for(text: &str, extension: &str, options: &ReadOptions) -> Result<Reader> {
+    let start = text.trim_start();
+    let starts_with_any = |starts: &[&str]| starts.iter().any(|own| start.starts_with(own));
+    let is_table = matches!(extension, "csv" | "tsv");
+    let is_json = matches!(extension, "json" | "geojson")
+        || starts_with_any(&["{\"", "{\n", "{\r", "[{", "[["])
+        || (!is_table && starts_with_any(&["{", "["]));
+    ensure!(
+        is_json || (options.crs.is_none() && options.snap.is_none()),
+        "--crs and --snap are for GeoJSON, and this file is not"
+    );
+    Ok(match (options.format, extension) {
+        (Some(TableFormat::Edges), _) => edge_list::read,
+        (Some(TableFormat::Adjacency), _) => adjacency::read,
+        (Some(TableFormat::Matrix | TableFormat::Distances), _) => matrix::read,
+        _ if matrix_market::has_banner(start) => matrix_market::read,
+        _ if dimacs::recognises(text) => dimacs::read,
+        _ if tntp::recognises(text) => tntp::read,
+        _ if starts_with_any(&["<?xml", "<!", "<graph", "<gexf", "<osm", "<kml", "<html"]) => graphml::read,
+        (_, "mtx" | "mm") => matrix_market::read,
+        (_, "tntp") => tntp::read,
+        (_, "swc") => swc::read,
+        (_, "graphml" | "xml") => graphml::read,
+        (_, "adjlist") => {
+            foreign::check_text(text, "")?;
+            adjacency::read
+        }
+        _ if is_json => read_json,
+        _ => {
+            foreign::check_text(text, extension)?;
+            if swc::recognises(text) && !options.names_an_end() { swc::read } else { edge_list::read }
+        }
+    })
 }
 
 fn read_json(text: &str, options: &ReadOptions) -> Result<Arcs> {
     let text = json::prepare(text)?;
-    let root = Json::root(&text)?;
+    let root = Json::root(&text).or_else(|malformed| foreign::check_json_lines(&text).and(Err(malformed)))?;
     if root.is_array() {
         return node_link::read_list(root, &text, options);
     }

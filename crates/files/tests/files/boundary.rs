@@ -18,6 +18,8 @@ fn every_ordinary_way_to_save_it_gives_the_same_values() {
         "\u{feff}Node;Value\r\n#2;-1,5\r\n;\r\nNew York;\r\n",
         "Heights\n\nvalue,note,vertex\n-1.5,low,#2\n0,,New York\n",
         "city,metres\n #2 , -1.5 \nNew York,0\nNew York,0",
+        ",0\n#2,-1.5\nNew York,0\n",
+        "\"vertex\" \"value\"\n\"1\" \"#2\" -1.5\n\"2\" \"New York\" 0\n",
         "# the ends\n#2\t-1.5\nNew York\t0\n",
         "#2 -1.5\n\"New York\"  0\n",
     ] {

@@ -86,7 +86,7 @@ fn labels_that_look_like_something_else_are_labels() {
     gives("a.csv", "source,target\n's-Hertogenbosch,'=1+1\n", "'s-Hertogenbosch-=1+1:1");
     gives("a.txt", "0,0 0,1 1.5\n", "0,0-0,1:1.5");
     gives("a.tsv", "Paris, TX\tSan Jose\t3\n", "Paris, TX-San Jose:3");
-    refuses("a.txt", "a #2 1\n#2 b 1\n", "line 2: '#2' starts a comment but is also a vertex");
+    refuses("a.txt", "a #2 1\n#2 b 1\n", "line 2: '#2' starts a comment, but '#2' is a vertex");
 }
 
 #[test]

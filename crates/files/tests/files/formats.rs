@@ -70,6 +70,30 @@ fn json_with_no_ids() {
 }
 
 #[test]
+fn json_that_nests_its_attributes() {
+    let cytoscape = r#"{"elements": {"nodes": [{"data": {"id": "a"}}, {"data": {"id": "b"}}],
+        "edges": [{"data": {"source": "a", "target": "b", "length": 2}}]}}"#;
+    gives("a.json", cytoscape, "a-b:2");
+    let graphology = r#"{"nodes": [{"key": "a"}, {"key": "b"}],
+        "edges": [{"source": "a", "target": "b", "attributes": {"length": 2, "source": "survey"}}]}"#;
+    gives("a.json", graphology, "a-b:2");
+    gives("a.json", r#"{"graph": {"edges": [{"source": "a", "target": "b", "metadata": {"length": 2}}]}}"#, "a-b:2");
+}
+
+#[test]
+fn xml_is_in_the_encoding_that_it_declares() {
+    let file = |encoding: &str, zurich: &[u8]| {
+        let head = format!("<?xml version='1.0' encoding='{encoding}'?><graphml><graph><edge target='Bern' source='");
+        load("a.graphml", [head.as_bytes(), zurich, b"'/></graph></graphml>"].concat())
+    };
+    for (encoding, zurich) in [("ISO-8859-1", &b"Z\xfcrich"[..]), ("utf-8", "Zürich".as_bytes())] {
+        assert_eq!(file(encoding, zurich).unwrap().label(0), "Zürich");
+    }
+    assert!(file("UTF-8", b"Z\xfcrich").unwrap_err().to_string().contains("not UTF-8"));
+    assert!(file("Morse", b"Zurich").unwrap_err().to_string().contains("'Morse' is unknown"));
+}
+
+#[test]
 fn graphml() {
     let expected = "a&b-c:1.5 c-c:3 c-c:3 c-a&b:4";
     assert_eq!(gives_however_saved("a.graphml", GRAPHML, expected).position(1), Some(vec![2.0, 9.0]));
@@ -92,18 +116,18 @@ fn graphml() {
 
 #[test]
 fn geojson_in_the_plane() {
-    let graph = gives_however_saved("a.geojson", GEOJSON, "0,0-3,0:6 3,0-3,1:2 0,0-3,5:6");
+    let graph = gives_however_saved("a.geojson --crs planar", GEOJSON, "0,0-3,0:6 3,0-3,1:2 0,0-3,5:6");
     assert_eq!(graph.position(3), Some(vec![3.0, 5.0]));
     ["lengths from 'Length'", "measured 1 feature in the plane", "skipped 1 shape"]
         .iter()
         .for_each(|n| notes(&graph, n));
-    gives("a.json", &GEOJSON.replace("Length", "width"), "0,0-3,0:3 3,0-3,1:1 0,0-3,5:6");
+    gives("a.json --crs planar", &GEOJSON.replace("Length", "width"), "0,0-3,0:3 3,0-3,1:1 0,0-3,5:6");
     gives("a.json", r#"{"type": "LineString", "coordinates": [[500, 0], [503, 4]]}"#, "500,0-503,4:5");
     let named = r#"{"type": "Feature", "properties": {"u": "a", "v": "b", "length": 2},
         "geometry": {"type": "LineString", "coordinates": [[0, 0], [1, 1]]}}"#;
     gives("a.json --source u --target v", named, "a-b:2");
     refuses("a.geojson --length length", GEOJSON, "line 7: the length is missing");
-    refuses("a.geojson", &GEOJSON.replace(": 8", ": -8"), "line 4: the length '-8' is negative");
+    refuses("a.geojson --crs planar", &GEOJSON.replace(": 8", ": -8"), "line 4: the length '-8' is negative");
     refuses("a.geojson", &GEOJSON.replace("[3, 0], [3, 1]", "[3, 0]"), "line 4: a line needs at least two positions");
 }
 
@@ -126,6 +150,9 @@ fn swc() {
     assert_eq!(gives_however_saved("a.swc", SWC, expected).position(0), Some(vec![3.0, 4.0]));
     gives("a.SWC", &SWC.replace(' ', "\t"), expected);
     gives("a.swc", &format!("n,type,x,y,z,radius,parent\n{}", SWC.replace(' ', ",")), expected);
+    gives("a.swc", "parent,r,z,y,x,type,id\n-1,1,0,0,0,1,1\n1,1,0,4,3,1,2\n", "1-2:5");
+    gives("a.swc", "0 1 0 0 0 1 -1.0\n1 3 3 4 0 1 0.0\n2 3 -3 4 0 1 0.0\n", "0-1:5 0-2:5");
+    gives("a.txt", "1 1 0 0 0 1 -1\n2 3 3 4 0 1 1\n", "1-2:5");
     gives("a.swc --length unit", SWC, "2-3:1 1-2:1");
     refuses("a.swc --length radius", SWC, "no columns");
     refuses("a.swc", &SWC.replace("0.5 2", "0.5 9"), "line 2: the parent '9' is no point");
@@ -146,6 +173,9 @@ fn matrix_market() {
     ] {
         gives("a.txt", &format!("%%MatrixMarket matrix {rest}"), expected);
     }
+    gives("a.mtx", "%MatrixMarket matrix coordinate pattern symmetric\n4 4 3\n2 1\n3 2\n4 3\n", "2-1:1 3-2:1 4-3:1");
+    let real = "%MatrixMarket matrix coordinate real symmetric\n4 4 3\n2 1 0.5\n3 2 0.5\n4 3 0.25\n";
+    gives("a.edges", real, "2-1:2 3-2:2 4-3:4");
     let lopsided = MATRIX.replace("1 2 -0.5", "1 2 -1.5");
     refuses("a.mtx", &lopsided, "line 6: the entries between 2 and 1 have the sizes 0.5 and 1.5");
     gives("a.mtx --opposite join", &lopsided, "2-1:1 2-3:0.25");
@@ -161,5 +191,5 @@ fn a_name_is_a_family_or_a_file() {
     assert!(error("bax:9x9").contains("give a file, or one like box:"));
     assert!(error("box:9.5").contains("whole numbers"));
     assert!(error("absent.csv").starts_with("absent.csv: cannot read it"));
-    refuses("a.gml", "graph [\n]", "cannot read .gml files");
+    refuses("a.gml", "graph [\n]", "cannot read GML files");
 }

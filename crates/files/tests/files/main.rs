@@ -1,11 +1,17 @@
 //! Files as users have them, through the public API.
 
 mod boundary;
+mod doubts;
 mod edge_lists;
+mod foreign;
 mod formats;
 mod joining;
+mod labels;
 mod limits;
+mod maps;
+mod parameters;
 mod properties;
+mod roads;
 mod writing;
 
 use cablefield_files::{ReadOptions, read};
@@ -26,8 +32,20 @@ fn load(name: &str, content: impl AsRef<[u8]>) -> Result<Graph> {
     let words: Vec<&str> = name.split(' ').collect();
     let option = |flag| words.iter().position(|word| *word == flag).map(|place| words[place + 1].to_owned());
     let [source, target, length, conductance] = ["--source", "--target", "--length", "--conductance"].map(option);
-    let opposite = option("--opposite").map(|choice| choice.parse().unwrap());
-    with_file(words[0], content, |path| read(path, &ReadOptions { source, target, length, conductance, opposite }))
+    let [header, comments] = ["--header", "--comments"].map(|flag| option(flag).map(|answer| answer == "yes"));
+    let options = ReadOptions {
+        source,
+        target,
+        length,
+        conductance,
+        opposite: option("--opposite").map(|choice| choice.parse().unwrap()),
+        format: option("--format").map(|choice| choice.parse().unwrap()),
+        header,
+        comments,
+        crs: option("--crs").map(|choice| choice.parse().unwrap()),
+        snap: option("--snap").map(|distance| distance.parse().unwrap()),
+    };
+    with_file(words[0], content, |path| read(path, &options))
 }
 
 /// The edges in order, as in `a-b:1.5 b-c:2`.
@@ -56,6 +74,26 @@ fn refuses(name: &str, content: &str, cause: &str) {
 #[track_caller]
 fn notes(graph: &Graph, note: &str) {
     assert!(graph.notes().iter().any(|found| found.contains(note)), "{:?} lacks '{note}'", graph.notes());
+}
+
+/// Checks that a file is refused with a message that names `options`, and gives these edges with them.
+#[track_caller]
+fn asks(name: &str, content: &str, options: &str, expected: &str) -> Graph {
+    refuses(name, content, options);
+    gives(&format!("{name} {options}"), content, expected)
+}
+
+#[track_caller]
+fn warns(graph: &Graph, warning: &str) {
+    assert!(graph.warnings().iter().any(|found| found.contains(warning)), "{:?} lacks '{warning}'", graph.warnings());
+}
+
+/// As [`gives`], with no warning.
+#[track_caller]
+fn gives_quietly(name: &str, content: &str, expected: &str) -> Graph {
+    let graph = gives(name, content, expected);
+    assert_eq!(graph.warnings(), [""; 0], "{content}");
+    graph
 }
 
 /// Checks that the ways in which editors and systems save any text change nothing.
