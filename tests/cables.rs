@@ -5,7 +5,7 @@
 mod flat_torus;
 
 use crate::{assert_agree, assert_near, observing};
-use cablefield::statistics::{THRESHOLD, kolmogorov_smirnov, normal_cdf, same_law};
+use cablefield::statistics::{THRESHOLD, kolmogorov_smirnov, normal_cdf, same_law, z_test};
 use cablefield::*;
 
 const EDGES: [(usize, usize, f64); 5] = [(0, 1, 0.8), (1, 2, 1.5), (1, 2, 0.6), (2, 2, 1.2), (2, 0, 1.9)];
@@ -66,6 +66,129 @@ fn subdividing_changes_no_law() {
     }
 }
 
+/// A vacant cluster and one of a general chain have no mirror.
+fn has_mirror(field: &Field, x: Vertex) -> bool {
+    field.model().name() != "chain" && !field.kind().is_vacant(field.vertex_values()[x])
+}
+
+/// A spin in the mirror of its cluster: the first component changes its sign, or a colour of three becomes the next.
+fn mirror_image(field: &Field, spin: &[f64]) -> Vec<f64> {
+    let mut image = spin.to_vec();
+    image[0] = if field.model().name() == "dilute-potts" { spin[0] % 3.0 + 1.0 } else { -spin[0] };
+    image
+}
+
+#[track_caller]
+fn assert_close(a: &[f64], b: &[f64]) {
+    assert!(a.len() == b.len() && a.iter().zip(b).all(|(a, b)| (a - b).abs() < 1e-9), "{a:?} and {b:?}");
+}
+
+#[test]
+fn reflecting_mirrors_a_cluster_and_nothing_else() {
+    let graph = network();
+    // All but the last model have mirrors.
+    for make in &MODELS[..6] {
+        let mut mirrored_inside_edges = 0;
+        for field in fields(make(&graph), 1, 200).filter(|field| has_mirror(field, 1)) {
+            let cluster = field.cluster(1).unwrap();
+            let reflected = field.reflect(&cluster).unwrap();
+            for (edge, offset, new) in reflected.refine(0.1).unwrap().spins() {
+                let point = graph.point(edge, offset).unwrap();
+                let old = field.spins_at(&[point]).unwrap();
+                if cluster.contains(point) && !cluster.touches_boundary() {
+                    assert_close(new, &mirror_image(&field, &old));
+                    mirrored_inside_edges += usize::from(matches!(point, Point::Inside { .. }));
+                } else {
+                    assert_eq!(new, old);
+                }
+            }
+        }
+        assert!(mirrored_inside_edges > 100, "{}", make(&graph).name());
+    }
+}
+
+/// Users get a set's ends as offsets from the tail, which round those near the head to either side of the cut.
+#[test]
+fn a_new_field_has_the_old_spins_where_the_set_ends() {
+    let graph = network();
+    for make in MODELS {
+        for (field, seed) in fields(make(&graph), 1, 150).zip(0..) {
+            let cluster = field.cluster(1).unwrap();
+            let ends = Vec::from_iter(cluster.boundary().map(|(point, _)| point));
+            let resampled = field.resample_outside(&cluster, seed).unwrap();
+            let twice = resampled.resample_outside(&cluster, seed + 1000).unwrap();
+            for new in [resampled, twice] {
+                assert_close(&new.spins_at(&ends).unwrap(), &field.spins_at(&ends).unwrap());
+            }
+            if !has_mirror(&field, 1) || cluster.touches_boundary() {
+                continue;
+            }
+            let reflected = field.reflect(&cluster).unwrap();
+            for (edge, cut) in cluster.cuts() {
+                // At a jump, a point has the spin on the side of the head.
+                let point = [graph.point_at(edge, cut.spot)];
+                let old = field.spins_at(&point).unwrap();
+                let expected = if cut.side == End::Head { mirror_image(&field, &old) } else { old };
+                assert_close(&reflected.spins_at(&point).unwrap(), &expected);
+            }
+        }
+    }
+}
+
+/// On a torus with one spin everywhere all edges have one law, so a key that two blocks shared would give them the same
+/// answers, slot by slot.
+#[test]
+fn different_blocks_of_edges_are_independent() {
+    let graph = Graph::named("torus:64x64").unwrap();
+    let everywhere = Vec::from_iter((0..graph.vertex_count()).map(Point::Vertex));
+    let others: [Make; 4] = [
+        |graph| Box::new(Gff::massive(graph, 1.0, 0.0).unwrap()),
+        |graph| Box::new(Villain::new(graph, 0.3).unwrap()),
+        |graph| Box::new(Rotors::xy(graph, 1.0).unwrap()),
+        |graph| Box::new(Vectors::on(graph, 0.5, 3).unwrap()),
+    ];
+    for model in MODELS.into_iter().chain(others).map(|make| make(&graph)) {
+        let spin = match model.kind() {
+            Kind::Vectors { width, .. } => model.bridges().at_angle(width, 0.7).to_vec(),
+            _ => vec![1.0],
+        };
+        let new_field = |seed| model.extend(spin.repeat(graph.vertex_count()), seed).unwrap();
+        let field = new_field(1);
+        let set = field.local_set(Origin::Points(&everywhere), field.side_of(0.into(), 0.0).unwrap()).unwrap();
+        let mut lengths = vec![0.0; graph.edge_count()];
+        set.intervals().for_each(|part| lengths[graph.edge_number(part.edge)] += part.to - part.from);
+        // The cuts of the closed edges alone, since whether an edge is open would drown them.
+        let cuts = lengths.iter().map(|&length| if length < 1.0 - 1e-9 && length > 0.0 { length } else { f64::NAN });
+        let mut columns = vec![("cuts", cuts.collect()), ("lengths", lengths)];
+        if field.has_cables() {
+            let midpoints =
+                |field: &Field| field.refine(0.5).unwrap().points().skip(1).step_by(3).map(|point| point.2).collect();
+            columns.extend([("an explored mesh", midpoints(&field)), ("a blank mesh", midpoints(&new_field(2)))]);
+        }
+        for (name, column) in columns {
+            for lag in [1024, 2048, 4096] {
+                assert!(z_test(correlation_score(&column, lag)) > THRESHOLD, "{}: {name}, lag {lag}", model.name());
+            }
+        }
+    }
+    let hot = Villain::new(&graph, 0.05).unwrap().extend(vec![0.0; graph.vertex_count()], 1).unwrap();
+    let windings = Vec::from_iter(graph.edges().map(|edge| hot.rise(edge)));
+    assert!([1024, 2048, 4096].into_iter().all(|lag| z_test(correlation_score(&windings, lag)) > THRESHOLD));
+    assert!(z_test(correlation_score(&windings[..1024].repeat(8), 1024)) < THRESHOLD);
+}
+
+/// The correlation of numbers that are `lag` apart, in standard deviations. NaNs are left out.
+fn correlation_score(numbers: &[f64], lag: usize) -> f64 {
+    let known = Vec::from_iter(numbers.iter().filter(|number| !number.is_nan()));
+    let mean = known.iter().copied().sum::<f64>() / known.len() as f64;
+    let products = numbers.iter().zip(&numbers[lag..]).map(|(a, b)| (a - mean) * (b - mean));
+    let products = Vec::from_iter(products.filter(|product| !product.is_nan()));
+    if products.is_empty() {
+        return 0.0;
+    }
+    products.iter().sum::<f64>() / products.iter().map(|product| product * product).sum::<f64>().sqrt()
+}
+
 #[test]
 fn reflecting_and_resampling_keep_the_law_and_the_set() {
     let graph = network();
@@ -79,8 +202,9 @@ fn reflecting_and_resampling_keep_the_law_and_the_set() {
         for (field, seed) in fields(make(&graph), 1, 1500).zip(0..) {
             let cluster = field.cluster(1).unwrap();
             let resampled = field.resample_outside(&cluster, seed).unwrap();
-            // A vacant cluster and one of a general chain have no mirror.
-            let reflected = field.reflect(&cluster).unwrap_or_else(|_| field.clone());
+            let reflected = field.reflect(&cluster);
+            assert_eq!(reflected.is_ok(), has_mirror(&field, 1), "{name}");
+            let reflected = reflected.unwrap_or_else(|_| field.clone());
             for (new, rows) in [&resampled, &reflected].into_iter().zip(&mut rows) {
                 assert!((new.cluster(1).unwrap().length() - cluster.length()).abs() < 1e-9, "{name}");
                 rows.push(look(new));

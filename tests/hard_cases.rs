@@ -77,14 +77,108 @@ fn a_boundary_next_to_the_level_or_on_it_is_no_trouble() {
     )]);
 }
 
+/// The lengths of the two-valued set of ±`scale` and of the first passage set of −`scale`/2.
+fn set_lengths(field: &Field, scale: f64) -> [f64; 2] {
+    [field.two_valued_set(-scale, scale), field.first_passage_set(-scale / 2.0)].map(|set| set.unwrap().length())
+}
+
+/// Within a hot edge a bridge is Brownian motion, which leaves (−a, b) in a time of mean ab and variance ab(a² + b²)/3.
 #[test]
-fn the_extreme_durations_explore_and_refine() {
+fn the_sets_of_the_longest_durations_end_where_brownian_motion_leaves() {
+    use std::f64::consts::{FRAC_PI_2, PI};
+    const ENDS_AT_THE_BOUNDARY: f64 = 44.0;
     let graph = Graph::named("box:5x5").unwrap();
-    for (beta, seed) in [1e-12, 1e-6, 1e6, 1e12].into_iter().flat_map(|beta| (0..20).map(move |seed| (beta, seed))) {
-        let (field, scale) = (Villain::new(&graph, beta).unwrap().sample(seed).unwrap(), beta.sqrt().recip().min(1.0));
-        let sets = [field.two_valued_set(-scale, scale), field.first_passage_set(-scale / 2.0), field.cluster(12)]
-            .map(Result::unwrap);
-        assert!(sets.iter().all(|set| set.length() > 0.0 && set.length() <= 40.0));
-        assert!(field.refine(0.25).unwrap().points().all(|point| point.2.abs() <= std::f64::consts::PI));
+    for beta in [1e-12, 1e-6] {
+        let mut excess = [0.0; 3];
+        let mut variance = [0.0; 3];
+        for seed in 0..40 {
+            let field = Villain::new(&graph, beta).unwrap().sample(seed).unwrap();
+            let [two_valued, first_passage] = set_lengths(&field, 1.0);
+            let to_a_wall = (field.vertex_values()[12] + FRAC_PI_2).rem_euclid(PI);
+            let sets = [
+                (two_valued, ENDS_AT_THE_BOUNDARY, 1.0, 1.0),
+                (first_passage, ENDS_AT_THE_BOUNDARY, 0.5, PI),
+                (field.cluster(12).unwrap().length(), 4.0, to_a_wall, PI - to_a_wall),
+            ];
+            for (k, (length, ends, a, b)) in sets.into_iter().enumerate() {
+                excess[k] += length / beta - ends * a * b;
+                variance[k] += ends * a * b * (a * a + b * b) / 3.0;
+            }
+            assert!(field.refine(0.25).unwrap().points().all(|point| point.2.abs() <= PI));
+        }
+        for k in 0..3 {
+            assert!(
+                statistics::z_test(excess[k] / variance[k].sqrt()) > statistics::THRESHOLD,
+                "set {k} at beta {beta}"
+            );
+        }
+    }
+}
+
+/// Cold angles are a free field, scaled by 1/√β.
+#[test]
+fn the_sets_of_the_shortest_durations_are_those_of_the_free_field() {
+    let graph = Graph::named("box:5x5").unwrap();
+    let free = Gff::new(&graph, 1.0).unwrap();
+    let expected = Vec::from_iter((0..2000).map(|seed| set_lengths(&free.sample(seed).unwrap(), 1.0)));
+    for beta in [1e6, 1e12] {
+        let model = Villain::new(&graph, beta).unwrap();
+        let scale = beta.sqrt().recip();
+        let mut found = Vec::new();
+        for field in (0..150).map(|seed| model.sample(seed).unwrap()) {
+            found.push(set_lengths(&field, scale));
+            assert!(field.cluster(12).unwrap().is_everything());
+            assert!(field.refine(0.25).unwrap().points().all(|point| point.2.abs() < 6.0 * scale));
+        }
+        for k in 0..2 {
+            let column = |rows: &[[f64; 2]]| Vec::from_iter(rows.iter().map(|row| row[k]));
+            assert!(
+                statistics::same_law(column(&found), column(&expected)) > statistics::THRESHOLD,
+                "set {k} at beta {beta}"
+            );
+        }
+    }
+}
+
+#[test]
+fn values_have_a_limit_and_levels_on_the_line_need_none() {
+    let graph = Graph::named("box:9x9").unwrap();
+    let held = |value: f64| graph.with_boundary([(0, value)]).unwrap();
+    assert!(Gff::new(&held(1e308), 1.0).unwrap_err().to_string().contains("1e12"));
+    assert!(Villain::new(&held(-2e12), 1.0).is_err() && Gff::new(&held(1e12), 1.0).is_ok());
+    let model = Gff::new(&graph, 1.0).unwrap();
+    assert!(model.extend(vec![1e308; 81], 1).is_err());
+    for seed in 0..20 {
+        let field = model.sample(seed).unwrap();
+        let far_wall = field.two_valued_set(-0.5, 1e308).unwrap();
+        assert!(far_wall.intervals().eq(field.first_passage_set(-0.5).unwrap().intervals()));
+        assert!(field.two_valued_set(-1e308, 1e308).unwrap().is_everything());
+    }
+    let angles = Villain::new(&graph, 1.0).unwrap().extend(vec![0.0; 81], 1).unwrap();
+    assert!(angles.clusters_around(1e300).is_err());
+    assert!(angles.local_set(Origin::Boundary, Band { low: 1e16, high: 1e16 + 4.0 }).is_err());
+}
+
+#[test]
+fn a_vertex_or_an_edge_of_another_graph_is_an_error() {
+    let larger = Graph::named("torus:50x50").unwrap();
+    let edge = larger.edge(4999).unwrap();
+    for graph in [Graph::named("box:3x3").unwrap(), Graph::from_edges([(0, 1, 1.0)]).unwrap()] {
+        let field = Gff::new(&graph, 1.0).unwrap().sample(1).unwrap();
+        let band = field.above(-0.1).unwrap();
+        let set = field.first_passage_set(-0.1).unwrap();
+        for point in [Point::Vertex(2499), Point::Inside { edge, offset: 0.5 }] {
+            let origin = Origin::Points(&[point]);
+            assert!(field.at(point).is_err() && field.at_all(&[point]).is_err() && field.side_of(point, 0.0).is_err());
+            assert!(field.cluster(point).is_err() && field.cluster_above(point, 0.0).is_err());
+            assert!(field.local_set(origin, band).is_err() && field.connection(origin, band).is_err());
+            assert!(field.grow(origin, band).is_err() && field.reveal(&[point], &[]).is_err());
+            assert!(field.grow(Origin::Boundary, band).unwrap().until(&[point]).is_err());
+            assert!(field.connection(Origin::Boundary, band).unwrap().contains(point).is_err());
+            assert!(field.conditional_mean(&set).unwrap().at(point).is_err());
+            assert!(!set.contains(point) && !set.joins(&[point], &[point]) && set.resistance(point).is_err());
+        }
+        assert!(field.rise(edge).is_nan() && field.restrict(&larger).is_err());
+        assert!(field.reveal(&[], &[Interval { edge, from: 0.1, to: 0.2 }]).is_err());
     }
 }

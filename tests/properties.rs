@@ -127,7 +127,7 @@ proptest! {
     fn first_passage_sets_nest_and_grow(graph in graphs(), angles: bool, seed: u64, levels in prop::collection::vec(-3.0..0.0f64, 5)) {
         let field = field(&graph, angles, seed);
         let sets = field.first_passage_sets(levels.clone()).collect::<Result<Vec<_>>>()?;
-        for (i, j) in (0..25).map(|k| (k / 5, k % 5)).filter(|&(i, j)| levels[i] < levels[j] && !angles) {
+        for (i, j) in (0..25).map(|k| (k / 5, k % 5)).filter(|&(i, j)| levels[i] < levels[j]) {
             assert!(sets[i].includes(&sets[j]));
         }
         let start = field.grow(Origin::Boundary, field.above(levels[0])?)?;

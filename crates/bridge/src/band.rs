@@ -5,6 +5,16 @@ use cablefield_numerics::{Result, ensure};
 use fearless_simd::{f64x8, prelude::*};
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
+/// The largest size of a value at a vertex, or of an angle. Beyond it, rounding swamps what a bridge does.
+const LARGEST_VALUE: f64 = 1e12;
+
+/// Fails, with its `name`, unless a value is within the limit on its size.
+#[inline]
+pub fn check_value(value: f64, name: impl FnOnce() -> String) -> Result<()> {
+    ensure!(value.abs() <= LARGEST_VALUE, "{} must be from -1e12 to 1e12, not {value:e}", name());
+    Ok(())
+}
+
 /// A closed interval of values. Either wall may be infinite. On the circle it is an arc, at most 2π wide.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Band {
@@ -79,6 +89,9 @@ impl Space {
         ensure!(!low.is_nan() && !high.is_nan(), "a level must be a number, not NaN");
         ensure!(low < high, "the band from {low} to {high} is upside down or empty: pass the lower level first");
         ensure!(self == Self::Line || high - low <= TAU, "the arc from {low} to {high} is wider than the circle, 2π");
+        if self == Self::Circle {
+            check_value(low, || "the end of an arc".into())?;
+        }
         Ok(())
     }
 
@@ -96,6 +109,7 @@ impl Space {
     #[doc(hidden)]
     pub fn halves(self, axis: f64) -> Result<[Band; 2]> {
         ensure!(axis.is_finite(), "an axis must be a finite angle, not {axis}");
+        check_value(axis, || "an axis".into())?;
         ensure!(
             self == Self::Circle || axis == 0.0,
             "heights have no axis: their clusters are by sign, or above a level"

@@ -41,7 +41,7 @@ impl Leg {
 }
 
 /// The law of the path along an edge.
-pub trait Cables: Send + Sync {
+pub trait BridgeLaw: Send + Sync {
     /// Fails unless it can say whether a path stays in `band`.
     fn check(&self, band: Band) -> Result<()>;
 
@@ -52,6 +52,6 @@ pub trait Cables: Send + Sync {
     fn value(&self, leg: &Leg, before: f64, after: f64, rng: &mut Stream) -> Spin;
 
     /// Follows a leg until it leaves `band`, and adds to `legs` the parts that it has become. If it leaves, returns how
-    /// many of `legs` come before that. A free leg stays just if [`Cables::stays`] says so for `u`.
+    /// many of `legs` come before that. A free leg stays just if [`BridgeLaw::stays`] says so for `u`.
     fn follow(&self, leg: Leg, band: Band, u: f64, rng: &mut Stream, legs: &mut Vec<Leg>) -> Option<usize>;
 }

@@ -3,7 +3,7 @@
 //! exp(tQ) is a Poisson mixture of powers of the matrix 1 + Q/λ, which has no negative entry. So nothing cancels, and a
 //! transition that needs several jumps keeps its relative accuracy however short the edge.
 
-use crate::{Band, Cables, Leg, Spin};
+use crate::{Band, BridgeLaw, Leg, Spin};
 use cablefield_numerics::{Result, Stream, ensure, invalid};
 use nalgebra::DMatrix;
 
@@ -261,7 +261,7 @@ fn balanced_law(rows: &[Vec<f64>]) -> Result<Vec<f64>> {
     Ok(law.into_iter().map(|share| share / total).collect())
 }
 
-impl Cables for Generator {
+impl BridgeLaw for Generator {
     fn check(&self, band: Band) -> Result<()> {
         let states = (self.first..).take(self.law.len()).filter(|&state| band.contains(state.into()));
         ensure!(states.count() <= 1, "a field of states has no level sets: ask for clusters, which are by state");

@@ -3,7 +3,7 @@
 //! Brownian motion has variance t, so its kernel is γ_t(x) = exp(−x²/2t)/√(2πt). An edge of length ℓ at inverse
 //! temperature β lasts t = ℓ/β. A bridge on the circle is a bridge on the line once its winding is drawn, so
 //! everything after that is written for the line alone. Other bridges, on spheres, with a mass or with jumps, implement
-//! [`Cables`].
+//! [`BridgeLaw`].
 
 mod band;
 mod bonds;
@@ -22,9 +22,9 @@ mod vectors;
 mod weight;
 mod winding;
 
-pub use band::{Band, Space};
+pub use band::{Band, Space, check_value};
 pub use bonds::{Angle, Bonds, keep_open_by_exponents, radians, to_angle};
-pub use cables::{Cables, Leg, Spin};
+pub use cables::{BridgeLaw, Leg, Spin};
 pub use circle::{log_circle_kernel, log_circle_kernel_slopes, wrap};
 pub use exit::Exit;
 pub use exits::Exits;

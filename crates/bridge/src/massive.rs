@@ -8,7 +8,7 @@
 //!
 //! The factor is positive, so both have the same zeros. No other level survives the change.
 
-use crate::{Band, Cables, Gap, Leg, Spin};
+use crate::{Band, BridgeLaw, Gap, Leg, Spin};
 use cablefield_numerics::{Result, Stream, ensure};
 
 /// After this many correlation times, the path has forgotten its start to within rounding.
@@ -28,7 +28,7 @@ impl Massive {
     }
 }
 
-impl Cables for Massive {
+impl BridgeLaw for Massive {
     fn check(&self, Band { low, high }: Band) -> Result<()> {
         ensure!(
             (low == 0.0 && high.is_infinite()) || (high == 0.0 && low.is_infinite()),

@@ -4,7 +4,7 @@
 //! it runs like the bridge u → Rv. Bisection on that finds the crossing, whatever the space. On a sphere it is drawn
 //! directly once the bridge is short.
 
-use crate::{Band, Cables, Leg, Sphere, Spin, wrap};
+use crate::{Band, BridgeLaw, Leg, Sphere, Spin, wrap};
 use cablefield_numerics::{Result, Stream, ensure};
 use std::sync::Arc;
 
@@ -176,7 +176,7 @@ impl Hemispheres {
     }
 }
 
-impl Cables for Hemispheres {
+impl BridgeLaw for Hemispheres {
     fn check(&self, band: Band) -> Result<()> {
         ensure!(
             band.is_half_circle(),
@@ -191,17 +191,17 @@ impl Cables for Hemispheres {
 
     fn value(&self, leg: &Leg, before: f64, after: f64, rng: &mut Stream) -> Spin {
         let [start, end] = &leg.ends;
-        let nearer_end = if after < before { end } else { start };
+        let near_wall = self.near_wall(leg);
         // In less time a spin moves by less than rounding.
-        if before.min(after) < ROUNDING * ROUNDING / 100.0 {
-            return nearer_end.clone();
-        }
-        if let Some((sphere, normal)) = self.near_wall(leg) {
-            return sphere.above([start, end], [before, after], normal, rng);
-        }
+        let is_instant = before.min(after) < ROUNDING * ROUNDING / 100.0;
         // The last sliver of a bisection has no extent.
-        if leg.within.is_some_and(|band| dot(start, &normal(band)).min(dot(end, &normal(band))) <= ROUNDING) {
+        let touches_wall = |band| dot(start, &normal(band)).min(dot(end, &normal(band))) <= ROUNDING;
+        if is_instant || (near_wall.is_none() && leg.within.is_some_and(touches_wall)) {
+            let nearer_end = if after < before { end } else { start };
             return nearer_end.clone();
+        }
+        if let Some((sphere, normal)) = near_wall {
+            return sphere.above([start, end], [before, after], normal, rng);
         }
         // A leg that is unlikely to have stayed is as rare as it is costly.
         loop {

@@ -1,12 +1,12 @@
 //! Which sets a model has: the sides that its clusters are by, and the bands that it can be explored in.
 
-use crate::track::Track;
+use crate::edges::{self, Vertices};
 use cablefield_bridge::Band;
 use cablefield_numerics::{Key, Result, ensure};
 use cablefield_sample::{Kind, Model};
 
 /// The bands that clusters are by: the two signs, the half circle around `axis` and the opposite one, or the states.
-pub fn sides(kind: Kind, axis: f64) -> Result<Vec<Band>> {
+pub(crate) fn sides(kind: Kind, axis: f64) -> Result<Vec<Band>> {
     if let Kind::States { .. } = kind {
         ensure!(axis == 0.0, "states have no axis: their clusters are by state");
         return Ok(kind.states().map(|state| Band { low: state - 0.25, high: state + 0.25 }).collect());
@@ -19,5 +19,6 @@ pub fn sides(kind: Kind, axis: f64) -> Result<Vec<Band>> {
 /// Fails, with the reason, unless the fields of a model can be explored in `band`.
 pub fn check_band(model: &dyn Model, band: Band) -> Result<()> {
     model.space().check(band)?;
-    Track::new(model.graph(), model.kind(), &model.bridges(), model.beta(), Default::default(), Key::new(0)).check(band)
+    // What a store can answer does not depend on the spins, so one with none is asked.
+    edges::fresh(Vertices::new(model, Vec::new()), &model.bridges(), Key::new(0)).check(band)
 }

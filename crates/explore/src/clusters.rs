@@ -2,10 +2,22 @@
 
 use crate::{Field, Set};
 use cablefield_bridge::Band;
-use cablefield_graph::{Components, End, Vertex};
+use cablefield_graph::Components;
 use cablefield_numerics::{Bits, Result, bits};
 
 /// The clusters of a field, numbered from 0 in the order of their first vertices.
+///
+/// ```
+/// # mod cablefield { pub use {cablefield_explore::*, cablefield_graph::*, cablefield_sample::*}; }
+/// use cablefield::{Gff, Graph, Sample};
+///
+/// let field = Gff::new(&Graph::named("box:17x17")?, 1.0)?.sample(1)?;
+/// let clusters = field.clusters()?;
+/// let center = field.graph().center();
+/// let label = clusters.labels()[center] as usize;
+/// assert_eq!(clusters.sizes()[label], field.cluster(center)?.vertex_count());
+/// # Ok::<(), cablefield_numerics::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Clusters {
     pub(crate) field: Field,
@@ -22,25 +34,29 @@ impl Field {
 
     /// Its clusters by the sign of cos(θ − `axis`).
     pub fn clusters_around(&self, axis: f64) -> Result<Clusters> {
-        Ok(self.clusters_in(&self.sides(axis)?))
+        self.clusters_in(&self.sides(axis)?)
     }
 
     /// The components of the points at or above `level`.
     pub fn clusters_above(&self, level: f64) -> Result<Clusters> {
-        let band = self.above(level)?;
-        self.check_band(band).map(|()| self.clusters_in(&[band]))
+        self.clusters_in(&[self.above(level)?])
     }
 
-    fn clusters_in(&self, bands: &[Band]) -> Clusters {
-        let inside: Vec<Bits> = bands.iter().map(|&band| self.vertices_in(band)).collect();
-        let (open, mut left_out) = (self.cables.open_edges(&self.graph, bands, &inside), Bits::new(self.values.len()));
-        // A vertex on the wall between two halves, like one of a zero boundary, is in both, and belongs to neither.
+    /// The clusters in one band, or in all the sides.
+    pub(crate) fn clusters_in(&self, bands: &[Band]) -> Result<Clusters> {
+        bands.iter().try_for_each(|&band| self.check_band(band))?;
+        let inside: Vec<Bits> = bands.iter().map(|&band| self.vertices.lying_in(band)).collect();
+        let open = self.edges.open_edges(bands, &inside);
+        // A cluster's vertices are in exactly one band. One on the wall between two halves, like one of a zero boundary,
+        // is in both, and belongs to neither.
+        let vertices = self.graph().vertex_count();
+        let mut left_out = Bits::new(vertices);
         for (k, word) in left_out.words_mut().iter_mut().enumerate() {
-            *word =
-                inside.iter().fold(bits::lowest(self.values.len() - 64 * k), |word, inside| word ^ inside.words()[k]);
+            let in_one_band = inside.iter().fold(0, |odd, inside| odd ^ inside.words()[k]);
+            *word = bits::lowest(vertices - 64 * k) & !in_one_band;
         }
-        let (labels, count) = Components::of(&self.graph, &open).into_labels(&left_out);
-        Clusters { field: self.clone(), bands: bands.to_vec(), labels, count }
+        let (labels, count) = Components::of(self.graph(), &open).into_labels(&left_out);
+        Ok(Clusters { field: self.clone(), bands: bands.to_vec(), labels, count })
     }
 }
 
@@ -61,17 +77,19 @@ impl Clusters {
     /// The number of vertices of each cluster.
     pub fn sizes(&self) -> Vec<usize> {
         let mut sizes = vec![0; self.count];
-        self.labels.iter().filter(|&&label| label != Self::NONE).for_each(|&label| sizes[label as usize] += 1);
+        for &label in self.labels.iter().filter(|&&label| label != Self::NONE) {
+            sizes[label as usize] += 1;
+        }
         sizes
     }
 
     /// For each cluster, which of [`Clusters::unions`] it is in.
-    #[doc(hidden)]
     pub fn sides(&self) -> Vec<usize> {
         let mut sides = Vec::with_capacity(self.count);
         for (&label, &value) in self.labels.iter().zip(self.field.vertex_values()) {
-            if label as usize == sides.len() {
-                sides.push(self.bands.iter().position(|&band| self.field.space.holds(band, value)).unwrap_or(0));
+            let is_first_vertex = label as usize == sides.len();
+            if is_first_vertex {
+                sides.push(self.bands.iter().position(|&band| self.field.space().holds(band, value)).unwrap_or(0));
             }
         }
         sides
@@ -80,7 +98,7 @@ impl Clusters {
     /// For each side, or for the level, the union of its clusters with their exact end points.
     pub fn unions(&self) -> Vec<Set> {
         let union = |&band: &Band| {
-            let members = self.field.vertices_in(band);
+            let members = self.field.vertices.lying_in(band);
             let members = members.iter().filter(|&vertex| self.labels[vertex] != Self::NONE);
             self.field.set_from(members.collect(), Vec::new(), band)
         };
@@ -89,12 +107,15 @@ impl Clusters {
 
     /// The length of each cluster.
     pub fn lengths(&self) -> Vec<f64> {
-        let (graph, mut lengths) = (&self.field.graph, vec![0.0; self.count]);
+        let graph = self.field.graph();
+        let mut lengths = vec![0.0; self.count];
         for union in self.unions() {
-            for (edge, [from, to]) in union.all_stretches() {
-                let vertex: Vertex = graph.ends(edge)[if from.1.is_none() { End::Tail } else { End::Head } as usize];
+            for (edge, [(from, cut), (to, _)]) in union.all_stretches() {
+                // A stretch of a cluster with a vertex reaches an end of its edge.
+                let [tail, head] = graph.ends(edge);
+                let vertex = if cut.is_none() { tail } else { head };
                 if let Some(length) = lengths.get_mut(self.labels[vertex] as usize) {
-                    *length += from.0.to(to.0, graph.length(edge));
+                    *length += from.to(to, graph.length(edge));
                 }
             }
         }

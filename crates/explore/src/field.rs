@@ -1,11 +1,10 @@
 //! The field, and its values at points.
 
-use crate::patchwork::Patchwork;
+use crate::edges::{self, Edges, Makeup, Vertices};
 use crate::strong_markov::Kept;
-use crate::track::Track;
-use cablefield_bridge::{Space, Spin, dot, wrap};
+use cablefield_bridge::{Space, check_value, dot, wrap};
 use cablefield_graph::{Edge, End, Graph, Point, Spot};
-use cablefield_numerics::{Key, Result, Stop, ensure};
+use cablefield_numerics::{Bits, Key, Result, Stop, ensure, memory};
 use cablefield_sample::{Bridges, ChainOptions, Kind, Model, Start};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -15,17 +14,26 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 /// A *spin* is [`Kind::width`] numbers, and a *value* is one: the spin's [`Kind::coordinate`]. They differ only for vectors.
 ///
 /// Its seed fixes the vertex values, and the rest only for the same questions in the same order.
+///
+/// ```
+/// # mod cablefield { pub use {cablefield_explore::*, cablefield_graph::*, cablefield_sample::*}; }
+/// use cablefield::{Graph, Sample, Villain};
+///
+/// let graph = Graph::named("box:9x9")?;
+/// let field = Villain::new(&graph, 1.0)?.sample(1)?;
+/// let point = graph.point(20, 0.25)?;
+/// let angle = field.at(point)?;
+/// field.refine(0.1)?;
+/// assert_eq!(field.at(point)?, angle);
+/// # Ok::<(), cablefield_numerics::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Field {
     pub(crate) model: Arc<dyn Model>,
-    pub(crate) graph: Graph,
-    pub(crate) space: Space,
-    pub(crate) kind: Kind,
     pub(crate) bridges: Bridges,
-    pub(crate) beta: f64,
-    pub(crate) spins: Arc<Vec<f64>>,
-    pub(crate) values: Arc<Vec<f64>>,
-    pub(crate) cables: Arc<Patchwork>,
+    pub(crate) vertices: Vertices,
+    pub(crate) edges: Arc<dyn Edges>,
+    /// The name by which its sets know it.
     pub(crate) id: u64,
     /// The set that this field was resampled outside of or reflected on. It is a local set of this field too.
     pub(crate) kept: Option<Arc<Kept>>,
@@ -38,6 +46,16 @@ pub(crate) fn fresh_id() -> u64 {
 }
 
 /// Fields from a model.
+///
+/// ```
+/// # mod cablefield { pub use {cablefield_explore::*, cablefield_graph::*, cablefield_sample::*}; }
+/// use cablefield::{Gff, Graph, Sample};
+///
+/// let model = Gff::new(&Graph::from_edges([(0, 1, 2.0)])?, 1.0)?;
+/// assert_eq!(model.sample(1)?.vertex_values(), model.sample(1)?.vertex_values());
+/// assert_eq!(model.extend(vec![0.0, 0.3], 1)?.at(1)?, 0.3);
+/// # Ok::<(), cablefield_numerics::Error>(())
+/// ```
 pub trait Sample: Model {
     /// A field with this model's law. For a Markov chain, that includes its warm-up, and it fails if that cannot be
     /// trusted.
@@ -58,69 +76,57 @@ pub trait Sample: Model {
 
     /// The field with these spins at the vertices, one after the other, and an independent bridge on each edge.
     fn extend(&self, mut values: Vec<f64>, seed: u64) -> Result<Field> {
-        let (graph, kind, vertices) = (self.graph(), self.kind(), self.graph().vertex_count());
+        let graph = self.graph();
+        let kind = self.kind();
+        let count = graph.vertex_count();
         let each = if kind.width() == 1 { String::new() } else { format!(" of {} components", kind.width()) };
-        ensure!(
-            values.len() == vertices * kind.width(),
-            "there are {} values for {vertices} vertices{each}",
-            values.len()
-        );
+        ensure!(values.len() == count * kind.width(), "there are {} values for {count} vertices{each}", values.len());
         for (vertex, spin) in values.chunks_mut(kind.width()).enumerate() {
-            let (needed, fits) = match kind {
-                Kind::Vectors { .. } => ("a unit vector", (dot(spin, spin) - 1.0).abs() < 1e-5),
-                Kind::States { .. } => ("one of the model's states", kind.states().any(|state| state == spin[0])),
-                _ => ("finite", spin[0].is_finite()),
-            };
-            let shown = || if let [value] = &*spin { value.to_string() } else { format!("{spin:?}") };
-            ensure!(fits, "the value at vertex '{}' must be {needed}, not {}", graph.label(vertex), shown());
-            let norm = if let Kind::Vectors { .. } = kind { dot(spin, spin).sqrt() } else { 1.0 };
-            spin.iter_mut().for_each(|part| *part = if kind == Kind::Angles { wrap(*part) } else { *part / norm });
+            accept(kind, spin, || format!("the value at vertex '{}'", graph.label(vertex)))?;
         }
-        if let Bridges::Jumps(generator) = self.bridges() {
-            for edge in graph.edges() {
-                let [tail, head] = graph.ends(edge).map(|end| values[end]);
-                generator.check_bridge(tail, head, graph.length(edge) / self.beta())?;
-            }
-        }
+        self.bridges().check_between(
+            graph,
+            self.beta(),
+            || Bits::from_indices(count, 0..count),
+            |vertex| values[vertex],
+        )?;
         Ok(Field::new(self, values, self.key(seed)))
     }
 }
 
 impl<M: Model + ?Sized> Sample for M {}
 
-/// The coordinates of spins. Where those are the spins themselves, they are shared.
-pub(crate) fn coordinates(kind: Kind, spins: &Arc<Vec<f64>>) -> Arc<Vec<f64>> {
+/// Makes a spin that a user gave one of this `kind` to the last digit, or fails with its `name`.
+fn accept(kind: Kind, spin: &mut [f64], name: impl Fn() -> String) -> Result<()> {
+    let (needed, fits) = match kind {
+        Kind::Vectors { .. } => ("a unit vector", (dot(spin, spin) - 1.0).abs() < 1e-5),
+        Kind::States { .. } => ("one of the model's states", kind.states().any(|state| state == spin[0])),
+        Kind::Heights | Kind::Angles => ("finite", spin[0].is_finite()),
+    };
+    let shown = || if let [value] = &*spin { value.to_string() } else { format!("{spin:?}") };
+    ensure!(fits, "{} must be {needed}, not {}", name(), shown());
+    check_value(spin[0], name)?;
     match kind {
-        Kind::Vectors { width, .. } => Arc::new(spins.chunks(width).map(|spin| kind.coordinate(spin)).collect()),
-        _ => spins.clone(),
+        Kind::Vectors { .. } => {
+            let norm = dot(spin, spin).sqrt();
+            spin.iter_mut().for_each(|part| *part /= norm);
+        }
+        Kind::Angles => spin[0] = wrap(spin[0]),
+        Kind::Heights | Kind::States { .. } => {}
     }
+    Ok(())
 }
 
 impl Field {
     /// The field with these spins at the vertices, which are as a chain of `model` reports them.
     #[doc(hidden)]
     pub fn new(model: &(impl Model + ?Sized), spins: Vec<f64>, key: Key) -> Self {
-        let spins = Arc::new(spins);
-        let track =
-            Track::new(model.graph(), model.kind(), &model.bridges(), model.beta(), spins.clone(), key.named("cables"));
-        Self::assembled(model.shared(), spins, Patchwork::plain(Arc::new(track)))
+        let path = edges::fresh(Vertices::new(model, spins), &model.bridges(), key.named("cables"));
+        Self::of_edges(model.shared(), Arc::<dyn edges::Path>::from(path))
     }
 
-    /// The field with these spins at the vertices and these paths between them.
-    pub(crate) fn assembled(model: Arc<dyn Model>, spins: Arc<Vec<f64>>, cables: Patchwork) -> Self {
-        Self {
-            graph: model.graph().clone(),
-            space: model.space(),
-            kind: model.kind(),
-            bridges: model.bridges(),
-            beta: model.beta(),
-            values: coordinates(model.kind(), &spins),
-            spins,
-            cables: Arc::new(cables),
-            id: fresh_id(),
-            kept: None,
-            model,
-        }
+    pub(crate) fn of_edges(model: Arc<dyn Model>, edges: Arc<dyn Edges>) -> Self {
+        Self { bridges: model.bridges(), vertices: edges.vertices().clone(), model, edges, id: fresh_id(), kept: None }
     }
 
     /// The model whose law it has.
@@ -128,19 +134,24 @@ impl Field {
         &self.model
     }
 
-    /// Whether it is made of pieces of other fields, by reflecting or resampling, and so is slower to explore.
-    pub fn is_sewn(&self) -> bool {
-        self.cables.as_whole().is_none()
-    }
-
     /// Its graph.
     pub fn graph(&self) -> &Graph {
-        &self.graph
+        &self.vertices.graph
     }
 
     /// What its spins are.
     pub fn kind(&self) -> Kind {
-        self.kind
+        self.vertices.kind
+    }
+
+    /// Whether its values are on the line or on the circle. Angles are reported in (−π, π].
+    pub fn space(&self) -> Space {
+        self.vertices.space
+    }
+
+    /// The inverse temperature.
+    pub fn beta(&self) -> f64 {
+        self.vertices.beta
     }
 
     /// Whether it has values inside the edges. If not, its clusters are made of whole edges.
@@ -148,82 +159,90 @@ impl Field {
         self.bridges.check_cables().is_ok()
     }
 
+    /// Whether it is made of pieces of other fields, by reflecting or resampling, and so is slower to explore.
+    pub fn is_spliced(&self) -> bool {
+        matches!(self.makeup(), Makeup::Spliced(_))
+    }
+
+    pub(crate) fn makeup(&self) -> Makeup {
+        self.edges.clone().makeup()
+    }
+
     /// The point itself, or its vertex if it is an end of its edge. Fails unless the field has a value there.
     pub(crate) fn check(&self, point: impl Into<Point>) -> Result<Point> {
-        self.bridges.check_point(&self.graph, point.into())
+        self.bridges.check_point(self.graph(), point.into())
     }
 
-    /// Whether its values are on the line or on the circle. Angles are reported in (−π, π].
-    pub fn space(&self) -> Space {
-        self.space
-    }
-
-    /// The inverse temperature.
-    pub fn beta(&self) -> f64 {
-        self.beta
+    /// The place at an offset of an edge.
+    pub(crate) fn spot(&self, edge: Edge, offset: f64) -> Spot {
+        Spot::at(offset, self.graph().length(edge))
     }
 
     /// Its values at the vertices.
     pub fn vertex_values(&self) -> &[f64] {
-        &self.values
+        &self.vertices.values
     }
 
     /// Its spins at the vertices, one after the other.
     pub fn vertex_spins(&self) -> &[f64] {
-        &self.spins
-    }
-
-    pub(crate) fn spin(&self, vertex: usize) -> &[f64] {
-        &self.spins[vertex * self.kind.width()..][..self.kind.width()]
+        &self.vertices.spins
     }
 
     /// Its value at a point. At a jump that is the one on the side of the edge's head.
     pub fn at(&self, point: impl Into<Point>) -> Result<f64> {
         Ok(match self.check(point)? {
-            Point::Vertex(vertex) => self.values[vertex],
-            Point::Inside { edge, offset } => self.at_spot(edge, Spot::at(offset, self.graph.length(edge))),
+            Point::Vertex(vertex) => self.vertex_values()[vertex],
+            Point::Inside { edge, offset } => self.at_spot(edge, self.spot(edge, offset)),
         })
     }
 
     pub(crate) fn at_spot(&self, edge: Edge, spot: Spot) -> f64 {
-        self.kind.coordinate(&spin_beside(&self.cables, self.kind, edge, spot, End::Head))
+        self.kind().coordinate(&self.edges.spin_beside(edge, spot, End::Head))
     }
 
     /// How much it rises from the tail of an edge to the head. For the Villain model that includes the turns of the
-    /// bridge, and other angles take the shorter way.
+    /// bridge, and other angles take the shorter way. It is NaN for an edge that its graph lacks.
     pub fn rise(&self, edge: Edge) -> f64 {
-        let [tail, head] = self.graph.ends(edge).map(|end| self.values[end]);
-        if let Bridges::Brownian = self.bridges { self.cables.rise(edge) } else { self.space.report(head - tail) }
+        match self.graph().check(Point::Inside { edge, offset: 0.0 }) {
+            Ok(_) => self.edges.rise(edge),
+            Err(_) => f64::NAN,
+        }
     }
 
     /// Its values at many points.
     pub fn at_all(&self, points: &[Point]) -> Result<Vec<f64>> {
         let spins = self.spins_at(points)?;
-        Ok(match self.kind {
-            Kind::Vectors { width, .. } => spins.chunks(width).map(|spin| self.kind.coordinate(spin)).collect(),
+        Ok(match self.kind() {
+            kind @ Kind::Vectors { width, .. } => spins.chunks(width).map(|spin| kind.coordinate(spin)).collect(),
             _ => spins,
         })
     }
 
     /// Its spins at many points, one after the other.
     pub fn spins_at(&self, points: &[Point]) -> Result<Vec<f64>> {
-        let width = self.kind.width();
-        let (mut spins, mut inside) = (vec![0.0; width * points.len()], Vec::new());
+        let width = self.kind().width();
+        let mut spins = memory::zeros(width * points.len());
+        let mut inside = Vec::new();
         for (index, &point) in points.iter().enumerate() {
             match self.check(point)? {
-                Point::Vertex(vertex) => spins[width * index..][..width].copy_from_slice(self.spin(vertex)),
-                Point::Inside { edge, offset } => inside.push((edge, Spot::at(offset, self.graph.length(edge)), index)),
+                Point::Vertex(vertex) => spins[width * index..][..width].copy_from_slice(self.vertices.spin(vertex)),
+                Point::Inside { edge, offset } => inside.push((edge, self.spot(edge, offset), index)),
             }
         }
+        // Each edge is asked once, about all its points in order.
         inside.sort_unstable();
-        for on_edge in inside.chunk_by(|a, b| a.0 == b.0) {
-            let (spots, mut indices) =
-                (Vec::from_iter(on_edge.iter().map(|point| point.1)), on_edge.iter().map(|point| point.2));
-            self.cables.spins_at(on_edge[0].0, &spots, End::Head, |spin| {
-                let own = &mut spins[width * indices.next().unwrap_or(0)..];
-                own.iter_mut()
-                    .zip(spin)
-                    .for_each(|(own, &part)| *own = if self.kind == Kind::Angles { wrap(part) } else { part });
+        let mut spots = Vec::new();
+        for on_edge in inside.chunk_by(|(a, ..), (b, ..)| a == b) {
+            let (edge, ..) = on_edge[0];
+            spots.clear();
+            spots.extend(on_edge.iter().map(|&(_, spot, _)| spot));
+            let mut unanswered = on_edge.iter();
+            self.edges.spins_at(edge, &spots, End::Head, &mut |spin| {
+                if let Some((.., index)) = unanswered.next() {
+                    let own = &mut spins[width * index..][..width];
+                    own.iter_mut().zip(spin).for_each(|(own, part)| *own = *part);
+                    self.vertices.report(own);
+                }
             });
         }
         Ok(spins)
@@ -231,24 +250,16 @@ impl Field {
 
     /// Its values at the vertices of `graph`, which is its own graph or any subdivision of that.
     pub fn restrict(&self, graph: &Graph) -> Result<Vec<f64>> {
-        self.at_all(&graph.vertices_in(&self.graph)?)
+        self.at_all(&graph.vertices_in(self.graph())?)
     }
-}
-
-/// The spin at a place of an edge; at a jump, that on the side `towards`.
-pub(crate) fn spin_beside(cables: &Patchwork, kind: Kind, edge: Edge, spot: Spot, towards: End) -> Spin {
-    let mut found = Spin::new();
-    cables.spins_at(edge, &[spot], towards, |spin| found = Spin::from_slice(spin));
-    found.iter_mut().filter(|_| kind == Kind::Angles).for_each(|angle| *angle = wrap(*angle));
-    found
 }
 
 impl std::fmt::Debug for Field {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.debug_struct("Field")
-            .field("graph", &self.graph)
-            .field("kind", &self.kind)
-            .field("beta", &self.beta)
+            .field("graph", self.graph())
+            .field("kind", &self.kind())
+            .field("beta", &self.beta())
             .finish_non_exhaustive()
     }
 }

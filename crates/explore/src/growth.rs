@@ -11,24 +11,52 @@ use std::collections::{BTreeSet, BinaryHeap};
 /// A set on its way to the [local set](Field::local_set) of a band. Each stage is a local set, and contains the last.
 ///
 /// As an iterator it gives the origin, and then goes one edge further at each step until nothing is left to reach.
+///
+/// ```
+/// # mod cablefield { pub use {cablefield_explore::*, cablefield_graph::*, cablefield_sample::*}; }
+/// use cablefield::{Gff, Graph, Origin, Sample};
+///
+/// let field = Gff::new(&Graph::named("box:17x17")?, 1.0)?.sample(1)?;
+/// let mut growth = field.grow(Origin::Boundary, field.above(-0.5)?)?;
+/// let near = growth.out_to(1.5)?;
+/// let whole = growth.finish();
+/// assert!(whole.includes(&near) && field.first_passage_set(-0.5)?.includes(&whole));
+/// # Ok::<(), cablefield_numerics::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Growth {
     pub(crate) field: Field,
     pub(crate) band: Band,
     pub(crate) set: SubsetBuilder,
-    /// Nearest first, by the bits of the distance, which order as the distances do.
-    pub(crate) fronts: BinaryHeap<Reverse<(u64, Front)>>,
-    pub(crate) left: FxHashSet<Vertex>,
+    /// Nearest first. A vertex is here once for each edge that has reached it.
+    pub(crate) fronts: BinaryHeap<Reverse<(Distance, Front)>>,
+    /// The vertices that it has gone on from.
+    pub(crate) passed: FxHashSet<Vertex>,
     pub(crate) target_vertices: FxHashSet<Vertex>,
     pub(crate) targets_inside: BTreeSet<(Edge, Spot)>,
     pub(crate) met_target: bool,
     pub(crate) started: bool,
 }
 
+/// A distance, as its bits, which order as distances do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Distance(u64);
+
+impl Distance {
+    pub fn new(distance: f64) -> Self {
+        Self(distance.to_bits())
+    }
+
+    pub fn get(self) -> f64 {
+        f64::from_bits(self.0)
+    }
+}
+
 /// A place that the set has reached and not yet gone on from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Front {
     Vertex(Vertex),
+    /// A place of an edge, and the end that it is on the way to.
     Inside(Edge, Spot, End),
 }
 
@@ -38,17 +66,21 @@ impl Field {
         self.check_band(band)?;
         let mut growth = Growth::launched(self, band, &[], &[]);
         let points = match origin {
-            Origin::Boundary => self.graph.boundary().iter().map(|entry| Point::Vertex(entry.0)).collect(),
+            Origin::Boundary => self.graph().boundary().iter().map(|&(vertex, _)| Point::Vertex(vertex)).collect(),
             Origin::Points(points) => points.to_vec(),
         };
         for point in points {
+            if !self.space().holds(band, self.at(point)?) {
+                continue;
+            }
             match self.check(point)? {
-                _ if !self.space.holds(band, self.at(point)?) => {}
                 Point::Vertex(vertex) => growth.arrive(Front::Vertex(vertex), 0.0),
                 Point::Inside { edge, offset } => {
-                    let spot = Spot::at(offset, self.graph.length(edge));
+                    let spot = self.spot(edge, offset);
                     growth.set.add_stretch(edge, [(spot, Some(self.at_spot(edge, spot))); 2]);
-                    End::BOTH.into_iter().for_each(|end| growth.arrive(Front::Inside(edge, spot, end), 0.0));
+                    for end in End::BOTH {
+                        growth.arrive(Front::Inside(edge, spot, end), 0.0);
+                    }
                 }
             }
         }
@@ -57,11 +89,19 @@ impl Field {
 }
 
 impl Growth {
+    /// The growth that has reached these vertices and stretches, which lie in `band`.
     pub(crate) fn launched(field: &Field, band: Band, vertices: &[Vertex], stretches: &[(Edge, Stretch)]) -> Self {
-        let (fronts, left, target_vertices, targets_inside) = Default::default();
-        let (field, set) = (field.clone(), SubsetBuilder::new(&field.graph));
-        let mut growth =
-            Self { field, band, set, fronts, left, target_vertices, targets_inside, met_target: false, started: false };
+        let mut growth = Self {
+            field: field.clone(),
+            band,
+            set: SubsetBuilder::new(field.graph()),
+            fronts: BinaryHeap::new(),
+            passed: FxHashSet::default(),
+            target_vertices: FxHashSet::default(),
+            targets_inside: BTreeSet::new(),
+            met_target: false,
+            started: false,
+        };
         vertices.iter().for_each(|&vertex| growth.arrive(Front::Vertex(vertex), 0.0));
         stretches.iter().for_each(|&(edge, stretch)| growth.set.add_stretch(edge, stretch));
         growth
@@ -73,11 +113,9 @@ impl Growth {
         for &target in targets {
             self.met_target |= so_far.contains(target);
             match self.field.check(target)? {
-                Point::Vertex(vertex) => _ = self.target_vertices.insert(vertex),
-                Point::Inside { edge, offset } => {
-                    self.targets_inside.insert((edge, Spot::at(offset, self.field.graph.length(edge))));
-                }
-            }
+                Point::Vertex(vertex) => self.target_vertices.insert(vertex),
+                Point::Inside { edge, offset } => self.targets_inside.insert((edge, self.field.spot(edge, offset))),
+            };
         }
         Ok(self)
     }
@@ -91,11 +129,12 @@ impl Growth {
     pub fn out_to(&mut self, distance: f64) -> Result<Set> {
         ensure!(distance >= 0.0, "a distance must be at least 0, not {distance}");
         self.field.bridges.check_cables()?;
-        while let Some(&Reverse((reached, front))) =
-            self.fronts.peek().filter(|front| f64::from_bits(front.0.0) < distance && !self.met_target)
+        while !self.met_target
+            && let Some(&Reverse((reached, front))) = self.fronts.peek()
+            && reached.get() < distance
         {
             self.fronts.pop();
-            self.go_on(front, f64::from_bits(reached), distance);
+            self.go_on(front, reached.get(), distance);
         }
         Ok(self.snapshot())
     }
@@ -108,17 +147,7 @@ impl Growth {
 
     /// The whole set, unless it has more vertices than `budget`.
     pub(crate) fn finish_within(mut self, budget: usize) -> Option<Subset> {
-        // One vertex of a network can have most of its edges.
-        let has_hub = |growth: &Self| {
-            let (graph, mut edges) = (&growth.field.graph, 0);
-            for front in growth.fronts.iter().filter(|_| graph.lattice().is_none()) {
-                if let Front::Vertex(vertex) = front.0.1 {
-                    graph.for_each_incident(vertex, |_, _| edges += 1);
-                }
-            }
-            edges / 8 > budget
-        };
-        while self.left.len() + self.fronts.len() <= budget && !has_hub(&self) {
+        while self.passed.len() + self.fronts.len() <= budget && !self.has_hub(budget) {
             if !self.step() {
                 return Some(self.set.snapshot());
             }
@@ -126,77 +155,119 @@ impl Growth {
         None
     }
 
+    /// The vertices among its fronts, as often as they were reached.
+    fn front_vertices(&self) -> impl Iterator<Item = Vertex> {
+        self.fronts.iter().filter_map(|&Reverse((_, front))| match front {
+            Front::Vertex(vertex) => Some(vertex),
+            Front::Inside(..) => None,
+        })
+    }
+
+    /// Whether the next step would cost more than `budget` vertices do. One vertex of a network can have most of its edges.
+    fn has_hub(&self, budget: usize) -> bool {
+        const EDGES_A_VERTEX: usize = 8;
+        let graph = self.field.graph();
+        if graph.lattice().is_some() {
+            return false;
+        }
+        let mut edges = 0;
+        for vertex in self.front_vertices() {
+            graph.for_each_incident(vertex, |_, _| edges += 1);
+            if edges / EDGES_A_VERTEX > budget {
+                return true;
+            }
+        }
+        false
+    }
+
     /// Takes every front to the end of its edges. False if there was nothing to do.
     fn step(&mut self) -> bool {
-        let mut fronts = if self.met_target { Vec::new() } else { std::mem::take(&mut self.fronts).into_sorted_vec() };
-        fronts.retain(|front| !matches!(front.0.1, Front::Vertex(vertex) if self.left.contains(&vertex)));
-        fronts
-            .iter()
-            .rev()
-            .for_each(|&Reverse((reached, front))| self.go_on(front, f64::from_bits(reached), f64::INFINITY));
-        !fronts.is_empty()
+        if self.met_target {
+            return false;
+        }
+        let mut farthest_first = std::mem::take(&mut self.fronts).into_sorted_vec();
+        farthest_first.retain(|&Reverse((_, front))| !self.has_passed(front));
+        for &Reverse((reached, front)) in farthest_first.iter().rev() {
+            self.go_on(front, reached.get(), f64::INFINITY);
+        }
+        !farthest_first.is_empty()
+    }
+
+    fn has_passed(&self, front: Front) -> bool {
+        matches!(front, Front::Vertex(vertex) if self.passed.contains(&vertex))
     }
 
     fn arrive(&mut self, front: Front, distance: f64) {
+        if self.has_passed(front) {
+            return;
+        }
         if let Front::Vertex(vertex) = front {
-            if self.left.contains(&vertex) {
-                return;
-            }
             self.set.add_vertex(vertex);
             self.met_target |= self.target_vertices.contains(&vertex);
         }
-        self.fronts.push(Reverse((distance.to_bits(), front)));
+        self.fronts.push(Reverse((Distance::new(distance), front)));
     }
 
     fn go_on(&mut self, front: Front, reached: f64, limit: f64) {
         match front {
             Front::Inside(edge, spot, towards) => self.follow(edge, spot, towards, reached, limit),
-            Front::Vertex(vertex) if self.left.insert(vertex) => {
-                let graph = self.field.graph.clone();
-                graph.for_each_incident(vertex, |edge, end| {
-                    self.follow(edge, Spot::end(end), end.other(), reached, limit)
-                });
+            Front::Vertex(vertex) => {
+                let is_first_time = self.passed.insert(vertex);
+                if is_first_time {
+                    let graph = self.field.graph().clone();
+                    graph.for_each_incident(vertex, |edge, end| {
+                        self.follow(edge, Spot::end(end), end.other(), reached, limit)
+                    });
+                }
             }
-            Front::Vertex(_) => {}
         }
     }
 
     /// Follows an edge until the field leaves the band, the edge ends, or the distance gets to `limit`.
     fn follow(&mut self, edge: Edge, from: Spot, towards: End, reached: f64, limit: f64) {
-        let (field, length) = (&self.field, self.field.graph.length(edge));
-        let (ahead, allowed) = (from.from(towards, length), limit - reached);
-        let mut distances = [from.from(towards.other(), length) + allowed; 2];
-        distances[towards as usize] = ahead - allowed;
+        let length = self.field.graph().length(edge);
+        let ahead = from.from(towards, length);
+        let allowed = limit - reached;
+        // Rounding can make either of these hold without the other.
         let goal = if reached + ahead <= limit || ahead <= allowed {
             Spot::end(towards)
         } else {
-            Spot::between(distances[0], distances[1])
-        };
-        let goal = if towards == End::Head { goal.max(from) } else { goal.min(from) };
-        let (end, next) = match field.cables.first_exit(edge, from, goal, self.band) {
-            Some((spot, value)) => ((spot, Some(value)), None),
-            None if goal == Spot::end(towards) => {
-                ((goal, None), Some((Front::Vertex(field.graph.ends(edge)[towards as usize]), reached + ahead)))
+            let behind = from.from(towards.other(), length);
+            match towards {
+                End::Head => Spot::between(behind + allowed, ahead - allowed).max(from),
+                End::Tail => Spot::between(ahead - allowed, behind + allowed).min(from),
             }
-            None => ((goal, Some(field.at_spot(edge, goal))), Some((Front::Inside(edge, goal, towards), limit))),
+        };
+        let end = match self.field.edges.first_exit(edge, from, goal, self.band) {
+            Some((cut, value)) => (cut, Some(value)),
+            None if goal == Spot::end(towards) => {
+                self.arrive(Front::Vertex(self.field.graph().ends(edge)[towards as usize]), reached + ahead);
+                (goal, None)
+            }
+            None => {
+                self.arrive(Front::Inside(edge, goal, towards), limit);
+                (goal, Some(self.field.at_spot(edge, goal)))
+            }
         };
         // The start is in the set already, so it needs no value.
-        let stretch = if towards == End::Head { [(from, None), end] } else { [end, (from, None)] };
-        let beyond_start = self.targets_inside.range((edge, stretch[0].0)..).next();
-        self.met_target |= beyond_start.is_some_and(|&target| target <= (edge, stretch[1].0));
+        let stretch @ [(first, _), (last, _)] =
+            if towards == End::Head { [(from, None), end] } else { [end, (from, None)] };
+        let next_target = self.targets_inside.range((edge, first)..).next();
+        self.met_target |= next_target.is_some_and(|&target| target <= (edge, last));
         self.set.add_stretch(edge, stretch);
-        next.into_iter().for_each(|(front, distance)| self.arrive(front, distance));
     }
 
     fn snapshot(&mut self) -> Set {
-        // For now the set ends at the vertices that it has not gone on from.
-        for front in &self.fronts {
-            if let Front::Vertex(vertex) = front.0.1 {
-                let value = Some(self.field.values[vertex]);
-                self.field
-                    .graph
-                    .for_each_incident(vertex, |edge, end| self.set.add_stretch(edge, [(Spot::end(end), value); 2]));
-            }
+        // For now the set ends at the vertices that it has not gone on from. Each is taken once, however many edges
+        // reached it: otherwise the cost would be the square of its degree.
+        let mut waiting = Vec::from_iter(self.front_vertices());
+        waiting.sort_unstable();
+        waiting.dedup();
+        for vertex in waiting {
+            let value = Some(self.field.vertex_values()[vertex]);
+            self.field
+                .graph()
+                .for_each_incident(vertex, |edge, end| self.set.add_stretch(edge, [(Spot::end(end), value); 2]));
         }
         Set::new(&self.field, self.set.snapshot())
     }
@@ -206,6 +277,10 @@ impl Iterator for Growth {
     type Item = Set;
 
     fn next(&mut self) -> Option<Set> {
-        (!std::mem::replace(&mut self.started, true) || self.step()).then(|| self.snapshot())
+        if self.started && !self.step() {
+            return None;
+        }
+        self.started = true;
+        Some(self.snapshot())
     }
 }

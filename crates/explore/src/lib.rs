@@ -1,30 +1,28 @@
 //! A field on a whole cable system: its values anywhere, its local sets and clusters, and the Markov property.
 //!
 //! A [`Field`] holds its vertex values and samples inside an edge only when asked, given every earlier answer. So all
-//! answers about one field, in any order, describe one continuous path, and there is no mesh.
+//! answers about one field, in any order, describe one continuous path, and there is no mesh. `edges/mod.rs` has the
+//! glossary, and the one interface behind which that is done.
 
 mod bands;
-mod bonds;
 mod clusters;
 mod connection;
+mod edges;
 mod field;
 mod growth;
 mod local_sets;
-mod patchwork;
-mod path;
 mod refinement;
-mod revealed;
+mod request;
 pub mod saved;
 mod set;
 mod strong_markov;
-mod track;
-mod trail;
 
-pub use bands::{check_band, sides};
+pub use bands::check_band;
 pub use clusters::Clusters;
 pub use connection::{Connection, Origin};
 pub use field::{Field, Sample};
 pub use growth::Growth;
 pub use refinement::Refinement;
+pub use request::{Levels, Request};
 pub use set::Set;
 pub use strong_markov::ConditionalMean;

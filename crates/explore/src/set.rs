@@ -1,8 +1,8 @@
 //! A local set: a compact subset that was found by exploring a field, and the field's values where it ends.
 
 use crate::Field;
-use crate::field::{fresh_id, spin_beside};
-use crate::patchwork::Patchwork;
+use crate::edges::Edges;
+use crate::field::fresh_id;
 use cablefield_bridge::Spin;
 use cablefield_graph::{Edge, End, Graph, Held, Point, Spot, Subset};
 use cablefield_numerics::Result;
@@ -12,12 +12,25 @@ use std::sync::Arc;
 
 /// A local set of a field. It borrows nothing, and has the methods of [`Subset`]: `length`, `intervals`, `contains`,
 /// `extent`, `joins`, `resistance`, `capacity` and more.
+///
+/// ```
+/// # mod cablefield { pub use {cablefield_explore::*, cablefield_graph::*, cablefield_sample::*}; }
+/// use cablefield::{Gff, Graph, Sample};
+///
+/// let field = Gff::new(&Graph::named("box:17x17")?, 1.0)?.sample(1)?;
+/// let set = field.first_passage_set(-0.5)?;
+/// assert!(set.length() < field.graph().lengths().total);
+/// assert!(set.boundary().all(|(_, value)| value == -0.5));
+/// assert_eq!(set.complement()?.boundary().len(), set.cut_count());
+/// # Ok::<(), cablefield_numerics::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Set {
     pub(crate) subset: Subset,
     kind: Kind,
-    /// The field's path, where a cut's one value does not say all: for vectors and states.
-    cables: Option<Arc<Patchwork>>,
+    /// The field's edges, where a cut's one value does not say all: for vectors and states.
+    edges: Option<Arc<dyn Edges>>,
+    /// The name by which a field that kept it knows it.
     pub(crate) id: u64,
     /// The field that it was explored on.
     pub(crate) field: u64,
@@ -27,8 +40,8 @@ pub struct Set {
 
 impl Set {
     pub(crate) fn new(field: &Field, subset: Subset) -> Self {
-        let cables = matches!(field.kind, Kind::Vectors { .. } | Kind::States { .. }).then(|| field.cables.clone());
-        Self { subset, kind: field.kind, cables, id: fresh_id(), field: field.id, mirror: None }
+        let edges = matches!(field.kind(), Kind::Vectors { .. } | Kind::States { .. }).then(|| field.edges.clone());
+        Self { subset, kind: field.kind(), edges, id: fresh_id(), field: field.id, mirror: None }
     }
 
     /// The points where it ends, with the field's values there.
@@ -36,13 +49,17 @@ impl Set {
         let mut listed = FxHashSet::default();
         let points =
             self.cuts().map(|(edge, cut)| (self.graph().point_at(edge, cut.spot), self.kind.space().report(cut.value)));
-        points.filter(move |(point, _)| !matches!(point, &Point::Vertex(vertex) if !listed.insert(vertex)))
+        // A vertex is a cut of each edge that the set does not follow from it.
+        points.filter(move |&(point, _)| match point {
+            Point::Vertex(vertex) => listed.insert(vertex),
+            Point::Inside { .. } => true,
+        })
     }
 
     /// The field's spin at one of its cuts, which has this value: at a jump, that on the side `towards`.
     pub(crate) fn spin_at_cut(&self, edge: Edge, spot: Spot, towards: End, value: f64) -> Spin {
-        match &self.cables {
-            Some(cables) => spin_beside(cables, self.kind, edge, spot, towards),
+        match &self.edges {
+            Some(edges) => edges.spin_beside(edge, spot, towards),
             None => Spin::from_elem(self.kind.space().report(value), 1),
         }
     }

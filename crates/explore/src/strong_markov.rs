@@ -1,19 +1,27 @@
 //! The Markov property as operations. Given a local set and the field on it, the field outside is the same model on
 //! what is left of the cable system, with the values where the set ends as its boundary.
 
-use crate::patchwork::{Patchwork, Source, turned};
-use crate::path::{Knot, Path};
-use crate::track::Track;
-use crate::trail::{Legs, Trail};
+use crate::edges::{self, Edges, Vertices, pieces::turned};
 use crate::{Field, Set};
-use cablefield_bridge::{Leg, Space, Spin, lift_head};
-use cablefield_graph::{Edge, End, Graph, Interval, Point, Spot, Subset, SubsetBuilder};
-use cablefield_numerics::{Key, Result, Stop, ensure, invalid};
-use cablefield_sample::{Bridges, Kind, Start};
-use std::f64::consts::PI;
+use cablefield_graph::{Edge, Graph, Interval, Point, Subset, SubsetBuilder};
+use cablefield_numerics::{Result, Stop, ensure, invalid, memory};
+use cablefield_sample::{Bridges, ChainOptions, Kind, Start};
 use std::sync::Arc;
 
 /// The expectation of a free field given its values on a set: the field on the set, and harmonic outside.
+///
+/// ```
+/// # mod cablefield { pub use {cablefield_explore::*, cablefield_graph::*, cablefield_sample::*}; }
+/// use cablefield::{Gff, Graph, Sample};
+///
+/// let field = Gff::new(&Graph::named("box:17x17")?, 1.0)?.sample(1)?;
+/// // Outside a first passage set, the mean is its level.
+/// let set = field.first_passage_set(-0.5)?;
+/// let mean = field.conditional_mean(&set)?;
+/// let outside = (0..field.graph().vertex_count()).find(|&vertex| !set.contains(vertex)).unwrap();
+/// assert!((mean.at(outside)? + 0.5).abs() < 1e-9);
+/// # Ok::<(), cablefield_numerics::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct ConditionalMean {
     field: Field,
@@ -34,10 +42,13 @@ impl Field {
     /// The fixed set made of these points and intervals, with this field's values where it ends. The simple Markov
     /// property makes it a local set.
     pub fn reveal(&self, points: &[Point], intervals: &[Interval]) -> Result<Set> {
-        let (shape, mut builder) = (Subset::new(&self.graph, points, intervals)?, SubsetBuilder::new(&self.graph));
-        shape.vertices().for_each(|vertex| _ = builder.add_vertex(vertex));
+        let shape = Subset::new(self.graph(), points, intervals)?;
+        let mut builder = SubsetBuilder::new(self.graph());
+        for vertex in shape.vertices() {
+            builder.add_vertex(vertex);
+        }
         for (edge, [(from, _), (to, _)]) in shape.all_stretches() {
-            let side = |spot| self.at(self.graph.point_at(edge, spot)).map(|value| (spot, Some(value)));
+            let side = |spot| self.at(self.graph().point_at(edge, spot)).map(|value| (spot, Some(value)));
             builder.add_stretch(edge, [side(from)?, side(to)?]);
         }
         Ok(Set::new(self, builder.snapshot()))
@@ -55,10 +66,11 @@ impl Field {
         Ok(())
     }
 
-    fn sewn(&self, set: &Set, spins: Arc<Vec<f64>>, cables: Patchwork) -> Self {
+    /// The field with these edges, which came from this one by a change on `set` or outside it.
+    fn descendant(&self, set: &Set, edges: Arc<dyn Edges>) -> Self {
         let unchanged = set.mirror.is_none().then(|| set.subset.clone());
         let kept = Kept { id: set.id, field: set.field, unchanged };
-        Self { kept: Some(Arc::new(kept)), ..Self::assembled(self.model.clone(), spins, cables) }
+        Self { kept: Some(Arc::new(kept)), ..Self::of_edges(self.model.clone(), edges) }
     }
 
     /// The field that is this one in a mirror on `cluster`, and this one elsewhere. It has the same law. A cluster that
@@ -71,26 +83,18 @@ impl Field {
         if cluster.touches_boundary() {
             return Ok(self.clone());
         }
-        let (mut spins, width) = (self.spins.to_vec(), self.kind.width());
+        let mut spins = memory::copy(self.vertex_spins());
+        let width = self.kind().width();
         for vertex in cluster.vertices() {
-            match self.kind {
+            match self.kind() {
                 Kind::Vectors { .. } => {
-                    spins[vertex * width..][..width].copy_from_slice(&turned(self.spin(vertex), -1.0, mirror))
+                    spins[vertex * width..][..width].copy_from_slice(&turned(self.vertices.spin(vertex), -1.0, mirror))
                 }
-                _ => spins[vertex] = self.space.report(mirror - spins[vertex]),
+                _ => spins[vertex] = self.space().report(mirror - spins[vertex]),
             }
         }
-        let spins = Arc::new(spins);
-        let cables = match self.cables.as_whole() {
-            Some(Track::Bonds(bonds)) => Patchwork::plain(Arc::new(Track::Bonds(
-                bonds.reflected(spins.clone(), self.sides((mirror - PI) / 2.0)?[0]),
-            ))),
-            _ => self.cables.sewn(
-                cluster,
-                |source, on_set| if on_set { source.mirrored(self.space, mirror) } else { source.clone() },
-            ),
-        };
-        Ok(self.sewn(cluster, spins, cables))
+        let vertices = Vertices::new(&*self.model, spins);
+        Ok(self.descendant(cluster, edges::reflected(self.edges.clone(), vertices, cluster, mirror)))
     }
 
     /// A field that is this one on `set` and is drawn afresh outside. It has the same law. Unless it is a free field, the
@@ -107,39 +111,36 @@ impl Field {
         }
         let outside = set.complement()?;
         let model = self.model.on_complement(&outside)?;
-        // The vertices outside come first in the complement, and the rest of it is boundary.
-        let (free, width) = (|| (0..self.values.len()).filter(|&vertex| !set.contains(vertex)), self.kind.width());
+        // The vertices outside come first in the complement, and the rest of it is boundary, where any spin will do.
+        let free = || (0..self.vertex_values().len()).filter(|&vertex| !set.contains(vertex));
+        let width = self.kind().width();
         let present = free().chain(std::iter::repeat(0)).take(outside.vertex_count());
-        let present: Vec<f64> = present.flat_map(|vertex| self.spin(vertex)).copied().collect();
-        let (key, mut spins) = (model.key(seed).named("resampled"), self.spins.to_vec());
-        let drawn = model.draw(
-            Start::Values(&present),
-            key.named("vertices"),
-            &cablefield_sample::ChainOptions { stop: stop.clone(), ..Default::default() },
-        )?;
-        for (vertex, spin) in
-            free().zip(drawn.chunks(width)).filter(|&(vertex, _)| !self.graph.boundary_mask().contains(vertex))
-        {
-            spins[vertex * width..][..width].copy_from_slice(spin);
-        }
-
-        let spins = Arc::new(spins);
-        let track = Track::new(&self.graph, self.kind, &self.bridges, self.beta, spins.clone(), key.named("cables"));
-        let mut cut_edges: Vec<Edge> = set.cuts().map(|(edge, _)| edge).collect();
-        cut_edges.dedup();
-        for edge in cut_edges {
-            match &track {
-                Track::Brownian(path) => path.prescribe(edge, knots_outside(path, set, edge, key.named("windings"))),
-                Track::Other(trail) => trail.prescribe(edge, legs_outside(trail, set, edge)),
-                Track::Bonds(_) => {}
+        let present = memory::collect(present.flat_map(|vertex| self.vertices.spin(vertex)).copied());
+        let key = model.key(seed).named("resampled");
+        let mut spins = memory::copy(self.vertex_spins());
+        let options = ChainOptions { stop: stop.clone(), ..ChainOptions::default() };
+        let drawn = model.draw(Start::Values(&present), key.named("vertices"), &options)?;
+        for (vertex, spin) in free().zip(drawn.chunks(width)) {
+            if !self.graph().boundary_mask().contains(vertex) {
+                spins[vertex * width..][..width].copy_from_slice(spin);
             }
         }
-        let fresh = Source::new(Arc::new(track));
-        Ok(self.sewn(set, spins, self.cables.sewn(set, |source, on_set| if on_set { source } else { &fresh }.clone())))
+
+        // Each part of a cut edge outside the set is a fresh bridge, from the value where the set ends.
+        let fresh = edges::fresh(Vertices::new(&*self.model, spins), &self.bridges, key.named("cables"));
+        let mut cut_edges: Vec<Edge> = set.cuts().map(|(edge, _)| edge).collect();
+        cut_edges.dedup();
+        let mut gaps = Vec::new();
+        for edge in cut_edges {
+            gaps.clear();
+            gaps.extend(set.gaps(edge));
+            let spin_at_cut = |spot, towards, value| set.spin_at_cut(edge, spot, towards, value);
+            fresh.prescribe(edge, &gaps, &spin_at_cut, key.named("windings"));
+        }
+        Ok(self.descendant(set, edges::replaced_outside(self.edges.clone(), set, fresh.into())))
     }
 
     /// Whether it is a free field with no mass, the one field that has a [`Field::conditional_mean`].
-    #[doc(hidden)]
     pub fn has_conditional_mean(&self) -> bool {
         self.model.is_gaussian() && matches!(self.bridges, Bridges::Brownian)
     }
@@ -155,44 +156,6 @@ impl Field {
     }
 }
 
-/// The knots of a cut edge of a resampled path: each part outside the set is a fresh bridge between its end values.
-fn knots_outside(path: &Path, set: &Set, edge: Edge, key: Key) -> Vec<Knot> {
-    let ([tail, head], length) = (path.graph.ends(edge).map(|end| path.values[end]), path.graph.length(edge));
-    let mut knots = vec![Knot::new(Spot::end(End::Tail), tail)];
-    for (index, [(from, start), (to, end)]) in (0..).zip(set.gaps(edge)) {
-        knots.push(Knot::new(from, start.unwrap_or(tail)));
-        knots.dedup_by_key(|knot| knot.spot);
-        let (start, end, t) = (knots[knots.len() - 1].value, end.unwrap_or(head), from.to(to, length) / path.beta);
-        let lifted = if path.space == Space::Circle && t > 0.0 {
-            lift_head(start, end, t, key.with(index), edge.index() as u64)
-        } else {
-            end
-        };
-        knots.push(Knot::new(to, lifted));
-    }
-    knots.push(Knot::new(Spot::end(End::Head), head));
-    knots.dedup_by_key(|knot| knot.spot);
-    knots
-}
-
-/// As [`knots_outside`], for a trail. The legs on the set are never read.
-fn legs_outside(trail: &Trail, set: &Set, edge: Edge) -> Legs {
-    let (length, mut legs) = (trail.graph.length(edge), Vec::new());
-    let at_vertex = |side: usize| Spin::from_slice(trail.ends(edge)[side]);
-    let (mut reached, unread) = (Spot::end(End::Tail), Leg::free(at_vertex(0), at_vertex(1), length / trail.beta));
-    for gap in set.gaps(edge) {
-        let [start, end] = [0, 1].map(|side| match gap[side] {
-            (spot, Some(value)) => set.spin_at_cut(edge, spot, End::BOTH[1 - side], value),
-            (_, None) => at_vertex(side),
-        });
-        legs.extend((reached < gap[0].0).then(|| (reached, unread.clone())));
-        legs.push((gap[0].0, Leg::free(start, end, (gap[0].0.to(gap[1].0, length) / trail.beta).max(1e-100))));
-        reached = gap[1].0;
-    }
-    legs.extend((reached < Spot::end(End::Head)).then_some((reached, unread)));
-    legs.into()
-}
-
 impl ConditionalMean {
     pub(crate) fn new(field: &Field, set: Set) -> Result<Self> {
         let outside = if set.is_everything() { None } else { Some(set.complement()?) };
@@ -201,16 +164,18 @@ impl ConditionalMean {
 
     /// Its value at a point.
     pub fn at(&self, point: impl Into<Point>) -> Result<f64> {
-        let point = self.field.graph.check(point)?;
-        let outside = self.outside.as_ref().filter(|_| !self.set.contains(point));
-        match outside.and_then(|graph| Some((graph, graph.locate_from_parent(point)?))) {
-            Some((graph, point)) => graph.harmonic(point),
-            None => self.field.at(point),
+        let point = self.field.graph().check(point)?;
+        if !self.set.contains(point)
+            && let Some(outside) = &self.outside
+            && let Some(point) = outside.locate_from_parent(point)
+        {
+            return outside.harmonic(point);
         }
+        self.field.at(point)
     }
 
     /// Its values at the vertices.
     pub fn vertex_values(&self) -> Result<Vec<f64>> {
-        (0..self.field.values.len()).map(|vertex| self.at(vertex)).collect()
+        (0..self.field.vertex_values().len()).map(|vertex| self.at(vertex)).collect()
     }
 }

@@ -191,7 +191,7 @@ class Field:
     def grow(
         self,
         starts: Located | None,
-        levels: tuple[float, float | None] | None,
+        band: tuple[float, float | None] | None,
         axis: float,
         targets: Located,
     ) -> Growth: ...

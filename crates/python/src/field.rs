@@ -7,8 +7,9 @@ use crate::picture::{self, Choices, Picture};
 use crate::saved::{Path, copying};
 use crate::set::{Clusters, ConditionalMean, Growth, Set};
 use crate::work::{Cost, OrRaise, work};
-use cablefield::{Band, Interval, Kind, Origin, Point, Result, Stop};
+use cablefield::{Interval, Kind, Result, Stop};
 use cablefield_explore::saved::{self, parts};
+use cablefield_explore::{Levels, Request};
 use cablefield_numerics::{invalid, memory};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
@@ -45,39 +46,32 @@ impl Field {
     /// The cost of exploring all of it.
     pub fn survey(&self) -> Cost {
         let is_brownian = self.field.has_conditional_mean() || self.field.kind() == Kind::Angles;
-        pass(
-            self.field.graph(),
-            if !is_brownian {
-                5e4
-            } else if self.field.is_sewn() {
-                500.0
-            } else {
-                20.0
-            },
-        )
+        let nanoseconds = match (is_brownian, self.field.is_spliced()) {
+            (true, false) => 20.0,
+            (true, true) => 500.0,
+            (false, _) => 5e4,
+        };
+        pass(self.field.graph(), nanoseconds)
     }
 
     /// A descendant, unless it is this same field.
-    fn sewn(&self, field: cablefield::Field) -> Option<Self> {
+    fn descendant(&self, field: cablefield::Field) -> Option<Self> {
         let is_new = !std::ptr::eq(field.vertex_values(), self.field.vertex_values());
         is_new.then(|| Self { field, turn: self.turn.clone() })
     }
 
-    fn starts(&self, places: Option<&Bound<PyAny>>) -> PyResult<Option<Vec<Point>>> {
-        places.map(|places| points(self.field.graph(), places)).transpose()
+    fn request(&self, starts: Option<&Bound<PyAny>>, levels: Levels) -> PyResult<Request> {
+        let start = starts.map(|places| points(self.field.graph(), places)).transpose()?;
+        Ok(Request { start, levels })
     }
 }
 
-/// The band from `low` to `high`, or with no `high` that of the values above `low`.
-fn band(field: &cablefield::Field, low: f64, high: Option<f64>) -> Result<Band> {
-    high.map_or_else(|| field.above(low), |high| Ok(Band { low, high }))
+/// The values from `low` to `high`, or with no `high` all above `low`.
+fn levels(low: f64, high: Option<f64>) -> Levels {
+    high.map_or(Levels::Above(low), |high| Levels::Between(low, high))
 }
 
-fn origin<'a>(field: &cablefield::Field, starts: Option<&'a [Point]>, band: Band) -> Result<Origin<'a>> {
-    let origin = starts.map_or(Origin::Boundary, Origin::Points);
-    origin.check(field.graph(), field.space(), band).map(|()| origin)
-}
-
+// The pickles of 0.1.0 call these methods by name, with the arguments that they had then.
 #[pymethods]
 impl Field {
     fn known_as(&self, token: u64) -> Self {
@@ -111,10 +105,7 @@ impl Field {
     }
 
     fn paths(&self) -> Vec<Path> {
-        parts::Path::all_of(&self.field)
-            .into_iter()
-            .map(|path| Path { path, model: self.field.model().clone() })
-            .collect()
+        parts::Path::all_of(&self.field).into_iter().map(Path).collect()
     }
 
     fn to_bytes(&self, py: Python) -> PyResult<Vec<u8>> {
@@ -123,7 +114,7 @@ impl Field {
 
     #[staticmethod]
     fn from_bytes(py: Python, data: PyBackedBytes, model: &Model, paths: Vec<Bound<Path>>) -> PyResult<Self> {
-        let paths = Vec::from_iter(paths.iter().map(|own| own.get().path.clone()));
+        let paths = Vec::from_iter(paths.iter().map(|own| own.get().0.clone()));
         let model = model.model.clone();
         work(py, copying(model.graph()), move |_| parts::field_from_bytes(&data, model, &paths)).map(Self::new)
     }
@@ -147,11 +138,8 @@ impl Field {
     }
 
     fn local_set(&self, py: Python, starts: Option<&Bound<PyAny>>, low: f64, high: Option<f64>) -> PyResult<Set> {
-        let starts = self.starts(starts)?;
-        self.ask(py, self.survey(), move |field, _| {
-            let band = band(field, low, high)?;
-            field.local_set(origin(field, starts.as_deref(), band)?, band).map(Set::new)
-        })
+        let request = self.request(starts, levels(low, high))?;
+        self.ask(py, self.survey(), move |field, _| request.set(field).map(Set::new))
     }
 
     fn cluster(&self, py: Python, x: &Bound<PyAny>, axis: f64) -> PyResult<Set> {
@@ -160,31 +148,22 @@ impl Field {
     }
 
     fn clusters(&self, py: Python, axis: f64, level: Option<f64>) -> PyResult<Clusters> {
-        let clusters = self.ask(py, self.survey(), move |field, _| match level {
-            Some(level) => field.clusters_above(level),
-            None => field.clusters_around(axis),
-        })?;
+        let clusters = self.ask(py, self.survey(), move |field, _| Levels::of_clusters(axis, level).clusters(field))?;
         Ok(Clusters { field: self.clone(), clusters: Arc::new(clusters) })
     }
 
-    /// With no `levels`, the band is the half that the first start lies in.
+    /// With no `band`, it stays in the side that its one start lies in.
     fn grow(
         &self,
         py: Python,
         starts: Option<&Bound<PyAny>>,
-        levels: Option<(f64, Option<f64>)>,
+        band: Option<(f64, Option<f64>)>,
         axis: f64,
         targets: &Bound<PyAny>,
     ) -> PyResult<Growth> {
-        let (starts, targets) = (self.starts(starts)?, points(self.field.graph(), targets)?);
-        let growth = self.ask(py, self.survey(), move |field, _| {
-            let band = match (levels, starts.as_deref()) {
-                (Some((low, high)), _) => band(field, low, high)?,
-                (None, Some(&[x])) => field.side_of(x, axis)?,
-                _ => return Err(invalid!("only one point has a sign to grow in: give band= or level=")),
-            };
-            field.grow(origin(field, starts.as_deref(), band)?, band)?.until(&targets)
-        })?;
+        let request = self.request(starts, band.map_or(Levels::Side(axis), |(low, high)| levels(low, high)))?;
+        let targets = points(self.field.graph(), targets)?;
+        let growth = self.ask(py, self.survey(), move |field, _| request.growth(field, &targets))?;
         Ok(Growth { field: self.clone(), growth: Arc::new(Mutex::new(growth)) })
     }
 
@@ -199,12 +178,12 @@ impl Field {
 
     fn reflect(&self, py: Python, cluster: &Set) -> PyResult<Option<Self>> {
         let cluster = cluster.0.clone();
-        Ok(self.sewn(self.ask(py, pass(self.field.graph(), 200.0), move |field, _| field.reflect(&cluster))?))
+        Ok(self.descendant(self.ask(py, pass(self.field.graph(), 200.0), move |field, _| field.reflect(&cluster))?))
     }
 
     fn resample_outside(&self, py: Python, set: &Set, seed: u64) -> PyResult<Option<Self>> {
         let (set, cost) = (set.0.clone(), crate::model::first_draw(self.field.graph()));
-        Ok(self.sewn(self.ask(py, cost, move |field, stop| field.resample_outside_until(&set, seed, stop))?))
+        Ok(self.descendant(self.ask(py, cost, move |field, stop| field.resample_outside_until(&set, seed, stop))?))
     }
 
     fn conditional_mean(&self, py: Python, set: &Set) -> PyResult<ConditionalMean> {

@@ -7,7 +7,6 @@ use crate::work::{Cost, work};
 use cablefield_explore::saved::parts::{self, Finding};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use std::sync::Arc;
 
 /// The cost of turning something on a graph into bytes, or back.
 pub fn copying(graph: &cablefield::Graph) -> Cost {
@@ -20,25 +19,22 @@ pub fn finding<T: Finding + Send + 'static>(py: Python, data: PyBackedBytes, fie
 }
 
 #[pyclass(frozen, module = "cablefield._core")]
-pub struct Path {
-    pub path: parts::Path,
-    pub model: Arc<dyn cablefield::Model>,
-}
+pub struct Path(pub parts::Path);
 
 #[pymethods]
 impl Path {
     fn address(&self) -> usize {
-        self.path.address()
+        self.0.address()
     }
 
     fn to_bytes(&self, py: Python) -> PyResult<Vec<u8>> {
-        let (path, model) = (self.path.clone(), self.model.clone());
-        work(py, copying(model.graph()), move |_| path.to_bytes(&*model))
+        let path = self.0.clone();
+        work(py, copying(path.graph()), move |_| path.to_bytes())
     }
 
     #[staticmethod]
     fn from_bytes(py: Python, data: PyBackedBytes, model: &Model) -> PyResult<Self> {
         let model = model.model.clone();
-        work(py, copying(model.graph()), move |_| Ok(Self { path: parts::Path::from_bytes(&data, &*model)?, model }))
+        work(py, copying(model.graph()), move |_| parts::Path::from_bytes(&data, &*model).map(Self))
     }
 }

@@ -5,8 +5,8 @@
 
 use crate::{angles, vectors};
 use cablefield_bridge::{Generator, Space, Sphere, Spin, SpinSpace, Weight, longitude};
-use cablefield_graph::{Graph, Point};
-use cablefield_numerics::{Bits, Key, Result, ensure};
+use cablefield_graph::{Edge, Graph, Point, Vertex};
+use cablefield_numerics::{Bits, Key, Result, bits, ensure};
 use std::sync::Arc;
 
 /// The kind of a model's spins.
@@ -117,6 +117,26 @@ impl Bridges {
     pub fn check_point(&self, graph: &Graph, point: Point) -> Result<Point> {
         let point = graph.check(point)?;
         if let Point::Inside { .. } = point { self.check_cables().map(|()| point) } else { Ok(point) }
+    }
+
+    /// Fails unless there is a bridge on each edge between two vertices that are `given`, and have these values. Only
+    /// jumps can lack one.
+    pub fn check_between(
+        &self,
+        graph: &Graph,
+        beta: f64,
+        given: impl FnOnce() -> Bits,
+        value: impl Fn(Vertex) -> f64,
+    ) -> Result<()> {
+        let Self::Jumps(generator) = self else { return Ok(()) };
+        let given = given();
+        for block in graph.blocks_in_order() {
+            for edge in bits::indices(&graph.edges_within(block, &given)).map(|slot| Edge::of(block, slot)) {
+                let [tail, head] = graph.ends(edge).map(&value);
+                generator.check_bridge(tail, head, graph.length(edge) / beta)?;
+            }
+        }
+        Ok(())
     }
 
     /// The vector of this width that a boundary value, an angle, stands for.

@@ -86,9 +86,12 @@ pub(crate) fn check_scalar(graph: &Graph, beta: f64) -> Result<()> {
     }
 }
 
-/// Fails unless β is positive and gives every edge a duration within the limits.
+/// Fails unless β is positive, and the boundary values and the durations of the edges are within the limits.
 pub(crate) fn check_beta(graph: &Graph, beta: f64) -> Result<()> {
     ensure!(beta > 0.0 && beta.is_finite(), "beta must be positive and finite, not {beta}");
+    for &(vertex, value) in graph.boundary() {
+        cablefield_bridge::check_value(value, || format!("the boundary value at '{}'", graph.label(vertex)))?;
+    }
     for length in [graph.lengths().min, graph.lengths().max] {
         check_duration(length / beta).map_err(|error| {
             let number = graph.edges().position(|edge| graph.length(edge) == length).unwrap_or(0);

@@ -52,10 +52,11 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
     let mut summary = json!({"vertices": graph.vertex_count(), "min": min, "max": max});
     if let Some(refinement) = &refinement {
         printer.say(format_args!("refined to {} points", refinement.point_count()));
-        (summary["spacing"], summary["points"]) = (options.spacing.into(), refinement.point_count().into());
+        summary["spacing"] = options.spacing.into();
+        summary["points"] = refinement.point_count().into();
     }
-    let (spins, shown) =
-        (field.spins_at(&points)?, |spin: &[f64]| if let [value] = spin { json!(value) } else { json!(spin) });
+    let spins = field.spins_at(&points)?;
+    let shown = |spin: &[f64]| if let [value] = spin { json!(value) } else { json!(spin) };
     let found: Vec<_> = options.at.iter().cloned().zip(spins.chunks(field.kind().width()).map(shown)).collect();
     found.iter().for_each(|(point, value)| printer.say(format_args!("at {point}: {value}")));
     let summary = json!({"field": summary, "at": Value::from_iter(found)});

@@ -31,6 +31,13 @@ fn a_saved_field_gives_its_sets_again_and_goes_on() {
 }
 
 #[test]
+fn a_boundary_value_past_the_limit_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let command = "explore gff --graph box:9x9 --boundary all=1e308 --two-valued 0,1.5e308";
+    assert_refused(folder.path(), command, "from -1e12 to 1e12");
+}
+
+#[test]
 fn no_file_is_named_twice() {
     let folder = tempfile::tempdir().unwrap();
     lines(folder.path(), "sample gff --graph box:5x5 --save f.npz");

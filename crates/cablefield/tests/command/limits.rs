@@ -54,6 +54,20 @@ fn work_that_fits_is_done_with_the_threads_that_fit() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn growing_through_a_hub_takes_memory_that_follows_its_edges() {
+    let folder = tempfile::tempdir().unwrap();
+    let edges = String::from_iter((0..8000).map(|leaf| format!("a,v{leaf}\nb,v{leaf}\n")));
+    fs::write(folder.path().join("hubs.csv"), format!("source,target\n{edges}")).unwrap();
+    for growth in ["--within 2", "--steps"] {
+        let command = format!("explore gff --graph hubs.csv --boundary a --first-passage -9 {growth} --seed 1 --json");
+        let output = call_under(folder.path(), "ulimit -v 300000", &command);
+        let printed = String::from_utf8(output.stdout).unwrap();
+        assert!(output.status.success() && printed.contains(r#""vertices":8002,"edges":16000,"cuts":0"#), "{printed}");
+    }
+}
+
+#[test]
 fn no_output_replaces_a_file_of_a_store() {
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();

@@ -4,11 +4,11 @@ use super::archive::{Reader, Writer, sound};
 use super::parts::{lasting, or_fresh};
 use super::tables::{Numbering, place};
 use crate::Field;
-use crate::patchwork::{Patchwork, Source};
+use crate::edges::pieces::{Piece, Pieces, Source, address};
+use crate::edges::{self, Makeup, Path, Vertices};
 use crate::strong_markov::Kept;
-use crate::track::Track;
 use cablefield_graph::{BLOCK, End, Graph, Spot};
-use cablefield_numerics::Result;
+use cablefield_numerics::{Result, memory};
 use cablefield_sample::Model;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -37,10 +37,10 @@ struct KeptHeader {
 }
 
 /// Writes all of a field but its spins and its `paths`.
-pub(super) fn write(out: &mut Writer, numbering: &Numbering, field: &Field, paths: &[Arc<Track>]) -> Result<Header> {
+pub(super) fn write(out: &mut Writer, numbering: &Numbering, field: &Field, paths: &[Arc<dyn Path>]) -> Result<Header> {
     let mut header = Header { sources: None, name: lasting(field.id), kept: None };
-    if field.cables.as_whole().is_none() {
-        header.sources = Some(write_pieces(out, &field.graph, &field.cables, paths)?);
+    if let Makeup::Spliced(pieces) = field.makeup() {
+        header.sources = Some(write_pieces(out, field.graph(), &pieces, paths)?);
     }
     // Only a set with a lasting name can be shown to the field again.
     if let Some(kept) = &field.kept
@@ -57,20 +57,20 @@ pub(super) fn read(
     source: &mut Reader,
     header: &Header,
     model: Arc<dyn Model>,
-    spins: Arc<Vec<f64>>,
-    paths: &[Arc<Track>],
+    vertices: Vertices,
+    paths: &[Arc<dyn Path>],
 ) -> Result<Field> {
-    let cables = match &header.sources {
-        Some(sources) => read_pieces(source, model.graph(), sources, paths)?,
+    let edges = match &header.sources {
+        Some(sources) => edges::spliced(vertices, read_pieces(source, model.graph(), sources, paths)?),
         None => {
             sound(paths.len() == 1, "a field in one piece has one path")?;
-            Patchwork::plain(paths[0].clone())
+            paths[0].clone()
         }
     };
-    let mut field = Field { id: or_fresh(header.name), ..Field::assembled(model, spins, cables) };
+    let mut field = Field { id: or_fresh(header.name), ..Field::of_edges(model, edges) };
     if let Some(kept) = &header.kept {
         let unchanged =
-            if kept.unchanged { Some(Numbering::new(&field.graph).read_subset(source, "kept")?) } else { None };
+            if kept.unchanged { Some(Numbering::new(field.graph()).read_subset(source, "kept")?) } else { None };
         field.kept = Some(Arc::new(Kept { id: kept.name, field: kept.field, unchanged }));
     }
     Ok(field)
@@ -79,35 +79,36 @@ pub(super) fn read(
 fn write_pieces(
     out: &mut Writer,
     graph: &Graph,
-    cables: &Patchwork,
-    paths: &[Arc<Track>],
+    pieces: &Pieces,
+    paths: &[Arc<dyn Path>],
 ) -> Result<Vec<SourceHeader>> {
-    out.list("pieces/first_source", &Vec::from_iter(graph.edges().map(|edge| cables.of_edge[edge.index()])))?;
-    let mut cut_edges = Vec::from_iter(cables.pieces.iter().map(|(&edge, pieces)| (graph.edge_number(edge), pieces)));
+    out.list("pieces/first_source", &Vec::from_iter(graph.edges().map(|edge| pieces.at_tail[edge.index()])))?;
+    let mut cut_edges = Vec::from_iter(pieces.divided.iter().map(|(&edge, own)| (graph.edge_number(edge), own)));
     cut_edges.sort_unstable_by_key(|(number, _)| *number);
-    let (mut edges, mut places, mut sources) = (Vec::new(), Vec::new(), Vec::new());
-    for (number, pieces) in cut_edges {
-        for &(spot, source) in &pieces[1..] {
+    let mut edges = Vec::new();
+    let mut places = Vec::new();
+    let mut sources = Vec::new();
+    for (number, own) in cut_edges {
+        for &Piece { start, source } in &own[1..] {
             edges.push(number as u64);
-            places.push(spot.signed_distance());
+            places.push(start.signed_distance());
             sources.push(source);
         }
     }
     out.list("pieces/edge", &edges)?;
     out.list("pieces/place", &places)?;
     out.list("pieces/source", &sources)?;
-    let numbers: FxHashMap<_, usize> = paths.iter().map(Arc::as_ptr).zip(0..).collect();
-    let describe =
-        |own: &Source| SourceHeader { path: numbers[&Arc::as_ptr(&own.path)], sign: own.sign, shift: own.shift };
-    Ok(cables.sources.iter().map(describe).collect())
+    let numbers: FxHashMap<_, usize> = paths.iter().map(address).zip(0..).collect();
+    let describe = |own: &Source| SourceHeader { path: numbers[&address(&own.path)], sign: own.sign, shift: own.shift };
+    Ok(pieces.sources.iter().map(describe).collect())
 }
 
 fn read_pieces(
     source: &mut Reader,
     graph: &Graph,
     headers: &[SourceHeader],
-    paths: &[Arc<Track>],
-) -> Result<Patchwork> {
+    paths: &[Arc<dyn Path>],
+) -> Result<Pieces> {
     let firsts: Vec<u32> = source.exactly("pieces/first_source", graph.edge_count())?;
     let edges: Vec<u64> = source.list("pieces/edge")?;
     let places: Vec<f64> = source.exactly("pieces/place", edges.len())?;
@@ -116,18 +117,18 @@ fn read_pieces(
     sound(headers.iter().all(|own| own.path < paths.len() && own.sign.abs() == 1.0), "a source has no path")?;
 
     let restored = |own: &SourceHeader| Source { path: paths[own.path].clone(), sign: own.sign, shift: own.shift };
-    let mut cables = Patchwork {
+    let mut pieces = Pieces {
         sources: headers.iter().map(restored).collect(),
-        of_edge: vec![0; graph.block_count() * BLOCK],
-        pieces: FxHashMap::default(),
+        at_tail: memory::zeros(graph.block_count() * BLOCK),
+        divided: FxHashMap::default(),
     };
-    graph.edges().zip(firsts).for_each(|(edge, first)| cables.of_edge[edge.index()] = first);
+    graph.edges().zip(firsts).for_each(|(edge, first)| pieces.at_tail[edge.index()] = first);
     for row in 0..edges.len() {
-        let (edge, spot) = place(graph, edges[row], places[row])?;
-        let pieces =
-            cables.pieces.entry(edge).or_insert_with(|| vec![(Spot::end(End::Tail), cables.of_edge[edge.index()])]);
-        sound(pieces[pieces.len() - 1].0 <= spot, "its pieces are out of order")?;
-        pieces.push((spot, sources[row]));
+        let (edge, start) = place(graph, edges[row], places[row])?;
+        let first = Piece { start: Spot::end(End::Tail), source: pieces.at_tail[edge.index()] };
+        let own = pieces.divided.entry(edge).or_insert_with(|| vec![first]);
+        sound(own[own.len() - 1].start <= start, "its pieces are out of order")?;
+        own.push(Piece { start, source: sources[row] });
     }
-    Ok(cables)
+    Ok(pieces)
 }

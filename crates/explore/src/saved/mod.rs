@@ -82,22 +82,22 @@ pub fn load(file: &Path, model: Option<&dyn Model>) -> Result<(Field, Value)> {
 }
 
 fn to_bytes(field: &Field, notes: Value) -> Result<Vec<u8>> {
-    let paths = field.cables.paths();
-    memory::require(16.0 * field.spins.len() as f64 * paths.len() as f64, "saving this field")?;
+    let paths = field.makeup().paths();
+    memory::require(16.0 * field.vertices.spins.len() as f64 * paths.len() as f64, "saving this field")?;
     let mut out = Writer::new();
-    let numbering = Numbering::new(&field.graph);
-    path::write_spins(&mut out, "values", &field.graph, &field.spins)?;
+    let numbering = Numbering::new(field.graph());
+    path::write_spins(&mut out, "values", &field.vertices)?;
     let mut headers = Vec::new();
     for (index, path) in paths.iter().enumerate() {
-        if !Arc::ptr_eq(path.spins(), &field.spins) {
-            path::write_spins(&mut out, &format!("path{index}/values"), &field.graph, path.spins())?;
+        if !Arc::ptr_eq(&path.vertices().spins, &field.vertices.spins) {
+            path::write_spins(&mut out, &format!("path{index}/values"), path.vertices())?;
         }
-        headers.push(path::write(&mut out, &format!("path{index}"), &numbering, path)?);
+        headers.push(path::write(&mut out, &format!("path{index}"), &numbering, &**path)?);
     }
     let header = Header {
         model: described(&*field.model),
         own_model: field.model.spec().is_none(),
-        graph: graph::write(&mut out, &field.graph)?,
+        graph: graph::write(&mut out, field.graph())?,
         paths: headers,
         field: field::write(&mut out, &numbering, field, &paths)?,
         notes,
@@ -122,14 +122,15 @@ fn from_bytes(bytes: &[u8], model: Option<&dyn Model>) -> Result<(Field, Value)>
         }
         None => header.model.on(&graph)?.into(),
     };
-    let spins = path::read_spins(&mut source, "values", &*model)?;
+    let vertices = path::read_spins(&mut source, "values", &*model)?;
     let mut paths = Vec::new();
     for (index, own) in header.paths.iter().enumerate() {
         let name = format!("path{index}/values");
-        let spins = if source.has(&name) { path::read_spins(&mut source, &name, &*model)? } else { spins.clone() };
-        paths.push(path::read(&mut source, &format!("path{index}"), own, &*model, spins)?);
+        let vertices =
+            if source.has(&name) { path::read_spins(&mut source, &name, &*model)? } else { vertices.clone() };
+        paths.push(path::read(&mut source, &format!("path{index}"), own, &*model, vertices)?);
     }
-    Ok((field::read(&mut source, &header.field, model, spins, &paths)?, header.notes))
+    Ok((field::read(&mut source, &header.field, model, vertices, &paths)?, header.notes))
 }
 
 /// A model that was given, unless it differs from what the file says.

@@ -6,11 +6,11 @@
 use super::archive::{Reader, Writer, damaged, sound};
 use super::tables::{Numbering, place, read_numbers, write_numbers};
 use super::{field, path};
+use crate::edges::{self, pieces::address};
 use crate::field::fresh_id;
-use crate::growth::Front;
-use crate::track::Track;
+use crate::growth::{Distance, Front};
 use crate::{Clusters, ConditionalMean, Field, Growth, Set};
-use cablefield_graph::{End, Vertex};
+use cablefield_graph::{End, Graph, Vertex};
 use cablefield_numerics::{Bits, Result};
 use cablefield_sample::Model;
 use rustc_hash::FxHashSet;
@@ -54,42 +54,47 @@ pub fn name_of_set(set: &Set) -> Option<u64> {
 
 /// Bridges on all edges, which one field or several read from.
 #[derive(Clone)]
-pub struct Path(Arc<Track>);
+pub struct Path(Arc<dyn edges::Path>);
 
 impl Path {
     /// The paths that a field reads from.
     pub fn all_of(field: &Field) -> Vec<Self> {
-        field.cables.paths().into_iter().map(Self).collect()
+        field.makeup().paths().into_iter().map(Self).collect()
+    }
+
+    /// The graph that it is on.
+    pub fn graph(&self) -> &Graph {
+        &self.0.vertices().graph
     }
 
     /// A number that no other path has while this one lives.
     pub fn address(&self) -> usize {
-        Arc::as_ptr(&self.0).addr()
+        address(&self.0)
     }
 
-    /// Its spins and all that it has revealed. It is a path of `model`.
-    pub fn to_bytes(&self, model: &dyn Model) -> Result<Vec<u8>> {
+    /// Its spins and all that it has revealed.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut out = Writer::new();
-        path::write_spins(&mut out, "path/values", model.graph(), self.0.spins())?;
-        let header = path::write(&mut out, "path", &Numbering::new(model.graph()), &self.0)?;
+        path::write_spins(&mut out, "path/values", self.0.vertices())?;
+        let header = path::write(&mut out, "path", &Numbering::new(&self.0.vertices().graph), &*self.0)?;
         out.finish("path", header)
     }
 
     /// The path that gave these bytes.
     pub fn from_bytes(bytes: &[u8], model: &dyn Model) -> Result<Self> {
         let (mut source, header) = Reader::open(bytes, "path")?;
-        let spins = path::read_spins(&mut source, "path/values", model)?;
-        path::read(&mut source, "path", &header, model, spins).map(Self)
+        let vertices = path::read_spins(&mut source, "path/values", model)?;
+        path::read(&mut source, "path", &header, model, vertices).map(Self)
     }
 }
 
 /// What a field adds to its [paths](Path::all_of).
 pub fn field_to_bytes(field: &Field) -> Result<Vec<u8>> {
     let mut out = Writer::new();
-    if field.cables.as_whole().is_none() {
-        path::write_spins(&mut out, "values", &field.graph, &field.spins)?;
+    if field.is_spliced() {
+        path::write_spins(&mut out, "values", &field.vertices)?;
     }
-    let header = field::write(&mut out, &Numbering::new(&field.graph), field, &field.cables.paths())?;
+    let header = field::write(&mut out, &Numbering::new(field.graph()), field, &field.makeup().paths())?;
     out.finish("pieces", header)
 }
 
@@ -97,11 +102,11 @@ pub fn field_to_bytes(field: &Field) -> Result<Vec<u8>> {
 pub fn field_from_bytes(bytes: &[u8], model: Arc<dyn Model>, paths: &[Path]) -> Result<Field> {
     let (mut source, header) = Reader::open(bytes, "pieces")?;
     let paths = Vec::from_iter(paths.iter().map(|path| path.0.clone()));
-    let spins = match &paths[..] {
-        [path] if !source.has("values") => path.spins().clone(),
+    let vertices = match &paths[..] {
+        [path] if !source.has("values") => path.vertices().clone(),
         _ => path::read_spins(&mut source, "values", &*model)?,
     };
-    field::read(&mut source, &header, model, spins, &paths)
+    field::read(&mut source, &header, model, vertices, &paths)
 }
 
 /// Something that was found on a field.
@@ -128,7 +133,7 @@ impl Finding for Set {
 
     fn from_bytes(bytes: &[u8], field: &Field) -> Result<Self> {
         let (mut source, header): (_, SetHeader) = Reader::open(bytes, "set")?;
-        let mut set = Self::new(field, Numbering::new(&field.graph).read_subset(&mut source, "set")?);
+        let mut set = Self::new(field, Numbering::new(field.graph()).read_subset(&mut source, "set")?);
         set.id = or_fresh(header.name);
         set.mirror = header.mirror;
         Ok(set)
@@ -160,7 +165,7 @@ impl Finding for Clusters {
 
     fn from_bytes(bytes: &[u8], field: &Field) -> Result<Self> {
         let (mut source, ClustersHeader { count }) = Reader::open(bytes, "clusters")?;
-        let labels: Vec<u32> = source.exactly("labels", field.graph.vertex_count())?;
+        let labels: Vec<u32> = source.exactly("labels", field.graph().vertex_count())?;
         let is_cluster = |&label: &u32| label == Self::NONE || (label as usize) < count;
         sound(count <= labels.len() && labels.iter().all(is_cluster), "a label is of no cluster")?;
         Ok(Self { field: field.clone(), bands: path::read_bands(&mut source, "bands")?, labels, count })
@@ -180,11 +185,11 @@ struct GrowthHeader {
 
 impl Finding for Growth {
     fn to_bytes(&self) -> Result<Vec<u8>> {
-        let graph = &self.field.graph;
+        let graph = self.field.graph();
         let mut out = Writer::new();
         path::write_bands(&mut out, "band", [self.band].into_iter())?;
         Numbering::new(graph).write_subset(&mut out, "set", &self.set.clone().snapshot())?;
-        for (name, vertices) in [("passed", &self.left), ("targets", &self.target_vertices)] {
+        for (name, vertices) in [("passed", &self.passed), ("targets", &self.target_vertices)] {
             write_numbers(&mut out, name, &Bits::from_indices(graph.vertex_count(), vertices.iter().copied()))?;
         }
         let number = |edge| graph.edge_number(edge) as u64;
@@ -200,7 +205,7 @@ impl Finding for Growth {
                 .collect(),
         };
         for &Reverse((distance, front)) in &self.fronts {
-            let distance = f64::from_bits(distance);
+            let distance = distance.get();
             match front {
                 Front::Vertex(vertex) => header.front_vertices.push((vertex, distance)),
                 Front::Inside(edge, spot, towards) => {
@@ -212,26 +217,27 @@ impl Finding for Growth {
     }
 
     fn from_bytes(bytes: &[u8], field: &Field) -> Result<Self> {
-        let graph = &field.graph;
+        let graph = field.graph();
         let (mut source, header): (_, GrowthHeader) = Reader::open(bytes, "growth")?;
         let band = path::read_bands(&mut source, "band")?.pop().ok_or_else(|| damaged("it has no band"))?;
         let mut growth = Self::launched(field, band, &[], &[]);
         growth.set = Numbering::new(graph).read_subset(&mut source, "set")?.into();
         let mut vertices =
             |name| read_numbers(&mut source, name, graph.vertex_count()).map(|own| FxHashSet::from_iter(own.iter()));
-        growth.left = vertices("passed")?;
+        growth.passed = vertices("passed")?;
         growth.target_vertices = vertices("targets")?;
         growth.met_target = header.met_target;
         growth.started = header.started;
         for (vertex, distance) in header.front_vertices {
             graph.check(vertex).map_err(damaged)?;
-            growth.fronts.push(Reverse((distance.to_bits(), Front::Vertex(vertex))));
+            growth.fronts.push(Reverse((Distance::new(distance), Front::Vertex(vertex))));
         }
         for (number, at, towards_head, distance) in header.fronts_inside {
             let (edge, spot) = place(graph, number, at)?;
-            growth
-                .fronts
-                .push(Reverse((distance.to_bits(), Front::Inside(edge, spot, End::BOTH[usize::from(towards_head)]))));
+            growth.fronts.push(Reverse((
+                Distance::new(distance),
+                Front::Inside(edge, spot, End::BOTH[usize::from(towards_head)]),
+            )));
         }
         for (number, at) in header.targets_inside {
             growth.targets_inside.insert(place(graph, number, at)?);

@@ -2,11 +2,11 @@
 
 use super::archive::{Reader, Writer, damaged, sound};
 use super::tables::{Numbering, place};
-use crate::revealed::{Answers, Exploration, Knots, Revealed};
-use crate::track::Track;
+use crate::edges::revealed::{Exploration, Knots, Outcomes, Revealed};
+use crate::edges::{self, Path, Vertices};
 use cablefield_bridge::Band;
 use cablefield_graph::{End, Graph, Spot};
-use cablefield_numerics::{Error, Key, Result};
+use cablefield_numerics::{Key, Result};
 use cablefield_sample::Model;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -27,20 +27,20 @@ struct ExplorationHeader {
 }
 
 /// Writes spins at the vertices, shaped like the lattice if there is one.
-pub(super) fn write_spins(out: &mut Writer, name: &str, graph: &Graph, spins: &[f64]) -> Result<()> {
+pub(super) fn write_spins(out: &mut Writer, name: &str, Vertices { graph, spins, .. }: &Vertices) -> Result<()> {
     let mut shape = graph.lattice().map_or(vec![graph.vertex_count()], |lattice| lattice.sides().to_vec());
     if spins.len() > graph.vertex_count() {
         shape.push(spins.len() / graph.vertex_count());
     }
-    out.shaped(name, &shape, spins)
+    out.shaped(name, &shape, &spins[..])
 }
 
-pub(super) fn read_spins(source: &mut Reader, name: &str, model: &dyn Model) -> Result<Arc<Vec<f64>>> {
+pub(super) fn read_spins(source: &mut Reader, name: &str, model: &dyn Model) -> Result<Vertices> {
     let spins: Vec<f64> = source.exactly(name, model.graph().vertex_count() * model.kind().width())?;
     let states = Vec::from_iter(model.kind().states());
     let fits = |spin: &f64| if states.is_empty() { spin.is_finite() } else { states.contains(spin) };
     sound(spins.iter().all(fits), format_args!("{name} has a value that the model lacks"))?;
-    Ok(Arc::new(spins))
+    Ok(Vertices::new(model, spins))
 }
 
 pub(super) fn write_bands(out: &mut Writer, name: &str, bands: impl Iterator<Item = Band>) -> Result<()> {
@@ -52,30 +52,30 @@ pub(super) fn read_bands(source: &mut Reader, name: &str) -> Result<Vec<Band>> {
 }
 
 /// Writes all of a path but its spins.
-pub(super) fn write(out: &mut Writer, at: &str, numbering: &Numbering, path: &Track) -> Result<Header> {
-    let Revealed { key, questions, windings, explorations, knots } = path.revealed()?;
+pub(super) fn write(out: &mut Writer, at: &str, numbering: &Numbering, path: &dyn Path) -> Result<Header> {
+    let Revealed { key, questions, windings, explorations, knots } = path.revealed();
     out.rows(&format!("{at}/windings"), &windings)?;
     write_bands(out, &format!("{at}/bands"), explorations.iter().map(|exploration| exploration.band))?;
     let mut header = Header { key: key.state(), questions, explorations: Vec::new() };
-    for (index, Exploration { question, answers, .. }) in explorations.iter().enumerate() {
+    for (index, Exploration { question, outcomes, .. }) in explorations.iter().enumerate() {
         let at = format!("{at}/exploration{index}");
         numbering.write_edges(
             out,
             &format!("{at}/stayed"),
-            answers.iter().map(|(block, own)| (*block, &own.stayed)),
+            outcomes.iter().map(|(block, own)| (*block, &own.stayed)),
         )?;
-        let cuts = answers.iter().any(|(_, own)| own.cuts.is_some());
+        let cuts = outcomes.iter().any(|(_, own)| own.cuts.is_some());
         if cuts {
             numbering.write_cuts(
                 out,
                 &at,
-                answers.iter().filter_map(|(block, own)| Some((*block, own.cuts.as_deref()?))),
+                outcomes.iter().filter_map(|(block, own)| Some((*block, own.cuts.as_deref()?))),
             )?;
         } else {
             numbering.write_edges(
                 out,
                 &format!("{at}/left"),
-                answers.iter().map(|(block, own)| (*block, &own.left)),
+                outcomes.iter().map(|(block, own)| (*block, &own.left)),
             )?;
         }
         header.explorations.push(ExplorationHeader { question: *question, cuts });
@@ -90,8 +90,8 @@ pub(super) fn read(
     at: &str,
     header: &Header,
     model: &dyn Model,
-    spins: Arc<Vec<f64>>,
-) -> Result<Arc<Track>> {
+    vertices: Vertices,
+) -> Result<Arc<dyn Path>> {
     let numbering = Numbering::new(model.graph());
     let mut revealed = Revealed::nothing(Key::from_state(header.key), header.questions);
     sound(header.questions < 1 << 63, "it counts too many questions")?;
@@ -99,32 +99,37 @@ pub(super) fn read(
     let bands = read_bands(source, &format!("{at}/bands"))?;
     sound(bands.len() == header.explorations.len(), "each exploration needs one band")?;
     for (index, (band, own)) in bands.into_iter().zip(&header.explorations).enumerate() {
-        let answers = read_answers(source, &format!("{at}/exploration{index}"), &numbering, own.cuts)?;
-        revealed.explorations.push(Exploration { band, question: own.question, answers });
+        let outcomes = read_outcomes(source, &format!("{at}/exploration{index}"), &numbering, own.cuts)?;
+        revealed.explorations.push(Exploration { band, question: own.question, outcomes });
     }
     revealed.knots = read_knots(source, &format!("{at}/knots"), model.graph())?;
-    let mut path = Track::new(model.graph(), model.kind(), &model.bridges(), model.beta(), spins, revealed.key);
-    path.restore(revealed).map_err(|error| if let Error::TooLarge(_) = error { error } else { damaged(error) })?;
-    Ok(Arc::new(path))
+    let mut path = edges::fresh(vertices, &model.bridges(), revealed.key);
+    path.restore(revealed).map_err(damaged)?;
+    Ok(path.into())
 }
 
-fn read_answers(source: &mut Reader, at: &str, numbering: &Numbering, has_cuts: bool) -> Result<Vec<(usize, Answers)>> {
+fn read_outcomes(
+    source: &mut Reader,
+    at: &str,
+    numbering: &Numbering,
+    has_cuts: bool,
+) -> Result<Vec<(usize, Outcomes)>> {
     let stayed = numbering.read_edges(source, &format!("{at}/stayed"))?;
-    let mut answers = BTreeMap::<usize, Answers>::new();
+    let mut outcomes = BTreeMap::<usize, Outcomes>::new();
     if has_cuts {
         for (block, patch) in numbering.read_patches(source, at, stayed)? {
-            answers
-                .insert(block, Answers { stayed: *patch.whole_edges(), left: *patch.cut_edges(), cuts: Some(patch) });
+            outcomes
+                .insert(block, Outcomes { stayed: *patch.whole_edges(), left: *patch.cut_edges(), cuts: Some(patch) });
         }
     } else {
         for (block, mask) in stayed {
-            answers.entry(block).or_default().stayed = mask;
+            outcomes.entry(block).or_default().stayed = mask;
         }
         for (block, mask) in numbering.read_edges(source, &format!("{at}/left"))? {
-            answers.entry(block).or_default().left = mask;
+            outcomes.entry(block).or_default().left = mask;
         }
     }
-    Ok(answers.into_iter().collect())
+    Ok(outcomes.into_iter().collect())
 }
 
 fn write_knots(out: &mut Writer, at: &str, knots: &Knots) -> Result<()> {

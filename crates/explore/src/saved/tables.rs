@@ -104,7 +104,10 @@ impl<'a> Numbering<'a> {
         at: &str,
         patches: impl Iterator<Item = (usize, &'p Patch)>,
     ) -> Result<()> {
-        let (mut edges, mut sides, mut places, mut values) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut edges = Vec::new();
+        let mut sides = Vec::new();
+        let mut places = Vec::new();
+        let mut values = Vec::new();
         for (block, patch) in patches {
             let words = self.words(block);
             for cut in patch.cuts() {

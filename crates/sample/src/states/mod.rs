@@ -100,18 +100,11 @@ impl Jumps {
             Ok((vertex, value))
         };
         let held = self.graph.given_boundary().map(state).collect::<Result<Vec<_>>>()?;
-        let (graph, mut verdict) = (self.graph.with_boundary(held)?, Ok(()));
-        for &(vertex, state) in graph.boundary() {
-            graph.for_each_incident(vertex, |edge, end| {
-                let other =
-                    graph.boundary().binary_search_by_key(&graph.ends(edge)[end.other() as usize], |entry| entry.0);
-                if let (Ok(other), Ok(())) = (other, &verdict) {
-                    verdict =
-                        self.generator.check_bridge(state, graph.boundary()[other].1, graph.length(edge) / self.beta);
-                }
-            });
-        }
-        verdict.map(|()| Self { graph, ..self })
+        let graph = self.graph.with_boundary(held)?;
+        let boundary = graph.boundary();
+        let held_at = |vertex| boundary[boundary.partition_point(|&(own, _)| own < vertex)].1;
+        self.bridges().check_between(&graph, self.beta, || graph.boundary_mask().clone(), held_at)?;
+        Ok(Self { graph, ..self })
     }
 }
 

@@ -9,6 +9,7 @@ use super::picture::Explored;
 use super::printer::{Printer, short};
 use super::values::{self, List};
 use crate::{Clusters, Field, Graph, Result, Set};
+use cablefield_explore::Levels;
 use cablefield_output::{Column, Document, cluster_tables, field_table, set_tables, value_columns};
 use clap::{ArgMatches, Args};
 use plan::Plan;
@@ -71,6 +72,13 @@ pub(super) struct Options {
     reading: Reading,
 }
 
+impl Options {
+    /// What clusters are by.
+    fn cluster_levels(&self) -> Levels {
+        Levels::of_clusters(self.axis.unwrap_or(0.0), self.level)
+    }
+}
+
 pub(super) fn perform(options: &Options, matches: &ArgMatches, common: &Common, printer: &Printer) -> Result<()> {
     let held = options.complement.as_ref().map(|path| path.with_extension("boundary.csv"));
     let source = options.field.open(&options.reading, common, &[options.complement.as_ref(), held.as_ref()])?;
@@ -80,21 +88,17 @@ pub(super) fn perform(options: &Options, matches: &ArgMatches, common: &Common, 
     let mut about = source.introduce(printer);
     let field = source.field()?;
 
-    let (mut sets, mut summaries) = (Vec::new(), Vec::new());
-    for request in &plan.requests {
-        let (title, stages) = plan.explore(&field, request)?;
+    let mut sets = Vec::new();
+    let mut summaries = Vec::new();
+    for wanted in &plan.wanted {
+        let (title, stages) = plan.explore(&field, wanted)?;
         for set in stages {
             summaries.push(plan.summarise(&field, &set, &title)?);
             report(printer, "set", &summaries[sets.len()], &about);
             sets.push(set);
         }
     }
-    let label = || {
-        options
-            .level
-            .map_or_else(|| field.clusters_around(options.axis.unwrap_or(0.0)), |level| field.clusters_above(level))
-    };
-    let clusters = options.clusters.then(label).transpose()?;
+    let clusters = if options.clusters { Some(options.cluster_levels().clusters(&field)?) } else { None };
     if let Some(clusters) = &clusters {
         report(
             printer,
@@ -113,17 +117,22 @@ pub(super) fn perform(options: &Options, matches: &ArgMatches, common: &Common, 
         write_with_boundary(&set.complement()?, path, held)?;
     }
     if let Some(drawing) = drawing {
-        let (within, mut others) = (options.within.as_ref().map(|list| &list.0[..]), Vec::new());
+        let within = options.within.as_ref().map(|list| &list.0[..]);
+        let mut others = Vec::new();
         if let Some(last) = sets.last() {
-            others.extend(
-                options.resample.then(|| field.resample_outside(last, seed)).transpose()?.map(|new| ("Resampled", new)),
-            );
-            others.extend(options.reflect.then(|| field.reflect(last)).transpose()?.map(|new| ("Reflected", new)));
+            if options.resample {
+                others.push(("Resampled", field.resample_outside(last, seed)?));
+            }
+            if options.reflect {
+                others.push(("Reflected", field.reflect(last)?));
+            }
         }
         let found = Explored { sets: &sets, clusters: clusters.as_ref(), within, steps: options.steps, others };
         drawing.explored(&field, &found, &about)?;
     }
-    document.zip(common.out.as_ref()).map_or(Ok(()), |(document, path)| document.write(path))?;
+    if let (Some(document), Some(path)) = (document, &common.out) {
+        document.write(path)?;
+    }
     options.field.save(&source, &field)
 }
 
@@ -147,10 +156,12 @@ fn document<'a>(
     seed: u64,
     about: Value,
 ) -> Result<Document<'a>> {
-    let (mut document, mut vertices) = (Document { about, ..Document::default() }, field_table(field));
+    let mut document = Document { about, ..Document::default() };
+    let mut vertices = field_table(field);
     if let Some(clusters) = clusters {
         let [labelled, sizes] = cluster_tables(field, clusters);
-        (vertices, document.extras) = (labelled, vec![sizes]);
+        vertices = labelled;
+        document.extras = vec![sizes];
     }
     if let Some(last) = sets.last() {
         let [intervals, cuts, members] = set_tables(field, sets)?;
@@ -168,7 +179,11 @@ fn document<'a>(
         }
     }
     let is_news = clusters.is_some() || options.resample || options.reflect;
-    if is_news { &mut document.tables } else { &mut document.extras }.push(vertices);
+    if is_news {
+        document.tables.push(vertices);
+    } else {
+        document.extras.push(vertices);
+    }
     Ok(document)
 }
 

@@ -1,6 +1,7 @@
-//! What is known of one edge of a trail, and the two questions that add to it: a value, and a first exit.
+//! What is known of one edge, and the two questions that add to it: a value, and a first exit.
 
-use super::Trail;
+use super::GeneralEdges;
+use crate::edges::{Exit, HEAD, TAIL};
 use cablefield_bridge::{Band, Leg};
 use cablefield_graph::{Edge, End, Spot};
 use cablefield_numerics::{Key, Stream};
@@ -9,15 +10,12 @@ use smallvec::SmallVec;
 use std::collections::BTreeMap;
 use std::ops::Bound::{Excluded, Unbounded};
 
-const TAIL: Spot = Spot::end(End::Tail);
-const HEAD: Spot = Spot::end(End::Head);
-
 /// Moving up to this many legs costs less than a tree.
 const MANY_LEGS: usize = 64;
 
 /// The legs of an edge, each with the place where it starts.
 #[derive(Clone, Default)]
-pub(crate) struct Legs {
+pub(super) struct Legs {
     /// From the tail to the head. Some may have no extent.
     list: Vec<(Spot, Leg)>,
     /// Further ones, until the next walk. Inserting each would move many others.
@@ -48,8 +46,9 @@ impl Legs {
         let Some((start, leg)) = self.list[..self.list.partition_point(|leg| is_earlier(leg.0))].last() else {
             return &self.list[0].1.ends[0];
         };
-        let leg = self.loose.range(*start..=spot).rfind(|own| is_earlier(*own.0)).map_or(leg, |own| own.1);
-        &leg.ends[usize::from(towards == End::Tail || spot == HEAD)]
+        let leg = self.loose.range(*start..=spot).rfind(|(own, _)| is_earlier(**own)).map_or(leg, |(_, leg)| leg);
+        let [at_start, at_end] = &leg.ends;
+        if towards == End::Tail || spot == HEAD { at_end } else { at_start }
     }
 
     /// All of them, in order.
@@ -62,21 +61,24 @@ impl Legs {
     }
 }
 
-impl Trail {
+impl GeneralEdges {
     /// Makes a leg start at a place, and returns the place. Users' offsets round the places near the head.
     pub(super) fn knot(&self, edge: Edge, Legs { list, loose }: &mut Legs, spot: Spot, rng: &mut Stream) -> Spot {
-        let (length, next) = (self.graph.length(edge), list.partition_point(|leg| leg.0 <= spot));
+        let length = self.vertices.graph.length(edge);
+        let next = list.partition_point(|leg| leg.0 <= spot);
         let end = list.get(next).map_or(HEAD, |next| next.0);
         let end = loose.range((Excluded(spot), Unbounded)).next().map_or(end, |next| end.min(*next.0));
         let (start, leg) = &mut list[next - 1];
         let (&start, leg) = loose.range_mut(*start..=spot).next_back().unwrap_or((start, leg));
-        let near = [start, end].into_iter().filter(|own| own.offset(length) == spot.offset(length));
-        if let Some(own) = near.min_by_key(|&own| own != spot) {
-            return own;
+        if spot == start || spot == end {
+            return spot;
         }
-        let duration = |from: Spot, to| (from.to(to, length) / self.beta).max(1e-100);
-        let (before, after) = (duration(start, spot), duration(spot, end));
-        let spin = self.cables.value(leg, before, after, rng);
+        if let Some(knot) = [start, end].into_iter().find(|knot| knot.offset(length) == spot.offset(length)) {
+            return knot;
+        }
+        let before = self.duration(edge, start, spot);
+        let after = self.duration(edge, spot, end);
+        let spin = self.law.value(leg, before, after, rng);
         let [first, second] = std::mem::take(leg).split(spin, before, after);
         *leg = first;
         if list.len() - next < MANY_LEGS && loose.is_empty() {
@@ -95,23 +97,29 @@ impl Trail {
         [from, to]: [Spot; 2],
         band: Band,
         key: Key,
-    ) -> Option<(Spot, f64)> {
+    ) -> Option<Exit> {
         if from == to {
             return None;
         }
-        let (legs, forwards, mut rng) = (legs.settle(), from <= to, key.with(edge.index() as u64).stream());
-        let (low, high) = (from.min(to), from.max(to));
+        let legs = legs.settle();
+        let forwards = from <= to;
+        let mut rng = key.with(edge.index() as u64).stream();
+        let low = from.min(to);
+        let high = from.max(to);
         let first = if low == TAIL { 0 } else { legs.partition_point(|leg| leg.0 <= low) - 1 };
         let last = if high == HEAD { legs.len() } else { legs.partition_point(|leg| leg.0 < high) };
-        let (mut u, mut added, mut parts) = (key.uniform(edge.index() as u64), 0, Vec::new());
+        let mut u = key.uniform(edge.index() as u64);
+        let mut added = 0;
+        let mut parts = Vec::new();
         for step in first..last {
             let index = if forwards { step + added } else { first + last - 1 - step };
             if legs[index].1.within == Some(band) {
                 continue;
             }
             let leg = std::mem::take(&mut legs[index].1);
-            let exit = self.cables.follow(if forwards { leg } else { leg.reversed() }, band, u, &mut rng, &mut parts);
-            let (exit, count) = (exit.map(|exit| (exit, self.last_value(band, &parts[exit].ends[0]))), parts.len());
+            let exit = self.law.follow(if forwards { leg } else { leg.reversed() }, band, u, &mut rng, &mut parts);
+            let exit = exit.map(|exit| (exit, self.last_value(band, &parts[exit].ends[0])));
+            let count = parts.len();
             if !forwards {
                 parts.reverse();
                 parts.iter_mut().for_each(|part| part.ends.reverse());
@@ -121,20 +129,34 @@ impl Trail {
                 let next = index + if forwards { exit } else { count - exit };
                 return Some((legs.get(next).map_or(HEAD, |leg| leg.0), value));
             }
-            (u, added) = (rng.uniform(), added + count - 1);
+            u = rng.uniform();
+            added += count - 1;
         }
         None
     }
 
     /// Replaces a leg by its parts. Each place is measured from both ends, so that it is accurate next to either.
     fn place(&self, edge: Edge, legs: &mut Vec<(Spot, Leg)>, index: usize, parts: &mut Vec<Leg>) {
-        let (start, end) = (legs[index].0, legs.get(index + 1).map_or(HEAD, |next| next.0));
-        let mut afters: SmallVec<[f64; 64]> =
-            parts[1..].iter().rev().scan(0.0, |sum, part| Some((*sum += part.t, *sum).1)).collect();
-        let (length, mut before, mut spot) = (self.graph.length(edge), parts[0].t, start);
+        let start = legs[index].0;
+        let end = legs.get(index + 1).map_or(HEAD, |next| next.0);
+        // For each part but the first, from the last: the time from its start to the end of the leg.
+        let mut afters = SmallVec::<[f64; 64]>::new();
+        let mut after = 0.0;
+        for part in parts[1..].iter().rev() {
+            after += part.t;
+            afters.push(after);
+        }
+        let length = self.vertices.graph.length(edge);
+        let mut before = parts[0].t;
+        let mut spot = start;
         let known = legs.len();
         legs.extend(parts.drain(1..).map(|part| {
-            spot = spot.max(start.split(end, before * self.beta, afters.pop().unwrap_or(0.0) * self.beta, length));
+            spot = spot.max(start.split(
+                end,
+                before * self.vertices.beta,
+                afters.pop().unwrap_or(0.0) * self.vertices.beta,
+                length,
+            ));
             before += part.t;
             (spot, part)
         }));
@@ -144,9 +166,9 @@ impl Trail {
 
     /// The state of a band, or the wall at which a path with this spin has left it.
     pub(super) fn last_value(&self, band: Band, spin: &[f64]) -> f64 {
-        let value = self.kind.coordinate(spin);
-        let Band { low, high } = self.kind.space().lift(band, value);
-        match self.kind {
+        let value = self.vertices.kind.coordinate(spin);
+        let Band { low, high } = self.vertices.kind.space().lift(band, value);
+        match self.vertices.kind {
             Kind::States { .. } if low.is_finite() => low.ceil(),
             Kind::States { .. } => high.floor(),
             _ if (value - low).abs() < (high - value).abs() => low,

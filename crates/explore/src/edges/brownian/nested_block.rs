@@ -6,16 +6,17 @@
 //! explored by columns, like the first, and no history is put together.
 
 use super::Question;
-use super::page::Page;
+use super::block_history::BlockHistory;
 use cablefield_bridge::{Band, Exits, Gaps, Space};
 use cablefield_graph::{BLOCK, BLOCK_WORDS, BlockMask, Cut, End, Patch, Spot};
 use cablefield_numerics::bits;
 
-pub(super) struct Trimmed {
+/// Columns over the slots of a block. An index is taken modulo [`BLOCK`] only to spare the check of its bounds.
+pub(super) struct NestedBlock {
     /// For each end, the place and the lifted value from which the path is still to be asked about.
     pub spots: [[Spot; BLOCK]; 2],
     pub values: [[f64; BLOCK]; 2],
-    /// For each end, the edges that have a stop, and the nearest one with its layer's band.
+    /// For each end, the edges that have a stop, and the nearest one with its answer's band.
     pub stopped: [BlockMask; 2],
     stops: [[(Spot, f64, Band); BLOCK]; 2],
     lengths: [f64; BLOCK],
@@ -29,7 +30,7 @@ pub(super) struct Trimmed {
     spans: [f64; BLOCK],
 }
 
-thread_local!(pub(super) static TRIMMED: std::cell::RefCell<Box<Trimmed>> = Box::new(Trimmed {
+thread_local!(pub(super) static NESTED_BLOCK: std::cell::RefCell<Box<NestedBlock>> = Box::new(NestedBlock {
     spots: [[Spot::end(End::Tail); BLOCK]; 2],
     values: [[0.0; BLOCK]; 2],
     stopped: [[0; BLOCK_WORDS]; 2],
@@ -43,51 +44,51 @@ thread_local!(pub(super) static TRIMMED: std::cell::RefCell<Box<Trimmed>> = Box:
     spans: [1.0; BLOCK],
 }).into());
 
-impl Trimmed {
-    /// Starts from whole edges with these lifted ends, and applies what `page` knows of the marked `edges`.
+impl NestedBlock {
+    /// Starts from whole edges with these lifted ends, and applies what is `known` of the marked `edges`.
     #[inline(always)]
-    pub fn load(&mut self, page: &Page, space: Space, band: Band, ends: [&[f64]; 2], edges: &BlockMask) {
+    pub fn load(&mut self, known: &BlockHistory, space: Space, band: Band, ends: [&[f64]; 2], edges: &BlockMask) {
         let words = ends[0].len() / 64;
         for end in End::BOTH {
-            let columns = self.values[end as usize]
-                .as_chunks_mut::<64>()
-                .0
-                .iter_mut()
-                .zip(self.spots[end as usize].as_chunks_mut::<64>().0);
-            for ((values, spots), ends) in columns.zip(ends[end as usize].as_chunks::<64>().0) {
-                (*values, *spots) = (*ends, [Spot::end(end); 64]);
+            let values = self.values[end as usize].as_chunks_mut::<64>().0;
+            let spots = self.spots[end as usize].as_chunks_mut::<64>().0;
+            for ((values, spots), ends) in values.iter_mut().zip(spots).zip(ends[end as usize].as_chunks::<64>().0) {
+                *values = *ends;
+                *spots = [Spot::end(end); 64];
             }
         }
         self.walled = false;
         let meets = |mask: &BlockMask| mask.iter().zip(edges).any(|(a, b)| a & b != 0);
-        for (own, whole) in page.whole_edges().filter(|(_, whole)| meets(whole)) {
-            if !std::mem::replace(&mut self.walled, true) {
-                self.walls
-                    .iter_mut()
-                    .zip([Band::ALL.low, Band::ALL.high])
-                    .for_each(|(walls, none)| walls[..64 * words].fill(none));
+        for (own, whole) in known.whole_edges().filter(|(_, whole)| meets(whole)) {
+            if !self.walled {
+                self.walled = true;
+                self.walls[0][..64 * words].fill(Band::ALL.low);
+                self.walls[1][..64 * words].fill(Band::ALL.high);
             }
             let [low, high] = self.walls.each_mut().map(|walls| walls.as_chunks_mut::<64>().0);
             for (((low, high), tails), whole) in low.iter_mut().zip(high).zip(ends[0].as_chunks::<64>().0).zip(whole) {
                 for bit in 0..64 {
                     let band = if whole >> bit & 1 == 1 { space.lift(own, tails[bit]) } else { Band::ALL };
-                    Band { low: low[bit], high: high[bit] } = band.meet(Band { low: low[bit], high: high[bit] });
+                    let both = band.meet(Band { low: low[bit], high: high[bit] });
+                    low[bit] = both.low;
+                    high[bit] = both.high;
                 }
             }
         }
         // Of the fronts and of the stops, only those of the nearest band matter.
         let is_front = |own: Band| band.includes(own) || space.are_apart(own, band);
-        let cut: [BlockMask; 2] = page.has_cut().map(|cut| std::array::from_fn(|k| cut[k] & edges[k]));
+        let cut: [BlockMask; 2] = known.has_cut().map(|cut| std::array::from_fn(|k| cut[k] & edges[k]));
         take_nearest(
-            page.cut_tables().rev().filter(|(own, _)| is_front(*own)),
+            known.cut_tables().rev().filter(|(own, _)| is_front(*own)),
             cut,
             #[inline(always)]
             |_, Cut { slot, spot, side, value }| {
-                (self.spots[side as usize][slot % BLOCK], self.values[side as usize][slot % BLOCK]) = (spot, value);
+                self.spots[side as usize][slot % BLOCK] = spot;
+                self.values[side as usize][slot % BLOCK] = value;
             },
         );
         let lacking = take_nearest(
-            page.cut_tables().filter(|(own, _)| !is_front(*own)),
+            known.cut_tables().filter(|(own, _)| !is_front(*own)),
             cut,
             #[inline(always)]
             |own, Cut { slot, spot, side, value }| self.stops[side as usize][slot % BLOCK] = (spot, value, own),
@@ -99,10 +100,9 @@ impl Trimmed {
     #[inline(always)]
     pub fn middles(&mut self, lengths: &[f64], slots: usize, beta: f64) -> Gaps<'_> {
         let spots = self.spots[0].iter().zip(&self.spots[1]).zip(&lengths[..lengths.len().min(slots)]);
-        self.lengths
-            .iter_mut()
-            .zip(spots)
-            .for_each(|(middle, ((from, to), &length))| *middle = from.to(*to, length).max(1e-100));
+        for (middle, ((from, to), &length)) in self.lengths.iter_mut().zip(spots) {
+            *middle = from.to(*to, length).max(1e-100);
+        }
         let within = self.walled.then(|| self.walls.each_ref().map(|walls| &walls[..slots]));
         Gaps {
             ends: self.values.each_ref().map(|values| &values[..slots]),
@@ -113,7 +113,8 @@ impl Trimmed {
         }
     }
 
-    /// Moves the fronts of the marked closed edges, at one end, on to where they leave the band.
+    /// Moves the fronts of the marked closed edges, at one end, on to where they leave the band. This is where the
+    /// cuts of a first passage set are drawn, by [`Exits::draw`].
     #[inline(always)]
     pub fn advance(
         &mut self,
@@ -124,14 +125,18 @@ impl Trimmed {
         beta: f64,
         question: Question,
     ) {
-        let (near, far, exits) = (end as usize, end.other() as usize, &mut self.exits);
+        let near = end as usize;
+        let far = end.other() as usize;
+        let exits = &mut self.exits;
         // A gap ends at the other front, or else at a stop. Those that end at a stop come last.
-        let (mut count, mut free) = (0, 0);
-        for kind in [0, u64::MAX] {
+        let mut count = 0;
+        let mut free = 0;
+        for has_stop in [false, true] {
             free = count;
             for (k, (edges, stopped)) in edges.iter().zip(&self.stopped[near]).enumerate() {
-                for bit in bits::Ones(edges & !(stopped ^ kind)) {
-                    (self.slots[count % BLOCK], count) = ((64 * k + bit) as u16, count + 1);
+                for bit in bits::Ones(edges & if has_stop { *stopped } else { !stopped }) {
+                    self.slots[count % BLOCK] = (64 * k + bit) as u16;
+                    count += 1;
                 }
             }
         }
@@ -140,36 +145,43 @@ impl Trimmed {
         }
         let slots = &self.slots[..count.min(BLOCK)];
         for (index, slot) in slots.iter().map(|&slot| usize::from(slot) % BLOCK).enumerate() {
-            (exits.ends[0][index], self.between[near][index]) = (self.values[near][slot], self.spots[near][slot]);
-            (exits.ends[1][index], self.between[far][index]) = (self.values[far][slot], self.spots[far][slot]);
+            exits.ends[0][index] = self.values[near][slot];
+            self.between[near][index] = self.spots[near][slot];
+            exits.ends[1][index] = self.values[far][slot];
+            self.between[far][index] = self.spots[far][slot];
             self.spans[index] = lengths[slot];
         }
         exits.walled = self.walled || free < count;
-        for (index, slot) in
-            slots.iter().map(|&slot| usize::from(slot) % BLOCK).enumerate().take(if exits.walled { free } else { 0 })
-        {
-            let within =
-                if self.walled { Band { low: self.walls[0][slot], high: self.walls[1][slot] } } else { Band::ALL };
-            (exits.within[0][index], exits.within[1][index]) = (within.low, within.high);
+        if exits.walled {
+            for (index, slot) in slots[..free].iter().map(|&slot| usize::from(slot) % BLOCK).enumerate() {
+                exits.within[0][index] = if self.walled { self.walls[0][slot] } else { Band::ALL.low };
+                exits.within[1][index] = if self.walled { self.walls[1][slot] } else { Band::ALL.high };
+            }
         }
         for (index, &slot) in slots.iter().enumerate().skip(free) {
             let (spot, value, band) = self.stops[near][usize::from(slot) % BLOCK];
             let within = space.lift(band, exits.ends[0][index]);
-            (self.between[far][index], exits.ends[1][index]) = (spot, value);
-            (exits.within[0][index], exits.within[1][index]) = (within.low, within.high);
+            self.between[far][index] = spot;
+            exits.ends[1][index] = value;
+            exits.within[0][index] = within.low;
+            exits.within[1][index] = within.high;
         }
-        let ([lows, highs], padded, pace) = (&mut self.between, count.next_multiple_of(8).min(BLOCK), beta.recip());
+        let [lows, highs] = &mut self.between;
+        let padded = count.next_multiple_of(8).min(BLOCK);
+        let pace = beta.recip();
         for index in 0..padded {
             exits.t[index] = (lows[index].to(highs[index], self.spans[index]) * pace).max(1e-100);
         }
         exits.draw(count, space, question.band, question.key.with(near as u64));
-        let (from_low, from_high) = (&exits.times[near], &exits.times[far]);
+        let from_low = &exits.times[near];
+        let from_high = &exits.times[far];
         for index in 0..padded {
             lows[index] =
                 lows[index].split(highs[index], from_low[index] * beta, from_high[index] * beta, self.spans[index]);
         }
         for ((&slot, &spot), &value) in slots.iter().zip(&*lows).zip(&exits.values) {
-            (self.spots[near][usize::from(slot) % BLOCK], self.values[near][usize::from(slot) % BLOCK]) = (spot, value);
+            self.spots[near][usize::from(slot) % BLOCK] = spot;
+            self.values[near][usize::from(slot) % BLOCK] = value;
         }
     }
 }

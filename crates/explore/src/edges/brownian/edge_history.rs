@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 const MANY_KNOTS: usize = 512;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Knot {
+pub(super) struct Knot {
     pub spot: Spot,
     pub value: f64,
     /// The band of the gap that follows.
@@ -25,7 +25,7 @@ impl Knot {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct History {
+pub(super) struct EdgeHistory {
     pub length: f64,
     /// The duration of a unit of length, 1/β.
     pub pace: f64,
@@ -36,13 +36,14 @@ pub(crate) struct History {
 }
 
 /// Where a walk left its band: the index of the knot there, and the wall's value.
-pub(crate) type Stopped = (usize, f64);
+pub(super) type Stopped = (usize, f64);
 
-impl History {
+impl EdgeHistory {
     /// Forgets all but the two ends.
     #[inline]
     pub fn reset(&mut self, [tail, head]: [f64; 2], length: f64, pace: f64) {
-        (self.length, self.pace) = (length, pace);
+        self.length = length;
+        self.pace = pace;
         self.knots.clear();
         self.knots.extend([Knot::new(Spot::end(End::Tail), tail), Knot::new(Spot::end(End::Head), head)]);
     }
@@ -50,7 +51,10 @@ impl History {
     /// The index of the knot at an end.
     #[inline]
     pub fn end(&self, end: End) -> usize {
-        end as usize * (self.knots.len() - 1)
+        match end {
+            End::Tail => 0,
+            End::Head => self.knots.len() - 1,
+        }
     }
 
     #[inline]
@@ -60,7 +64,8 @@ impl History {
 
     #[inline]
     fn gap(&self, index: usize) -> Gap {
-        let (start, end) = (&self.knots[index], &self.knots[index + 1]);
+        let start = &self.knots[index];
+        let end = &self.knots[index + 1];
         Gap { ends: [start.value, end.value], t: self.duration(start.spot, end.spot), within: start.within }
     }
 
@@ -83,7 +88,8 @@ impl History {
     /// is below the chance of that.
     #[inline]
     pub fn walk(&mut self, from: usize, to: usize, band: Band, u: f64, rng: &mut Stream) -> Option<Stopped> {
-        let (forwards, mut chance) = (from < to, 1.0);
+        let forwards = from < to;
+        let mut chance = 1.0;
         for step in 0..from.abs_diff(to) {
             let index = if forwards { from + step } else { from - step - 1 };
             let gap = self.gap(index);
@@ -117,7 +123,7 @@ impl History {
         if spot != self.knots[index].spot && spot != self.knots[index + 1].spot {
             self.knots.insert(index + 1, Knot { spot, value, within: self.knots[index].within });
         }
-        index + usize::from(spot != self.knots[index].spot)
+        if spot == self.knots[index].spot { index } else { index + 1 }
     }
 
     /// Records again what a walk from an end found: that it stayed in `band` up to this place and value.
@@ -142,19 +148,20 @@ impl History {
         if self.stands_for(&self.knots[next - 1], spot) {
             return next - 1;
         }
-        let (before, after) =
-            (self.duration(self.knots[next - 1].spot, spot), self.duration(spot, self.knots[next].spot));
+        let before = self.duration(self.knots[next - 1].spot, spot);
+        let after = self.duration(spot, self.knots[next].spot);
         self.split(next - 1, spot, self.gap(next - 1).value(before, after, rng))
     }
 
-    /// The value at one place. Before any other question, the history must be [settled](History::settle).
+    /// The value at one place. Before any other question, the history must be [settled](EdgeHistory::settle).
     pub fn value_at(&mut self, spot: Spot, rng: &mut Stream) -> f64 {
         if self.knots.len() < MANY_KNOTS {
             let knot = self.knot_at(spot, rng);
             return self.knots[knot].value;
         }
         let next = self.knots.partition_point(|knot| knot.spot < spot);
-        let (last, next) = (self.knots[next.saturating_sub(1)], self.knots[next]);
+        let last = self.knots[next.saturating_sub(1)];
+        let next = self.knots[next];
         let loose = |(&spot, &value): (&Spot, &f64)| Knot { spot, value, ..last };
         let start = self.loose.range(last.spot..spot).next_back().map_or(last, loose);
         let end = self.loose.range(spot..next.spot).next().map_or(next, loose);
@@ -184,11 +191,11 @@ impl History {
     /// Passes the value at each of these places, which increase, to `report`. The cost is linear in places and knots.
     pub fn values_at(&mut self, spots: &[Spot], rng: &mut Stream, mut report: impl FnMut(f64)) {
         // Knots beyond the place in hand are set aside, so that inserting moves none of them.
-        let first = spots
-            .first()
-            .filter(|_| spots.len() > 1)
-            .map(|first| self.knots.partition_point(|knot| knot.spot < *first) + 1);
-        let mut aside = self.knots.split_off(first.unwrap_or(self.knots.len())).into_iter();
+        let kept = match *spots {
+            [first, _, ..] => self.knots.partition_point(|knot| knot.spot < first) + 1,
+            _ => self.knots.len(),
+        };
+        let mut aside = self.knots.split_off(kept).into_iter();
         for &spot in spots {
             while self.knots[self.knots.len() - 1].spot < spot {
                 self.knots.extend(aside.next());

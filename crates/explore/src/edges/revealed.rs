@@ -5,12 +5,12 @@
 
 use cablefield_bridge::Band;
 use cablefield_graph::{BLOCK_WORDS, BlockMask, Graph, Patch, Spot};
-use cablefield_numerics::{Bits, Key, Result, memory};
+use cablefield_numerics::{Bits, Key, memory};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 /// All that is known of a path inside its edges. Given this, the rest of it has the law of its bridges.
-pub(crate) struct Revealed {
+pub struct Revealed {
     /// The source of what is still to be drawn, and how many questions have drawn from it.
     pub key: Key,
     pub questions: u64,
@@ -29,17 +29,17 @@ impl Revealed {
 }
 
 /// What many edges answered about one band.
-pub(crate) struct Exploration {
+pub struct Exploration {
     pub band: Band,
     /// Which question it was.
     pub question: u64,
-    /// By block, in the order of the edges' numbers if there are cuts.
-    pub answers: Vec<(usize, Answers)>,
+    /// By block. If there are cuts, the blocks must be in the order of their edges' numbers to be written.
+    pub outcomes: Vec<(usize, Outcomes)>,
 }
 
 /// What the edges of one block answered.
 #[derive(Default)]
-pub(crate) struct Answers {
+pub struct Outcomes {
     /// The edges that stay in the band from end to end.
     pub stayed: BlockMask,
     /// The edges that leave it.
@@ -53,15 +53,15 @@ impl Exploration {
     /// The exploration which says only that these edges stay in `band`.
     pub fn of_stayed(band: Band, edges: &Bits) -> Self {
         let blocks = edges.words().as_chunks::<BLOCK_WORDS>().0.iter().enumerate();
-        let answers = blocks.map(|(block, &stayed)| (block, Answers { stayed, ..Answers::default() }));
-        Self { band, question: 0, answers: answers.collect() }
+        let outcomes = blocks.map(|(block, &stayed)| (block, Outcomes { stayed, ..Outcomes::default() }));
+        Self { band, question: 0, outcomes: outcomes.collect() }
     }
 
     /// The edges that stay in its band.
     pub fn stayed(&self, graph: &Graph) -> Bits {
         let mut edges = graph.no_edges();
-        for (block, answers) in &self.answers {
-            edges.words_mut().as_chunks_mut().0[*block] = answers.stayed;
+        for (block, outcomes) in &self.outcomes {
+            edges.words_mut().as_chunks_mut().0[*block] = outcomes.stayed;
         }
         edges
     }
@@ -69,7 +69,7 @@ impl Exploration {
 
 /// A table of knots: places where the path is known, edge by edge, from the tail to the head.
 #[derive(Default)]
-pub(crate) struct Knots {
+pub struct Knots {
     /// The numbers of the edges, which increase, and for each the row after its last.
     pub edges: Vec<u64>,
     pub stops: Vec<u64>,
@@ -84,20 +84,16 @@ pub(crate) struct Knots {
 
 impl Knots {
     /// Adds a knot to the edge in hand.
-    pub fn push(&mut self, spot: Spot, within: Band, values: &[&[f64]]) -> Result<()> {
-        if self.spots.len() == self.spots.capacity() {
-            // The table is about to double, and the file holds it once more.
-            let bytes = 12 * self.spots.len() + 8 * self.values.len();
-            memory::require(4.0 * bytes as f64, "saving what this field has revealed")?;
-        }
+    pub fn push(&mut self, spot: Spot, within: Band, values: &[&[f64]]) {
         let number = self.band_numbers.entry([within.low, within.high].map(f64::to_bits)).or_insert_with(|| {
             self.bands.push(within);
             self.bands.len() as u32 - 1
         });
-        self.spots.push(spot);
-        self.within.push(*number);
-        values.iter().for_each(|values| self.values.extend_from_slice(values));
-        Ok(())
+        memory::push(&mut self.spots, spot);
+        memory::push(&mut self.within, *number);
+        for &value in values.iter().copied().flatten() {
+            memory::push(&mut self.values, value);
+        }
     }
 
     /// Ends the edge in hand, which has this number.

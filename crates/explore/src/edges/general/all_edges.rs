@@ -1,9 +1,10 @@
-//! The questions to all edges of a trail at once: whether they stay in a band, where they leave it, and a mesh.
+//! The questions to all edges at once: whether they stay in a band, where they leave it, and a mesh.
 
-use super::{Legs, Memory, Trail};
-use crate::path::{mesh_offsets, mesh_parts};
+use super::{GeneralEdges, Legs, Memory};
+use crate::edges::Vertices;
+use crate::edges::{Exit, mesh};
 use cablefield_bridge::Band;
-use cablefield_graph::{BLOCK_WORDS, Edge, End, Spot, Subset};
+use cablefield_graph::{BLOCK_WORDS, Components, Edge, End, Spot, Subset};
 use cablefield_numerics::{Bits, Key, bits, threads};
 use std::sync::MutexGuard;
 
@@ -19,6 +20,7 @@ enum Question {
     Mesh(f64),
 }
 
+/// A question that was put to all edges, and the vertices that lie inside its band.
 pub(super) struct Survey {
     question: Question,
     key: Key,
@@ -26,7 +28,7 @@ pub(super) struct Survey {
 }
 
 /// The first exit from each end.
-type Exits = [Option<(Spot, f64)>; 2];
+type Exits = [Option<Exit>; 2];
 
 impl Survey {
     pub fn concerns(&self, [tail, head]: [usize; 2]) -> bool {
@@ -38,19 +40,22 @@ impl Survey {
     }
 }
 
-impl Trail {
+impl GeneralEdges {
     /// Notes a question unless it was asked before, and gives its place. Edges with their own legs answer at once.
     fn note(&self, question: Question, inside: &Bits) -> (MutexGuard<'_, Memory>, usize) {
         let (mut memory, key) = self.ask();
         let Memory { surveys, edges, .. } = &mut *memory;
-        let place = surveys.iter().position(|survey| survey.question == question).unwrap_or_else(|| {
-            let survey = Survey { question, key, inside: inside.clone() };
-            for (&edge, legs) in edges.iter_mut().filter(|own| survey.concerns(self.graph.ends(*own.0))) {
+        if let Some(place) = surveys.iter().position(|survey| survey.question == question) {
+            return (memory, place);
+        }
+        let survey = Survey { question, key, inside: inside.clone() };
+        for (&edge, legs) in edges {
+            if survey.concerns(self.vertices.graph.ends(edge)) {
                 self.put(&survey, edge, legs, |_| {});
             }
-            surveys.push(survey);
-            surveys.len() - 1
-        });
+        }
+        surveys.push(survey);
+        let place = surveys.len() - 1;
         (memory, place)
     }
 
@@ -60,13 +65,14 @@ impl Trail {
         match survey.question {
             Question::Stays(band) => [from(End::Tail, band, survey.key), None],
             Question::Cuts(band) => End::BOTH.map(|end| {
-                let is_inside = survey.inside.contains(self.graph.ends(edge)[end as usize]);
-                is_inside.then(|| from(end, band, survey.key.with(end as u64)))?
+                let is_inside = survey.inside.contains(self.vertices.graph.ends(edge)[end as usize]);
+                if is_inside { from(end, band, survey.key.with(end as u64)) } else { None }
             }),
             Question::Mesh(spacing) => {
-                let (length, mut rng) = (self.graph.length(edge), survey.key.with(edge.index() as u64).stream());
-                for offset in mesh_offsets(length, mesh_parts(length, spacing)) {
-                    let spot = self.knot(edge, legs, Spot::at(offset, length), &mut rng);
+                let length = self.vertices.graph.length(edge);
+                let mut rng = survey.key.with(edge.index() as u64).stream();
+                for spot in mesh::spots(length, spacing) {
+                    let spot = self.knot(edge, legs, spot, &mut rng);
                     report(legs.spin(spot, End::Head));
                 }
                 [None; 2]
@@ -77,11 +83,10 @@ impl Trail {
     /// Makes `legs` those of an edge that has been asked nothing but these questions.
     pub(super) fn replay(&self, surveys: &[Survey], edge: Edge, legs: &mut Legs) {
         self.start(edge, legs);
-        let ends = self.graph.ends(edge);
-        surveys
-            .iter()
-            .filter(|survey| survey.concerns(ends))
-            .for_each(|survey| _ = self.put(survey, edge, legs, |_| {}));
+        let ends = self.vertices.graph.ends(edge);
+        for survey in surveys.iter().filter(|survey| survey.concerns(ends)) {
+            self.put(survey, edge, legs, |_| {});
+        }
     }
 
     /// An edge's answer to the question at `place`.
@@ -101,18 +106,20 @@ impl Trail {
     }
 
     /// Adds to `open` the edges that stay in `band`, whose vertices are `inside`.
-    pub fn mark_open(&self, band: Band, inside: &Bits, open: &mut Bits) {
+    pub(super) fn mark_open(&self, band: Band, inside: &Bits, open: &mut Bits) {
+        let Vertices { ref graph, beta, .. } = self.vertices;
         let (memory, place) = self.note(Question::Stays(band), inside);
-        let (memory, blocks) = (&*memory, open.words_mut().as_chunks_mut::<BLOCK_WORDS>().0.iter_mut().enumerate());
-        threads::map_with(WORK * self.graph.edge_count(), blocks, Legs::default, |scratch, (block, open)| {
-            bits::for_each(&self.graph.edges_within(block, inside), |slot| {
+        let memory = &*memory;
+        let blocks = open.words_mut().as_chunks_mut::<BLOCK_WORDS>().0.iter_mut().enumerate();
+        threads::map_with(WORK * graph.edge_count(), blocks, Legs::default, |scratch, (block, open)| {
+            bits::for_each(&graph.edges_within(block, inside), |slot| {
                 let edge = Edge::of(block, slot);
                 let is_blank = !memory.edges.contains_key(&edge)
                     && !self.is_given(edge)
-                    && !memory.surveys[..place].iter().any(|survey| survey.concerns(self.graph.ends(edge)));
+                    && !memory.surveys[..place].iter().any(|survey| survey.concerns(graph.ends(edge)));
                 let stays = if is_blank {
                     let u = memory.surveys[place].key.uniform(edge.index() as u64);
-                    self.cables.stays(self.ends(edge), self.graph.length(edge) / self.beta, band, u)
+                    self.law.stays(self.vertices.ends(edge), graph.length(edge) / beta, band, u)
                 } else {
                     self.answer(memory, place, edge, scratch, |_| {})[0].is_none()
                 };
@@ -121,33 +128,30 @@ impl Trail {
         });
     }
 
-    /// The set of the vertices `reached` by the edges that are `open` in `band`, whose vertices are `inside`.
-    pub fn cut_off(&self, band: Band, inside: &Bits, open: &Bits, reached: &Bits) -> Subset {
+    /// The set that is joined to the vertices `sources` by the edges that are `open` in `band`, whose vertices are `inside`.
+    pub(super) fn cut_off(&self, band: Band, inside: &Bits, open: &Bits, sources: &Bits) -> Subset {
+        let reached = Components::of(&self.vertices.graph, open).reached_from(sources);
         let (memory, place) = self.note(Question::Cuts(band), inside);
         let memory = &*memory;
-        Subset::around(&self.graph, reached, open, WORK, |scratch: &mut Legs, edge| {
+        Subset::around(&self.vertices.graph, &reached, open, WORK, |scratch: &mut Legs, edge| {
             let exits = self.answer(memory, place, edge, scratch, |_| {});
             // Only rounding lets a walk get through a closed edge. Then it ends where it gets to.
-            let through = |far: End| (Spot::end(far), self.last_value(band, self.ends(edge)[far as usize]));
+            let through = |far: End| (Spot::end(far), self.last_value(band, self.vertices.ends(edge)[far as usize]));
             End::BOTH.map(|end| exits[end as usize].unwrap_or_else(|| through(end.other())))
         })
     }
 
     /// Fills each block's slice with the spins at the mesh points inside its edges.
-    pub fn refine(&self, spacing: f64, blocks: Vec<(usize, &mut [f64])>) {
+    pub(super) fn fill_mesh(&self, spacing: f64, blocks: Vec<(usize, &mut [f64])>) {
         let (memory, place) = self.note(Question::Mesh(spacing), &Bits::default());
-        let (memory, size) = (&*memory, blocks.iter().map(|block| WORK * block.1.len()).sum());
+        let memory = &*memory;
+        let size = blocks.iter().map(|(_, spins)| WORK * spins.len()).sum();
         threads::map_with(size, blocks, Legs::default, |scratch, (block, spins)| {
             let mut spins = spins.iter_mut();
-            for edge in bits::indices(&self.graph.edges_of(block)).map(|slot| Edge::of(block, slot)) {
+            for edge in bits::indices(&self.vertices.graph.edges_of(block)).map(|slot| Edge::of(block, slot)) {
                 let report = |spin: &[f64]| spin.iter().zip(&mut spins).for_each(|(part, to)| *to = *part);
                 self.answer(memory, place, edge, scratch, report);
             }
         });
-    }
-
-    /// Whether no edge keeps its own legs.
-    pub fn keeps_nothing(&self) -> bool {
-        self.memory.lock().is_ok_and(|memory| memory.edges.is_empty())
     }
 }

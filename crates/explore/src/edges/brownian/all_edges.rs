@@ -1,0 +1,229 @@
+//! Asking all edges at once whether they stay in a band: a bond rule on slices, a mask, components, and then the cuts.
+
+use super::block_history::{BlockHistory, combine};
+use super::edge_history::EdgeHistory;
+use super::nested_block::NESTED_BLOCK;
+use super::{BrownianEdges, Question};
+use crate::edges::Vertices;
+use cablefield_bridge::{Band, Gaps};
+use cablefield_graph::{BLOCK, BLOCK_WORDS, BlockMask, Components, Edge, End, Gathered, Patch, Subset};
+use cablefield_numerics::{Bits, Key, bits, threads, vectorized};
+use std::sync::Arc;
+
+const NONE: BlockMask = [0; BLOCK_WORDS];
+
+#[derive(Default)]
+struct Room {
+    ends: Gathered<f64>,
+    lifted: Vec<f64>,
+    history: EdgeHistory,
+}
+
+fn mask(word: impl FnMut(usize) -> u64) -> BlockMask {
+    std::array::from_fn(word)
+}
+
+impl BrownianEdges {
+    /// The edges that stay in one of `bands`, which is a band or the two halves, with the vertices `inside` each. The
+    /// field remembers the answer for all of them.
+    pub(super) fn open_by_blocks(&self, bands: &[Band], inside: &[Bits]) -> Bits {
+        let Vertices { ref graph, space, .. } = self.vertices;
+        let (mut memory, key) = self.ask();
+        let mut open = graph.no_edges();
+        let number = memory.questions;
+        let blocks = memory.blocks.iter_mut().zip(open.words_mut().as_chunks_mut().0).enumerate();
+        threads::map_with(self.vertices.values.len(), blocks, Room::default, |room, (block, (known, open))| {
+            let mut candidates = [NONE; 2];
+            for (edges, inside) in candidates.iter_mut().zip(inside) {
+                *edges = graph.edges_within(block, inside);
+            }
+            if candidates == [NONE; 2] {
+                return;
+            }
+            // An edge with both ends on the wall between the halves is asked once.
+            candidates[1] = mask(|k| candidates[1][k] & !candidates[0][k]);
+            let known = known.get_or_insert_default();
+            // Both halves of a blank block are decided in one pass.
+            let at_once = if known.is_blank() {
+                Some(self.stay_if_blank(block, bands, None, key, mask(|k| candidates[0][k] | candidates[1][k]), room))
+            } else {
+                None
+            };
+            for (&band, candidates) in bands.iter().zip(candidates) {
+                let question = Question { band, key, number };
+                let stay = match at_once {
+                    Some(stay) => mask(|k| stay[k] & candidates[k]),
+                    None => self.stay_by_chances(block, known, question, candidates, room),
+                };
+                for edge in
+                    bits::indices(&mask(|k| known.owners()[k] & candidates[k])).map(|slot| Edge::of(block, slot))
+                {
+                    question.walk(space, edge, known.own(self, edge), End::Tail, None);
+                }
+                known.remember(question, stay, mask(|k| candidates[k] & !stay[k]), None);
+                combine(open, &stay, |open, stay| open | stay);
+            }
+        });
+        open
+    }
+
+    /// The points that are joined in `band`, whose vertices are `inside`, to the vertices `sources`. The field
+    /// remembers only the edges that this set touches, so the rest is as unexplored as the Markov property says.
+    pub(super) fn local_set_by_blocks(&self, band: Band, inside: &Bits, sources: &Bits) -> Subset {
+        let graph = &self.vertices.graph;
+        let (mut memory, key) = self.ask();
+        let mut open = graph.no_edges();
+        let question = Question { band, key, number: memory.questions };
+        let size = self.vertices.values.len();
+        let blocks = memory.blocks.iter_mut().zip(open.words_mut().as_chunks_mut().0).enumerate();
+        threads::map_with(size, blocks, Room::default, |room, (block, (known, open))| {
+            *open = match (graph.edges_within(block, inside), known) {
+                (NONE, _) => NONE,
+                (candidates, None) => self.stay_if_blank(block, &[band], None, key, candidates, room),
+                (candidates, Some(known)) => self.stay_given(block, known, question, candidates, room),
+            };
+        });
+        let reached = Components::of(graph, &open).reached_from(sources);
+        let blocks = memory.blocks.iter_mut().zip(open.words().as_chunks().0).enumerate();
+        let patches = threads::map_with(size, blocks, Room::default, |room, (block, (known, open))| {
+            let touched = graph.gather_bits(block, &reached);
+            if touched == [NONE; 2] {
+                return None;
+            }
+            Some((block, self.cut_block(block, known.get_or_insert_default(), question, open, touched, room)))
+        });
+        Subset::from_patches(graph, &reached, patches.into_iter().flatten())
+    }
+
+    /// Which of the `edges` of a block stay in their band, if nothing is known of them but a band that they have `left`.
+    fn stay_if_blank(
+        &self,
+        block: usize,
+        bands: &[Band],
+        left: Option<Band>,
+        key: Key,
+        mut edges: BlockMask,
+        room: &mut Room,
+    ) -> BlockMask {
+        let Vertices { ref graph, space, beta, .. } = self.vertices;
+        let ends = self.lift_block(
+            block,
+            graph.gather(block, &self.vertices.values, &mut room.ends),
+            &edges,
+            &mut room.lifted,
+        );
+        let gaps = Gaps { ends, lengths: graph.lengths_of(block), beta: beta, within: None, left };
+        gaps.keep_staying(space, bands, key, (block * BLOCK) as u64, &mut edges);
+        edges
+    }
+
+    /// As [`BrownianEdges::stay_given`], without drawing the exits of the edges that have merely left a band A. Those
+    /// stay in the new band B with the chance (P(B) − P(A ∩ B)) / (1 − P(A)), which `block_history.rs` derives. That voids
+    /// their keyed exits, so the caller must remember the answer of every edge.
+    fn stay_by_chances(
+        &self,
+        block: usize,
+        known: &mut BlockHistory,
+        question: Question,
+        mut edges: BlockMask,
+        room: &mut Room,
+    ) -> BlockMask {
+        let mut open = NONE;
+        for (left, own) in known.merely_left().filter(|(left, _)| !left.includes(question.band)) {
+            let own = mask(|k| own[k] & edges[k]);
+            if own != NONE {
+                let stay = self.stay_if_blank(block, &[question.band], Some(left), question.key, own, room);
+                combine(&mut open, &stay, |open, stay| open | stay);
+                combine(&mut edges, &own, |edges, own| edges & !own);
+            }
+        }
+        let stay = self.stay_given(block, known, question, edges, room);
+        mask(|k| open[k] | stay[k])
+    }
+
+    /// Which of the `edges` of a block stay in the band, given its history. It changes nothing that is known.
+    fn stay_given(
+        &self,
+        block: usize,
+        known: &mut BlockHistory,
+        question: Question,
+        edges: BlockMask,
+        room: &mut Room,
+    ) -> BlockMask {
+        let Vertices { ref graph, space, beta, .. } = self.vertices;
+        let settled = vectorized!(_ => known.settled(space, question.band));
+        let unsettled = mask(|k| edges[k] & !settled.stay[k] & !settled.leave[k]);
+        let ends = graph.gather(block, &self.vertices.values, &mut room.ends);
+        let mut open = mask(|k| unsettled[k] & !settled.tangled[k]);
+        if open != NONE {
+            let lifted = self.lift_block(block, ends, &open, &mut room.lifted);
+            NESTED_BLOCK.with_borrow_mut(|nested| {
+                let gaps = vectorized!(_ => {
+                    nested.load(known, space, question.band, lifted, &open);
+                    nested.middles(graph.lengths_of(block), ends[0].len(), beta)
+                });
+                gaps.keep_staying(space, &[question.band], question.key, (block * BLOCK) as u64, &mut open);
+            });
+        }
+        for slot in bits::indices(&mask(|k| unsettled[k] & settled.tangled[k])) {
+            let edge = Edge::of(block, slot);
+            let history = known.recall(self, edge, ends.map(|values| values[slot]), &mut room.history);
+            let stays = question.uniform(edge) < history.stay_probability(space.lift(question.band, ends[0][slot]));
+            open[slot / 64] |= u64::from(stays) << (slot % 64);
+        }
+        mask(|k| open[k] | settled.stay[k] & edges[k])
+    }
+
+    /// Draws the cuts of the closed edges from the ends that are `touched`, and remembers the block's part of the set.
+    fn cut_block(
+        &self,
+        block: usize,
+        known: &mut BlockHistory,
+        question: Question,
+        open: &BlockMask,
+        touched: [BlockMask; 2],
+        room: &mut Room,
+    ) -> Arc<Patch> {
+        let Vertices { ref graph, space, beta, .. } = self.vertices;
+        let whole = mask(|k| open[k] & touched[0][k]);
+        let cut = touched.map(|touched| mask(|k| touched[k] & !open[k]));
+        let ends = graph.gather(block, &self.vertices.values, &mut room.ends);
+        let mut tangled = vectorized!(_ => known.settled(space, question.band).tangled);
+        let plain = mask(|k| (cut[0][k] | cut[1][k]) & !tangled[k]);
+        let lifted = self.lift_block(block, ends, &plain, &mut room.lifted);
+        let patch = NESTED_BLOCK.with_borrow_mut(|nested| {
+            vectorized!(_ => {
+                nested.load(known, space, question.band, lifted, &plain);
+                // From an end with no stop, the way to a stop of the other end may pass several knots.
+                let [tails, heads] = nested.stopped;
+                tangled = mask(|k| tangled[k] | cut[0][k] & !tails[k] & heads[k] | cut[1][k] & !heads[k] & tails[k]);
+                let lengths = graph.lengths_of(block);
+                let own = Question { key: question.key.named("cuts").with(block as u64), ..question };
+                nested.advance(End::Tail, &mask(|k| cut[0][k] & !tangled[k]), lengths, space, beta, own);
+                nested.advance(End::Head, &mask(|k| cut[1][k] & !tangled[k]), lengths, space, beta, own);
+            });
+            for slot in bits::indices(&mask(|k| (cut[0][k] | cut[1][k]) & tangled[k])) {
+                let edge = Edge::of(block, slot);
+                let mut stopped = None;
+                let history = known.recall(self, edge, ends.map(|values| values[slot]), &mut room.history);
+                for side in End::BOTH.into_iter().filter(|&side| bits::contains(&cut[side as usize], slot)) {
+                    // Only rounding lets a walk get through a closed edge. Then it ends where it gets to.
+                    let (knot, value) = question.walk(space, edge, history, side, stopped).unwrap_or_else(|| {
+                        let knot = stopped.unwrap_or(history.end(side.other()));
+                        (knot, history.knots[knot].value)
+                    });
+                    nested.spots[side as usize][slot] = history.knots[knot].spot;
+                    nested.values[side as usize][slot] = value;
+                    stopped = Some(knot);
+                }
+            }
+            Arc::new(Patch::from_ends(whole, cut, &nested.spots, &nested.values))
+        });
+        for slot in bits::indices(&mask(|k| whole[k] & known.owners()[k])) {
+            let history = known.own(self, Edge::of(block, slot));
+            history.confine(0..history.end(End::Head), space.lift(question.band, ends[0][slot]));
+        }
+        known.remember(question, whole, *patch.cut_edges(), Some(patch.clone()));
+        patch
+    }
+}

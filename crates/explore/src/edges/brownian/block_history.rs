@@ -1,0 +1,325 @@
+//! What a field has revealed of one block of edges.
+//!
+//! A question about many edges leaves an [`Answer`]: bit masks and a table of cuts, or in place of the cuts just its key,
+//! from which they can be drawn. An edge's [`EdgeHistory`] is put together from the answers when it is needed. An edge
+//! that was asked about on its own keeps its history, and from then on the answers no longer speak for it.
+//!
+//! # Edges that have merely left a band
+//!
+//! Clusters ask of every edge whether it stays in a band A, and nobody may ever ask where the closed ones leave it. Such
+//! an edge has *merely left* A if nothing else is known of it. Its exit E from the tail is fixed by the key, but no answer
+//! rests on E. So given all answers, the edge is still a free bridge conditioned on one event, that it leaves A, and E may
+//! be replaced by any other draw with that law. Write P(B) for the chance that the free bridge stays in B. The next
+//! question, about a band B, takes one of three ways.
+//!
+//! 1. *It wants no cuts.* Staying in both bands is staying in A ∩ B, so
+//!
+//!    ```text
+//!    P(stays in B | leaves A) = (P(B) − P(A ∩ B)) / (1 − P(A)).
+//!    ```
+//!
+//!    `stay_by_chances` decides that for a whole block, without E. The answer is independent of E and might contradict
+//!    it, so E is void from then on: [`Answer::replay_with`] draws the history given both answers.
+//! 2. *It wants cuts, and B = A.* The cuts of a blank edge are drawn given just that it leaves, which is this law. They
+//!    replace E, and [`BlockHistory::remember`] strikes the edge from the old answer.
+//! 3. *It wants cuts in another band.* Then E is drawn, and the edge is asked given E. If the set touches the edge, its
+//!    answer is remembered and E is replayed before it ever after. If not, the set does not depend on what the edge said,
+//!    nothing is remembered, and the edge has still merely left A.
+//!
+//! In each way, an edge that a second answer speaks of has no longer merely left anything.
+
+use super::edge_history::{EdgeHistory, Knot};
+use super::mesh::Mesh;
+use super::{BrownianEdges, Question};
+use crate::edges::revealed::Outcomes;
+use cablefield_bridge::{Band, Space};
+use cablefield_graph::{BLOCK_WORDS, BlockMask, Edge, End, Patch};
+use cablefield_numerics::{Key, bits, vectorized};
+use rustc_hash::FxHashMap;
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+#[derive(Default)]
+pub(super) struct BlockHistory {
+    answers: Vec<Answer>,
+    /// The answers with cuts whose bands are nested, from the narrowest.
+    nested: Vec<usize>,
+    /// For each end, the edges that one of those has a cut for.
+    has_cut: [BlockMask; 2],
+    /// The edges that an answer speaks of, and those among them that have merely left its band.
+    spoken_of: BlockMask,
+    merely_left: BlockMask,
+    /// The mesh that the block was refined to while nothing else was known of it: its spacing, key and values.
+    mesh: Option<(f64, Key, OnceCell<Mesh>)>,
+    own: FxHashMap<u16, EdgeHistory>,
+    has_own: BlockMask,
+}
+
+struct Answer {
+    question: Question,
+    /// The edges that stayed in the band, less those that another answer knows a narrower band of.
+    whole: BlockMask,
+    /// The edges that left it.
+    left: BlockMask,
+    /// Where they left. Without it, the exit from the tail is drawn when it is needed.
+    cuts: Option<Arc<Patch>>,
+    is_nested: bool,
+}
+
+/// What the answers settle, about one band, without looking at single edges.
+#[derive(Default)]
+pub(super) struct Settled {
+    pub stay: BlockMask,
+    pub leave: BlockMask,
+    /// The edges that cannot be [trimmed](super::nested_block), and need their history.
+    pub tangled: BlockMask,
+}
+
+#[inline(always)]
+pub(super) fn combine(into: &mut BlockMask, other: &BlockMask, operation: impl Fn(u64, u64) -> u64) {
+    into.iter_mut().zip(other).for_each(|(word, &other)| *word = operation(*word, other));
+}
+
+impl BlockHistory {
+    pub fn is_blank(&self) -> bool {
+        self.answers.is_empty() && self.mesh.is_none() && self.own.is_empty()
+    }
+
+    pub fn remember_mesh(&mut self, spacing: f64, key: Key) {
+        self.mesh = Some((spacing, key, OnceCell::new()));
+        self.spoken_of = [u64::MAX; BLOCK_WORDS];
+    }
+
+    /// Adds the answer to a question: the edges that stayed `whole` in its band, and those that `left` it. What other
+    /// answers imply is not kept twice.
+    pub fn remember(
+        &mut self,
+        question: Question,
+        mut whole: BlockMask,
+        mut left: BlockMask,
+        cuts: Option<Arc<Patch>>,
+    ) {
+        vectorized!(_ => {
+            // An exit that is drawn again must find the edge as it was the first time.
+            let mut forgettable = whole;
+            for answer in self.answers.iter().filter(|answer| answer.cuts.is_none()) {
+                combine(&mut forgettable, &answer.left, |whole, left| whole & !left);
+            }
+            for answer in &mut self.answers {
+                if question.band.includes(answer.question.band) {
+                    combine(&mut whole, &answer.whole, |new, old| new & !old);
+                } else if answer.question.band.includes(question.band) {
+                    combine(&mut answer.whole, &forgettable, |old, new| old & !new);
+                }
+                if answer.question.band == question.band && answer.cuts.is_none() {
+                    match cuts {
+                        None => combine(&mut left, &answer.left, |new, old| new & !old),
+                        // Cuts replace the exit of an edge that had merely left.
+                        Some(_) => (0..BLOCK_WORDS).for_each(|k| answer.left[k] &= !(left[k] & self.merely_left[k])),
+                    }
+                }
+            }
+        });
+        if whole.iter().chain(&left).all(|&word| word == 0) {
+            return;
+        }
+        for k in 0..BLOCK_WORDS {
+            let fresh = if cuts.is_none() { left[k] & !self.spoken_of[k] } else { 0 };
+            self.merely_left[k] = self.merely_left[k] & !(whole[k] | left[k]) | fresh;
+            self.spoken_of[k] |= whole[k] | left[k];
+        }
+        let band_of = |index: &usize| self.answers[*index].question.band;
+        let is_nested = cuts.is_some() && self.nested.iter().all(|index| are_nested(band_of(index), question.band));
+        if is_nested && let Some(cuts) = &cuts {
+            let place = self.nested.partition_point(|index| question.band.includes(band_of(index)));
+            self.nested.insert(place, self.answers.len());
+            for end in End::BOTH {
+                combine(&mut self.has_cut[end as usize], cuts.cut_towards(end), |a, b| a | b);
+            }
+        }
+        if self.answers.is_empty() {
+            // Most fields are asked for one set, or about two halves. Room for more answers would be wasted.
+            self.answers.reserve_exact(if cuts.is_some() { 1 } else { 2 });
+        }
+        self.answers.push(Answer { question, whole, left, cuts, is_nested });
+    }
+
+    /// What the answers so far say about a question in `band`.
+    #[inline(always)]
+    pub fn settled(&self, space: Space, band: Band) -> Settled {
+        let mut settled = Settled {
+            tangled: if self.mesh.is_some() { [u64::MAX; BLOCK_WORDS] } else { self.has_own },
+            ..Settled::default()
+        };
+        let mut unnested_whole = [0; BLOCK_WORDS];
+        for answer in &self.answers {
+            let own = answer.question.band;
+            if !(answer.is_nested && (are_nested(own, band) || space.are_apart(own, band))) {
+                let replaceable = if own == band { &self.merely_left } else { &[0; BLOCK_WORDS] };
+                (0..BLOCK_WORDS).for_each(|k| settled.tangled[k] |= answer.left[k] & !replaceable[k]);
+                combine(&mut unnested_whole, &answer.whole, |a, b| a | b);
+            }
+            if band.includes(own) {
+                combine(&mut settled.stay, &answer.whole, |a, b| a | b);
+            }
+            if own.includes(band) {
+                combine(&mut settled.leave, &answer.left, |a, b| a | b);
+            }
+        }
+        // A nested block takes the gap from an end to a cut to be confined to that cut's band A alone. If the edge also
+        // stayed whole in a band B that is not nested with the others, that gap is confined to A ∩ B.
+        (0..BLOCK_WORDS)
+            .for_each(|k| settled.tangled[k] |= unnested_whole[k] & (self.has_cut[0][k] | self.has_cut[1][k]));
+        settled
+    }
+
+    /// Each band that some edges have merely left, with those edges.
+    pub fn merely_left(&self) -> impl Iterator<Item = (Band, BlockMask)> {
+        let answers = self.answers.iter().filter(|answer| answer.cuts.is_none());
+        answers.map(|answer| (answer.question.band, std::array::from_fn(|k| answer.left[k] & self.merely_left[k])))
+    }
+
+    /// For each end, the edges that have a cut in one of the [`BlockHistory::cut_tables`].
+    #[inline(always)]
+    pub fn has_cut(&self) -> &[BlockMask; 2] {
+        &self.has_cut
+    }
+
+    /// Each answer's band, and the edges that stayed in it.
+    #[inline(always)]
+    pub fn whole_edges(&self) -> impl Iterator<Item = (Band, &BlockMask)> {
+        self.answers.iter().map(|answer| (answer.question.band, &answer.whole))
+    }
+
+    /// The nested bands with their cuts, from the narrowest.
+    #[inline(always)]
+    pub fn cut_tables(&self) -> impl DoubleEndedIterator<Item = (Band, &Patch)> {
+        self.nested
+            .iter()
+            .map(|&index| &self.answers[index])
+            .filter_map(|answer| Some((answer.question.band, answer.cuts.as_deref()?)))
+    }
+
+    /// The history of an edge with these vertex values: its own, or else `scratch`, filled from the answers.
+    #[inline]
+    pub fn recall<'a>(
+        &'a mut self,
+        path: &BrownianEdges,
+        edge: Edge,
+        ends: [f64; 2],
+        scratch: &'a mut EdgeHistory,
+    ) -> &'a mut EdgeHistory {
+        let slot = edge.slot();
+        if bits::contains(&self.has_own, slot) {
+            return self.own.entry(slot as u16).or_default().settle();
+        }
+        scratch.reset(path.lift(edge, ends), path.vertices.graph.length(edge), path.vertices.beta.recip());
+        if let Some((spacing, key, mesh)) = &self.mesh {
+            let inside = mesh.get_or_init(|| Mesh::draw(path, edge.block(), *spacing, *key)).on(slot, scratch.length);
+            scratch.knots.splice(1..1, inside.map(|(spot, value)| Knot::new(spot, value)));
+        }
+        let speaks = |answer: &&Answer| bits::contains(&answer.whole, slot) || bits::contains(&answer.left, slot);
+        let mut answers = self.answers.iter().filter(speaks).peekable();
+        if let Some(first) = answers.next() {
+            let has_merely_left = self.mesh.is_none() && first.cuts.is_none() && bits::contains(&first.left, slot);
+            match answers.next_if(|second| has_merely_left && second.cuts.is_none()) {
+                Some(second) => first.replay_with(second, path.vertices.space, edge, scratch),
+                None if has_merely_left => first.question.draw_exit(path.vertices.space, edge, scratch),
+                None => first.replay(path.vertices.space, edge, scratch),
+            }
+        }
+        answers.for_each(|answer| answer.replay(path.vertices.space, edge, scratch));
+        scratch
+    }
+
+    /// The history of an edge, which it keeps from now on.
+    pub fn own(&mut self, path: &BrownianEdges, edge: Edge) -> &mut EdgeHistory {
+        self.own_unsettled(path, edge).settle()
+    }
+
+    /// As [`BlockHistory::own`], for [`EdgeHistory::value_at`] alone.
+    pub fn own_unsettled(&mut self, path: &BrownianEdges, edge: Edge) -> &mut EdgeHistory {
+        if !bits::contains(&self.has_own, edge.slot()) {
+            let mut history = EdgeHistory::default();
+            self.recall(path, edge, path.vertices.end_values(edge), &mut history);
+            self.adopt(edge, history);
+        }
+        self.own.entry(edge.slot() as u16).or_default()
+    }
+
+    /// Gives an edge a history of its own.
+    pub fn adopt(&mut self, edge: Edge, history: EdgeHistory) {
+        bits::insert(&mut self.has_own, edge.slot());
+        bits::insert(&mut self.spoken_of, edge.slot());
+        bits::remove(&mut self.merely_left, edge.slot());
+        self.own.insert(edge.slot() as u16, history);
+    }
+
+    /// Each question that it keeps an answer to, with what the edges said.
+    pub fn outcomes(&self) -> impl Iterator<Item = (Question, Outcomes)> {
+        self.answers.iter().map(|answer| {
+            (answer.question, Outcomes { stayed: answer.whole, left: answer.left, cuts: answer.cuts.clone() })
+        })
+    }
+
+    /// The edges of which more is known than [`BlockHistory::outcomes`] says: those with a history of their own,
+    /// those on a mesh, and those where a later answer may rest on an exit that is kept only as a key.
+    pub fn beyond_outcomes(&self) -> BlockMask {
+        let mut edges = if self.mesh.is_some() { [u64::MAX; BLOCK_WORDS] } else { self.has_own };
+        for answer in self.answers.iter().filter(|answer| answer.cuts.is_none()) {
+            (0..BLOCK_WORDS).for_each(|k| edges[k] |= answer.left[k] & !self.merely_left[k]);
+        }
+        edges
+    }
+
+    /// The edges that have a history of their own.
+    pub fn owners(&self) -> &BlockMask {
+        &self.has_own
+    }
+}
+
+impl Answer {
+    /// Adds what it says of an edge to the history that the earlier answers gave.
+    #[inline]
+    fn replay(&self, space: Space, edge: Edge, history: &mut EdgeHistory) {
+        if bits::contains(&self.whole, edge.slot()) {
+            history.confine(0..history.end(End::Head), space.lift(self.question.band, history.knots[0].value));
+            return;
+        }
+        let Some(patch) = &self.cuts else {
+            self.question.walk(space, edge, history, End::Tail, None);
+            return;
+        };
+        for cut in patch.cuts_of(edge.slot()) {
+            let band = space.lift(self.question.band, history.knots[history.end(cut.side)].value);
+            history.replay(cut.side, band, cut.spot, cut.value);
+        }
+    }
+
+    /// Draws the exit of a blank edge that had merely left this band, given the `second` answer too.
+    ///
+    /// If the edge stayed in the second band, it is a gap confined to that, and its exit is drawn as for any gap. If it left
+    /// both, exits are drawn until the rest of the path leaves the second band too. That takes 1/p tries for an answer that
+    /// had the chance p, so on average one for each edge that was asked.
+    fn replay_with(&self, second: &Self, space: Space, edge: Edge, history: &mut EdgeHistory) {
+        let ends = [0, 1].map(|knot| history.knots[knot].value);
+        let mut rng = second.question.key.named("both").with(edge.index() as u64).stream();
+        let [own, other] = [self, second].map(|answer| space.lift(answer.question.band, ends[0]));
+        if bits::contains(&second.whole, edge.slot()) {
+            history.confine(0..1, other);
+            history.walk(0, 1, own, 1.0, &mut rng);
+            return;
+        }
+        loop {
+            history.reset(ends, history.length, history.pace);
+            history.walk(0, 1, own, 1.0, &mut rng);
+            if history.walk(0, history.end(End::Head), other, rng.uniform(), &mut rng).is_some() {
+                return;
+            }
+        }
+    }
+}
+
+fn are_nested(a: Band, b: Band) -> bool {
+    a.includes(b) || b.includes(a)
+}

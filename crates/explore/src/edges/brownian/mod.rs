@@ -1,0 +1,258 @@
+//! Brownian bridges on the line or on the circle, revealed a question at a time.
+//!
+//! A question about one edge goes to its [`EdgeHistory`]. One about all edges is put to each block in vector registers
+//! (`all_edges.rs`), and its answers are kept by the block's [`BlockHistory`].
+
+mod all_edges;
+mod block_history;
+mod edge_history;
+mod mesh;
+mod nested_block;
+mod revealed;
+
+use super::revealed::Revealed;
+use super::{Edges, Exit, HEAD, Makeup, Path, TAIL, Vertices, unsigned_zero};
+use block_history::BlockHistory;
+use cablefield_bridge::{Band, Space, Spin, lift_head, lift_heads, wound_head};
+use cablefield_graph::{BLOCK, BlockMask, Edge, End, Spot, Stretch, Subset};
+use cablefield_numerics::{Bits, Key, Result, bits};
+use edge_history::{EdgeHistory, Knot, Stopped};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+pub(super) struct BrownianEdges {
+    vertices: Vertices,
+    key: Key,
+    windings: Windings,
+    memory: Mutex<Memory>,
+}
+
+/// How many turns each edge makes beyond the shorter way round the circle.
+enum Windings {
+    /// They are drawn from this key whenever they are needed.
+    Keyed(Key),
+    /// Those of a saved field, by the index of the edge.
+    Listed(Vec<i32>),
+}
+
+#[derive(Default)]
+struct Memory {
+    questions: u64,
+    /// A history for each block that has been asked about.
+    blocks: Vec<Option<Box<BlockHistory>>>,
+}
+
+/// Whether edges stay in a band, and where they leave it. Each edge has its own draws, so answers can be drawn in any
+/// order, or again.
+#[derive(Clone, Copy)]
+struct Question {
+    band: Band,
+    key: Key,
+    /// How many had been asked, with this one.
+    number: u64,
+}
+
+impl Question {
+    /// The edge stays in the band if this is below the chance of that.
+    #[inline]
+    fn uniform(self, edge: Edge) -> f64 {
+        self.key.uniform(edge.index() as u64)
+    }
+
+    /// Draws the first exit from the tail of a blank edge that is known to leave the band.
+    #[inline]
+    fn draw_exit(self, space: Space, edge: Edge, history: &mut EdgeHistory) {
+        let mut rng = self.key.with(2 * edge.index() as u64).stream();
+        history.walk(0, 1, space.lift(self.band, history.knots[0].value), 1.0, &mut rng);
+    }
+
+    /// Follows the edge from an end. If a walk from the other end has `stopped`, this one goes no further than that.
+    #[inline]
+    fn walk(
+        self,
+        space: Space,
+        edge: Edge,
+        history: &mut EdgeHistory,
+        from: End,
+        stopped: Option<usize>,
+    ) -> Option<Stopped> {
+        let start = history.end(from);
+        let mut rng = self.key.with((2 * edge.index() + from as usize) as u64).stream();
+        let (goal, u) = match stopped {
+            Some(knot) => (knot, rng.uniform()),
+            None => (history.end(from.other()), self.uniform(edge)),
+        };
+        history.walk(start, goal, space.lift(self.band, history.knots[start].value), u, &mut rng)
+    }
+}
+
+impl BrownianEdges {
+    pub fn new(vertices: Vertices, key: Key) -> Self {
+        Self { vertices, key, windings: Windings::Keyed(key.named("windings")), memory: Mutex::default() }
+    }
+
+    /// Locks the memory, and gives the key of the next question.
+    fn ask(&self) -> (MutexGuard<'_, Memory>, Key) {
+        let mut memory = self.memory.lock().unwrap_or_else(PoisonError::into_inner);
+        memory.questions += 1;
+        if memory.blocks.is_empty() {
+            memory.blocks.resize_with(self.vertices.graph.block_count(), || None);
+        }
+        let key = self.key.with(memory.questions);
+        (memory, key)
+    }
+
+    /// The values at the two ends of an edge, with the head's lifted by the edge's winding.
+    #[inline]
+    fn lift(&self, edge: Edge, [tail, head]: [f64; 2]) -> [f64; 2] {
+        let lifted = match (self.vertices.space, &self.windings) {
+            (Space::Line, _) => head,
+            (Space::Circle, &Windings::Keyed(key)) => {
+                lift_head(tail, head, self.vertices.graph.length(edge) / self.vertices.beta, key, edge.index() as u64)
+            }
+            (Space::Circle, Windings::Listed(turns)) => wound_head(tail, head, turns[edge.index()].into()),
+        };
+        [tail, lifted]
+    }
+
+    /// [`BrownianEdges::lift`] for the marked edges of a block.
+    fn lift_block<'a>(
+        &self,
+        block: usize,
+        [tails, heads]: [&'a [f64]; 2],
+        edges: &BlockMask,
+        room: &'a mut Vec<f64>,
+    ) -> [&'a [f64]; 2] {
+        if self.vertices.space == Space::Line {
+            return [tails, heads];
+        }
+        heads.clone_into(room);
+        let first = block * BLOCK;
+        match &self.windings {
+            &Windings::Keyed(key) => lift_heads(
+                tails,
+                room,
+                self.vertices.graph.lengths_of(block),
+                self.vertices.beta,
+                edges,
+                key,
+                first as u64,
+            ),
+            Windings::Listed(turns) => bits::for_each(edges, |slot| {
+                room[slot] = wound_head(tails[slot], heads[slot], turns[first + slot].into())
+            }),
+        }
+        [tails, room]
+    }
+
+    /// The history of an edge with these knots.
+    fn history(&self, edge: Edge, knots: Vec<Knot>) -> EdgeHistory {
+        let length = self.vertices.graph.length(edge);
+        EdgeHistory { length, pace: self.vertices.beta.recip(), knots, loose: Default::default() }
+    }
+}
+
+impl Edges for BrownianEdges {
+    fn vertices(&self) -> &Vertices {
+        &self.vertices
+    }
+
+    fn makeup(self: Arc<Self>) -> Makeup {
+        Makeup::Whole(self)
+    }
+
+    fn check(&self, _: Band) -> Result<()> {
+        Ok(())
+    }
+
+    fn spins_at(&self, edge: Edge, spots: &[Spot], _: End, report: &mut dyn FnMut(&[f64])) {
+        if spots.is_empty() {
+            return;
+        }
+        let (mut memory, key) = self.ask();
+        let known = memory.blocks[edge.block()].get_or_insert_default();
+        let mut report = |value| report(&[unsigned_zero(value)]);
+        match *spots {
+            [spot] => report(known.own_unsettled(self, edge).value_at(spot, &mut key.stream())),
+            _ => known.own(self, edge).values_at(spots, &mut key.stream(), report),
+        }
+    }
+
+    fn first_exit(&self, edge: Edge, from: Spot, to: Spot, band: Band) -> Option<Exit> {
+        if from == to {
+            return None;
+        }
+        let (mut memory, key) = self.ask();
+        let history = memory.blocks[edge.block()].get_or_insert_default().own(self, edge);
+        let rng = &mut key.stream();
+        // The earlier knot comes first, so that inserting the later one does not move it.
+        let first = history.knot_at(from.min(to), rng);
+        let last = history.knot_at(from.max(to), rng);
+        let (start, goal) = if from <= to { (first, last) } else { (last, first) };
+        let band = self.vertices.space.lift(band, history.knots[start].value);
+        let (knot, value) = history.walk(start, goal, band, rng.uniform(), rng)?;
+        Some((history.knots[knot].spot, unsigned_zero(value)))
+    }
+
+    fn rise(&self, edge: Edge) -> f64 {
+        let [tail, head] = self.lift(edge, self.vertices.end_values(edge));
+        head - tail
+    }
+
+    fn open_edges(&self, bands: &[Band], inside: &[Bits]) -> Bits {
+        self.open_by_blocks(bands, inside)
+    }
+
+    fn local_set(&self, band: Band, inside: &Bits, sources: &Bits) -> Subset {
+        self.local_set_by_blocks(band, inside, sources)
+    }
+
+    fn refine(&self, spacing: f64, blocks: Vec<(usize, &mut [f64])>) {
+        self.refine_by_blocks(spacing, blocks);
+    }
+
+    /// A blank path keeps only the mesh's key, and an explored edge keeps a knot for each point.
+    fn mesh_bytes(&self, spacing: f64) -> f64 {
+        let is_blank = self.memory.lock().is_ok_and(|memory| memory.questions == 0);
+        let bytes_a_point = if is_blank { 8.0 } else { 80.0 };
+        bytes_a_point * self.vertices.graph.lengths().total / spacing
+    }
+}
+
+impl Path for BrownianEdges {
+    fn revealed(&self) -> Revealed {
+        self.write_out()
+    }
+
+    fn restore(&mut self, revealed: Revealed) -> Result<()> {
+        self.read_in(revealed)
+    }
+
+    fn prescribe(&self, edge: Edge, gaps: &[Stretch], _: &dyn Fn(Spot, End, f64) -> Spin, key: Key) {
+        let [tail, head] = self.vertices.end_values(edge);
+        let length = self.vertices.graph.length(edge);
+        let mut knots = vec![Knot::new(TAIL, tail)];
+        for (index, &[(from, start), (to, end)]) in (0..).zip(gaps) {
+            if knots[knots.len() - 1].spot != from {
+                knots.push(Knot::new(from, start.unwrap_or(tail)));
+            }
+            let start = knots[knots.len() - 1].value;
+            let mut end = end.unwrap_or(head);
+            let t = from.to(to, length) / self.vertices.beta;
+            if self.vertices.space == Space::Circle && t > 0.0 {
+                end = lift_head(start, end, t, key.with(index), edge.index() as u64);
+            }
+            if to != from {
+                knots.push(Knot::new(to, end));
+            }
+        }
+        if knots[knots.len() - 1].spot != HEAD {
+            knots.push(Knot::new(HEAD, head));
+        }
+        let (mut memory, _) = self.ask();
+        memory.blocks[edge.block()].get_or_insert_default().adopt(edge, self.history(edge, knots));
+    }
+
+    fn is_brownian(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,235 @@
+//! What a field does inside its edges, behind one interface: [`Edges`].
+//!
+//! # Glossary
+//!
+//! | word | meaning |
+//! | --- | --- |
+//! | path | a bridge on every edge, between given spins at the vertices |
+//! | spot | a place on an edge, measured from the nearer end |
+//! | band | an interval of values, or an arc; its ends are its *walls* |
+//! | stay, leave | an edge *stays* in a band, or is *open*, if its path is in the band from end to end |
+//! | cut | where a path, followed from a point of a set, first leaves the set's band |
+//! | knot | a spot where the value is known |
+//! | gap, leg | the path between two knots, with a band that it is known to stay in; a leg owns both ends, so it can jump |
+//! | lift | an angle as a real number, continuous along its edge from the tail |
+//! | question | one call that may reveal something; the n-th draws from the path's key with n |
+//! | block | 1024 slots for edges, which are asked together |
+//!
+//! # Invariants
+//!
+//! 1. **One path.** Every answer is drawn given all earlier ones, and is never contradicted. Given its knots and their
+//!    bands, the gaps of a path are independent bridges, each conditioned to stay in its band.
+//! 2. **What no answer rests on is not revealed.** A store may draw more than it was asked and forget it. A local set
+//!    asks every edge, and rests only on those that it touches.
+//! 3. **A key may stand for an answer**, if drawing it again finds the edge as it was the first time. No key does so in
+//!    [`Revealed`], which is what a file holds.
+//! 4. **No draw depends on threads.** A question to all edges keys its draws by edge or by block, and questions to
+//!    single edges come in a fixed order.
+//!
+//! # Stores
+//!
+//! | store | for | how it keeps what was revealed |
+//! | --- | --- | --- |
+//! | `brownian/` | Brownian motion on the line or the circle | masks and tables of cuts by block, asked in vector registers |
+//! | `general/` | any other [`BridgeLaw`] | legs, edge by edge |
+//! | `bonds.rs` | models with no cables | the open edges of each axis |
+//! | `spliced.rs` | reflected and resampled fields | nothing: it reads [`Pieces`] of the other three |
+//!
+//! No store is named outside this module.
+
+mod bonds;
+mod brownian;
+mod general;
+pub mod mesh;
+pub mod pieces;
+pub mod revealed;
+mod spliced;
+mod vertices;
+
+use bonds::BondEdges;
+use brownian::BrownianEdges;
+use cablefield_bridge::{Band, BridgeLaw, Hemispheres, Massive, Spin};
+use cablefield_graph::{Components, Edge, End, Spot, Stretch, Subset};
+use cablefield_numerics::{Bits, Key, Result, bits};
+use cablefield_sample::Bridges;
+use general::GeneralEdges;
+use pieces::{Pieces, Source};
+use revealed::Revealed;
+use spliced::SplicedEdges;
+use std::sync::Arc;
+pub use vertices::Vertices;
+
+const TAIL: Spot = Spot::end(End::Tail);
+const HEAD: Spot = Spot::end(End::Head);
+
+/// Where a path first leaves a band, and its last value in there, in any lift.
+pub type Exit = (Spot, f64);
+
+/// A value with 0 in place of −0, which users would see.
+#[inline]
+fn unsigned_zero(value: f64) -> f64 {
+    value + 0.0
+}
+
+/// The questions that can be put to the edges of a field. A store must answer those about one edge. Those about all
+/// edges ask edge by edge, unless it knows a faster way.
+pub trait Edges: Send + Sync {
+    /// The spins that it runs between.
+    fn vertices(&self) -> &Vertices;
+
+    /// The paths that it is made of.
+    fn makeup(self: Arc<Self>) -> Makeup;
+
+    /// Fails unless it can say whether an edge stays in `band`.
+    fn check(&self, band: Band) -> Result<()>;
+
+    /// Passes the spin at each of these places of an edge, which increase, to `report`. An angle may be lifted, and at
+    /// a jump the spin is that on the side `towards`.
+    fn spins_at(&self, edge: Edge, spots: &[Spot], towards: End, report: &mut dyn FnMut(&[f64]));
+
+    /// Follows an edge from one place to another, and returns where it first leaves `band`, if it does.
+    fn first_exit(&self, edge: Edge, from: Spot, to: Spot, band: Band) -> Option<Exit>;
+
+    /// The spin at one place, as users see it.
+    fn spin_beside(&self, edge: Edge, spot: Spot, towards: End) -> Spin {
+        let mut found = Spin::new();
+        self.spins_at(edge, &[spot], towards, &mut |spin| found = Spin::from_slice(spin));
+        self.vertices().report(&mut found);
+        found
+    }
+
+    /// How much the value rises from the tail to the head. Angles take the shorter way, unless the store lifts them.
+    fn rise(&self, edge: Edge) -> f64 {
+        self.vertices().shortest_rise(edge)
+    }
+
+    /// The edges that stay in one of `bands`, which is a band or all the sides, with the vertices `inside` each.
+    fn open_edges(&self, bands: &[Band], inside: &[Bits]) -> Bits {
+        self.vertices().edges_where(bands, inside, |edge, band| self.first_exit(edge, TAIL, HEAD, band).is_none())
+    }
+
+    /// The points that are joined in `band`, whose vertices are `inside`, to the vertices `sources`.
+    fn local_set(&self, band: Band, inside: &Bits, sources: &Bits) -> Subset {
+        let Vertices { graph, values, .. } = self.vertices();
+        let open = self.open_edges(&[band], std::slice::from_ref(inside));
+        let reached = Components::of(graph, &open).reached_from(sources);
+        let cut = |edge, from: End| {
+            let [near, far] = [from, from.other()].map(|end| graph.ends(edge)[end as usize]);
+            let far_end = Spot::end(from.other());
+            let exit =
+                if reached.contains(near) { self.first_exit(edge, Spot::end(from), far_end, band) } else { None };
+            // Only rounding lets a walk get through a closed edge. Then it ends where it gets to.
+            exit.unwrap_or((far_end, values[far]))
+        };
+        // Claiming no work keeps these questions on one thread, and so in order.
+        Subset::around(graph, &reached, &open, 0, |(), edge| End::BOTH.map(|end| cut(edge, end)))
+    }
+
+    /// Fills each block's slice of zeros with the spins at the mesh points inside its edges. The blocks are in order.
+    fn refine(&self, spacing: f64, blocks: Vec<(usize, &mut [f64])>) {
+        let vertices = self.vertices();
+        let mut spots = Vec::new();
+        for (block, spins) in blocks {
+            let mut unfilled = spins.chunks_exact_mut(vertices.kind.width());
+            for edge in bits::indices(&vertices.graph.edges_of(block)).map(|slot| Edge::of(block, slot)) {
+                spots.clear();
+                spots.extend(mesh::spots(vertices.graph.length(edge), spacing));
+                self.spins_at(edge, &spots, End::Head, &mut |spin| {
+                    if let Some(own) = unfilled.next() {
+                        own.copy_from_slice(spin);
+                        vertices.report(own);
+                    }
+                });
+            }
+        }
+    }
+
+    /// About how many bytes a mesh takes, with what the store must remember of it.
+    fn mesh_bytes(&self, spacing: f64) -> f64 {
+        mesh::BYTES_A_LEG * self.vertices().graph.lengths().total / spacing
+    }
+}
+
+/// Edges that draw their own bridges.
+pub trait Path: Edges {
+    /// All that its answers so far rest on.
+    fn revealed(&self) -> Revealed;
+
+    /// Conditions a path that has been asked nothing on what another had revealed.
+    fn restore(&mut self, revealed: Revealed) -> Result<()>;
+
+    /// Makes each of the `gaps` of an edge that nothing is known of yet a fresh bridge between its end values. The rest
+    /// of the edge is never read. `spin_at_cut` gives the spin beside a cut that has a value.
+    fn prescribe(&self, edge: Edge, gaps: &[Stretch], spin_at_cut: &dyn Fn(Spot, End, f64) -> Spin, key: Key);
+
+    /// Whether it is Brownian motion, which is continuous and reports its angles lifted.
+    fn is_brownian(&self) -> bool {
+        false
+    }
+
+    /// What it becomes when a cluster is reflected in this mirror, if that cannot be spliced from it.
+    fn reflected(&self, _vertices: &Vertices, _mirror: f64) -> Option<Arc<dyn Edges>> {
+        None
+    }
+}
+
+/// What the edges of a field are made of.
+pub enum Makeup {
+    Whole(Arc<dyn Path>),
+    Spliced(Arc<Pieces>),
+}
+
+impl Makeup {
+    /// The paths that it reads from, once each.
+    pub fn paths(&self) -> Vec<Arc<dyn Path>> {
+        match self {
+            Self::Whole(path) => vec![path.clone()],
+            Self::Spliced(pieces) => pieces.paths(),
+        }
+    }
+
+    fn into_pieces(self) -> Arc<Pieces> {
+        match self {
+            Self::Whole(path) => Arc::new(Pieces::whole(path)),
+            Self::Spliced(pieces) => pieces,
+        }
+    }
+}
+
+/// Independent bridges between these spins.
+pub fn fresh(vertices: Vertices, bridges: &Bridges, key: Key) -> Box<dyn Path> {
+    let law: Arc<dyn BridgeLaw> = match bridges {
+        Bridges::Brownian => return Box::new(BrownianEdges::new(vertices, key)),
+        Bridges::Bonds(weight) => return Box::new(BondEdges::new(vertices, weight.clone(), key)),
+        Bridges::Massive(mass) => Arc::new(Massive(mass * vertices.beta)),
+        Bridges::Diffusion(space) => Arc::new(Hemispheres { space: space.clone(), sphere: vertices.kind.sphere() }),
+        Bridges::Jumps(generator) => generator.clone(),
+    };
+    Box::new(GeneralEdges::new(vertices, law, key))
+}
+
+/// The edges that are read from these pieces.
+pub fn spliced(vertices: Vertices, pieces: Pieces) -> Arc<dyn Edges> {
+    Arc::new(SplicedEdges { vertices, pieces: Arc::new(pieces) })
+}
+
+/// The edges that are `old`, but on `cluster` in the mirror value ↦ `mirror` − value. They run between `vertices`.
+pub fn reflected(old: Arc<dyn Edges>, vertices: Vertices, cluster: &Subset, mirror: f64) -> Arc<dyn Edges> {
+    let makeup = old.makeup();
+    if let Makeup::Whole(path) = &makeup
+        && let Some(reflected) = path.reflected(&vertices, mirror)
+    {
+        return reflected;
+    }
+    let space = vertices.space;
+    let change = |source: &Source, on_set| if on_set { source.mirrored(space, mirror) } else { source.clone() };
+    spliced(vertices, makeup.into_pieces().changed(cluster, change))
+}
+
+/// The edges that are `old` on `set`, and `new` outside it.
+pub fn replaced_outside(old: Arc<dyn Edges>, set: &Subset, new: Arc<dyn Path>) -> Arc<dyn Edges> {
+    let vertices = new.vertices().clone();
+    let new = Source::new(new);
+    let change = |source: &Source, on_set| if on_set { source.clone() } else { new.clone() };
+    spliced(vertices, old.makeup().into_pieces().changed(set, change))
+}
