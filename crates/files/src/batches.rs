@@ -2,7 +2,7 @@
 //! at a time and, for a large file, on a second thread. Batches keep their order, so the vertices do too.
 
 use crate::{Arcs, Direction};
-use cablefield_numerics::{Error, Result, threads};
+use cablefield_numerics::{Result, memory, threads};
 use std::sync::mpsc::sync_channel;
 
 /// The labels in a batch, and the batches that may wait.
@@ -30,12 +30,13 @@ impl Batches<'_> {
             self.batch.text.push_str(label);
             self.batch.stops.push(self.batch.text.len());
         }
-        self.lengths.push(length);
-        self.directions.push(direction);
+        memory::push(self.lengths, length);
+        memory::push(self.directions, direction);
         if self.batch.stops.len() == LABELS {
             let next =
                 Batch { text: String::with_capacity(self.batch.text.len() * 5 / 4), stops: Vec::with_capacity(LABELS) };
             (self.hand_over)(std::mem::replace(&mut self.batch, next));
+            memory::check();
         }
     }
 }
@@ -48,6 +49,7 @@ impl Arcs {
             let (mut start, mut vertices) = (0, Vec::with_capacity(stops.len()));
             let names = stops.into_iter().map(|stop| &text[std::mem::replace(&mut start, stop)..stop]);
             labels.intern_all(names, |vertex| vertices.push(vertex as u32));
+            memory::reserve(ends, vertices.len() / 2);
             ends.extend_from_slice(vertices.as_chunks().0);
         };
         let parse = |hand_over: &mut dyn FnMut(Batch)| {
@@ -61,8 +63,12 @@ impl Arcs {
         std::thread::scope(|scope| {
             let (sender, receiver) = sync_channel(WAITING);
             let started = std::thread::Builder::new().spawn_scoped(scope, || receiver.into_iter().for_each(look_up));
-            started.map_err(|cause| Error::TooLarge(format!("cannot start a thread: {cause}")))?;
-            parse(&mut |batch| _ = sender.send(batch))
+            let looker = started.map_err(|cause| threads::cannot_start(1, cause))?;
+            let parsed = parse(&mut |batch| _ = sender.send(batch));
+            drop(sender);
+            // If it ran out of memory, that is the error of this thread too.
+            looker.join().unwrap_or_else(|failure| std::panic::resume_unwind(failure));
+            parsed
         })
     }
 }

@@ -26,7 +26,8 @@ fn start_pool(threads: usize) -> Result<ThreadPool> {
     ThreadPoolBuilder::new().num_threads(threads).build().map_err(|cause| cannot_start(threads, cause))
 }
 
-fn cannot_start(threads: usize, cause: impl std::fmt::Display) -> Error {
+/// The error for threads that the system refuses.
+pub fn cannot_start(threads: usize, cause: impl std::fmt::Display) -> Error {
     let threads = if threads == 1 { "a thread".to_string() } else { format!("{threads} threads") };
     Error::TooLarge(format!("cannot start {threads}, under the limits on memory and processes: {cause}"))
 }
