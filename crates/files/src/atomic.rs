@@ -1,5 +1,6 @@
 //! Writing a file whole or not at all: it is filled under another name, synced, closed and renamed.
 
+use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Error, Result, ensure};
 use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, BufWriter, ErrorKind, Write};
@@ -54,7 +55,7 @@ pub fn replace_file(path: &Path, fill: impl FnOnce(&mut BufWriter<&mut File>) ->
         aside.disable_cleanup(true);
         Ok(())
     };
-    attempt().map_err(|cause| cannot_write(path, &cause))
+    catch(|| attempt().map_err(|cause| cannot_write(path, &cause)))
 }
 
 /// Writes a file unless there is one at `path`, and says whether it did. Of several processes that try, one succeeds.

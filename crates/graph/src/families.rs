@@ -2,6 +2,7 @@
 
 use crate::graph::{Cables, Shape};
 use crate::{Graph, Labels, Lattice, Network, Vertex};
+use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Result, ensure, invalid, memory};
 
 /// Each family of graphs, with an example of its sizes.
@@ -42,7 +43,8 @@ impl Graph {
         let misspelt = || invalid!("cannot read the sizes of '{name}': write whole numbers, as in {family}:{example}");
         let sizes: Option<Vec<usize>> =
             sizes.split(['x', 'X', '×', ',']).map(|size| size.trim().parse().ok()).collect();
-        let graph = match (family, sizes.ok_or_else(misspelt)?.as_slice()) {
+        let sizes = sizes.ok_or_else(misspelt)?;
+        let graph = catch(|| match (family, sizes.as_slice()) {
             ("box", sides) => Self::boxed(sides),
             ("grid", sides) | ("path", sides @ [_]) => Self::grid(sides),
             ("torus", sides) | ("cycle", sides @ [_]) => Self::torus(sides),
@@ -51,26 +53,28 @@ impl Graph {
             ("tree", &[children, generations]) => tree(children, generations),
             ("triangular", &[columns, rows]) => tiling(columns, rows, false),
             ("honeycomb", &[columns, rows]) => tiling(columns, rows, true),
-            _ => return Err(misspelt()),
-        };
+            _ => Err(invalid!("cannot read its sizes: write whole numbers, as in {family}:{example}")),
+        });
         graph.map_err(|error| error.within(name))
     }
 
     /// The lattice with these sides and no boundary.
     pub fn grid(sides: &[usize]) -> Result<Self> {
-        Ok(Cables::new(Shape::Lattice(Lattice::new(sides, false)?)).finish())
+        catch(|| Ok(Cables::new(Shape::Lattice(Lattice::new(sides, false)?)).finish()))
     }
 
     /// The periodic lattice with these sides.
     pub fn torus(sides: &[usize]) -> Result<Self> {
-        Ok(Cables::new(Shape::Lattice(Lattice::new(sides, true)?)).finish())
+        catch(|| Ok(Cables::new(Shape::Lattice(Lattice::new(sides, true)?)).finish()))
     }
 
     /// The lattice with these sides whose outer layer is held at 0.
     pub fn boxed(sides: &[usize]) -> Result<Self> {
-        ensure!(sides.iter().all(|&side| side >= 3), "each side of a box must be at least 3, to have an inside");
-        let grid = Self::grid(sides)?;
-        grid.with_boundary(grid.rim()?.into_iter().map(|vertex| (vertex, crate::Held::Default)))
+        catch(|| {
+            ensure!(sides.iter().all(|&side| side >= 3), "each side of a box must be at least 3, to have an inside");
+            let grid = Self::grid(sides)?;
+            grid.with_boundary(grid.rim()?.into_iter().map(|vertex| (vertex, crate::Held::Default)))
+        })
     }
 }
 

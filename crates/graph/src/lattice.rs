@@ -4,7 +4,7 @@
 //! block. So a block is a stretch of vertices and one axis, and its heads are its tails shifted by a stride.
 
 use crate::{BLOCK, BLOCK_WORDS, Edge, End, Vertex};
-use cablefield_numerics::{Bits, Error, Result, bits, ensure, memory};
+use cablefield_numerics::{Bits, Error, Result, bits, ensure};
 
 /// The most vertices that a graph can have.
 pub(crate) const MAX_VERTICES: usize = 1 << 31;
@@ -31,7 +31,6 @@ impl Lattice {
                 8e-9 * size
             )));
         }
-        memory::require(size * (sides.len() + 2) as f64 / 8.0, "the lattice")?;
         let vertices = size as usize;
         let strides: Vec<usize> = (1..=sides.len()).map(|next| sides[next..].iter().product()).collect();
         let mut lattice = Self { sides: sides.to_vec(), strides, periodic, vertices, last: Vec::new() };

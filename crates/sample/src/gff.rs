@@ -133,7 +133,6 @@ impl Model for Gff {
     fn draw(&self, _: Start, key: Key, options: &ChainOptions) -> Result<Vec<f64>> {
         let update = options.update;
         ensure!(update == Update::Auto, "the free field is drawn exactly, so it has no update '{}'", update.name());
-        memory::require(8.0 * self.graph.vertex_count() as f64, "a free field on this graph")?;
         let mut heights = memory::zeros(self.graph.vertex_count());
         self.fill(&mut heights, key)?;
         Ok(heights)
@@ -158,7 +157,7 @@ impl Chain for Draws {
     }
 
     fn values(&self) -> Vec<f64> {
-        self.heights.clone()
+        memory::copy(&self.heights)
     }
 
     fn save(&self) -> Vec<u8> {

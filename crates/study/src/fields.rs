@@ -1,6 +1,7 @@
 //! One chain, field by field.
 
 use cablefield_explore::Field;
+use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Key, Result, Stop, ensure};
 use cablefield_sample::{Chain, ChainOptions, Model, Start, Update, warmed_chain};
 use std::sync::Arc;
@@ -26,7 +27,8 @@ impl Fields {
     ) -> Result<Self> {
         ensure!(every >= 1, "there must be at least one sweep between two fields");
         let key = model.key(seed).named("fields");
-        let chain = warmed_chain(&*model, Start::Cold, key, &ChainOptions { update, warmup, stop: stop.clone() })?;
+        let chain =
+            catch(|| warmed_chain(&*model, Start::Cold, key, &ChainOptions { update, warmup, stop: stop.clone() }))?;
         Ok(Self { every: if chain.is_exact() { 1 } else { every }, model, chain, key, sweeps: 0 })
     }
 

@@ -7,6 +7,7 @@ use super::{Layer, Scale, View, vortices};
 use cablefield_bridge::Space;
 use cablefield_explore::{Clusters, Field};
 use cablefield_graph::{Graph, Subset};
+use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Result, ensure, invalid};
 use cablefield_sample::Kind;
 use std::cmp::Reverse;
@@ -64,41 +65,44 @@ impl Scene {
     /// The scene of a subject. Close up this asks a field for values inside its edges, and like any question that
     /// changes which later answers a seed gives.
     pub fn new(subject: Subject, view: &View) -> Result<Self> {
-        let (graph, field, sets) = match subject {
-            Subject::Graph(graph) | Subject::Values(graph, ..) => (Some(graph), None, Vec::new()),
-            Subject::Field(field) | Subject::Clusters(field, _) => (Some(field.graph()), Some(field), Vec::new()),
-            Subject::Sets(field, sets) => (field.map(Field::graph), field, sets.iter().map(|set| set.1).collect()),
-            Subject::Growth(_, stages) => (None, None, stages.iter().map(|stage| stage.1).collect()),
-        };
-        let graph = graph.or(sets.first().map(|set| set.graph())).ok_or_else(|| invalid!("there is no set to draw"))?;
-        let is_on_graph = |set: &&Subset| set.graph().fingerprint() == graph.fingerprint();
-        ensure!(sets.iter().all(is_on_graph), "the sets of one picture must be on one graph");
-        let plane = &Plane::new(graph, view)?;
-        let mut layers = match subject {
-            Subject::Graph(_) => of_graph(plane),
-            Subject::Field(field) | Subject::Sets(Some(field), []) => vec![of_field(plane, field)?],
-            Subject::Sets(Some(field), [(name, set)]) => {
-                let set = Layer::new(name, Scale::flat(INK), 1.0).with_sets(plane, &[(0.0, set)]);
-                let field = of_field(plane, field)?;
-                if plane.grid.is_some() {
-                    vec![field, set]
-                } else {
-                    vec![Layer { weight: 1.5, ..set }, Layer { weight: 0.7, ..field }]
+        catch(|| {
+            let (graph, field, sets) = match subject {
+                Subject::Graph(graph) | Subject::Values(graph, ..) => (Some(graph), None, Vec::new()),
+                Subject::Field(field) | Subject::Clusters(field, _) => (Some(field.graph()), Some(field), Vec::new()),
+                Subject::Sets(field, sets) => (field.map(Field::graph), field, sets.iter().map(|set| set.1).collect()),
+                Subject::Growth(_, stages) => (None, None, stages.iter().map(|stage| stage.1).collect()),
+            };
+            let graph =
+                graph.or(sets.first().map(|set| set.graph())).ok_or_else(|| invalid!("there is no set to draw"))?;
+            let is_on_graph = |set: &&Subset| set.graph().fingerprint() == graph.fingerprint();
+            ensure!(sets.iter().all(is_on_graph), "the sets of one picture must be on one graph");
+            let plane = &Plane::new(graph, view)?;
+            let mut layers = match subject {
+                Subject::Graph(_) => of_graph(plane),
+                Subject::Field(field) | Subject::Sets(Some(field), []) => vec![of_field(plane, field)?],
+                Subject::Sets(Some(field), [(name, set)]) => {
+                    let set = Layer::new(name, Scale::flat(INK), 1.0).with_sets(plane, &[(0.0, set)]);
+                    let field = of_field(plane, field)?;
+                    if plane.grid.is_some() {
+                        vec![field, set]
+                    } else {
+                        vec![Layer { weight: 1.5, ..set }, Layer { weight: 0.7, ..field }]
+                    }
                 }
+                Subject::Sets(_, sets) => of_sets(plane, sets),
+                Subject::Growth(name, stages) => {
+                    let scale = Scale::ordered(stages.iter().map(|stage| stage.0));
+                    vec![background(plane), Layer::new(name, scale, 1.0).with_sets(plane, stages)]
+                }
+                Subject::Clusters(field, clusters) => vec![background(plane), of_clusters(plane, field, clusters)?],
+                Subject::Values(_, name, values) => vec![of_values(plane, name, values)?],
+            };
+            if view.vortices {
+                layers.extend(vortices::layers(plane, field)?);
             }
-            Subject::Sets(_, sets) => of_sets(plane, sets),
-            Subject::Growth(name, stages) => {
-                let scale = Scale::ordered(stages.iter().map(|stage| stage.0));
-                vec![background(plane), Layer::new(name, scale, 1.0).with_sets(plane, stages)]
-            }
-            Subject::Clusters(field, clusters) => vec![background(plane), of_clusters(plane, field, clusters)?],
-            Subject::Values(_, name, values) => vec![of_values(plane, name, values)?],
-        };
-        if view.vortices {
-            layers.extend(vortices::layers(plane, field)?);
-        }
-        let Plane { bounds, aspect, spacing, size, grid, .. } = *plane;
-        Ok(Self { title: view.title.clone(), bounds, aspect, spacing, size, grid, layers })
+            let Plane { bounds, aspect, spacing, size, grid, .. } = *plane;
+            Ok(Self { title: view.title.clone(), bounds, aspect, spacing, size, grid, layers })
+        })
     }
 }
 

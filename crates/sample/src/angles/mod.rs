@@ -11,7 +11,7 @@ use crate::updates::{AimedReflections, ColdMoves, Lift, Reflection, RightAngles,
 use crate::{Bridges, Chain, Kind, Model, ModelSpec, Start, Update};
 use cablefield_bridge::{Bonds, Weight, to_angle};
 use cablefield_graph::Graph;
-use cablefield_numerics::{Bits, Key, Result, invalid};
+use cablefield_numerics::{Bits, Key, Result, invalid, memory};
 pub(crate) use spins::Angles;
 use std::f64::consts::PI;
 use std::sync::{Arc, OnceLock};
@@ -257,7 +257,7 @@ impl Recipe for Rotors {
 pub(crate) fn open_bonds(graph: &Graph, beta: f64, weight: &Weight, values: &[f64], axis: f64, key: Key) -> Bits {
     let law =
         AngleLaw { bonds: Arc::new(Bonds::new(weight, beta).into()), ..AngleLaw::new(graph, beta, weight.clone()) };
-    let mut spins = Angles::new(&law, values.iter().copied().map(to_angle).collect());
+    let mut spins = Angles::new(&law, memory::collect(values.iter().copied().map(to_angle)));
     let mut sweep = Sweep::new(graph);
     sweep.bond(&mut spins, &to_angle(2.0 * axis + PI), key);
     sweep.open

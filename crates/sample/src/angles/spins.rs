@@ -82,7 +82,7 @@ impl Spins for Angles {
 
     /// The angles and the sweeps since the last spin wave, as little-endian 32-bit words.
     fn save(&self) -> Vec<u8> {
-        self.angles.iter().chain([&self.sweeps_since_wave]).flat_map(|word| word.to_le_bytes()).collect()
+        memory::collect(self.angles.iter().chain([&self.sweeps_since_wave]).flat_map(|word| word.to_le_bytes()))
     }
 
     fn log_weight(&self, other: &Self) -> f64 {

@@ -4,7 +4,7 @@ use super::{Jumps, Tables};
 use crate::markov::Spins;
 use crate::{Kind, Model, Start, State};
 use cablefield_graph::Graph;
-use cablefield_numerics::{Result, ensure};
+use cablefield_numerics::{Result, ensure, memory};
 use std::sync::Arc;
 
 pub(crate) struct States {
@@ -23,20 +23,21 @@ impl States {
         let index = |value: f64| (value - f64::from(model.generator.first())) as u8;
         let mut states: Vec<u8> = match start {
             Start::Saved(bytes) => bytes.to_vec(),
-            Start::Cold => {
-                vec![index(graph.boundary().first().map_or(f64::from(model.dilute), |entry| entry.1)); vertices]
-            }
+            Start::Cold => memory::filled(
+                index(graph.boundary().first().map_or(f64::from(model.dilute), |entry| entry.1)),
+                vertices,
+            ),
             Start::Hot(key) => {
                 let mut sums = model.generator.stationary().to_vec();
                 (1..sums.len()).for_each(|state| sums[state] += sums[state - 1]);
                 let state_of = |u: f64| sums[..sums.len() - 1].partition_point(|&sum| sum < u) as u8;
-                (0..vertices as u64).map(|vertex| state_of(key.uniform(vertex))).collect()
+                memory::collect((0..vertices as u64).map(|vertex| state_of(key.uniform(vertex))))
             }
             Start::Aligned(state) => {
                 ensure!(state.len() == 1, "a state is one number, not {}", state.len());
                 vec![index(state[0]); vertices]
             }
-            Start::Values(values) => values.iter().copied().map(index).collect(),
+            Start::Values(values) => memory::collect(values.iter().copied().map(index)),
         };
         let fits = states.len() == vertices && states.iter().all(|&state| usize::from(state) < tables.count);
         ensure!(fits, "those are not the states of {vertices} vertices");
@@ -60,7 +61,7 @@ impl Spins for States {
 
     fn values(&self) -> Vec<f64> {
         let first = self.kind.states().next().unwrap_or_default();
-        self.states.iter().map(|&state| first + f64::from(state)).collect()
+        memory::collect(self.states.iter().map(|&state| first + f64::from(state)))
     }
 
     /// A byte for each vertex: its state, counted from 0.

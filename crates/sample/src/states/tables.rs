@@ -25,13 +25,14 @@ impl Tables {
         let (law, is_even) = (generator.stationary(), graph.lengths().min == graph.lengths().max);
         let (count, edges) = (law.len(), graph.edge_count() as f64);
         let entries = (count * count) as f64 * if is_even { 1.0 } else { edges };
-        memory::require(8.0 * entries + 20.0 * edges + 8.0 * graph.vertex_count() as f64, "the weights of all edges")?;
+        memory::require(8.0 * entries, "the weights of all edges")?;
         ensure!(entries < 4e9, "{count} states on {edges} edges of unequal lengths need too many weights");
         let (mut log_kernels, mut known) = (Vec::new(), HashMap::new());
-        let mut kernel_of = vec![0; if is_even { 0 } else { graph.block_count() * BLOCK }];
+        let mut kernel_of = memory::zeros(if is_even { 0 } else { graph.block_count() * BLOCK });
         for edge in graph.edges().take(if is_even { 1 } else { usize::MAX }) {
             let start = *known.entry(graph.length(edge).to_bits()).or_insert_with(|| {
                 let chances = generator.transitions(graph.length(edge) / beta);
+                memory::reserve(&mut log_kernels, chances.len());
                 log_kernels.extend(
                     chances.iter().zip(law.iter().cycle()).map(|(chance, share)| (chance.max(1e-300) / share).ln()),
                 );
@@ -41,7 +42,8 @@ impl Tables {
         }
         // The first kernel is read even on a graph with no edges.
         log_kernels.resize(log_kernels.len().max(count * count), 0.0);
-        let (mut neighbours, mut ends) = (Vec::with_capacity(2 * graph.edge_count()), Vec::new());
+        let mut neighbours = memory::room_for(2 * graph.edge_count());
+        let mut ends = memory::room_for(graph.vertex_count());
         for vertex in 0..graph.vertex_count() {
             graph.for_each_incident(vertex, |edge, end| {
                 let other = graph.ends(edge)[end.other() as usize];

@@ -12,7 +12,7 @@ use crate::states::States;
 use crate::sweep::{Sweep, open_edges};
 use cablefield_bridge::keep_open_by_exponents;
 use cablefield_graph::{BlockMask, Edge, Graph};
-use cablefield_numerics::{Bits, Key, Stream, bits, fill_logistic, vectorized};
+use cablefield_numerics::{Bits, Key, Stream, bits, fill_logistic, memory, vectorized};
 use fearless_simd::{mask8x64, prelude::*, u8x64};
 
 pub(crate) struct StatePairs {
@@ -108,6 +108,7 @@ impl StatePairs {
         sweep.clusters.relabel(graph, &sweep.open);
         let (labels, count) = std::mem::take(&mut sweep.clusters).into_labels(&Bits::default());
         // A cluster takes i if its log-odds exceed a logistic number.
+        memory::reserve(odds, count.saturating_sub(odds.len()));
         odds.resize(count, 0.0);
         fill_logistic(odds, key.named("choices"));
         let prior = tables.log_law[usize::from(i)] - tables.log_law[usize::from(j)];

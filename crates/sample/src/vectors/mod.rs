@@ -13,7 +13,7 @@ use crate::{Bridges, Chain, Kind, Model, ModelSpec, Start, Update};
 use bonds::Coupling;
 use cablefield_bridge::{Sphere, SpinSpace, Weight, dot};
 use cablefield_graph::{Graph, Held};
-use cablefield_numerics::{Bits, Key, Result, ensure, invalid};
+use cablefield_numerics::{Bits, Key, Result, ensure, invalid, memory};
 pub(crate) use spins::UnitVectors;
 use std::f64::consts::PI;
 use std::sync::Arc;
@@ -204,7 +204,7 @@ pub(crate) fn open_bonds(graph: &Graph, beta: f64, spins: &[f64], axis: f64, key
     // Only the first two components count.
     let stride = spins.len() / graph.vertex_count();
     let model = Vectors::unchecked(graph, beta, stride.min(2), Coupling::Dot);
-    let parts = (0..model.width).map(|part| spins[part..].iter().step_by(stride).copied().collect()).collect();
+    let parts = (0..model.width).map(|part| memory::collect(spins[part..].iter().step_by(stride).copied())).collect();
     let (normal, mut sweep) = (model.bridges().at_angle(model.width, axis), Sweep::new(graph));
     sweep.bond(&mut UnitVectors::new(&model, parts), &normal, key);
     sweep.open

@@ -167,7 +167,7 @@ impl Spins for UnitVectors {
 
     /// Each component at all vertices, as little-endian doubles.
     fn save(&self) -> Vec<u8> {
-        self.parts.iter().flatten().flat_map(|value| value.to_le_bytes()).collect()
+        memory::collect(self.parts.iter().flatten().flat_map(|value| value.to_le_bytes()))
     }
 
     fn log_weight(&self, other: &Self) -> f64 {

@@ -7,12 +7,13 @@ use crate::updates::{Planar, Turnable};
 use cablefield_bridge::{Angle, Spin, random_direction, reflected, to_angle};
 use cablefield_graph::Vertex;
 use cablefield_numerics::Stream;
+use cablefield_numerics::memory;
 use std::borrow::Cow;
 
 /// For vectors of two components.
 impl Planar for UnitVectors {
     fn angles(&self) -> Cow<'_, [Angle]> {
-        self.parts[0].iter().zip(&self.parts[1]).map(|(&x, &y)| to_angle(y.atan2(x))).collect()
+        memory::collect(self.parts[0].iter().zip(&self.parts[1]).map(|(&x, &y)| to_angle(y.atan2(x)))).into()
     }
 
     fn turn_each(&mut self, turns: &[f64]) {

@@ -43,7 +43,7 @@ impl Hierarchy {
     /// An edge is short if its length is below `short`.
     pub fn new(graph: &Graph, short: f64) -> Self {
         let mut hierarchy = Self::default();
-        let mut block_of: Vec<u32> = (0..graph.vertex_count() as u32).collect();
+        let mut block_of: Vec<u32> = memory::collect(0..graph.vertex_count() as u32);
         graph.boundary().iter().for_each(|&(vertex, _)| block_of[vertex] = HELD);
         let mut exits = memory::room_for(2 * graph.edge_count());
         for edge in graph.edges() {
@@ -65,7 +65,7 @@ impl Hierarchy {
     /// The exits are in the order of their blocks.
     fn add_level(&mut self, block_of: &[u32], exits: &[Exit], short: f64) {
         let block = |vertex: u32| block_of[vertex as usize];
-        let mut vertices: Vec<u32> = (0..block_of.len() as u32).collect();
+        let mut vertices: Vec<u32> = memory::collect(0..block_of.len() as u32);
         vertices.sort_by_key(|&vertex| block(vertex));
         for own in exits.chunk_by(|a, b| block(a.ends[0]) == block(b.ends[0])) {
             if own.iter().any(|exit| exit.length < short) {
@@ -97,16 +97,16 @@ fn conductance(exits: &[Exit]) -> f64 {
 /// The block of each vertex at the next level. The exits are in the order of the blocks at their two ends.
 fn merged(block_of: &[u32], exits: &[Exit]) -> Vec<u32> {
     let blocks = |exit: &Exit| exit.ends.map(|end| block_of[end as usize]);
-    let mut to_boundary = vec![0.0; block_of.len()];
+    let mut to_boundary = memory::zeros(block_of.len());
     let mut links = Vec::new();
     for parallel in exits.chunk_by(|a, b| blocks(a) == blocks(b)) {
         match blocks(&parallel[0]) {
             [inside, HELD] => to_boundary[inside as usize] = conductance(parallel),
-            [inside, outside] => links.push((conductance(parallel), inside as usize, outside as usize)),
+            [inside, outside] => memory::push(&mut links, (conductance(parallel), inside as usize, outside as usize)),
         }
     }
     links.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let mut strongest = vec![0.0f64; block_of.len()];
+    let mut strongest = memory::zeros::<f64>(block_of.len());
     links.iter().for_each(|&(strength, block, _)| strongest[block] = strongest[block].max(strength));
     let is_held = |block: usize| to_boundary[block] >= WEAK * strongest[block];
     links.retain(|&(strength, a, b)| !is_held(a) && !is_held(b) && WEAK * strength >= strongest[a]);
