@@ -34,6 +34,19 @@ pub fn listed<T>(items: impl IntoIterator<Item = T>) -> PyResult<Vec<T>> {
     here(|| Ok(memory::collect(items)))
 }
 
+/// The items of a list that is as long as a graph is large. PyO3's own conversion would abort if they did not fit.
+pub fn long_list<'py, T: FromPyObjectOwned<'py>>(list: &Bound<'py, PyAny>) -> PyResult<Vec<T>> {
+    let extract = || {
+        let mut items = memory::room_for(list.len()?);
+        for item in list.try_iter()? {
+            memory::check();
+            items.push(item?.extract().map_err(Into::into)?);
+        }
+        Ok(items)
+    };
+    here(|| Ok(extract()))?
+}
+
 /// The numbers of an array, for work that outlives the caller's hold on it.
 pub fn copied<T: Element + Copy>(array: &PyReadonlyArray1<T>) -> PyResult<Vec<T>> {
     listed(array.as_array().iter().copied())

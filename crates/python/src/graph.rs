@@ -1,6 +1,6 @@
 //! Graphs, with their vertices known by index and by name.
 
-use crate::arrays::{Array, indices, point, points};
+use crate::arrays::{Array, copied, indices, listed, long_list, point, points};
 use crate::work::{Cost, OrRaise, work};
 use cablefield::{Held, Labels, Network, Notes, Point, ReadOptions, Result, Ruler};
 use cablefield_files::{Arcs, Direction, EdgeColumns};
@@ -24,8 +24,8 @@ pub fn solve(graph: &cablefield::Graph) -> Cost {
     pass(graph, 1000.0 + 10.0 * graph.vertex_count() as f64)
 }
 
-pub fn pairs<T: numpy::Element + Copy>(rows: &PyReadonlyArray2<T>) -> Vec<[T; 2]> {
-    rows.as_array().rows().into_iter().map(|row| [row[0], row[1]]).collect()
+pub fn pairs<T: numpy::Element + Copy>(rows: &PyReadonlyArray2<T>) -> PyResult<Vec<[T; 2]>> {
+    listed(rows.as_array().rows().into_iter().map(|row| [row[0], row[1]]))
 }
 
 fn interned(names: &[String]) -> Labels {
@@ -65,6 +65,7 @@ fn choice<T: FromStr<Err = cablefield::Error>>(word: Option<String>) -> PyResult
 /// A network that Python holds, as `networks.py` gives it.
 #[derive(FromPyObject)]
 struct Listing<'py> {
+    #[pyo3(from_py_with = long_list)]
     names: Vec<String>,
     /// Whether the names are the user's own labels, and so are compared as a file's are.
     are_text: bool,
@@ -114,14 +115,14 @@ impl Graph {
     #[staticmethod]
     fn from_parts(
         py: Python,
-        names: Vec<String>,
+        #[pyo3(from_py_with = long_list)] names: Vec<String>,
         aliases: Vec<(String, usize)>,
         ends: PyReadonlyArray2<u32>,
         lengths: PyReadonlyArray1<f64>,
         positions: Option<PyReadonlyArray2<f64>>,
         notes: [Vec<String>; 2],
     ) -> PyResult<Self> {
-        let (ends, lengths, positions) = (pairs(&ends), lengths.as_array().to_vec(), positions.as_ref().map(pairs));
+        let (ends, lengths, positions) = (pairs(&ends)?, copied(&lengths)?, positions.as_ref().map(pairs).transpose()?);
         work(py, Cost::each(200.0, names.len() + ends.len()), move |_| {
             let mut labels = interned(&names);
             aliases.iter().for_each(|(name, vertex)| labels.alias(name, *vertex));
@@ -133,11 +134,16 @@ impl Graph {
 
     /// `directed` has a word for all arcs, or one for each. With none, each arc is an edge as it stands.
     #[staticmethod]
-    fn from_arcs(py: Python, listing: Listing, directed: Vec<String>, opposite: Option<String>) -> PyResult<Self> {
+    fn from_arcs(
+        py: Python,
+        listing: Listing,
+        #[pyo3(from_py_with = long_list)] directed: Vec<String>,
+        opposite: Option<String>,
+    ) -> PyResult<Self> {
         let Listing { names, are_text, .. } = listing;
-        let ends = pairs(&listing.ends);
-        let lengths = listing.lengths.as_array().to_vec();
-        let positions = listing.positions.as_ref().map(pairs);
+        let ends = pairs(&listing.ends)?;
+        let lengths = copied(&listing.lengths)?;
+        let positions = listing.positions.as_ref().map(pairs).transpose()?;
         let directions = directed.iter().map(|word| word.parse()).collect::<Result<Vec<Direction>>>().or_raise()?;
         let opposite = choice(opposite)?;
         work(py, Cost::each(500.0, names.len() + ends.len()), move |_| {
@@ -261,13 +267,18 @@ impl Graph {
         held(py, read.into_iter().map(|(vertex, value)| (vertex, value.into())).collect())
     }
 
-    fn with_boundary(&self, py: Python, vertices: PyReadonlyArray1<i64>, values: Vec<Option<Given>>) -> PyResult<Self> {
+    fn with_boundary(
+        &self,
+        py: Python,
+        vertices: PyReadonlyArray1<i64>,
+        #[pyo3(from_py_with = long_list)] values: Vec<Option<Given>>,
+    ) -> PyResult<Self> {
         let held = values.into_iter().map(|value| match value {
             None => Held::Default,
             Some(Given::Value(value)) => Held::Value(value),
             Some(Given::Spin(spin)) => Held::Spin(spin.into()),
         });
-        let added: Vec<_> = vertices.as_array().iter().map(|&vertex| vertex as usize).zip(held).collect();
+        let added: Vec<_> = listed(vertices.as_array().iter().map(|&vertex| vertex as usize).zip(held))?;
         self.with(py, pass(&self.0, 30.0), |graph| graph.with_boundary(added).map(Self))
     }
 

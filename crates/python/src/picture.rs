@@ -1,6 +1,6 @@
 //! Pictures, and the layers and curves that they are drawn from.
 
-use crate::arrays::Array;
+use crate::arrays::{Array, copied};
 use crate::field::Field;
 use crate::graph::{Graph, pass};
 use crate::scan::parsed;
@@ -25,9 +25,10 @@ pub struct Choices<'py> {
 }
 
 impl Choices<'_> {
-    fn view(self) -> View {
+    fn view(self) -> PyResult<View> {
         let Self { title, size, slice, positions, vortices } = self;
-        View { title, size, slice, positions: positions.as_ref().map(crate::graph::pairs), vortices }
+        let positions = positions.as_ref().map(crate::graph::pairs).transpose()?;
+        Ok(View { title, size, slice, positions, vortices })
     }
 }
 
@@ -84,7 +85,7 @@ pub fn of_field(
     names: Vec<String>,
     sets: Vec<Bound<Set>>,
 ) -> PyResult<Picture> {
-    let (view, sets) = (choices.view(), Vec::from_iter(sets.iter().map(|set| set.get().0.clone())));
+    let (view, sets) = (choices.view()?, Vec::from_iter(sets.iter().map(|set| set.get().0.clone())));
     field.ask(py, Cost::UNBOUNDED, move |field, _| match named(&names, &sets) {
         sets if path.is_empty() => Picture::of(Subject::Sets(Some(field), &sets), &view),
         sets => Picture::plot(Plot::path(field, &path, &sets)?, view),
@@ -92,7 +93,7 @@ pub fn of_field(
 }
 
 pub fn of_clusters(py: Python, clusters: &Clusters, choices: Choices) -> PyResult<Picture> {
-    let (view, own) = (choices.view(), clusters.clusters.clone());
+    let (view, own) = (choices.view()?, clusters.clusters.clone());
     clusters.field.ask(py, Cost::UNBOUNDED, move |field, _| Picture::of(Subject::Clusters(field, &own), &view))
 }
 
@@ -106,7 +107,7 @@ impl Picture {
         name: String,
         values: Option<PyReadonlyArray1<f64>>,
     ) -> PyResult<Self> {
-        let (graph, view, values) = (graph.0.clone(), choices.view(), values.map(|values| values.as_array().to_vec()));
+        let (graph, view, values) = (graph.0.clone(), choices.view()?, values.as_ref().map(copied).transpose()?);
         work(py, pass(&graph, 1e4), move |_| {
             Self::of(
                 values.as_ref().map_or(Subject::Graph(&graph), |values| Subject::Values(&graph, &name, values)),
@@ -117,24 +118,26 @@ impl Picture {
 
     #[staticmethod]
     fn of_sets(py: Python, choices: Choices, names: Vec<String>, sets: Vec<Bound<Set>>) -> PyResult<Self> {
-        let (view, sets) = (choices.view(), Vec::from_iter(sets.iter().map(|set| set.get().0.clone())));
+        let (view, sets) = (choices.view()?, Vec::from_iter(sets.iter().map(|set| set.get().0.clone())));
         work(py, Cost::UNBOUNDED, move |_| Self::of(Subject::Sets(None, &named(&names, &sets)), &view))
     }
 
     #[staticmethod]
     fn of_growth(py: Python, choices: Choices, name: String, times: Vec<f64>, sets: Vec<Bound<Set>>) -> PyResult<Self> {
-        let (view, sets) = (choices.view(), Vec::from_iter(sets.iter().map(|set| set.get().0.clone())));
+        let (view, sets) = (choices.view()?, Vec::from_iter(sets.iter().map(|set| set.get().0.clone())));
         work(py, Cost::UNBOUNDED, move |_| Self::of(Subject::Growth(&name, &named(&times, &sets)), &view))
     }
 
     #[staticmethod]
     fn of_runs(choices: Choices, runs: &str) -> PyResult<Self> {
-        Plot::runs(&parsed::<Vec<_>>(runs)?).and_then(|plot| Self::plot(plot, choices.view())).or_raise()
+        let view = choices.view()?;
+        Plot::runs(&parsed::<Vec<_>>(runs)?).and_then(|plot| Self::plot(plot, view)).or_raise()
     }
 
     #[staticmethod]
     fn of_analogy(choices: Choices, rows: &str) -> PyResult<Self> {
-        Plot::analogy(&parsed::<Vec<_>>(rows)?).and_then(|plot| Self::plot(plot, choices.view())).or_raise()
+        let view = choices.view()?;
+        Plot::analogy(&parsed::<Vec<_>>(rows)?).and_then(|plot| Self::plot(plot, view)).or_raise()
     }
 
     /// The bytes of a PNG file, and the size to show it at.

@@ -17,6 +17,7 @@ use crate::json::{self, Json};
 use crate::text::{extension, parse_file};
 use crate::{Arcs, ReadOptions, TableFormat, foreign};
 use cablefield_graph::{FAMILIES, Graph};
+use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Result, ensure};
 use std::path::Path;
 
@@ -46,12 +47,14 @@ pub fn open(name: &str, options: &ReadOptions) -> Result<Graph> {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn read(path: &Path, options: &ReadOptions) -> Result<Graph> {
-    let mut arcs = parse_file(path, |text| {
-        let reader = reader_for(text, &extension(path), options)?;
-        reader(text, options)
-    })?;
-    arcs.unify_spellings();
-    arcs.into_graph(options.opposite).map_err(|error| error.within(path.display()))
+    catch(|| {
+        let mut arcs = parse_file(path, |text| {
+            let reader = reader_for(text, &extension(path), options)?;
+            reader(text, options)
+        })?;
+        arcs.unify_spellings();
+        arcs.into_graph(options.opposite).map_err(|error| error.within(path.display()))
+    })
 }
 
 type Reader = fn(&str, &ReadOptions) -> Result<Arcs>;
