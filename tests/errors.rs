@@ -1,7 +1,7 @@
 //! Error bars: that they cover the truth as often as they claim, and are withheld when they cannot.
 
 use crate::observing;
-use cablefield::statistics::{Series, THRESHOLD, analyse, analyse_mean, binomial_test};
+use cablefield::statistics::{Doubt, Series, THRESHOLD, analyse, analyse_mean, binomial_test};
 use cablefield::validate::cycle_moment;
 use cablefield::*;
 use std::sync::Arc;
@@ -22,6 +22,7 @@ fn tau_and_the_error_of_an_autoregressive_series_are_the_known_ones() {
         let chains = [1, 2].map(|seed| Series::of(autoregressive(rho, rows, seed).map(|x| 1e6 + x)));
         let (analysis, tau) = (analyse_mean(&[&chains[0], &chains[1]]), (1.0 + rho) / (2.0 * (1.0 - rho)));
         assert!((analysis.tau / tau - 1.0).abs() < tolerance && analysis.rhat < 1.01, "{analysis:?} for {tau}");
+        assert!((analysis.variance - 1.0).abs() < tolerance);
         assert!((analysis.error / (tau / rows as f64).sqrt() - 1.0).abs() < tolerance);
     }
 }
@@ -87,7 +88,7 @@ fn what_a_run_cannot_support_it_does_not_claim() {
 
     let constant =
         run(1.0, RunOptions { custom: vec![("one".into(), Arc::new(|_: &Field| Ok(1.0)))], ..observing("none", 500) });
-    assert_eq!((constant["one"].mean, constant["one"].error), (1.0, Some(0.0)));
+    assert_eq!((constant["one"].mean, constant["one"].error), (1.0, None));
     says(&constant, "the same in every sweep");
 
     let never = run(0.01, RunOptions { rel_error: Some(0.1), ..observing("connected", 2000) });
@@ -121,5 +122,60 @@ fn exact_draws_keep_their_errors_however_short_the_chains() {
     for seed in 0..50 {
         let run = model.run(&RunOptions { seed: Some(seed), chains: Some(50), ..observing("cos", 4) }).unwrap();
         assert!(run["cos"].error.is_some() && run.warnings.is_empty(), "{run:?}");
+        assert_eq!(run["cos"].tau, 0.5);
     }
+}
+
+#[test]
+fn a_series_of_your_own_has_the_safeguards_of_a_run() {
+    let doubt = |values: &mut dyn Iterator<Item = f64>| {
+        let analysis = analyse_mean(&[&Series::of(values)]);
+        assert_eq!(analysis.error.is_nan(), analysis.doubt.is_some());
+        analysis.doubt
+    };
+    assert!((0..20).all(|seed| doubt(&mut autoregressive(0.99999, 5000, seed)).is_some()));
+    let mut stepping = autoregressive(0.0, 5000, 1).zip(0..).map(|(x, row)| x + 2.0 * f64::from(row >= 2500));
+    assert!(matches!(doubt(&mut stepping), Some(Doubt::Disagreement { .. })));
+    assert!(matches!(doubt(&mut autoregressive(0.0, 20, 1)), Some(Doubt::TooShort { .. })));
+    assert_eq!(doubt(&mut (0..500).map(|row| 0.3 + f64::EPSILON / 4.0 * f64::from(row % 2))), Some(Doubt::Constant));
+    // Bursts over a little noise count as one event each, however long they last and whether or not rows are binned.
+    for (rows, burst) in [(5000, 1), (16_000, 20), (400_000, 1), (400_000, 200)] {
+        for (events, is_enough) in [(3, false), (8, false), (80, true)] {
+            let in_burst = |row: usize| f64::from((row + 7) % (rows / events) >= rows / events - burst);
+            let found = doubt(&mut autoregressive(0.0, rows, 2).enumerate().map(|(row, x)| 1e-4 * x + in_burst(row)));
+            assert_eq!(found.is_none(), is_enough, "{events} bursts of {burst} in {rows}: {found:?}");
+        }
+    }
+    let near_zero = Series::of(autoregressive(0.0, 10_000, 3).map(|x| x + 0.5));
+    let edge = near_zero.mean()[0] - 0.02;
+    assert_eq!(analyse(&[&near_zero], &|means| (means[0] - edge).sqrt()).doubt, Some(Doubt::NearSingularity));
+}
+
+#[test]
+fn a_heavy_tail_gets_a_right_error_or_none() {
+    let given = |sigma: f64| {
+        let analysis = |seed| analyse_mean(&[&Series::of(autoregressive(0.0, 3000, seed).map(|x| (sigma * x).exp()))]);
+        let scores = (0..300).map(analysis).map(|found| (found.mean - (sigma * sigma / 2.0).exp()) / found.error);
+        let scores: Vec<f64> = scores.filter(|z| !z.is_nan()).collect();
+        assert!(scores.iter().all(|z| z.abs() < 5.0), "sigma {sigma}: {scores:?}");
+        scores.len()
+    };
+    assert!(given(1.0) >= 290 && given(2.0) < 150 && given(3.0) < 3);
+}
+
+#[test]
+fn the_variance_is_that_of_single_sweeps_however_long_the_run() {
+    let model = Gff::new(&Graph::named("box:3x3").unwrap(), 1.0).unwrap();
+    let both = CustomArray::new("power", &[1, 2], |field| field.at(4).map(|value| vec![value, value * value]));
+    let options = RunOptions { custom_arrays: vec![both], keep_series: true, ..observing("none", 70_000) };
+    let run = model.run(&options).unwrap();
+    assert_eq!(run.series["power[0,0]"].size, 8);
+    let [(_, first), (_, second)] = run.array("power").unwrap()[..] else { panic!("{run}") };
+    assert!((first.variance - (second.mean - first.mean.powi(2))).abs() < 1e-12);
+    assert!((second.variance / 0.125 - 1.0).abs() < 0.04, "{second:?}");
+    assert!(run.to_string().contains(&format!("power[0,1]  {second}")), "{run}");
+
+    let misshapen = CustomArray::new("short", &[3], |_| Ok(vec![1.0]));
+    let refusal = model.run(&RunOptions { custom_arrays: vec![misshapen], ..observing("none", 5) }).unwrap_err();
+    assert!(refusal.to_string().contains("short gave 1 numbers"));
 }

@@ -5,10 +5,12 @@ mod crossing;
 mod errors;
 mod hard_cases;
 mod laws;
+mod meanings;
 mod models;
 mod planted_faults;
 mod properties;
 mod saving;
+mod unseen;
 mod updates;
 
 use cablefield::statistics::{THRESHOLD, z_test};

@@ -78,7 +78,8 @@ fn unequal_boundary_values_share_their_sectors() {
     assert_near(run["sin"], 0.0);
     assert_near(
         run["cos"],
-        annulus.harmonic(annulus.center()).unwrap().cos()
+        // The nearest boundary is the inner one.
+        (annulus.harmonic(annulus.center()).unwrap() - PI).cos()
             * (-annulus.green(annulus.center(), annulus.center()).unwrap() / 2e4).exp(),
     );
 }
@@ -175,8 +176,7 @@ fn profiles_and_maps_on_a_tree_are_the_free_fields() {
     }
     let map = &run.maps["cos"];
     for x in 0..tree.vertex_count() {
-        let estimate =
-            Estimate { mean: map.mean[x], error: map.error.as_ref().map(|error| error[x]), tau: 0.5, rhat: 1.0 };
+        let estimate = Estimate { mean: map.mean[x], error: map.error.as_ref().map(|error| error[x]), ..run["cos(1)"] };
         assert_near(estimate, (-tree.distance(0, x).unwrap() / 4.0).exp());
     }
 }
@@ -196,6 +196,8 @@ fn a_map_has_the_estimate_of_each_point() {
         (ModelSpec::new("dilute-potts", 0.9), "magnetisation connected"),
     ];
     for ((spec, names), from) in cases.iter().flat_map(|case| [vec![], vec![8.into()]].map(|from| (case, from))) {
+        // Between two points the identities need a graph with no boundary.
+        let graph = if from.is_empty() { graph.clone() } else { graph.without_boundary() };
         let options = RunOptions { at: Some(15.into()), from, map: true, ..observing(names, 300) };
         let run = spec.on(&graph).unwrap().run(&options).unwrap();
         assert!(names.split(' ').all(|name| (run.maps[name].mean[15] - run[name].mean).abs() < 1e-12), "{run:?}");

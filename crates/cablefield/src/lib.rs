@@ -41,17 +41,19 @@ pub use cablefield_sample::{
 #[doc(hidden)]
 pub use cablefield_study::MODELS;
 pub use cablefield_study::{
-    Analogy, Bins, Custom, Estimate, Fields, Map, ModelSpec, OBSERVABLES, Outcome, Progress, Run, RunOptions, Scan,
-    ScanOptions, Shard, Study, Task, Unit, analogy, report, validate,
+    Analogy, Array, Bins, Custom, CustomArray, Estimate, Fields, Map, ModelSpec, OBSERVABLES, Outcome, Over, Progress,
+    Run, RunOptions, Scan, ScanOptions, Shard, Study, Task, Unit, analogies, analogy, report, validate,
 };
 
 /// Error analysis and tests of fit, for series and samples of your own.
 pub mod statistics {
-    pub use cablefield_numerics::gamma::{Analysis, analyse, analyse_mean};
+    pub use cablefield_numerics::doubt::Doubt;
+    pub use cablefield_numerics::gamma::Analysis;
     #[doc(hidden)]
     pub use cablefield_numerics::goodness::THRESHOLD;
     pub use cablefield_numerics::goodness::{
         binomial_test, chi_square, kolmogorov_smirnov, normal_cdf, same_law, z_test,
     };
     pub use cablefield_numerics::series::Series;
+    pub use cablefield_study::statistics::{analyse, analyse_mean};
 }

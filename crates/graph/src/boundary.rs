@@ -72,6 +72,11 @@ impl Graph {
         &self.boundary.values
     }
 
+    /// Whether every value of the boundary is 0, as it is if there is no boundary.
+    pub fn has_zero_boundary(&self) -> bool {
+        self.boundary().iter().all(|&(_, value)| value == 0.0)
+    }
+
     /// As [`Graph::boundary`], with the values as they were given.
     pub fn given_boundary(&self) -> impl Iterator<Item = (Vertex, Held)> + '_ {
         self.boundary().iter().zip(&self.boundary.given).map(|(entry, held)| (entry.0, held.clone()))

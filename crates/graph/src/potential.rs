@@ -91,7 +91,7 @@ impl Graph {
         if let Some(values) = self.boundary.harmonic.get() {
             return Ok(values);
         }
-        let is_zero = self.boundary().iter().all(|entry| entry.1 == 0.0);
+        let is_zero = self.has_zero_boundary();
         let values =
             catch(|| Ok(if is_zero { memory::zeros(self.vertex_count()) } else { self.laplacian()?.extension(self) }))?;
         Ok(self.boundary.harmonic.get_or_init(|| values))

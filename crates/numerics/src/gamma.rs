@@ -4,18 +4,25 @@
 //! mean of N rows is 2τΓ(0)/N. The window W balances the tail left out against the noise let in. A function of
 //! several means is linearised.
 
+use crate::doubt::{Blocks, Doubt, LEAST_SAMPLES, MOST_RHAT, is_rounding, widening};
 use crate::series::Series;
 use rustfft::{FftPlanner, num_complex::Complex64};
 
 /// Wolff's S: the slowest mode is taken to be this many times slower than the τ measured so far.
 const WINDOW_FACTOR: f64 = 2.0;
 
+/// With fewer rows than this, R̂ is too noisy to accuse the chains.
+const LEAST_ROWS_FOR_RHAT: u64 = 100;
+
+/// A function of the means must be defined this many errors to either side of them.
+const REACH: f64 = 4.0;
+
 /// What some chains say about one quantity.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Analysis {
     /// The estimate.
     pub mean: f64,
-    /// Its standard error; 0 if nothing varied.
+    /// Its standard error.
     pub error: f64,
     /// The integrated autocorrelation time, in rows; ½ for independent ones.
     pub tau: f64,
@@ -23,6 +30,12 @@ pub struct Analysis {
     pub rhat: f64,
     /// The number of rows of all chains.
     pub rows: u64,
+    /// The variance of a single row, however the rows are binned; for a function of the means, to first order.
+    pub variance: f64,
+    /// The skewness of the estimate, which is near 0 once there are enough rows.
+    pub skewness: f64,
+    /// Why the rows cannot support an error, if they cannot.
+    pub doubt: Option<Doubt>,
 }
 
 impl Analysis {
@@ -30,55 +43,170 @@ impl Analysis {
     pub fn effective_rows(&self) -> f64 {
         self.rows as f64 / (2.0 * self.tau)
     }
+
+    /// The error that can be quoted: widened if the estimate is still skewed, and no finer than rounding.
+    pub fn safe_error(&self) -> Result<f64, Doubt> {
+        let widened = self.error * widening(self.skewness, f64::INFINITY);
+        self.doubt.map_or(Ok(widened.max(2.0 * f64::EPSILON * self.mean.abs())), Err)
+    }
 }
 
-/// Analyses the mean of the first column.
+/// What is known of some rows before they are analysed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rows {
+    /// They come from Markov chains.
+    Correlated,
+    /// They are exact draws: τ is ½, and the chains cannot disagree.
+    Independent,
+}
+
+/// An analysis, with the series that it was made from.
+pub struct Linearised {
+    /// The analysis.
+    pub analysis: Analysis,
+    /// The rows in a bin.
+    pub bin_size: u64,
+    /// For each chain with rows, the function's deviation in each whole bin, to first order.
+    pub bins: Vec<Vec<f64>>,
+}
+
+/// As [`analyse`], for the mean of the first column.
 pub fn analyse_mean(chains: &[&Series]) -> Analysis {
     analyse(chains, &|means| means[0])
 }
 
-/// Analyses `function` of the mean row. With no rows, the mean is NaN.
+/// Analyses `function` of the mean row. With no rows, the mean is NaN. The error is the Γ method's, whatever the doubt.
 pub fn analyse(chains: &[&Series], function: &dyn Fn(&[f64]) -> f64) -> Analysis {
-    analyse_with_bins(chains, function).0
+    linearise(chains, function, Rows::Correlated).analysis
 }
 
-/// As [`analyse`], with the rows in a bin, and for each chain with rows the function's deviation in each whole bin, to
-/// first order.
-pub fn analyse_with_bins(chains: &[&Series], function: &dyn Fn(&[f64]) -> f64) -> (Analysis, u64, Vec<Vec<f64>>) {
+/// As [`analyse`], and keeps the bins.
+pub fn linearise(chains: &[&Series], function: &dyn Fn(&[f64]) -> f64, kind: Rows) -> Linearised {
     let chains: Vec<&Series> = chains.iter().copied().filter(|chain| chain.rows() > 0).collect();
-    let rows: u64 = chains.iter().map(|chain| chain.rows()).sum();
-    let Some(first) = chains.first() else {
-        return (Analysis { mean: f64::NAN, error: f64::NAN, tau: 0.5, rhat: 1.0, rows }, 1, Vec::new());
+    let mut analysis = Analysis {
+        mean: f64::NAN,
+        error: f64::NAN,
+        tau: 0.5,
+        rhat: 1.0,
+        rows: chains.iter().map(|chain| chain.rows()).sum(),
+        variance: f64::NAN,
+        skewness: 0.0,
+        doubt: Some(Doubt::Empty),
     };
-    let (n, means) = (rows as f64, chains.iter().map(|chain| chain.mean()).collect::<Vec<_>>());
-    let pooled = |value: &dyn Fn(usize) -> f64| {
-        chains.iter().enumerate().map(|(c, chain)| value(c) * chain.rows() as f64).sum::<f64>() / n
+    let Some(bin_size) = chains.iter().map(|chain| chain.bin_size()).max() else {
+        return Linearised { analysis, bin_size: 1, bins: Vec::new() };
     };
-    let centre: Vec<f64> = (0..first.width()).map(|i| means[0][i] + pooled(&|c| means[c][i] - means[0][i])).collect();
-    let variance_along = |direction: &[f64]| {
-        let offset = |c: usize| (0..centre.len()).map(|i| direction[i] * (means[c][i] - centre[i])).sum::<f64>();
-        pooled(&|c| chains[c].variance(direction) + offset(c).powi(2))
-    };
-    let slope = |i: usize| {
-        let axis: Vec<f64> = (0..centre.len()).map(|j| f64::from(i == j)).collect();
-        let step = (1e-3 * (variance_along(&axis) / n).sqrt()).max(1e-7 * centre[i].abs());
-        let moved = |step: f64| function(&centre.iter().zip(&axis).map(|(x, e)| x + step * e).collect::<Vec<_>>());
-        if step > 0.0 { (moved(step) - moved(-step)) / (2.0 * step) } else { 0.0 }
-    };
-    let gradient: Vec<f64> = (0..centre.len()).map(slope).collect();
-    let (mean, variance) = (function(&centre), variance_along(&gradient));
-    let bin_size = chains.iter().map(|chain| chain.bin_size()).max().unwrap_or(1);
-    let bins: Vec<Vec<f64>> = chains.iter().map(|chain| chain.deviations(bin_size, &centre, &gradient)).collect();
-    if variance == 0.0 {
-        return (Analysis { mean, error: 0.0, tau: 0.5, rhat: 1.0, rows }, bin_size, bins);
+    let pool = Pool::new(&chains);
+    let gradient = pool.gradient(function);
+    let bins: Vec<_> = chains.iter().map(|chain| chain.deviations(bin_size, &pool.centre, &gradient)).collect();
+    analysis.mean = function(&pool.centre);
+    analysis.variance = pool.variance_along(&gradient);
+
+    if !analysis.mean.is_finite() || gradient.iter().any(|slope| !slope.is_finite()) {
+        analysis.variance = f64::NAN;
+        analysis.doubt = Some(Doubt::Undefined);
+    } else if is_rounding(analysis.variance, analysis.mean) {
+        analysis.error = 0.0;
+        analysis.doubt = Some(Doubt::Constant);
+    } else {
+        analysis.find_error(&bins, bin_size, kind);
+        let blocks = Blocks::new(&bins, 2.0 * analysis.tau / bin_size as f64, analysis.variance);
+        analysis.skewness = blocks.powers.skewness_of_mean();
+        let Analysis { error, tau, rhat, rows, .. } = analysis;
+        analysis.doubt = if !error.is_finite() {
+            Some(Doubt::Undefined)
+        } else if kind == Rows::Correlated && rhat > MOST_RHAT && rows >= LEAST_ROWS_FOR_RHAT {
+            Some(Doubt::Disagreement { rhat })
+        } else if analysis.effective_rows() < LEAST_SAMPLES {
+            Some(Doubt::TooShort { rows, tau })
+        } else if !pool.is_defined_within(REACH * error, function, &gradient) {
+            Some(Doubt::NearSingularity)
+        } else {
+            blocks.doubt()
+        };
     }
-    let squared_error = summed_autocovariance(&bins) * bin_size as f64 / n;
-    let tau = squared_error * n / (2.0 * variance * (1.0 + 1.0 / n));
-    (
-        Analysis { mean, error: squared_error.sqrt(), tau, rhat: split_rhat(&bins, bin_size, variance), rows },
-        bin_size,
-        bins,
-    )
+    Linearised { analysis, bin_size, bins }
+}
+
+impl Analysis {
+    /// Sets the error, τ and R̂, once the variance is known.
+    fn find_error(&mut self, bins: &[Vec<f64>], bin_size: u64, kind: Rows) {
+        let rows = self.rows as f64;
+        self.rhat = split_rhat(bins, bin_size, self.variance);
+        if kind == Rows::Independent {
+            self.error = (self.variance / (rows - 1.0)).sqrt();
+        } else {
+            let squared_error = summed_autocovariance(bins) * bin_size as f64 / rows;
+            self.error = squared_error.sqrt();
+            self.tau = squared_error * rows / (2.0 * self.variance * (1.0 + 1.0 / rows));
+        }
+    }
+}
+
+/// The rows of all chains together.
+struct Pool<'a> {
+    chains: &'a [&'a Series],
+    /// The mean row of each chain, and of all.
+    means: Vec<Vec<f64>>,
+    centre: Vec<f64>,
+    rows: f64,
+}
+
+impl<'a> Pool<'a> {
+    fn new(chains: &'a [&'a Series]) -> Self {
+        let means: Vec<_> = chains.iter().map(|chain| chain.mean()).collect();
+        let rows = chains.iter().map(|chain| chain.rows()).sum::<u64>() as f64;
+        let mut pool = Self { chains, means, centre: Vec::new(), rows };
+        let first = &pool.means[0];
+        let column = |i: usize| first[i] + pool.average(|chain| pool.means[chain][i] - first[i]);
+        pool.centre = (0..first.len()).map(column).collect();
+        pool
+    }
+
+    /// The mean of a number of each chain, weighted by its rows.
+    fn average(&self, value: impl Fn(usize) -> f64) -> f64 {
+        self.chains.iter().enumerate().map(|(index, chain)| value(index) * chain.rows() as f64).sum::<f64>() / self.rows
+    }
+
+    /// The covariance of a row's projections on two directions.
+    fn covariance(&self, one: &[f64], other: &[f64]) -> f64 {
+        let offset = |chain: usize, direction: &[f64]| -> f64 {
+            (0..direction.len()).map(|i| direction[i] * (self.means[chain][i] - self.centre[i])).sum()
+        };
+        self.average(|chain| self.chains[chain].covariance(one, other) + offset(chain, one) * offset(chain, other))
+    }
+
+    fn variance_along(&self, direction: &[f64]) -> f64 {
+        self.covariance(direction, direction).max(0.0)
+    }
+
+    fn axes(&self) -> impl Iterator<Item = Vec<f64>> {
+        let width = self.centre.len();
+        (0..width).map(move |i| (0..width).map(|j| f64::from(i == j)).collect())
+    }
+
+    /// The mean row, moved by `step` times `direction`.
+    fn moved(&self, step: f64, direction: &[f64]) -> Vec<f64> {
+        self.centre.iter().zip(direction).map(|(mean, part)| mean + step * part).collect()
+    }
+
+    fn gradient(&self, function: &dyn Fn(&[f64]) -> f64) -> Vec<f64> {
+        let slope = |(axis, mean): (Vec<f64>, &f64)| {
+            let step = (1e-3 * (self.variance_along(&axis) / self.rows).sqrt()).max(1e-7 * mean.abs());
+            if step == 0.0 {
+                return 0.0;
+            }
+            (function(&self.moved(step, &axis)) - function(&self.moved(-step, &axis))) / (2.0 * step)
+        };
+        self.axes().zip(&self.centre).map(slope).collect()
+    }
+
+    /// Whether the function is finite at the likeliest means that, to first order, change it by ±`change`.
+    fn is_defined_within(&self, change: f64, function: &dyn Fn(&[f64]) -> f64, gradient: &[f64]) -> bool {
+        let direction: Vec<f64> = self.axes().map(|axis| self.covariance(&axis, gradient)).collect();
+        let step = change / self.variance_along(gradient);
+        [step, -step].iter().all(|&step| function(&self.moved(step, &direction)).is_finite())
+    }
 }
 
 /// 2τΓ(0) at the automatic window, corrected for the bias that estimating the mean causes.
@@ -91,15 +219,19 @@ fn summed_autocovariance(chains: &[Vec<f64>]) -> f64 {
     let mut gamma = |lag: usize| {
         let pairs: usize = chains.iter().map(|chain| chain.len().saturating_sub(lag)).sum();
         let direct = |chain: &Vec<f64>| chain.iter().zip(chain.iter().skip(lag)).map(|(a, b)| a * b).sum::<f64>();
-        let sum = match lag {
-            ..DIRECT_LAGS => chains.iter().map(direct).sum(),
-            _ => all_lags.get_or_insert_with(|| lagged_products(chains, longest))[lag],
+        let sum = if lag < DIRECT_LAGS {
+            chains.iter().map(direct).sum()
+        } else {
+            all_lags.get_or_insert_with(|| lagged_products(chains, longest))[lag]
         };
         sum / pairs as f64
     };
-    let (variance, mut sum, mut window) = (gamma(0), 0.5, 0.0);
+    let variance = gamma(0);
+    let mut sum = 0.5;
+    let mut window = 0.0;
     for lag in 1..longest {
-        (sum, window) = (sum + gamma(lag) / variance, lag as f64);
+        sum += gamma(lag) / variance;
+        window = lag as f64;
         let slowest = WINDOW_FACTOR / ((2.0 * sum + 1.0) / (2.0 * sum - 1.0)).ln();
         if sum <= 0.5 || (-window / slowest).exp() < slowest / (window * n).sqrt() {
             break;
@@ -130,7 +262,8 @@ fn split_rhat(chains: &[Vec<f64>], bin_size: u64, variance: f64) -> f64 {
     if means.is_empty() {
         return 1.0;
     }
-    let (count, size) = (means.len() as f64, sizes.iter().sum::<f64>() / sizes.len() as f64);
+    let count = means.len() as f64;
+    let size = sizes.iter().sum::<f64>() / count;
     let spread = means.iter().map(|mean| mean * mean).sum::<f64>() / count;
     let within = (variance - spread).max(1e-12 * variance);
     ((within + spread * count / (count - 1.0)) / (within * size / (size - 1.0))).sqrt()

@@ -3,6 +3,7 @@
 
 pub mod bits;
 pub mod cholesky;
+pub mod doubt;
 mod error;
 pub mod gamma;
 pub mod goodness;

@@ -32,21 +32,19 @@ impl Series {
     }
 
     /// The first row; the sums over each bin of the rows less the first; and the sums of the products of those.
-    #[doc(hidden)]
     pub fn parts(&self) -> [&[f64]; 3] {
         [&self.origin, &self.bins, &self.products]
     }
 
     /// The series of `rows` rows that had these [parts](Series::parts), if there is one.
-    #[doc(hidden)]
     pub fn from_parts(rows: u64, [origin, bins, products]: [Vec<f64>; 3]) -> Option<Self> {
-        let (width, bin_size) = (origin.len(), rows.div_ceil(MAX_BINS as u64).next_power_of_two());
+        let width = origin.len();
+        let bin_size = rows.div_ceil(MAX_BINS as u64).next_power_of_two();
         let fits = bins.len() == rows.div_ceil(bin_size) as usize * width && products.len() == width * width;
         (fits && width > 0).then_some(Self { origin, bins, bin_size, len: rows, products })
     }
 
     /// The most bytes that a series of this many rows takes, for each number of a row.
-    #[doc(hidden)]
     pub fn bytes(rows: u64) -> f64 {
         8.0 * rows.min(MAX_BINS as u64).next_power_of_two() as f64
     }
@@ -107,12 +105,13 @@ impl Series {
         (0..self.width()).map(|i| self.origin[i] + self.drift(i)).collect()
     }
 
-    /// The variance of single rows, projected on `direction`.
-    pub(crate) fn variance(&self, direction: &[f64]) -> f64 {
+    /// The covariance of a single row's projections on two directions.
+    pub(crate) fn covariance(&self, one: &[f64], other: &[f64]) -> f64 {
         let width = self.width();
-        let square = self.products.iter().enumerate().map(|(k, p)| p * direction[k / width] * direction[k % width]);
-        let drift: f64 = (0..width).map(|i| direction[i] * self.drift(i)).sum();
-        (square.sum::<f64>() / self.len as f64 - drift * drift).max(0.0)
+        let products = self.products.iter().enumerate().map(|(k, sum)| sum * one[k / width] * other[k % width]);
+        let drifts: Vec<f64> = (0..width).map(|i| self.drift(i)).collect();
+        let drift_along = |direction: &[f64]| -> f64 { direction.iter().zip(&drifts).map(|(a, b)| a * b).sum() };
+        products.sum::<f64>() / self.len as f64 - drift_along(one) * drift_along(other)
     }
 
     /// The means over whole bins of `bin_size` rows, less `centre`, projected on `direction`.

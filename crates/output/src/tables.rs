@@ -148,22 +148,29 @@ pub fn cluster_tables<'a>(field: &'a Field, clusters: &Clusters) -> [Table<'a>; 
 
 /// `estimate`: a row for each observable of each run, with the name of its graph.
 pub fn run_table(runs: &[(String, Run)]) -> Table<'static> {
-    let rows = || {
-        runs.iter()
-            .flat_map(|(graph, run)| run.observables.iter().map(move |(name, estimate)| (graph, run, name, estimate)))
-    };
+    struct Row<'a> {
+        graph: &'a String,
+        run: &'a Run,
+        key: &'a String,
+        estimate: &'a Estimate,
+    }
+    let mut rows = Vec::new();
+    for (graph, run) in runs {
+        rows.extend(run.observables.iter().map(|(key, estimate)| Row { graph, run, key, estimate }));
+    }
     let columns = [
-        ("model", rows().map(|row| row.1.model.clone()).collect()),
-        ("graph", rows().map(|row| row.0.clone()).collect()),
-        ("beta", rows().map(|row| row.1.beta).collect()),
-        ("observable", rows().map(|row| row.2.clone()).collect()),
-        ("mean", rows().map(|row| row.3.mean).collect()),
-        ("error", rows().map(|row| row.3.error.unwrap_or(f64::NAN)).collect()),
-        ("tau", rows().map(|row| row.3.tau).collect()),
-        ("rhat", rows().map(|row| row.3.rhat).collect()),
-        ("sweeps", rows().map(|row| row.1.sweeps as usize).collect()),
-        ("chains", rows().map(|row| row.1.chains).collect()),
-        ("seed", rows().map(|row| row.1.seed.to_string()).collect()),
+        ("model", rows.iter().map(|row| row.run.model.clone()).collect()),
+        ("graph", rows.iter().map(|row| row.graph.clone()).collect()),
+        ("beta", rows.iter().map(|row| row.run.beta).collect()),
+        ("observable", rows.iter().map(|row| row.key.clone()).collect()),
+        ("mean", rows.iter().map(|row| row.estimate.mean).collect()),
+        ("error", rows.iter().map(|row| row.estimate.error.unwrap_or(f64::NAN)).collect()),
+        ("tau", rows.iter().map(|row| row.estimate.tau).collect()),
+        ("rhat", rows.iter().map(|row| row.estimate.rhat).collect()),
+        ("sweeps", rows.iter().map(|row| row.run.sweeps as usize).collect()),
+        ("chains", rows.iter().map(|row| row.run.chains).collect()),
+        ("seed", rows.iter().map(|row| row.run.seed.to_string()).collect()),
+        ("variance", rows.iter().map(|row| row.estimate.variance).collect()),
     ];
     Table::new("estimate", columns)
 }

@@ -24,6 +24,8 @@ __all__ = [
     "Scan",
     "Set",
     "analogy",
+    "analogy_columns",
+    "arrays_of_format_1",
     "band_survival",
     "bridges",
     "estimate_text",
@@ -33,6 +35,7 @@ __all__ = [
     "main",
     "report",
     "run_chains",
+    "run_columns",
     "save_runs",
 ]
 
@@ -41,7 +44,7 @@ _Held: TypeAlias = list[float | list[float] | None]
 _Choices: TypeAlias = dict[str, Any]
 _Task: TypeAlias = tuple[str, Model, dict[str, Any]]
 _Tick: TypeAlias = Callable[[int], object]
-_Reported: TypeAlias = list[tuple[str, dict[str, tuple[int, list[Reals]]]]]
+_Reported: TypeAlias = list[tuple[str, list[tuple[str, int, list[Reals], float]]]]
 _Layer: TypeAlias = tuple[
     str,
     list[bytes],
@@ -77,8 +80,15 @@ def run_chains(
 ) -> list[bytes]: ...
 def report(stores: list[FilePath]) -> _Reported: ...
 def analogy(
-    graph: Graph, beta: float, options: dict[str, Any], tick: _Tick, threads: int | None
+    graph: Graph,
+    betas: list[float],
+    options: dict[str, Any],
+    tick: _Tick,
+    threads: int | None,
 ) -> str: ...
+def run_columns(runs: str) -> dict[str, list[Any]]: ...
+def analogy_columns(rows: str) -> dict[str, list[Any]]: ...
+def arrays_of_format_1(keys: list[str]) -> str: ...
 def save_runs(runs: str, path: FilePath) -> None: ...
 
 @final

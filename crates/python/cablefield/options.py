@@ -104,13 +104,13 @@ def _observed(observe: Any) -> tuple[list[str] | None, dict[str, Function]]:
 
 def _measures(
     model: "Model", functions: dict[str, Function]
-) -> list[tuple[list[str], "_Measure"]]:
-    """Each function with a name for each of its numbers, which one trial field shows."""
+) -> list[tuple[str, tuple[int, ...], "_Measure"]]:
+    """Each function with its name and its shape, which one trial field shows."""
     if not functions:
         return []
     trial = next(model.fields(0, warmup=8))
     measures = [_Measure(model, *named, trial) for named in functions.items()]
-    return [(measure.names(), measure) for measure in measures]
+    return [(measure.name, measure.shape, measure) for measure in measures]
 
 
 class _Measure:
@@ -127,11 +127,6 @@ class _Measure:
                 f"{MOST_COMPONENTS}, not {value.size} of type {value.dtype}"
             )
         self.shape = value.shape
-
-    def names(self) -> list[str]:
-        """`name` for a number, and for an array names like `name[2,0]`."""
-        indices = (",".join(map(str, index)) for index in np.ndindex(self.shape))
-        return [f"{self.name}[{index}]" if index else self.name for index in indices]
 
     def __call__(self, core: _core.Field) -> list[float]:
         value = np.asarray(self.function(self.model._field(core, None)), np.float64)

@@ -19,8 +19,9 @@ if TYPE_CHECKING:
     import pyerrors as pe
     from typing_extensions import Unpack
 
-#: For each observable: the sweeps in a bin, and each chain's means over the bins.
-Series: TypeAlias = dict[str, tuple[int, list[Reals]]]
+#: For each estimate: its key, the sweeps in a bin, each chain's means over the bins,
+#: and the part of its error that those do not show.
+Series: TypeAlias = list[tuple[str, int, list[Reals], float]]
 
 
 @dataclass(frozen=True)
@@ -29,13 +30,15 @@ class Estimate:
 
     `error` is NaN where the run cannot support one, and its warnings say why. `tau` is
     the integrated autocorrelation time in sweeps, ½ for independent samples, and `rhat`
-    compares the chains.
+    compares the chains. `variance` is that of one sweep's measurement, however long
+    the run; for a ratio or another derived quantity, to first order.
     """
 
     mean: Any
     error: Any
     tau: Any
     rhat: Any
+    variance: Any = math.nan
 
     @staticmethod
     def _of(record: Mapping[str, Any]) -> "Estimate":
@@ -51,6 +54,11 @@ class Estimate:
         return _core.estimate_text(self.mean, self.error)
 
 
+def _rows_of(columns: Mapping[str, list[Any]]) -> list[dict[str, Any]]:
+    cells = zip(*columns.values(), strict=True)
+    return [dict(zip(columns, row, strict=True)) for row in cells]
+
+
 class Table:
     """Rows that print, show in a notebook, and go to pandas."""
 
@@ -59,7 +67,7 @@ class Table:
         raise NotImplementedError
 
     def _shown(self) -> tuple[list[dict[str, Any]], list[str]]:
-        """The rows for people, and the warnings."""
+        """The rows for people, and the lines below them."""
         raise NotImplementedError
 
     def to_pandas(self) -> "pd.DataFrame":
@@ -76,7 +84,7 @@ class Table:
         cells = self._cells()
         widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
         lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
-        return "\n".join(lines + [f"warning: {own}" for own in self._shown()[1]])
+        return "\n".join(lines + self._shown()[1])
 
     def _repr_html_(self) -> str:
         def marked(tag: str, texts: Iterable[str]) -> str:
@@ -84,8 +92,7 @@ class Table:
 
         tagged = enumerate(self._cells())
         rows = (f"<tr>{marked('td' if k else 'th', row)}</tr>" for k, row in tagged)
-        warnings = marked("p", (f"warning: {own}" for own in self._shown()[1]))
-        return f"<table>{''.join(rows)}</table>{warnings}"
+        return f"<table>{''.join(rows)}</table>{marked('p', self._shown()[1])}"
 
 
 class Run(Table, Mapping[str, Estimate]):
@@ -93,11 +100,14 @@ class Run(Table, Mapping[str, Estimate]):
 
     `run["one_arm"]` gathers `one_arm(2)`, `one_arm(4)` and so on into arrays, and
     likewise for the numbers of an observable that gives an array.
+    `run.coordinates("one_arm")` has the radii.
     """
 
     def __init__(self, outcome: str, series: Series) -> None:
         found = json.loads(outcome)
-        self._record, self._series = found["run"], series
+        self._record = found["run"]
+        self._series = {key: (size, chains) for key, size, chains, _ in series}
+        self._allowances = {key: allowance for key, _, _, allowance in series}
         self._shape: tuple[int, ...] = (-1,)
         self.graph: str = found["graph"]
         self.model: str = self._record["model"]
@@ -113,17 +123,41 @@ class Run(Table, Mapping[str, Estimate]):
         self.missing: str | None = found["missing"]
         """What it lacks, if it is unfinished."""
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "_allowances" not in state:  # It was pickled by 0.1.
+            self._allowances = dict.fromkeys(self._series, 0.0)
+            self._record["arrays"] = json.loads(_core.arrays_of_format_1(list(self)))
+
+    @property
+    def conventions(self) -> list[str]:
+        """What the numbers mean here, like the angle that others are measured from."""
+        return list(self._record.get("conventions", []))
+
     def __getitem__(self, name: str) -> Estimate:
         records = self._record["observables"]
-        if name in records:
-            return Estimate._of(records[name])
-        parts = [own for own in records if own.startswith((f"{name}(", f"{name}["))]
-        if not parts:
-            raise KeyError(f"{name!r} was not measured: choose from {', '.join(self)}")
-        last = parts[-1][len(name) :]
-        shape = [k + 1 for k in json.loads(last)] if last[0] == "[" else [-1]
-        columns = zip(*(vars(self[part]).values() for part in parts), strict=True)
-        return Estimate(*(np.reshape(column, shape) for column in columns))
+        return Estimate._of(records[name]) if name in records else self.array(name)
+
+    def _array_record(self, name: str) -> Any:
+        if name in self._record.get("arrays", {}):
+            return self._record["arrays"][name]
+        if name in self._record["observables"]:
+            raise KeyError(f"{name!r} is one number, and not an array")
+        raise KeyError(f"{name!r} was not measured: choose from {', '.join(self)}")
+
+    def array(self, name: str) -> Estimate:
+        """The numbers of an observable that has several, as arrays.
+
+        It is `run[name]`, but for `helicity_modulus`, where that is the mean of these.
+        """
+        array = self._array_record(name)
+        columns = zip(*(vars(self[key]).values() for key in array["keys"]), strict=True)
+        return Estimate(*(np.reshape(column, array["shape"]) for column in columns))
+
+    def coordinates(self, name: str) -> Reals:
+        """The radius, distance, state or axis of each number of `array(name)`."""
+        array = self._array_record(name)
+        return np.array(array["coordinates"], float).reshape(array["shape"])
 
     def __iter__(self) -> Iterator[str]:
         yield from self._record["observables"]
@@ -147,7 +181,8 @@ class Run(Table, Mapping[str, Estimate]):
     def series(self, name: str) -> list[Reals]:
         """Each chain's measurements, in means over `bin_size` sweeps.
 
-        A ratio or another derived quantity is linearised about its estimate.
+        A ratio or another derived quantity is linearised about its estimate. Means
+        vary less than single sweeps do: for their variance, use `run[name].variance`.
         """
         return self._series[name][1]
 
@@ -157,20 +192,33 @@ class Run(Table, Mapping[str, Estimate]):
         return max((own[0] for own in self._series.values()), default=1)
 
     def to_pyerrors(self) -> "dict[str, pe.Obs]":
-        """Each observable as an `Obs`, with its chains as replicas."""
+        """Each estimate that has an error as an `Obs`, with its chains as replicas.
+
+        Those whose error was withheld are left out. What an error allows for beyond
+        its series, like an unseen winding, is a further source of error of the `Obs`.
+        """
         import pyerrors as pe
 
         ensemble = f"{self.model} {self.graph} {self.beta} {self.seed}".replace("|", "")
-        return {
-            name: pe.Obs(chains, [f"{ensemble}|r{k}" for k in range(len(chains))])
-            for name, (_, chains) in self._series.items()
-        }
+        found = {}
+        for key, estimate in self.items():
+            if math.isnan(estimate.error):
+                continue
+            chains = self.series(key)
+            replicas = [f"{ensemble}|r{k}" for k in range(len(chains))]
+            found[key] = pe.Obs(chains, replicas)
+            if allowance := self._allowances[key]:
+                source = f"{ensemble} unseen {key}".replace("|", "")
+                found[key] += pe.cov_Obs(0.0, allowance**2, source)
+        return found
 
     def rows(self) -> list[dict[str, Any]]:
         """A dict for each observable."""
-        first = {"model": self.model, "graph": self.graph, "beta": self.beta}
-        last = {"sweeps": self.sweeps, "chains": self.chains, "seed": self.seed}
-        return [first | {"observable": k} | vars(v) | last for k, v in self.items()]
+        return Scan([self]).rows()
+
+    def _remarks(self, place: str) -> list[str]:
+        notes = [f"note: {place}{text}" for text in self.conventions]
+        return notes + [f"warning: {place}{text}" for text in self.warnings]
 
     def _shown(self) -> tuple[list[dict[str, Any]], list[str]]:
         first = {"model": self.model, "graph": self.graph, "beta": self.beta}
@@ -180,7 +228,7 @@ class Run(Table, Mapping[str, Estimate]):
             | {"tau": f"{own.tau:.2f}", "R-hat": f"{own.rhat:.3f}"}
             for name, own in self.items()
         ]
-        return rows, self.warnings
+        return rows, self._remarks("")
 
     def picture(self, **view: "Unpack[View]") -> Picture:
         """A plot with error bars."""
@@ -219,11 +267,15 @@ class Scan(Table, Sequence[Run]):
 
     def rows(self) -> list[dict[str, Any]]:
         """A dict for each observable of each run."""
-        return [row for run in self for row in run.rows()]
+        columns = _core.run_columns(self._json())
+        # A file has the seed as text, which a spreadsheet cannot round.
+        columns["seed"] = [int(seed) for seed in columns["seed"]]
+        return _rows_of(columns)
 
     def _shown(self) -> tuple[list[dict[str, Any]], list[str]]:
-        warnings = [f"{r.graph}, β = {r.beta}: {w}" for r in self for w in r.warnings]
-        return [row for run in self for row in run._shown()[0]], warnings
+        rows = [row for run in self for row in run._shown()[0]]
+        remarks = (run._remarks(f"{run.graph}, β = {run.beta}: ") for run in self)
+        return rows, [line for lines in remarks for line in lines]
 
     def _json(self) -> str:
         return json.dumps([(run.graph, run._record | {"maps": {}}) for run in self])
@@ -243,8 +295,8 @@ class Scan(Table, Sequence[Run]):
 class Analogy(Table):
     """The Villain model beside the free field, with a row for each β."""
 
-    def __init__(self, records: Iterable[str]) -> None:
-        self._records = list(map(json.loads, records))
+    def __init__(self, records: str) -> None:
+        self._records: list[dict[str, Any]] = json.loads(records)
 
     def _shown(self) -> tuple[list[dict[str, Any]], list[str]]:
         rows = [
@@ -256,17 +308,14 @@ class Analogy(Table):
             for record in self._records
         ]
         return rows, [
-            f"β = {r['beta']}: {w}" for r in self._records for w in r["warnings"]
+            f"warning: β = {record['beta']}: {text}"
+            for record in self._records
+            for text in record["warnings"]
         ]
 
     def rows(self) -> list[dict[str, Any]]:
         """A dict for each β. An estimate's error is beside it, as in `cos_error`."""
-        rows = self._shown()[0]
-        for row in rows:
-            for name, value in list(row.items()):
-                if isinstance(value, Estimate):
-                    row |= {name: value.mean, f"{name}_error": value.error}
-        return rows
+        return _rows_of(_core.analogy_columns(json.dumps(self._records)))
 
     def picture(self, **view: "Unpack[View]") -> Picture:
         """Both models against β, with error bars."""

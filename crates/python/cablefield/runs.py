@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cablefield import _core
-from cablefield.arguments import FilePath, reals, seed_or_fresh, whole
+from cablefield.arguments import FilePath, reals, whole
 from cablefield.graph import Graph
 from cablefield.options import Options, Time, located, seconds
 from cablefield.progress import Meter, Progress
@@ -167,17 +167,18 @@ def analogy(
 ) -> Analogy:
     """The Villain model beside the free field, at each β and at the point `at`.
 
-    The other options are the limits of `run`, for each β.
+    The other options are the limits of `run`: `time` for the whole call, and the
+    rest for each β.
     """
     from cablefield.catalogue import Villain
 
     limits = {"at", "sweeps", "rel_error", "time", "warmup", "chains", "update"}
     for name in options.keys() - limits:
         raise TypeError(f"the analogy has no option {name!r}")
-    seed, rows = seed_or_fresh(seed), []
-    for beta in np.ravel(reals("the betas", betas)).tolist():
-        model = Villain(graph, beta)
-        given, graph = located(model, seed, options), model.graph
-        with Meter(progress, None, f"sweeps at β = {beta}") as meter:
-            rows.append(_core.analogy(graph._core, beta, given, meter, threads))
-    return Analogy(rows)
+    values = reals("the betas", betas).ravel().tolist()
+    if not values:
+        return Analogy("[]")
+    model = Villain(graph, values[0])
+    given = located(model, None if seed is None else whole("the seed", seed), options)
+    with Meter(progress, None, "sweeps") as meter:
+        return Analogy(_core.analogy(model.graph._core, values, given, meter, threads))

@@ -31,7 +31,7 @@ mod extension {
     #[pymodule_export]
     use crate::saved::Path;
     #[pymodule_export]
-    use crate::scan::{Scan, analogy, report, run_chains, save_runs};
+    use crate::scan::{Scan, analogy, analogy_columns, arrays_of_format_1, report, run_chains, run_columns, save_runs};
     #[pymodule_export]
     use crate::set::{Clusters, ConditionalMean, Growth, Set};
     use pyo3::prelude::*;
@@ -53,7 +53,14 @@ mod extension {
 
     #[pyfunction]
     fn estimate_text(mean: f64, error: f64) -> String {
-        cablefield::Estimate { mean, error: (!error.is_nan()).then_some(error), tau: 0.5, rhat: 1.0 }.to_string()
+        cablefield::Estimate {
+            mean,
+            error: (!error.is_nan()).then_some(error),
+            tau: 0.5,
+            rhat: 1.0,
+            variance: f64::NAN,
+        }
+        .to_string()
     }
 
     #[pyfunction]

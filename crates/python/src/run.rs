@@ -3,10 +3,9 @@
 use crate::arrays::{point, points};
 use crate::field::Field;
 use crate::work::{Background, OrRaise};
-use cablefield::{Custom, Graph, Result, RunOptions, Stop, with_threads};
+use cablefield::{CustomArray, Graph, Result, RunOptions, Stop, with_threads};
 use cablefield_numerics::invalid;
 use pyo3::prelude::*;
-use std::cell::RefCell;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -23,8 +22,8 @@ pub struct Options<'py> {
     chains: Option<usize>,
     update: String,
     observe: Option<Vec<String>>,
-    /// Each function gives an array, with one number for each of its names.
-    functions: Vec<(Vec<String>, Py<PyAny>)>,
+    /// The name of each function, the shape of what it gives, and the function.
+    functions: Vec<(String, Vec<usize>, Py<PyAny>)>,
     at: Option<Bound<'py, PyAny>>,
     start: Bound<'py, PyAny>,
     to: Bound<'py, PyAny>,
@@ -44,11 +43,6 @@ pub struct Watch {
     raised: Arc<OnceLock<PyErr>>,
 }
 
-thread_local! {
-    /// What a function gave for the sweep that this thread is measuring. A sweep's observables are measured in order.
-    static COMPONENTS: RefCell<Vec<f64>> = const { RefCell::new(Vec::new()) };
-}
-
 impl Watch {
     pub fn options(&self, graph: &Graph, given: Options) -> PyResult<RunOptions> {
         let sweeps = self.sweeps.clone();
@@ -61,10 +55,11 @@ impl Watch {
             chains: given.chains,
             update: given.update.parse().or_raise()?,
             observe: given.observe,
-            custom: given
+            custom: Vec::new(),
+            custom_arrays: given
                 .functions
                 .into_iter()
-                .flat_map(|(names, function)| self.components(names, function))
+                .map(|(name, shape, own)| self.observable(&name, &shape, own))
                 .collect(),
             at: given.at.map(|at| point(graph, &at)).transpose()?,
             from: points(graph, &given.start)?,
@@ -80,19 +75,19 @@ impl Watch {
         })
     }
 
-    /// An observable for each number that a function gives. The first calls it, and the others read what it left.
-    fn components(&self, names: Vec<String>, function: Py<PyAny>) -> impl Iterator<Item = (String, Custom)> + use<> {
+    /// The observable that calls a function. Its first exception is kept for the caller.
+    fn observable(&self, name: &str, shape: &[usize], function: Py<PyAny>) -> CustomArray {
         let raised = self.raised.clone();
-        let first: Custom = Arc::new(move |field| {
+        CustomArray::new(name, shape, move |field| {
             let values = Python::attach(|py| match raised.get() {
                 Some(earlier) => Err(earlier.clone_ref(py)),
                 None => function.bind(py).call1((Field::new(field.clone()),))?.extract(),
             });
-            COMPONENTS.set(values.map_err(|error| (raised.set(error), invalid!("an observable failed")).1)?);
-            component(0)
-        });
-        let others = (1..).map(|index| Arc::new(move |_: &_| component(index)) as Custom);
-        names.into_iter().zip([first].into_iter().chain(others))
+            values.map_err(|error| {
+                _ = raised.set(error);
+                invalid!("an observable failed")
+            })
+        })
     }
 
     /// Does a job in the background, and tells `tick` how many sweeps have been measured. It has `grace` to stop in.
@@ -115,9 +110,4 @@ impl Watch {
             None => report().and_then(|()| outcome.or_raise()),
         }
     }
-}
-
-fn component(index: usize) -> Result<f64> {
-    COMPONENTS
-        .with_borrow(|values| values.get(index).copied().ok_or_else(|| invalid!("an observable changed its shape")))
 }

@@ -6,14 +6,14 @@ use crate::model::Model;
 use crate::run::{Options, Watch};
 use crate::work::{Cost, OrRaise, work};
 use cablefield::command::duration;
-use cablefield::{Bins, Outcome, Run, ScanOptions, Task};
+use cablefield::{Analogy, Bins, Outcome, Run, ScanOptions, Task};
 use cablefield_numerics::{invalid, memory};
-use cablefield_output::{Document, run_table};
+use cablefield_output::{Column, Document, Table, analogy_table, run_table};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
+use pyo3::types::PyDict;
 use serde_json::json;
-use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,8 +21,9 @@ use std::time::Duration;
 /// After Ctrl-C, a run has this long to end; with a store, the second, to write its checkpoints.
 const GRACE: [Duration; 2] = [Duration::from_millis(700), Duration::from_secs(60)];
 
-/// An outcome as JSON, and for each observable the sweeps in a bin and each chain's bins.
-type Reported<'py> = (String, HashMap<String, (u64, Vec<Array<'py>>)>);
+/// An outcome as JSON, and for each estimate in turn: its key, the sweeps in a bin, each chain's bins, and the part of
+/// its error that those do not show.
+type Reported<'py> = (String, Vec<(String, u64, Vec<Array<'py>>, f64)>);
 
 fn reported(py: Python<'_>, outcomes: Vec<Outcome>) -> PyResult<Vec<Reported<'_>>> {
     let written = work(py, Cost::UNBOUNDED, |_| {
@@ -33,8 +34,8 @@ fn reported(py: Python<'_>, outcomes: Vec<Outcome>) -> PyResult<Vec<Reported<'_>
         };
         outcomes.into_iter().map(write).collect::<cablefield::Result<Vec<_>>>()
     })?;
-    let arrays = |(name, bins): (String, Bins)| {
-        (name, (bins.size, bins.chains.into_iter().map(|chain| chain.into_pyarray(py)).collect()))
+    let arrays = |(key, Bins { size, chains, allowance }): (String, Bins)| {
+        (key, size, chains.into_iter().map(|bins| bins.into_pyarray(py)).collect(), allowance)
     };
     Ok(written.into_iter().map(|(text, series)| (text, series.into_iter().map(arrays).collect())).collect())
 }
@@ -133,14 +134,51 @@ pub fn report(py: Python<'_>, stores: Vec<PathBuf>) -> PyResult<Vec<Reported<'_>
 #[pyfunction]
 pub fn analogy(
     graph: &Graph,
-    beta: f64,
+    betas: Vec<f64>,
     options: Options,
     tick: &Bound<PyAny>,
     threads: Option<usize>,
 ) -> PyResult<String> {
-    let (watch, graph) = (Watch::default(), graph.0.clone());
+    let watch = Watch::default();
+    let graph = graph.0.clone();
     let options = watch.options(&graph, options)?;
-    watch.follow(tick, threads, GRACE[0], move || Ok(json!(cablefield::analogy(&graph, beta, &options)?).to_string()))
+    watch.follow(tick, threads, GRACE[0], move || {
+        let rows = cablefield::analogies(&graph, &betas, &options).collect::<cablefield::Result<Vec<_>>>()?;
+        Ok(json!(rows).to_string())
+    })
+}
+
+/// The table of runs, each with the name of its graph, as lists by column.
+#[pyfunction]
+pub fn run_columns<'py>(py: Python<'py>, runs: &str) -> PyResult<Bound<'py, PyDict>> {
+    columns(py, run_table(&parsed::<Vec<(String, Run)>>(runs)?))
+}
+
+/// The table of the analogy, as lists by column.
+#[pyfunction]
+pub fn analogy_columns<'py>(py: Python<'py>, rows: &str) -> PyResult<Bound<'py, PyDict>> {
+    columns(py, analogy_table(&parsed::<Vec<Analogy>>(rows)?))
+}
+
+fn columns<'py>(py: Python<'py>, table: Table) -> PyResult<Bound<'py, PyDict>> {
+    let lists = PyDict::new(py);
+    for (name, column) in table.columns {
+        match column {
+            Column::Real(values) => lists.set_item(name, values.into_owned()),
+            Column::Whole(values) => lists.set_item(name, values),
+            Column::Text(values) => lists.set_item(name, values),
+            Column::Vertices(graph) => {
+                lists.set_item(name, Vec::from_iter((0..graph.vertex_count()).map(|vertex| graph.label(vertex))))
+            }
+        }?;
+    }
+    Ok(lists)
+}
+
+/// The arrays of a run that was pickled by 0.1, as JSON.
+#[pyfunction]
+pub fn arrays_of_format_1(keys: Vec<String>) -> String {
+    json!(cablefield::Array::in_keys_of_format_1(keys.iter().map(String::as_str))).to_string()
 }
 
 /// Writes runs, each with the name of its graph, as the command does.

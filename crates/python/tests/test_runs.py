@@ -5,7 +5,9 @@ import pickle
 import subprocess
 import sys
 import threading
+import time
 from _thread import interrupt_main
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -59,6 +61,60 @@ def test_pyerrors_agrees_with_the_series(sweeps):
         theirs.gamma_method()
         assert theirs.value == pytest.approx(run[name].mean)
         assert theirs.dvalue == pytest.approx(run[name].error, rel=0.05)
+
+
+def test_pyerrors_gets_the_errors_of_the_run_in_its_order():
+    mine = {"z": lambda f: f.at(3) - f.at(4) > 9, "a": lambda f: np.cos(f.at(3))}
+    names = ["helicity_modulus", "edge_cosine", mine]
+    run = cf.XY("cycle:10", 1e3).run(sweeps=2000, observe=names, seed=1)
+    assert list(run.to_pyerrors()) == ["helicity_modulus", "edge_cosine", "a"]
+
+    winding = cf.XY("cycle:200", 150).run(sweeps=2000, observe=names[0], seed=1)
+    theirs = winding.to_pyerrors()[names[0]]
+    theirs.gamma_method()
+    assert "too rare to have been seen" in repr(winding)
+    assert theirs.dvalue == pytest.approx(winding[names[0]].error, rel=0.05)
+
+
+def test_an_own_rare_event_waits_for_its_error():
+    model, mine = cf.GFF("box:3x3"), {"high": lambda field: field.at((1, 1)) > 1.65}
+    short = model.run(observe=mine, rel_error=0.01, sweeps=1000, seed=1)
+    assert np.isnan(short["high"].error) and short.sweeps == 1000
+    found = model.run(observe=mine, rel_error=0.3, seed=1)["high"]
+    assert abs(found.mean - 4.83e-4) < 4 * found.error
+    assert found.variance == pytest.approx(found.mean * (1 - found.mean))
+
+
+def test_arrays_have_their_coordinates():
+    run = cf.XY("torus:4x8").run(observe="helicity_modulus", sweeps=2000, seed=1)
+    assert run.coordinates("helicity_modulus").tolist() == [0, 1]
+    axes = run.array("helicity_modulus").mean
+    assert axes.mean() == pytest.approx(run["helicity_modulus"].mean)
+    assert "unequal axes" in run.conventions[0]
+    mine = {"f": lambda field: field.at((1, 1)), "f(2)": lambda _: [[1.0], [2.0]]}
+    run = cf.GFF("box:3x3").run(observe=mine, sweeps=50, seed=1)
+    assert run["f(2)"].mean.tolist() == [[1.0], [2.0]] and np.ndim(run["f"].mean) == 0
+
+
+def test_results_pickled_by_0_1_0_open_whole():
+    """They are `[run, analogy]`, of the call below and of `analogy("path:4", [1], at=3)`."""
+    path = Path(__file__).parent / "stored" / "results-0.1.0.pkl"
+    run, analogy = pickle.loads(path.read_bytes())
+    mine = {"m": lambda field: [[field.at((2, 2))], [field.at((1, 2))]]}
+    options = {"observe": ["one_arm", mine], "radius": [1, 1.5], "sweeps": 100}
+    again = cf.GFF("box:5x5").run(seed=1, **options)
+    for name in "one_arm", "m":
+        assert np.array_equal(run[name].mean, again[name].mean)
+        assert np.array_equal(run.coordinates(name), again.coordinates(name))
+    assert list(run.to_pyerrors()) == list(run) and np.isnan(run.rows()[0]["variance"])
+    assert "radius" in run.picture().svg()
+    assert analogy.rows()[0]["gff_cos"] == pytest.approx(np.exp(-1.5))
+
+
+def test_the_analogy_divides_its_time_among_the_betas():
+    start = time.monotonic()
+    found = cf.analogy("path:4", np.linspace(1, 2, 40), at=3, time=0.4, seed=1)
+    assert len(found.rows()) == 40 and time.monotonic() - start < 8
 
 
 def test_results_go_to_pandas_files_and_pickles(box, tmp_path):

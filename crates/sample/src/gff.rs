@@ -47,7 +47,7 @@ impl Gff {
 
     fn operator(&self) -> Result<Operator> {
         let (graph, laplacian) = (&self.graph, Laplacian::with_mass(&self.graph, self.mass)?);
-        let has_mean = graph.boundary().iter().any(|entry| entry.1 != 0.0);
+        let has_mean = !graph.has_zero_boundary();
         let mean = if has_mean { laplacian.extension(graph) } else { Vec::new() };
         Ok((laplacian, mean))
     }
@@ -57,7 +57,7 @@ impl Gff {
         let (laplacian, mean) = if self.mass > 0.0 {
             let (laplacian, mean) = self.massive.get_or_init(|| self.operator()).as_ref().map_err(Clone::clone)?;
             (laplacian, &mean[..])
-        } else if self.graph.boundary().iter().any(|entry| entry.1 != 0.0) {
+        } else if !self.graph.has_zero_boundary() {
             (self.graph.laplacian()?, self.graph.harmonic_values()?)
         } else {
             (self.graph.laplacian()?, &[][..])

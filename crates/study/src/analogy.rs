@@ -45,14 +45,24 @@ pub struct Analogy {
     pub warnings: Vec<String>,
 }
 
+/// As [`analogy`], at each β in turn and with one seed. The time of `options` is for all of them, in equal parts.
+pub fn analogies(graph: &Graph, betas: &[f64], options: &RunOptions) -> impl Iterator<Item = Result<Analogy>> {
+    let seed = Some(options.seed.unwrap_or_else(fresh_seed));
+    let time = options.time.map(|time| time / betas.len().max(1) as u32);
+    let each = RunOptions { seed, time, ..options.clone() };
+    betas.iter().map(move |&beta| analogy(graph, beta, &each))
+}
+
 /// Runs both models at `beta`, with the limits, the seed and the point of `options`. A component with no boundary has
 /// its first vertex pinned at 0 in both.
 pub fn analogy(graph: &Graph, beta: f64, options: &RunOptions) -> Result<Analogy> {
     let graph = &graph.pinned();
-    ensure!(graph.boundary().iter().all(|entry| entry.1 == 0.0), "the analogy is for a boundary at 0");
-    let (x, seed) =
-        (graph.check(options.at.unwrap_or_else(|| graph.center().into()))?, options.seed.unwrap_or_else(fresh_seed));
-    let (villain, gff, green) = (Villain::new(graph, beta)?, Gff::new(graph, beta)?, graph.green(x, x)?);
+    ensure!(graph.has_zero_boundary(), "the analogy is for a boundary at 0");
+    let x = graph.check(options.at.unwrap_or_else(|| graph.center().into()))?;
+    let seed = options.seed.unwrap_or_else(fresh_seed);
+    let villain = Villain::new(graph, beta)?;
+    let gff = Gff::new(graph, beta)?;
+    let green = graph.green(x, x)?;
     ensure!(green > 0.0, "'{}' is on the boundary, where both fields are 0: give --at a free point", graph.describe(x));
     let observing = |names: &str, update| RunOptions {
         seed: Some(seed),

@@ -1,16 +1,19 @@
 //! An estimate, and the judgement of whether a run can support its error bar.
 
-use cablefield_numerics::gamma::Analysis;
+use crate::layout::Quantity;
+use crate::observables::{bound_on_effect, with_allowance};
+use cablefield_numerics::doubt::{Doubt, LEAST_SAMPLES, MOST_RHAT};
+use cablefield_numerics::gamma::{Analysis, Rows};
 use serde::{Deserialize, Serialize};
 
-/// With fewer independent samples than this, the error of the error is too large to quote one.
-const LEAST_SAMPLES: f64 = 30.0;
+/// R̂ should be below this.
+const GOOD_RHAT: f64 = 1.01;
 
-/// An event must have happened, and failed to, this many times.
-const LEAST_EVENTS: f64 = 10.0;
+/// What is constant by construction may still vary by this much, in single precision.
+const ROUNDING: f64 = 1e-6;
 
-/// R̂ should be below the first. Above the second, the chains describe different laws.
-const RHAT_LIMITS: [f64; 2] = [1.01, 1.1];
+/// A constant that is a sum over the edges is known to this share of itself.
+const ROUNDING_OF_SUMS: f64 = 1e-9;
 
 /// A Monte Carlo mean.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,6 +29,14 @@ pub struct Estimate {
     /// The split R̂ of the chains.
     #[serde(deserialize_with = "null_as_nan")]
     pub rhat: f64,
+    /// The variance of one sweep's measurement, however long the run. That of a derived quantity, like a ratio, is
+    /// linearised about the estimate.
+    #[serde(deserialize_with = "null_as_nan", default = "nan")]
+    pub variance: f64,
+}
+
+fn nan() -> f64 {
+    f64::NAN
 }
 
 /// JSON has no NaN.
@@ -34,54 +45,36 @@ fn null_as_nan<'de, D: serde::Deserializer<'de>>(source: D) -> Result<f64, D::Er
 }
 
 impl Estimate {
-    /// The estimate, and what must be said of it. An event's mean is a probability. Exact draws cannot disagree or drift.
-    pub(crate) fn judge(analysis: &Analysis, is_event: bool, is_exact: bool) -> (Self, Option<String>) {
-        let Analysis { mean, error, tau, rhat, rows } = *analysis;
-        let (samples, rarer) = (analysis.effective_rows(), (mean.min(1.0 - mean) * rows as f64).round());
-        let (supported, warning) = if rows == 0 {
-            (false, Some("nothing was measured".to_string()))
-        } else if !mean.is_finite() || !error.is_finite() {
-            (false, Some("its formula is not defined at the means measured".to_string()))
-        } else if is_event && rarer == 0.0 {
-            let (seen, what) = if mean < 0.5 { ("never", "its probability") } else { ("always", "that of failing") };
-            let bound = (3.0 / rows as f64).min(1.0);
-            (
-                false,
-                Some(format!(
-                    "{seen} seen in {rows} sweeps; if those are independent, {what} is below {bound:.1e} with 95% confidence"
-                )),
-            )
-        } else if rhat > RHAT_LIMITS[1] && rows >= 100 && !is_exact {
-            (
-                false,
-                Some(format!(
-                    "the chains disagree or drift (R-hat = {rhat:.2}), so the mean cannot be trusted: run longer, with --update auto"
-                )),
-            )
-        } else if samples < LEAST_SAMPLES {
-            (
-                false,
-                Some(format!("{rows} sweeps are too few to give an error, since tau is at least {tau:.1}: run longer")),
-            )
-        } else if is_event && rarer < LEAST_EVENTS * 2.0 * tau {
-            (
-                false,
-                Some(format!("the rarer outcome was seen only {rarer} times, too few to give an error: run longer")),
-            )
-        } else if error == 0.0 {
-            (true, Some("it was the same in every sweep".to_string()))
-        } else {
-            (
-                true,
-                (rhat > RHAT_LIMITS[0] && !is_exact)
-                    .then(|| format!("R-hat = {rhat:.3} is above {}: run longer before publishing", RHAT_LIMITS[0])),
-            )
+    /// The estimate of a quantity, and what must be said of it.
+    pub(crate) fn judge(analysis: &Analysis, quantity: &Quantity, kind: Rows) -> (Self, Option<String>) {
+        let doubt = analysis.doubt.filter(|&doubt| doubt != Doubt::HeavyTail || quantity.has_open_tail);
+        let analysis = &Analysis { doubt, ..*analysis };
+        let Analysis { mean, tau, rhat, rows, variance, .. } = *analysis;
+        if quantity.is_fixed && variance.sqrt() <= ROUNDING * mean.abs().max(1.0) {
+            return (Self { mean, error: Some(0.0), tau: 0.5, rhat: 1.0, variance: 0.0 }, None);
+        }
+        if let Some(error) = error_from_bounds(analysis, quantity) {
+            return (Self { mean, error: Some(error), tau, rhat, variance }, None);
+        }
+        let (error, warning) = match analysis.safe_error() {
+            Err(doubt) => (None, Some(explain(doubt, analysis, quantity))),
+            Ok(safe) => {
+                let error = with_allowance(analysis.error, &quantity.unseen, mean, rows as f64, tau).max(safe);
+                let warning = if kind == Rows::Correlated && rhat > GOOD_RHAT {
+                    Some(format!("R-hat = {rhat:.3} is above {GOOD_RHAT}: run longer before publishing"))
+                } else if error > 2.0 * safe {
+                    Some("most of its error allows for an event too rare to have been seen, like a winding".to_string())
+                } else {
+                    None
+                };
+                (Some(error), warning)
+            }
         };
-        (Self { mean, error: supported.then_some(error), tau, rhat }, warning)
+        (Self { mean, error, tau, rhat, variance }, warning)
     }
 
     pub(crate) fn chains_disagree(&self) -> bool {
-        self.rhat > RHAT_LIMITS[1] && self.error.is_none()
+        self.rhat > MOST_RHAT && self.error.is_none()
     }
 
     /// How many errors it is from an exact value. It is infinite if it has no error.
@@ -94,17 +87,46 @@ impl Estimate {
     }
 }
 
+/// The error of a quantity that only known events can change, where bounds show that all are too rare to be seen. It
+/// rests on those bounds, and not on the series.
+fn error_from_bounds(analysis: &Analysis, quantity: &Quantity) -> Option<f64> {
+    let is_quiet = matches!(analysis.doubt, None | Some(Doubt::Constant | Doubt::RareEvents { .. }));
+    if !quantity.is_fixed_but_for_unseen || !is_quiet || analysis.effective_rows() < LEAST_SAMPLES {
+        return None;
+    }
+    let bound = bound_on_effect(&quantity.unseen, analysis.mean, analysis.rows as f64)?;
+    Some(analysis.error.hypot(bound).max(ROUNDING_OF_SUMS * analysis.mean.abs()))
+}
+
+/// Why a quantity has no error. An event that never happened gets a bound in its place.
+fn explain(doubt: Doubt, &Analysis { mean, rows, tau, .. }: &Analysis, quantity: &Quantity) -> String {
+    match doubt {
+        Doubt::Constant if quantity.is_event => {
+            let (seen, what) = if mean < 0.5 { ("never", "its probability") } else { ("always", "that of failing") };
+            let bound = (3.0 / rows as f64).min(1.0);
+            format!(
+                "{seen} seen in {rows} sweeps; if those are independent, {what} is below {bound:.1e} with 95% confidence"
+            )
+        }
+        Doubt::Constant if (rows as f64) < LEAST_SAMPLES => Doubt::TooShort { rows, tau }.to_string(),
+        _ => doubt.to_string(),
+    }
+}
+
 impl std::fmt::Display for Estimate {
     /// The mean with its error, both to the error's second digit; with none, to five digits.
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.pad(&match self.error {
+        let text = match self.error {
             Some(0.0) => format!("{} ± 0", self.mean),
-            Some(error) => format!(
-                "{:.digits$} ± {error:.digits$}",
-                self.mean,
-                digits = (1.0 - error.log10().floor()).max(0.0) as usize
-            ),
-            None => format!("{} ± ?", format!("{:.4e}", self.mean).parse().unwrap_or(self.mean)),
-        })
+            Some(error) => {
+                let digits = (1.0 - error.log10().floor()).max(0.0) as usize;
+                format!("{:.digits$} ± {error:.digits$}", self.mean)
+            }
+            None => {
+                let rounded: f64 = format!("{:.4e}", self.mean).parse().unwrap_or(self.mean);
+                format!("{rounded} ± ?")
+            }
+        };
+        out.pad(&text)
     }
 }

@@ -19,6 +19,11 @@ pub(crate) enum Formula {
 }
 
 impl Formula {
+    /// The numbers in a row.
+    pub fn width(self) -> usize {
+        if self == Self::Mean { 1 } else { 2 }
+    }
+
     pub fn at(self, means: &[f64]) -> f64 {
         match self {
             Self::Mean => means[0],

@@ -1,11 +1,13 @@
 //! Driving some chains of one model until a limit is reached. Plain, stored and sharded runs all come through here.
 
 use crate::RunOptions;
+use crate::layout::Layout;
+use crate::map::Batches;
 use crate::observables::Plan;
 use crate::record::Record;
 use crate::session::Session;
 use crate::store::Shelf;
-use crate::summary::{Layout, Limits, Quantity, common_sweeps, next_look};
+use crate::summary::{Limits, common_sweeps, next_look};
 use crate::walker::{Curfew, Walker};
 use cablefield_numerics::series::Series;
 use cablefield_numerics::unwind::catch;
@@ -29,15 +31,9 @@ impl<'a> Job<'a> {
         options.check()?;
         let plan = Plan::new(model, options)?;
         ensure!(
-            options.rel_error.is_none() || !plan.observables.is_empty(),
+            options.rel_error.is_none() || !plan.contents.quantities.is_empty(),
             "a relative error needs an observable to be the error of"
         );
-        let quantities = plan.observables.iter().map(|observable| Quantity {
-            name: observable.name.clone(),
-            width: observable.width,
-            is_event: observable.is_event,
-            formula: observable.derive,
-        });
         let layout = Layout {
             model: model.name().to_string(),
             weight: model.weight(),
@@ -45,8 +41,7 @@ impl<'a> Job<'a> {
             seed,
             update: options.update.name().to_string(),
             vertices: model.graph().vertex_count(),
-            observables: quantities.collect(),
-            maps: plan.maps.iter().map(|map| map.0.clone()).collect(),
+            contents: plan.contents.clone(),
         };
         let limits =
             Limits { chains: options.chain_count(), sweeps: options.most_sweeps(), rel_error: options.rel_error };
@@ -64,8 +59,9 @@ impl<'a> Job<'a> {
         let one_round = self.options.rel_error.is_none() && self.options.time.is_none();
         let alive = if one_round { chains.min(threads::count(usize::MAX)) } else { chains };
         let (vertices, rows) = (self.layout.vertices as f64, self.limits.sweeps.unwrap_or(u64::MAX));
-        let width: usize = self.layout.observables.iter().map(|observable| observable.width).sum();
-        let kept = 32.0 * vertices * self.layout.maps.len() as f64 + Series::bytes(rows) * width as f64;
+        let width: usize = self.layout.contents.quantities.iter().map(|quantity| quantity.width).sum();
+        let kept = Batches::BYTES_A_VERTEX * vertices * self.layout.contents.maps.len() as f64
+            + Series::bytes(rows) * width as f64;
         alive as f64 * self.plan.bytes_a_vertex * vertices + chains as f64 * kept
     }
 

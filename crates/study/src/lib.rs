@@ -1,10 +1,12 @@
 //! Many fields: observables, runs with errors that can be trusted, the analogy with the free field, and validation.
 
 mod analogy;
+mod array;
 mod estimate;
 mod fields;
 mod formula;
 mod job;
+mod layout;
 mod map;
 mod observables;
 mod options;
@@ -12,19 +14,21 @@ mod record;
 mod run;
 mod scan;
 mod session;
+pub mod statistics;
 mod store;
 mod summary;
 mod task;
 pub mod validate;
 mod walker;
 
-pub use analogy::{Analogy, analogy};
+pub use analogy::{Analogy, analogies, analogy};
+pub use array::{Array, Over};
 pub use cablefield_sample::{MODELS, ModelSpec, remarks};
 pub use estimate::Estimate;
 pub use fields::Fields;
 pub use map::Map;
-pub use observables::OBSERVABLES;
-pub use options::{Custom, Progress, RunOptions};
+pub use observables::{OBSERVABLES, boundary_in_words};
+pub use options::{Custom, CustomArray, Progress, RunOptions};
 pub use run::{Bins, Run, Study};
 pub use scan::{Scan, ScanOptions, Shard, Unit};
 pub use store::report;

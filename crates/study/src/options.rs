@@ -10,6 +10,39 @@ use std::time::Duration;
 /// An observable of the user's own: a function of the field.
 pub type Custom = Arc<dyn Fn(&Field) -> Result<f64> + Send + Sync>;
 
+/// An observable of the user's own with several numbers, which come from one call.
+///
+/// ```
+/// # mod cablefield { pub use {cablefield_graph::*, cablefield_sample::*, cablefield_study::*}; }
+/// use cablefield::{CustomArray, Gff, Graph, RunOptions, Study};
+///
+/// let moments = CustomArray::new("moments", &[2], |field| field.at(4).map(|value| vec![value, value * value]));
+/// let options = RunOptions { custom_arrays: vec![moments], seed: Some(1), ..Default::default() };
+/// let run = Gff::new(&Graph::named("box:3x3")?, 1.0)?.run(&options)?;
+/// assert!(run["moments[1]"].z_score(0.25).abs() < 4.0);
+/// # Ok::<(), cablefield_numerics::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct CustomArray {
+    pub(crate) name: String,
+    pub(crate) shape: Vec<usize>,
+    pub(crate) function: Arc<ArrayFunction>,
+}
+
+type ArrayFunction = dyn Fn(&Field) -> Result<Vec<f64>> + Send + Sync;
+
+impl CustomArray {
+    /// The observable whose numbers `function` gives, with the last index of `shape` running fastest. Their keys are
+    /// like `name[2,0]`; with an empty shape there is one number, whose key is the name.
+    pub fn new(
+        name: &str,
+        shape: &[usize],
+        function: impl Fn(&Field) -> Result<Vec<f64>> + Send + Sync + 'static,
+    ) -> Self {
+        Self { name: name.to_string(), shape: shape.to_vec(), function: Arc::new(function) }
+    }
+}
+
 /// Is told of each batch of sweeps that a chain has measured.
 pub type Progress = Arc<dyn Fn(u64) + Send + Sync>;
 
@@ -34,6 +67,8 @@ pub struct RunOptions {
     pub observe: Option<Vec<String>>,
     /// Further observables, with their names.
     pub custom: Vec<(String, Custom)>,
+    /// Further observables that have several numbers each.
+    pub custom_arrays: Vec<CustomArray>,
     /// The point x of an observable; the graph's centre unless given.
     pub at: Option<Point>,
     /// The point that correlations and connections are relative to, in place of the boundary; or one side of a crossing.
@@ -66,7 +101,7 @@ impl RunOptions {
             "the number of chains must be from 1 to 10,000, not {}",
             self.chain_count()
         );
-        for &error in self.rel_error.iter() {
+        if let Some(error) = self.rel_error {
             ensure!(
                 error > 0.0 && error < 1.0,
                 "the relative error must be between 0 and 1, like 0.01 for 1%, not {error}"
@@ -78,21 +113,28 @@ impl RunOptions {
         Ok(())
     }
 
+    /// Whether there are observables of the user's own.
+    pub(crate) fn has_custom(&self) -> bool {
+        !self.custom.is_empty() || !self.custom_arrays.is_empty()
+    }
+
     /// The number of chains.
-    #[doc(hidden)]
     pub fn chain_count(&self) -> usize {
         self.chains.unwrap_or(2)
     }
 
     /// The most sweeps that each chain will measure, if there is a limit on that.
-    #[doc(hidden)]
     pub fn most_sweeps(&self) -> Option<u64> {
-        self.sweeps.or(self.time.is_none().then_some(if self.rel_error.is_some() { 10_000_000 } else { 10_000 }))
+        match (self.sweeps, self.time, self.rel_error) {
+            (Some(sweeps), ..) => Some(sweeps),
+            (None, Some(_), _) => None,
+            (None, None, Some(_)) => Some(10_000_000),
+            (None, None, None) => Some(10_000),
+        }
     }
 
     /// How many sweeps each chain will measure, unless another limit may come first.
-    #[doc(hidden)]
     pub fn known_sweeps(&self) -> Option<u64> {
-        self.most_sweeps().filter(|_| self.rel_error.is_none() && self.time.is_none())
+        if self.rel_error.is_some() || self.time.is_some() { None } else { self.most_sweeps() }
     }
 }

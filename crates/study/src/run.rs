@@ -2,11 +2,13 @@
 
 use crate::job::Job;
 use crate::session::Session;
-use crate::{Estimate, Map, RunOptions};
+use crate::{Array, Estimate, Map, RunOptions};
+use cablefield_numerics::gamma::Linearised;
 use cablefield_numerics::{Result, fresh_seed, memory};
 use cablefield_sample::Model;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
+use std::fmt;
 
 /// The result of a run. Indexing it by an observable's name gives its [`Estimate`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,8 +32,14 @@ pub struct Run {
     pub sweeps: u64,
     /// What must be known before using the numbers.
     pub warnings: Vec<String>,
-    /// The estimates, by name. A radius or a distance is part of the name, as in `one_arm(8)`.
+    /// What the numbers mean on this graph: the angle that others are measured from, or how distances are taken.
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    pub conventions: Vec<String>,
+    /// The estimates, by key. That is an observable's name, or for one of several numbers like `one_arm(8)`.
     pub observables: IndexMap<String, Estimate>,
+    /// The observables that have several numbers, by name.
+    #[serde(skip_serializing_if = "IndexMap::is_empty", default)]
+    pub arrays: IndexMap<String, Array>,
     /// The maps, by name.
     #[serde(skip_serializing_if = "IndexMap::is_empty", default)]
     pub maps: IndexMap<String, Map>,
@@ -45,8 +53,65 @@ pub struct Run {
 pub struct Bins {
     /// The sweeps in a bin: 1 up to 16,384 sweeps, and then as many as keep the bins within that number.
     pub size: u64,
-    /// For each chain, the mean over each whole bin.
+    /// For each chain, the mean over each whole bin. For the variance of single sweeps, see [`Estimate::variance`].
     pub chains: Vec<Vec<f64>>,
+    /// The part of the estimate's error that these bins do not show, to be added in quadrature to theirs.
+    pub allowance: f64,
+}
+
+impl Bins {
+    pub(crate) fn new(Linearised { analysis, bin_size, mut bins }: Linearised, estimate: &Estimate) -> Self {
+        bins.iter_mut().flatten().for_each(|bin| *bin += analysis.mean);
+        let excess = estimate.error.map_or(0.0, |error| error.powi(2) - analysis.error.powi(2));
+        Self { size: bin_size, chains: bins, allowance: excess.max(0.0).sqrt() }
+    }
+}
+
+impl Run {
+    /// The estimates of an observable that has several numbers, each with its radius, distance, state, axis or place.
+    ///
+    /// ```
+    /// # mod cablefield { pub use {cablefield_graph::*, cablefield_sample::*, cablefield_study::*}; }
+    /// use cablefield::{Gff, Graph, RunOptions, Study};
+    ///
+    /// let options = RunOptions { radius: vec![1.0, 3.0], sweeps: Some(500), seed: Some(1), ..Default::default() };
+    /// let run = Gff::new(&Graph::named("box:9x9")?, 1.0)?.run(&options)?;
+    /// assert_eq!(run.array("one_arm").unwrap()[1], (3.0, run["one_arm(3)"]));
+    /// println!("{run}");
+    /// # Ok::<(), cablefield_numerics::Error>(())
+    /// ```
+    pub fn array(&self, name: &str) -> Option<Vec<(f64, Estimate)>> {
+        let Array { coordinates, keys, .. } = self.arrays.get(name)?;
+        coordinates.iter().zip(keys).map(|(&coordinate, key)| Some((coordinate, *self.observables.get(key)?))).collect()
+    }
+
+    /// All that the run displays but its first line: the sweeps, a row for each estimate, the conventions and warnings.
+    pub fn findings(&self) -> String {
+        let Self { chains, sweeps, warmup, update, .. } = self;
+        let mut lines = vec![match update.as_str() {
+            "exact" => format!("{chains} x {sweeps} independent fields"),
+            _ => format!("{chains} x {sweeps} sweeps of update {update}, after up to {warmup} of warm-up"),
+        }];
+        let cells = |(key, estimate): (&String, &Estimate)| {
+            let Estimate { tau, rhat, .. } = estimate;
+            [key.clone(), estimate.to_string(), format!("tau {tau:.2}"), format!("R-hat {rhat:.3}")]
+        };
+        let rows: Vec<_> = self.observables.iter().map(cells).collect();
+        let [keys, values, taus] =
+            [0, 1, 2].map(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+        for [key, value, tau, rhat] in rows {
+            lines.push(format!("  {key:keys$}  {value:values$}  {tau:taus$}  {rhat}"));
+        }
+        lines.extend(self.conventions.iter().map(|convention| format!("note: {convention}")));
+        lines.extend(self.warnings.iter().map(|warning| format!("warning: {warning}")));
+        lines.join("\n")
+    }
+}
+
+impl fmt::Display for Run {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} at beta = {}, seed {}\n{}", self.model, self.beta, self.seed, self.findings())
+    }
 }
 
 impl std::ops::Index<&str> for Run {
@@ -71,12 +136,14 @@ impl<M: Model> Study for M {
 
 impl Study for dyn Model + '_ {
     fn run(&self, options: &RunOptions) -> Result<Run> {
-        let (session, chains) = (Session::new(options), Vec::from_iter(0..options.chain_count()));
+        let session = Session::new(options);
+        let chains = Vec::from_iter(0..options.chain_count());
         let job = Job::new(self, options, options.seed.unwrap_or_else(fresh_seed))?;
         memory::require(job.bytes(chains.len()), format_args!("a run of {} chains on this graph", chains.len()))?;
         Job::build_shared_parts(self, options)?;
         let records = job.run(&chains, &session, session.deadline, None)?;
         options.stop.check()?;
-        Ok(job.layout.summarise(&job.limits, &chains, records, options.keep_series).0)
+        let (run, _) = job.layout.summarise(&job.limits, &chains, records, options.keep_series);
+        Ok(run)
     }
 }

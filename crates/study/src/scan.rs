@@ -101,6 +101,13 @@ impl Scan {
         ensure!(options.shard.is_none() || given.is_some(), "a shard needs --seed, so that all shards have the same");
         let shard = options.shard.unwrap_or(Shard { index: 0, count: 1 }).checked()?;
         let (store, mut owners) = (options.store.as_deref().map(Store), (0..shard.count).cycle());
+        if let Some(store) = store {
+            for (beta, task) in store.betas_of(&tasks)?.into_iter().zip(&mut tasks) {
+                if beta != task.model.beta() {
+                    *task = task.at(beta)?;
+                }
+            }
+        }
         let stored = store.map_or(Ok(None), Store::seed)?;
         let seed = given.or(stored).unwrap_or_else(fresh_seed);
 

@@ -1,10 +1,10 @@
 //! From the records of some chains to a [`Run`], and to the verdict on whether they have done what was asked.
 
-use crate::formula::Formula;
-use crate::map::Batches;
+use crate::layout::Layout;
+use crate::map::Merger;
 use crate::record::{Doubt, Record};
-use crate::{Bins, Estimate, Run};
-use cablefield_numerics::gamma::{self, Analysis};
+use crate::{Bins, Estimate, Map, Run};
+use cablefield_numerics::gamma::{self, Linearised, Rows};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
@@ -15,28 +15,6 @@ const FIRST_LOOK: u64 = 200;
 
 /// A list of missing chains names this many.
 const MOST_NAMED: usize = 8;
-
-/// What is needed to read the records of a run.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Layout {
-    pub model: String,
-    pub weight: String,
-    pub beta: f64,
-    pub seed: u64,
-    pub update: String,
-    pub vertices: usize,
-    pub observables: Vec<Quantity>,
-    pub maps: Vec<String>,
-}
-
-/// An observable, less the way to measure it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Quantity {
-    pub name: String,
-    pub width: usize,
-    pub is_event: bool,
-    pub formula: Formula,
-}
 
 /// How much was asked for. Unlike all other options, these may change from one invocation to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,13 +38,15 @@ fn are_exact(records: &[&Record]) -> bool {
     records.iter().any(|record| record.is_exact)
 }
 
+fn kind_of_rows(records: &[&Record]) -> Rows {
+    if are_exact(records) { Rows::Independent } else { Rows::Correlated }
+}
+
 impl Layout {
-    fn analyse(&self, records: &[&Record], index: usize) -> (Analysis, Bins) {
+    fn linearise(&self, records: &[&Record], index: usize) -> Linearised {
         let series: Vec<_> = records.iter().map(|record| &record.series[index]).collect();
-        let (analysis, size, mut chains) =
-            gamma::analyse_with_bins(&series, &|means| self.observables[index].formula.at(means));
-        chains.iter_mut().flatten().for_each(|bin| *bin += analysis.mean);
-        (analysis, Bins { size, chains })
+        let formula = self.contents.quantities[index].formula;
+        gamma::linearise(&series, &|means| formula.at(means), kind_of_rows(records))
     }
 
     /// How many times longer the chains must be for the first observable to have the `wanted` relative error.
@@ -74,14 +54,12 @@ impl Layout {
         if Doubt::about(records).is_some_and(Doubt::may_pass) {
             return f64::INFINITY;
         }
-        let analysis = self.analyse(records, 0).0;
-        let error = Estimate::judge(&analysis, self.observables[0].is_event, are_exact(records))
-            .0
-            .error
-            .unwrap_or(f64::INFINITY);
-        (error / (wanted * analysis.mean.abs()).max(f64::MIN_POSITIVE))
-            .powi(2)
-            .max(FIRST_LOOK as f64 / analysis.effective_rows())
+        let analysis = self.linearise(records, 0).analysis;
+        let (estimate, _) = Estimate::judge(&analysis, &self.contents.quantities[0], kind_of_rows(records));
+        let Some(error) = estimate.error else { return f64::INFINITY };
+        let excess = error / (wanted * estimate.mean.abs()).max(f64::MIN_POSITIVE);
+        let samples = analysis.rows as f64 / (2.0 * estimate.tau);
+        excess.powi(2).max(FIRST_LOOK as f64 / samples)
     }
 
     /// The run of these records, which may come in any order and repeat, and what it lacks for the chains of `share`
@@ -106,7 +84,10 @@ impl Layout {
 
         let is_absent = |chain: &usize| records.binary_search_by_key(chain, |record| record.chain).is_err();
         let absent: Vec<usize> = share.iter().copied().filter(is_absent).collect();
-        let mut lacks = Vec::from_iter((!absent.is_empty()).then(|| name_absent(&absent, limits.chains)));
+        let mut lacks = Vec::new();
+        if !absent.is_empty() {
+            lacks.push(name_absent(&absent, limits.chains));
+        }
         if records.iter().any(|record| record.sweeps == 0) {
             lacks.push("a chain has not got past its warm-up".to_string());
         } else if !(records.is_empty() || at_cap || is_precise) {
@@ -115,7 +96,9 @@ impl Layout {
         }
 
         let mut warnings = lacks.clone();
-        warnings.extend(imprecision.filter(|_| at_cap));
+        if at_cap {
+            warnings.extend(imprecision);
+        }
         if share.len() < limits.chains {
             warnings.push(format!(
                 "this shard has {} of the {} chains: `report` merges them",
@@ -123,30 +106,35 @@ impl Layout {
                 limits.chains
             ));
         }
-        (self.run(&records, warnings, keep_series), (!lacks.is_empty()).then(|| lacks.join(", and ")))
+        let missing = (!lacks.is_empty()).then(|| lacks.join(", and "));
+        (self.run(&records, warnings, keep_series), missing)
     }
 
     fn run(&self, records: &[&Record], mut warnings: Vec<String>, keep_series: bool) -> Run {
         let unsettled = Doubt::about(records);
         warnings.extend(unsettled.map(|doubt| doubt.warning(&self.update)));
-        let (mut observables, mut series) = (IndexMap::new(), IndexMap::new());
-        for (index, observable) in self.observables.iter().enumerate() {
-            let (analysis, bins) = self.analyse(records, index);
-            let (estimate, warning) = Estimate::judge(&analysis, observable.is_event, are_exact(records));
-            series.extend(keep_series.then(|| (observable.name.clone(), bins)));
+        let mut observables = IndexMap::new();
+        let mut series = IndexMap::new();
+        for (index, observable) in self.contents.quantities.iter().enumerate() {
+            let linearised = self.linearise(records, index);
+            let (estimate, warning) = Estimate::judge(&linearised.analysis, observable, kind_of_rows(records));
+            if keep_series {
+                series.insert(observable.name.clone(), Bins::new(linearised, &estimate));
+            }
             warnings.extend(warning.map(|warning| format!("{}: {warning}", observable.name)));
             let error = estimate.error.filter(|_| unsettled.is_none());
             observables.insert(observable.name.clone(), Estimate { error, ..estimate });
         }
         let mut maps = IndexMap::new();
-        for (index, name) in self.maps.iter().enumerate() {
+        for (index, name) in self.contents.maps.iter().enumerate() {
             let chains: Vec<_> = records.iter().filter_map(|record| record.maps.get(index)).collect();
-            let mut map = Batches::merge(&chains, self.vertices);
+            let unseen = self.contents.first_of(name).map_or(&[][..], |quantity| &quantity.unseen);
+            let mut map = Merger::new(&chains, unseen).map(self.vertices);
             if unsettled.is_some() || (!are_exact(records) && observables.values().any(Estimate::chains_disagree)) {
                 map.error = None;
                 warnings.push(format!("the map of {name} has no errors, since the chains disagree or drift"));
-            } else if map.error.is_none() {
-                warnings.push(format!("the map of {name} has too few batches to give errors: run longer"));
+            } else {
+                warnings.extend(explain_map(name, &map));
             }
             maps.insert(name.clone(), map);
         }
@@ -165,11 +153,24 @@ impl Layout {
                 .unwrap_or(0),
             sweeps: common_sweeps(records),
             warnings,
+            conventions: self.contents.conventions.clone(),
             observables,
+            arrays: self.contents.arrays(),
             maps,
             series,
         }
     }
+}
+
+/// Why a map lacks errors, if it does.
+fn explain_map(name: &str, map: &Map) -> Option<String> {
+    let Some(errors) = &map.error else {
+        return Some(format!("the map of {name} has too few batches to give errors: run longer"));
+    };
+    let withheld = errors.iter().filter(|error| error.is_nan()).count();
+    (withheld > 0).then(|| {
+        format!("the map of {name} has no error at {withheld} vertices, where it changed too seldom: run longer")
+    })
 }
 
 fn name_absent(absent: &[usize], chains: usize) -> String {

@@ -49,6 +49,12 @@ impl Task {
         Ok(Self { graph: name.to_string(), about: json!({"graph": name}), spec: spec.clone(), model, options })
     }
 
+    /// The same task at another β.
+    pub(crate) fn at(&self, beta: f64) -> Result<Self> {
+        let task = Self::new(&self.graph, self.model.graph(), &self.spec.at(beta), self.options.clone())?;
+        Ok(Self { about: self.about.clone(), ..task })
+    }
+
     /// Its model.
     pub fn model(&self) -> &dyn Model {
         self.model.as_ref()
@@ -60,6 +66,16 @@ impl Task {
     ///
     /// Running a unit twice, even at once, does no harm. One that is stopped returns what it has.
     pub fn run_chains(&self, chains: &[usize], store: Option<&Path>) -> Result<Vec<Vec<u8>>> {
+        let Some(folder) = store else { return self.run_at_own_beta(chains, None) };
+        let beta = Store(folder).betas_of(std::slice::from_ref(self))?[0];
+        if beta == self.model.beta() {
+            self.run_at_own_beta(chains, store)
+        } else {
+            self.at(beta)?.run_at_own_beta(chains, store)
+        }
+    }
+
+    fn run_at_own_beta(&self, chains: &[usize], store: Option<&Path>) -> Result<Vec<Vec<u8>>> {
         let session = Session::new(&self.options);
         let mut job = self.job()?;
         let count = job.limits.chains;

@@ -42,7 +42,7 @@ impl<'a> Walker<'a> {
     /// The chain of this number, as far as the store has it.
     pub fn new(job: &'a Job<'a>, number: usize, shelf: Option<&'a Shelf<'a>>) -> Result<Self> {
         let fresh = || {
-            let series = job.layout.observables.iter().map(|observable| Series::new(observable.width)).collect();
+            let series = job.layout.contents.quantities.iter().map(|quantity| Series::new(quantity.width)).collect();
             (Record { chain: number, series, ..Record::default() }, Vec::new())
         };
         let (record, saved) = shelf.map_or(Ok(None), |shelf| shelf.load(number))?.unwrap_or_else(fresh);
@@ -78,7 +78,7 @@ impl<'a> Walker<'a> {
         let mut reported = self.record.sweeps;
         let mut party = self.party.take().map_or_else(|| self.wake(), Ok)?;
         // Reading the clock would be a few percent of the smallest sweeps.
-        let between_glances = if options.custom.is_empty() { (1024 / layout.vertices).clamp(1, 64) } else { 1 };
+        let between_glances = if options.has_custom() { 1 } else { (1024 / layout.vertices).clamp(1, 64) };
         loop {
             for _ in 0..between_glances {
                 if self.record.sweeps == sweeps || session.is_stopped() {
@@ -112,7 +112,7 @@ impl<'a> Walker<'a> {
         if record.sweeps == 0 {
             // An automatic warm-up lasts at least 60 τ.
             let batch = if record.is_exact { 1 } else { (record.warming.steps / 2).max(64) };
-            record.maps = plan.maps.iter().map(|_| Batches::new(layout.vertices, batch)).collect();
+            record.maps = layout.contents.maps.iter().map(|_| Batches::new(layout.vertices, batch)).collect();
         }
         let key = self.key.named("sweep").with(record.sweeps);
         let estimate = if plan.uses_clusters {
@@ -122,12 +122,7 @@ impl<'a> Walker<'a> {
             None
         };
         let snapshot = Snapshot::new(*model, chain, &plan.probe, key.named("observer"), estimate);
-        for (observable, series) in plan.observables.iter().zip(&mut record.series) {
-            series.push(&(observable.measure)(&snapshot)?[..observable.width]);
-        }
-        for (&(_, local), batches) in plan.maps.iter().zip(&mut record.maps) {
-            batches.push(snapshot.everywhere(local)?);
-        }
+        plan.measure(&snapshot, &mut record.series, &mut record.maps)?;
         drop(snapshot);
         record.sweeps += 1;
         record.warming.follow(party, self.key);

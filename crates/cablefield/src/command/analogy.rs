@@ -5,7 +5,7 @@ use super::effort::{Effort, advancing};
 use super::input::{self, GRAPH_HELP, Reading};
 use super::printer::{Printer, short};
 use super::values::{self, List};
-use crate::{Analogy, Gff, Result, RunOptions, analogy};
+use crate::{Analogy, Gff, Result, RunOptions, analogies};
 use cablefield_output::{Document, analogy_table};
 use clap::Args;
 use serde_json::json;
@@ -28,22 +28,25 @@ pub(super) struct Options {
 
 pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> Result<()> {
     common.picture.check_results(None)?;
-    let (graph, seed) = (options.reading.open(&options.graph, &[common.out.as_ref()])?, common.seed());
+    let graph = options.reading.open(&options.graph, &[common.out.as_ref()])?;
+    let seed = common.seed();
     let at = Some(input::point(&graph, "--at", options.at.as_deref().unwrap_or("center"))?);
-    let betas = options.beta.clone().map_or_else(
-        || [0.5, 0.75, 1.0, 2.0, 4.0, 8.0].map(|beta| beta * graph.lengths().median).into(),
-        |list| list.0,
-    );
+    let betas = match &options.beta {
+        Some(list) => list.0.clone(),
+        None => [0.5, 0.75, 1.0, 2.0, 4.0, 8.0].map(|beta| beta * graph.lengths().median).into(),
+    };
     let models = betas.iter().map(|&beta| Gff::new(&graph, beta)).collect::<Result<Vec<_>>>()?;
     let notes = [graph.notes(), &cablefield_study::remarks(&models[0], &graph)].concat();
-    let (about, mut rows) = (json!({"graph": options.graph, "notes": notes}), Vec::new());
-    for &beta in &betas {
-        let (effort, progress) = (options.effort.options(Some(seed)), advancing(&options.effort.bar(2.0)));
-        let time = effort.time.map(|time| time / betas.len() as u32);
-        let row = analogy(&graph, beta, &RunOptions { at, time, progress, ..effort })?;
-        printer.record(json!(row), &about);
+    let about = json!({"graph": options.graph, "notes": notes});
+    let bar = options.effort.bar(2.0 * betas.len() as f64);
+    let effort = RunOptions { at, progress: advancing(&bar), ..options.effort.options(Some(seed)) };
+    let mut rows = Vec::new();
+    for row in analogies(&graph, &betas, &effort) {
+        let row = row?;
+        bar.suspend(|| printer.record(json!(row), &about));
         rows.push(row);
     }
+    bar.finish_and_clear();
 
     printer.say(format_args!(
         "villain beside gff on {}, at x = {} where G(x,x) = {}, seed {seed}",

@@ -1,6 +1,6 @@
 //! The one field that `sample` and `explore` are about: drawn or loaded, and perhaps saved.
 
-use super::about::{about, introduce};
+use super::about::About;
 use super::effort::UPDATE_HELP;
 use super::input::{GRAPH_HELP, Reading, check_apart};
 use super::model::ModelOptions;
@@ -106,10 +106,11 @@ impl Source {
 
     /// Tells a reader of the field, and returns the same for a line of JSON.
     pub fn introduce(&self, printer: &Printer) -> Value {
-        let mut about = about(&*self.model, &self.graph, self.notes["graph"].as_str().unwrap_or("a saved graph"));
-        about["seed"] = self.seed.into();
-        introduce(&about, printer);
-        about
+        let about = About::new(&*self.model, &self.graph, self.notes["graph"].as_str().unwrap_or("a saved graph"));
+        about.introduce(self.seed, printer);
+        let mut record = serde_json::json!(about);
+        record["seed"] = self.seed.into();
+        record
     }
 
     pub fn field(&self) -> Result<Field> {

@@ -67,7 +67,7 @@ enum Task {
     Explore(explore::Options),
     /// Estimate observables, with errors
     Run(run::Options),
-    /// Merge stored runs into a table or a plot, and say what is missing
+    /// Merge stored runs into a table or a plot, and say what is missing; the exit status is 3 if anything is
     Report(report::Options),
     /// Put the Villain model beside the free field, over several betas
     Analogy(analogy::Options),
@@ -76,7 +76,7 @@ enum Task {
 }
 
 /// Runs the command with these arguments, of which the first is its name, and returns its exit status: 0 for success,
-/// 1 for a failed validation, 2 for bad input and 3 for an unfinished run.
+/// 1 for a failed validation, 2 for bad input and 3 for an unfinished run or report.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     // Levels and values are often negative, and may start a list like -1,2.
     let signed = |argument: clap::Arg| {
@@ -87,7 +87,10 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let (mut arguments, matches) =
         match parsed.and_then(|matches| Ok((Arguments::from_arg_matches(&matches)?, matches))) {
             Ok(parsed) => parsed,
-            Err(error) => return (error.print(), error.exit_code() as u8).1,
+            Err(error) => {
+                _ = error.print();
+                return error.exit_code() as u8;
+            }
         };
     cablefield_numerics::memory::set_last_resort(ending::exit_for_want_of_memory);
     let outcome = catch(|| match arguments.common.threads {
@@ -113,7 +116,7 @@ fn perform(Arguments { task, common }: &mut Arguments, matches: &ArgMatches) -> 
             explore::perform(options, matches.subcommand().map_or(matches, |own| own.1), common, printer)?
         }
         Task::Run(options) => return run::perform(options, common, printer),
-        Task::Report(options) => report::perform(options, common, printer)?,
+        Task::Report(options) => return report::perform(options, common, printer),
         Task::Analogy(options) => analogy::perform(options, common, printer)?,
         Task::Validate => return validate::perform(common, printer),
     }

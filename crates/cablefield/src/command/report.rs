@@ -1,10 +1,12 @@
 //! `cablefield report`, and the results of runs as `run` shows and writes them too.
 
+use super::about::About;
 use super::printer::{Printer, merged};
-use super::{Common, about};
+use super::{Common, UNFINISHED};
 use crate::{Graph, Outcome, Result, Run};
 use cablefield_output::{Document, map_table, run_table};
 use clap::Args;
+use serde::Serialize;
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
@@ -15,7 +17,7 @@ pub(super) struct Options {
     stores: Vec<PathBuf>,
 }
 
-pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> Result<()> {
+pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> Result<u8> {
     common.picture.check_results(None)?;
     let outcomes = crate::report(&options.stores, false)?;
     outcomes.iter().for_each(|outcome| show(outcome, printer));
@@ -23,32 +25,29 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
     if unfinished > 0 {
         printer.say(format_args!("unfinished: {unfinished} of {} results", outcomes.len()));
     }
-    write(&outcomes, None, common)
+    write(&outcomes, None, common)?;
+    Ok(if unfinished > 0 { UNFINISHED } else { 0 })
 }
 
+/// A run as `--json` prints it. Its maps go to `--out` alone.
+#[derive(Serialize)]
+struct Summary {
+    #[serde(flatten)]
+    run: Run,
+    finished: bool,
+}
+
+/// The summary of an outcome, and all that its task has stored beside it.
 fn record(Outcome { run, about, missing, .. }: &Outcome) -> Value {
-    let mut without_maps = run.clone();
-    without_maps.maps.clear();
-    let own = merged(json!(without_maps), &json!({"finished": missing.is_none()}));
-    merged(own, about)
+    let mut summary = Summary { run: run.clone(), finished: missing.is_none() };
+    summary.run.maps.clear();
+    merged(json!(summary), about)
 }
 
 pub(super) fn show(outcome: &Outcome, printer: &Printer) {
-    let (record, Run { chains, sweeps, warmup, update, observables, warnings, .. }) = (record(outcome), &outcome.run);
-    about::introduce(&record, printer);
-    match update.as_str() {
-        "exact" => printer.say(format_args!("{chains} x {sweeps} independent fields")),
-        _ => {
-            printer.say(format_args!("{chains} x {sweeps} sweeps of update {update}, after up to {warmup} of warm-up"))
-        }
-    }
-    let rows = observables.iter().map(|(name, estimate)| {
-        let (tau, rhat) = (format!("tau {:.2}", estimate.tau), format!("R-hat {:.3}", estimate.rhat));
-        vec![name.clone(), estimate.to_string(), tau, rhat]
-    });
-    printer.table(&rows.collect::<Vec<_>>());
-    warnings.iter().for_each(|warning| printer.say(format_args!("warning: {warning}")));
-    printer.record(record, &Value::Null);
+    About::of(outcome).introduce(outcome.run.seed, printer);
+    printer.say(outcome.run.findings());
+    printer.record(record(outcome), &Value::Null);
 }
 
 /// Writes `--out`, with the maps of the first outcome if their graph is given.

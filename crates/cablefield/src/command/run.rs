@@ -1,5 +1,6 @@
 //! `cablefield run`.
 
+use super::about::About;
 use super::effort::{Effort, advancing};
 use super::ending::{complain, raise_on_signals};
 use super::input::{self, GRAPH_HELP, Reading};
@@ -46,7 +47,7 @@ pub(super) struct Options {
     /// The levels of the two-valued set; -pi/2,pi/2 unless given
     #[arg(long, value_name = "LOW,HIGH", value_parser = values::pair, help_heading = "Observing")]
     band: Option<[f64; 2]>,
-    /// Give the observables of a point against the distance from --from, or from the boundary
+    /// Give the observables of a point against the distance from the boundary, or from --from: on a lattice, along the axes
     #[arg(long, help_heading = "Observing")]
     profile: bool,
     /// Give the observables of a point at every vertex, in --out
@@ -90,7 +91,8 @@ impl Options {
 }
 
 pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> Result<u8> {
-    let (started, count) = (Instant::now(), options.graph.len() * options.beta.0.len());
+    let started = Instant::now();
+    let count = options.graph.len() * options.beta.0.len();
     ensure!(!options.map || count == 1, "--map takes one graph and one beta");
     let open = |name: &String| options.reading.open(name, &[common.out.as_ref()]);
     let graphs = options.graph.iter().map(open).collect::<Result<Vec<_>>>()?;
@@ -101,12 +103,13 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
     let mut effort = options.effort.options(common.seed);
     effort.time = effort.time.map(|time| time.saturating_sub(started.elapsed()));
     (effort.stop, effort.progress) = (signalled.clone().into(), advancing(&bar));
-    let (spec, mut tasks) = (options.model.spec(1.0, common.out.as_ref())?, Vec::new());
+    let spec = options.model.spec(1.0, common.out.as_ref())?;
+    let mut tasks = Vec::new();
     for (name, graph) in options.graph.iter().zip(&graphs) {
         let own = options.observing(graph, effort.clone())?;
         for &beta in &options.beta.0 {
             let mut task = Task::new(name, graph, &spec.at(beta), own.clone())?;
-            task.about = super::about::about(task.model(), graph, name);
+            task.about = serde_json::json!(About::new(task.model(), graph, name));
             tasks.push(task);
         }
     }

@@ -9,11 +9,12 @@ use serde_json::json;
 pub(super) fn perform(common: &Common, printer: &Printer) -> Result<u8> {
     // A fixed seed, so that a failure on another machine is news and not bad luck.
     let seed = common.seed.unwrap_or(1);
-    let (checks, about) = (crate::validate::validate(seed)?, json!({"seed": seed}));
+    let checks = crate::validate::validate(seed)?;
+    let about = json!({"seed": seed});
     let mut rows = vec![["law", "exact", "measured", "z", "p", ""].map(String::from).to_vec()];
     for check in &checks {
-        let (z, verdict) =
-            (check.z.map_or(String::new(), |z| format!("{z:+.2}")), if check.passed { "ok" } else { "FAILED" });
+        let z = check.z.map_or(String::new(), |z| format!("{z:+.2}"));
+        let verdict = if check.passed { "ok" } else { "FAILED" };
         rows.push(vec![
             check.name.clone(),
             format!("{:.5}", check.exact),

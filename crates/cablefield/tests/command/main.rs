@@ -6,6 +6,8 @@ mod fields;
 mod limits;
 mod models;
 #[cfg(unix)]
+mod old_stores;
+#[cfg(unix)]
 mod stores;
 
 use serde_json::Value;

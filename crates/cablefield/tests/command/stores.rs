@@ -84,7 +84,10 @@ fn shards_extensions_and_reports_equal_one_plain_run() {
         for shard in 0..3 {
             lines(folder, &format!("{SCAN} {limit} --seed 5 --shard {shard}/3 --store {store}{}", shard / 2));
         }
-        assert!(lines(folder, &format!("report {store}0")).iter().any(|line| line["finished"] == false));
+        let partial = call(folder, &format!("report {store}0 --json"));
+        assert!(
+            partial.status.code() == Some(3) && String::from_utf8_lossy(&partial.stdout).contains("\"finished\":false")
+        );
         assert_eq!(lines(folder, &format!("report {store}0 {store}1 {store}0")), expected);
     }
     let seed = lines(folder, "run villain --graph torus:8x8 --beta 0.8 --sweeps 300 --store grown")[0]["seed"].clone();
@@ -180,7 +183,8 @@ fn damage_and_a_full_disk_give_a_message_and_lose_nothing() {
     assert!(
         output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains("checkpoints are intact")
     );
-    assert_eq!(lines(folder, "report kept")[0]["observables"], expected[0]["observables"]);
+    let kept = &report(&[folder.join("kept")], false).unwrap()[0];
+    assert_eq!(serde_json::json!(kept.run.observables), expected[0]["observables"]);
 }
 
 /// `stores/README.md` says how these were made.

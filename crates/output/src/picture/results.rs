@@ -4,7 +4,8 @@ use super::colour::{distinct, one_of};
 use super::{Curve, Panel, Picture, Plot, Scene, Style, Subject, View};
 use cablefield_graph::Graph;
 use cablefield_numerics::{Result, ensure, invalid};
-use cablefield_study::{Analogy, Estimate, Run};
+use cablefield_study::{Analogy, Estimate, Over, Run};
+use std::collections::HashMap;
 
 /// A plot has no more panels than this.
 const MOST_PANELS: usize = 60;
@@ -15,13 +16,20 @@ fn point(x: f64, estimate: &Estimate) -> [f64; 3] {
 
 /// The index of `item`, which is added if it is new.
 fn index_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
-    list.iter().position(|known| *known == item).unwrap_or_else(|| (list.len(), list.push(item)).0)
+    if let Some(index) = list.iter().position(|known| *known == item) {
+        return index;
+    }
+    list.push(item);
+    list.len() - 1
 }
 
-/// `one_arm(8)` is `one_arm` at 8.
-fn with_argument(name: &str) -> Option<(&str, f64)> {
-    let (stem, argument) = name.strip_suffix(')')?.rsplit_once('(')?;
-    Some((stem, argument.parse().ok().filter(|argument: &f64| argument.is_finite())?))
+/// For each key that is part of an array with coordinates: the observable, what it runs over, and the coordinate.
+fn places_in_arrays(run: &Run) -> HashMap<&String, (&str, Over, f64)> {
+    let mut places = HashMap::new();
+    for (name, array) in run.arrays.iter().filter(|(_, array)| array.over != Over::Index) {
+        places.extend(array.keys.iter().zip(&array.coordinates).map(|(key, &x)| (key, (name.as_str(), array.over, x))));
+    }
+    places
 }
 
 impl Plot {
@@ -30,7 +38,9 @@ impl Plot {
     pub fn runs(runs: &[(String, Run)]) -> Result<Self> {
         let (mut models, mut graphs, mut betas) = (Vec::new(), Vec::new(), Vec::new());
         for (graph, run) in runs {
-            _ = (index_in(&mut models, &run.model), index_in(&mut graphs, graph), index_in(&mut betas, run.beta));
+            index_in(&mut models, &run.model);
+            index_in(&mut graphs, graph);
+            index_in(&mut betas, run.beta);
         }
         let varies = [models.len() > 1, graphs.len() > 1, betas.len() > 1];
         let describe = |(graph, run): &(String, Run), wanted: [bool; 3]| {
@@ -38,31 +48,28 @@ impl Plot {
             parts.filter(|part| part.1).map(|part| part.0).collect::<Vec<_>>().join(", ")
         };
         let (mut keys, mut names, mut panels) = (Vec::new(), Vec::new(), Vec::<Panel>::new());
-        for (entry, (name, estimate)) in
-            runs.iter().flat_map(|entry| entry.1.observables.iter().map(move |row| (entry, row)))
-        {
-            let (y_name, x_name, x, apart) = match with_argument(name) {
-                Some((stem, x)) => (
-                    stem,
-                    match stem {
-                        "one_arm" => "radius",
-                        "occupation" => "state",
-                        _ => "distance",
-                    },
-                    x,
-                    varies,
-                ),
+        let places: Vec<_> = runs.iter().map(|(_, run)| places_in_arrays(run)).collect();
+        let rows = runs.iter().zip(&places).flat_map(|(entry, places)| {
+            entry.1.observables.iter().map(move |(key, estimate)| (entry, key, estimate, places.get(key)))
+        });
+        for (entry, name, estimate, place) in rows {
+            let (y_name, x_name, x, apart) = match place {
+                Some(&(observable, over, x)) => (observable, over.name(), x, varies),
                 None if varies[2] => (name.as_str(), "β", entry.1.beta, [varies[0], varies[1], false]),
                 None => (name.as_str(), "", index_in(&mut graphs, &entry.0) as f64, [varies[0], false, false]),
             };
             let index = index_in(&mut keys, (y_name, x_name));
             ensure!(index < MOST_PANELS, "a plot has room for {MOST_PANELS} observables: write these as a table");
             if index == panels.len() {
-                let categories = graphs.iter().filter(|_| x_name.is_empty()).map(ToString::to_string).collect();
-                let (x_name, y_name, is_power_law) = (x_name.to_string(), y_name.to_string(), x_name == "radius");
-                panels.push(Panel { x_name, y_name, categories, is_power_law, ..Panel::default() });
+                let mut panel = Panel { x_name: x_name.to_string(), y_name: y_name.to_string(), ..Panel::default() };
+                panel.is_power_law = matches!(place, Some((_, Over::Radius, _)));
+                if x_name.is_empty() {
+                    panel.categories = graphs.iter().map(ToString::to_string).collect();
+                }
+                panels.push(panel);
             }
-            let (curves, name) = (&mut panels[index].curves, describe(entry, apart));
+            let curves = &mut panels[index].curves;
+            let name = describe(entry, apart);
             index_in(&mut names, name.clone());
             match curves.iter_mut().find(|curve| curve.name == name) {
                 Some(curve) => curve.points.push(point(x, estimate)),

@@ -1,68 +1,138 @@
-//! The observables of sets: how far K_x reaches, crossings, and lengths.
+//! The observables of sets: how far K_x reaches, and lengths.
 
-use super::{Observable, Probe, Snapshot};
-use crate::RunOptions;
-use cablefield_bridge::Band;
-use cablefield_explore::{Origin, check_band};
+use super::probe::held_value;
+use super::unseen::{self, Unseen};
+use super::{Estimator, Observable, Reads, Setting};
+use crate::layout::Quantity;
+use crate::{Array, Over};
+use cablefield_bridge::{Band, Space};
+use cablefield_explore::check_band;
 use cablefield_graph::{Point, Ruler};
 use cablefield_numerics::{Result, ensure, invalid};
-use cablefield_sample::{Kind, Model};
-use std::sync::Arc;
+use cablefield_sample::Kind;
 
-pub(super) fn named(
-    name: &str,
-    model: &dyn Model,
-    options: &RunOptions,
-    probe: &Probe,
-) -> Result<Option<Vec<Observable>>> {
-    let length = |band: fn(&Snapshot) -> Result<Band>| {
-        Observable::mean(name, move |snapshot| {
-            Ok(snapshot.field().local_set(snapshot.probe.origin(), band(snapshot)?)?.length())
-        })
+pub(super) const ONE_ARM: Observable = Observable {
+    name: "one_arm",
+    help: "the chance that K_x reaches each --radius; both signs count, so it is twice what many papers quote, \
+           which is --level 0",
+    estimator: one_arm,
+};
+
+pub(super) const CLUSTER_SIZE: Observable =
+    Observable { name: "cluster_size", help: "the length of K_x", estimator: cluster_size };
+
+pub(super) const TWO_VALUED_LENGTH: Observable = Observable {
+    name: "two_valued_length",
+    help: "the length of that set",
+    estimator: |setting| length_of_set(setting, setting.probe.band),
+};
+
+pub(super) const FIRST_PASSAGE_LENGTH: Observable = Observable {
+    name: "first_passage_length",
+    help: "the length of the first passage set of --level",
+    estimator: |setting| {
+        length_of_set(setting, level_band(setting)?.ok_or_else(|| invalid!("it needs --level, like --level -1"))?)
+    },
+};
+
+fn one_arm(setting: &Setting) -> Result<Estimator> {
+    let graph = setting.graph();
+    let radii = setting.options.radius.clone();
+    ensure!(!radii.is_empty(), "it needs --radius, like --radius 2,4,8");
+    check_can_grow(setting, &[setting.x()])?;
+    let ruler = Ruler::new(graph, setting.x())?;
+    let distances = (0..graph.vertex_count()).map(|vertex| ruler.to(vertex));
+    let farthest = distances.filter(|distance| distance.is_finite()).fold(0.0, f64::max);
+    let slack = if graph.lattice().is_some() { 0.5 } else { graph.lengths().max };
+    for &radius in &radii {
+        ensure!(
+            radius <= farthest + slack,
+            "it is zero by construction at radius {radius}: the farthest vertex is at {farthest}"
+        );
+    }
+
+    let array = (radii.len() > 1).then(|| Array::new(setting.name, Over::Radius, radii.clone()));
+    let keys = array.as_ref().map_or_else(|| vec![setting.name.to_string()], |array| array.keys.clone());
+    let is_never_empty = setting.probe.level.is_none() || held_value(setting.model, setting.x()).is_some();
+    let reaching = |(key, &radius): (&String, &f64)| Quantity {
+        is_fixed: radius == 0.0 && is_never_empty,
+        ..Quantity::event(key)
     };
-    Ok(Some(match name {
-        "one_arm" => one_arm(model, options, probe)?,
-        "crossing" => vec![crossing(model, options, probe)?],
-        "cluster_size" => {
-            check_can_grow(model, probe, &[probe.at(model)])?;
-            vec![Observable::mean(name, |snapshot| Ok(snapshot.cluster()?.length()))]
-        }
-        "first_passage_length" => {
-            ensure!(probe.level.is_some(), "it needs --level, like --level -1");
-            check_origin(model, probe, true, false)?;
-            vec![length(|snapshot| snapshot.field().above(snapshot.probe.level.unwrap_or_default()))]
-        }
-        "two_valued_length" => {
-            check_origin(model, probe, false, true)?;
-            vec![length(|snapshot| Ok(snapshot.probe.band))]
-        }
-        _ => return Ok(None),
+    let quantities = keys.iter().zip(&radii).map(reaching).collect();
+    let estimator = Estimator::new(quantities, Reads::Field, move |snapshot, rows| {
+        let cluster = snapshot.cluster()?;
+        let reach = if cluster.is_empty() { f64::NEG_INFINITY } else { cluster.radius(&ruler) };
+        radii.iter().for_each(|&radius| rows.push(&[f64::from(reach >= radius)]));
+        Ok(())
+    });
+    Ok(with_axis_of_cluster(setting, Estimator { array, ..estimator }))
+}
+
+/// In the cold, K_x is the whole graph but for small holes. That x lies in one is rare, and takes all of it.
+fn cluster_size(setting: &Setting) -> Result<Estimator> {
+    check_can_grow(setting, &[setting.x()])?;
+    let is_alone = matches!(setting.x(), Point::Vertex(x) if super::probe::neighbours(setting.graph(), x).is_empty());
+    let quantity = Quantity {
+        is_fixed: is_alone,
+        has_open_tail: true,
+        unseen: vec![Unseen::times_mean(1.0, 1.0)],
+        ..Quantity::mean(setting.name)
+    };
+    let estimator = Estimator::single(quantity, Reads::Field, |snapshot| Ok([snapshot.cluster()?.length()]));
+    Ok(with_axis_of_cluster(setting, estimator))
+}
+
+/// On the circle, K_x is by the half circles around the reference angle. This says which that is.
+fn with_axis_of_cluster(setting: &Setting, estimator: Estimator) -> Estimator {
+    let Setting { model, probe, .. } = *setting;
+    if model.space() != Space::Circle || probe.level.is_some() {
+        return estimator;
+    }
+    let reference = probe.reference(model);
+    if reference.tilted.is_some() {
+        return estimator;
+    }
+    Estimator { conventions: Vec::from_iter(reference.convention.clone()), since: reference.since, ..estimator }
+}
+
+/// The length of the set that is joined to the origin in a band. All of it is lost when `from` is cut off, and much of
+/// it may be in another winding sector.
+fn length_of_set(setting: &Setting, band: Band) -> Result<Estimator> {
+    check_band_has_origin(setting, band)?;
+    let chance = if setting.probe.from.is_empty() { unseen::other_sector(setting.model) } else { 1.0 };
+    let quantity = Quantity {
+        is_fixed: band == Band::ALL,
+        has_open_tail: true,
+        unseen: unseen::greatest([Unseen::times_mean(1.0, chance)]),
+        ..Quantity::mean(setting.name)
+    };
+    Ok(Estimator::single(quantity, Reads::Field, move |snapshot| {
+        Ok([snapshot.field().local_set(snapshot.probe.origin(), band)?.length()])
     }))
 }
 
-/// Fails if the sets of the level, or of the band, would be empty because no boundary value lies in them.
-pub(super) fn check_origin(model: &dyn Model, probe: &Probe, level: bool, band: bool) -> Result<()> {
-    let space = model.space();
-    let bands =
-        probe.level.filter(|_| level).map(|level| space.above(level)).into_iter().chain(band.then_some(Ok(probe.band)));
-    for band in bands {
-        check_band(model, band.clone()?).and(probe.origin().check(model.graph(), space, band?))?;
-    }
-    Ok(())
+/// The values above `level`, if one is given.
+pub(super) fn level_band(setting: &Setting) -> Result<Option<Band>> {
+    setting.probe.level.map(|level| setting.model.space().above(level)).transpose()
+}
+
+/// Fails if the model has no sets in this band, or they would be empty because no boundary value lies in it.
+pub(super) fn check_band_has_origin(&Setting { model, probe, .. }: &Setting, band: Band) -> Result<()> {
+    check_band(model, band)?;
+    probe.origin().check(model.graph(), model.space(), band)
 }
 
 /// Fails if a cluster of each of these points is empty or a single point, whatever the field.
-fn check_can_grow(model: &dyn Model, probe: &Probe, points: &[Point]) -> Result<()> {
-    let (boundary, band) = (model.graph().boundary(), probe.level.map(|level| model.space().above(level)).transpose()?);
-    band.iter().try_for_each(|&band| check_band(model, band))?;
-    let is_stuck = |point: &Point| {
-        let held = boundary
-            .binary_search_by_key(&if let Point::Vertex(vertex) = point { *vertex } else { usize::MAX }, |entry| {
-                entry.0
-            });
-        held.is_ok_and(|found| match (band, model.space().report(boundary[found].1)) {
-            (Some(band), value) => value <= band.low,
-            (None, value) => model.kind() == Kind::Heights && value == 0.0,
+pub(super) fn check_can_grow(setting: &Setting, points: &[Point]) -> Result<()> {
+    let model = setting.model;
+    let band = level_band(setting)?;
+    if let Some(band) = band {
+        check_band(model, band)?;
+    }
+    let is_stuck = |&point: &Point| {
+        held_value(model, point).is_some_and(|value| match band {
+            Some(band) => value <= band.low,
+            None => model.kind() == Kind::Heights && value == 0.0,
         })
     };
     ensure!(
@@ -72,56 +142,4 @@ fn check_can_grow(model: &dyn Model, probe: &Probe, points: &[Point]) -> Result<
         model.graph().describe(points[0])
     );
     Ok(())
-}
-
-fn one_arm(model: &dyn Model, options: &RunOptions, probe: &Probe) -> Result<Vec<Observable>> {
-    ensure!(!options.radius.is_empty(), "it needs --radius, like --radius 2,4,8");
-    check_can_grow(model, probe, &[probe.at(model)])?;
-    let (graph, ruler) = (model.graph(), Arc::new(Ruler::new(model.graph(), probe.at(model))?));
-    let farthest = (0..graph.vertex_count())
-        .map(|vertex| ruler.to(vertex))
-        .filter(|distance| distance.is_finite())
-        .fold(0.0, f64::max);
-    let reaches = |&radius: &f64| {
-        let slack = if graph.lattice().is_some() { 0.5 } else { graph.lengths().max };
-        ensure!(
-            radius <= farthest + slack,
-            "it is zero by construction at radius {radius}: the farthest vertex is at {farthest}"
-        );
-        let (name, ruler) = (
-            if options.radius.len() == 1 { "one_arm".to_string() } else { format!("one_arm({radius})") },
-            ruler.clone(),
-        );
-        Ok(Observable::event(&name, move |snapshot| {
-            let cluster = snapshot.cluster()?;
-            Ok(!cluster.is_empty() && *snapshot.radius.get_or_init(|| cluster.radius(&ruler)) >= radius)
-        }))
-    };
-    options.radius.iter().map(reaches).collect()
-}
-
-fn crossing(model: &dyn Model, options: &RunOptions, probe: &Probe) -> Result<Observable> {
-    let side = |given: Vec<Point>, face: &str| match model.graph().select(face) {
-        _ if !given.is_empty() => given.into_iter().map(|point| model.graph().check(point)).collect(),
-        Ok(vertices) if !model.graph().lattice().is_some_and(|lattice| lattice.is_periodic()) => {
-            Ok(vertices.into_iter().map(Point::Vertex).collect())
-        }
-        _ => Err(invalid!("it needs the two sets to join: give --from and --to")),
-    };
-    let to = if options.to.is_empty() { Vec::from_iter(options.at) } else { options.to.clone() };
-    let (from, to): (Vec<Point>, Vec<Point>) = (side(probe.from.clone(), "left")?, side(to, "right")?);
-    check_can_grow(model, probe, &from).and(check_can_grow(model, probe, &to))?;
-    Ok(Observable::event("crossing", move |snapshot| {
-        let field = snapshot.field();
-        let bands = snapshot.probe.level.map_or_else(|| field.sides(0.0), |level| Ok(vec![field.above(level)?]))?;
-        for band in bands.into_iter().filter(|band| !field.kind().is_vacant(band.low.ceil())) {
-            let reached = field.connection(Origin::Points(&from), band)?;
-            for &point in &to {
-                if reached.contains(point)? {
-                    return Ok(true);
-                }
-            }
-        }
-        Ok(false)
-    }))
 }

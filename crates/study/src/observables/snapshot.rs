@@ -1,60 +1,15 @@
 //! One sweep's field as the observables see it. Whatever several of them need is worked out once, when first asked for.
 
+use super::Probe;
 use super::local::Local;
-use crate::RunOptions;
-use cablefield_bridge::{Band, Space, Spin, dot, reflected};
+use super::probe::needs_aligning;
+use cablefield_bridge::{Angle, Band, Space, Spin, dot, reflected};
 use cablefield_explore::{Connection, Field, Origin, Set};
 use cablefield_graph::Point;
-use cablefield_numerics::{Key, Result, ensure};
-use cablefield_sample::{Chain, Kind, Model};
+use cablefield_numerics::{Key, Result};
+use cablefield_sample::{Chain, Kind, Model, State};
 use std::cell::OnceCell;
-use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
-use std::sync::OnceLock;
-
-/// The points and levels that observables refer to.
-pub(crate) struct Probe {
-    at: OnceLock<Point>,
-    pub from: Vec<Point>,
-    pub level: Option<f64>,
-    pub band: Band,
-    /// The boundary's angle or state if it has just one; otherwise 0, or the first colour.
-    zero: f64,
-}
-
-impl Probe {
-    pub fn new(model: &dyn Model, options: &RunOptions) -> Result<Self> {
-        let (graph, [low, high]) = (model.graph(), options.band.unwrap_or([-FRAC_PI_2, FRAC_PI_2]));
-        let check = |point| model.bridges().check_point(graph, point);
-        let at = options.at.map(check).transpose()?.map_or_else(OnceLock::new, OnceLock::from);
-        let from: Vec<Point> = options.from.iter().copied().map(check).collect::<Result<_>>()?;
-        ensure!(
-            !needs_aligning(model.kind()) || !options.to.is_empty() || !matches!(from[..], [Point::Inside { .. }]),
-            "for vectors, --from must be a vertex: subdivide the edge to measure from inside it"
-        );
-        let mut values = graph.boundary().iter().map(|entry| model.space().report(entry.1));
-        let zero = values.next().filter(|&first| model.kind() != Kind::Heights && values.all(|value| value == first));
-        let zero = zero.unwrap_or(match model.kind() {
-            Kind::States { dilute: true, .. } => 1.0,
-            Kind::States { .. } => graph.boundary().first().map_or(0.0, |entry| entry.1),
-            _ => 0.0,
-        });
-        Ok(Self { at, from, level: options.level, band: Band { low, high }, zero })
-    }
-
-    /// The point x.
-    pub fn at(&self, model: &dyn Model) -> Point {
-        *self.at.get_or_init(|| model.graph().center().into())
-    }
-
-    pub fn origin(&self) -> Origin<'_> {
-        if self.from.is_empty() { Origin::Boundary } else { Origin::Points(&self.from) }
-    }
-}
-
-/// Whether the hemisphere around a spin is not a half circle of longitudes until the field has been turned.
-fn needs_aligning(kind: Kind) -> bool {
-    matches!(kind, Kind::Vectors { width: 3.., isotropic: true })
-}
+use std::f64::consts::FRAC_PI_4;
 
 /// The bands that connections are asked about.
 #[derive(Clone, Copy)]
@@ -79,7 +34,6 @@ pub(crate) struct Snapshot<'a> {
     squared_magnetisation: OnceCell<f64>,
     connections: [OnceCell<Connection>; 4],
     cluster: OnceCell<Set>,
-    pub(super) radius: OnceCell<f64>,
     everywhere: [OnceCell<Vec<f64>>; Local::COUNT],
 }
 
@@ -92,35 +46,45 @@ fn cached<T>(cell: &OnceCell<T>, compute: impl FnOnce() -> Result<T>) -> Result<
 
 impl<'a> Snapshot<'a> {
     pub fn new(model: &'a dyn Model, chain: &'a dyn Chain, probe: &'a Probe, key: Key, estimate: Option<f64>) -> Self {
-        let (field, aligned, squared_magnetisation, connections, cluster, radius, everywhere) = Default::default();
         Self {
             model,
             probe,
             key,
             chain,
             estimate,
-            field,
-            aligned,
-            squared_magnetisation,
-            connections,
-            cluster,
-            radius,
-            everywhere,
+            field: OnceCell::new(),
+            aligned: OnceCell::new(),
+            squared_magnetisation: OnceCell::new(),
+            connections: Default::default(),
+            cluster: OnceCell::new(),
+            everywhere: Default::default(),
         }
+    }
+
+    /// The angles of a model of angles.
+    pub(super) fn angles(&self) -> &[Angle] {
+        let State::Angles(angles) = self.chain.state() else { unreachable!("the estimator has required angles") };
+        angles
     }
 
     pub(super) fn field(&self) -> &Field {
         self.field.get_or_init(|| Field::new(self.model, self.chain.values(), self.key))
     }
 
-    /// The field; for vectors, in the mirror that takes the spin at `from` to the first axis.
+    fn anchor(&self) -> Option<Point> {
+        self.probe.anchor(self.model)
+    }
+
+    /// The field; for vectors, in the mirror that takes the anchor's spin to the first axis.
     fn aligned(&self) -> &Field {
-        let (&[Point::Vertex(from)], true) = (&self.probe.from[..], needs_aligning(self.model.kind())) else {
-            return self.field();
+        let anchor = match self.anchor() {
+            Some(Point::Vertex(vertex)) if needs_aligning(self.model.kind()) => vertex,
+            _ => return self.field(),
         };
         self.aligned.get_or_init(|| {
-            let (spins, width) = (self.chain.values(), self.model.kind().width());
-            let mut normal = Spin::from_slice(&spins[from * width..][..width]);
+            let spins = self.chain.values();
+            let width = self.model.kind().width();
+            let mut normal = Spin::from_slice(&spins[anchor * width..][..width]);
             normal[0] -= 1.0;
             let norm = dot(&normal, &normal).sqrt().max(f64::MIN_POSITIVE);
             normal.iter_mut().for_each(|part| *part /= norm);
@@ -145,26 +109,29 @@ impl<'a> Snapshot<'a> {
 
     /// The value that angles are measured from.
     pub(super) fn reference(&self) -> Result<f64> {
-        self.probe.from.first().map_or(Ok(self.probe.zero), |&from| self.value(from))
+        match self.anchor() {
+            Some(anchor) => self.value(anchor),
+            None => Ok(self.probe.reference(self.model).value),
+        }
     }
 
     /// The vector at `from`, or of the boundary, in a chain that has these components.
     pub(super) fn reference_spin(&self, parts: &[Vec<f64>]) -> Result<Spin> {
-        Ok(match self.probe.from.first() {
-            None => self.model.bridges().at_angle(parts.len(), self.probe.zero),
-            Some(&Point::Vertex(y)) => parts.iter().map(|part| part[y]).collect(),
-            Some(&y) => self.field().spins_at(&[y])?.into(),
+        Ok(match self.anchor() {
+            None => self.model.bridges().at_angle(parts.len(), self.reference()?),
+            Some(Point::Vertex(y)) => parts.iter().map(|part| part[y]).collect(),
+            Some(y) => self.field().spins_at(&[y])?.into(),
         })
     }
 
     /// The product of that vector and the one at x.
     pub(super) fn cosine(&self, parts: &[Vec<f64>], x: Point) -> Result<f64> {
-        Ok(match (x, self.probe.from.first()) {
+        Ok(match (x, self.anchor()) {
             (Point::Vertex(x), _) => {
                 parts.iter().zip(self.reference_spin(parts)?).map(|(part, along)| part[x] * along).sum()
             }
             (_, None) => dot(&self.field().spins_at(&[x])?, &self.reference_spin(parts)?),
-            (_, Some(&y)) => {
+            (_, Some(y)) => {
                 let both = self.aligned().spins_at(&[x, y])?;
                 dot(&both[..parts.len()], &both[parts.len()..])
             }
@@ -173,8 +140,9 @@ impl<'a> Snapshot<'a> {
 
     pub(super) fn connection(&self, bond: Bond) -> Result<&Connection> {
         cached(&self.connections[bond as usize], || {
-            let (field, probe) = (self.aligned(), self.probe);
-            let reference = || probe.from.first().map_or(Ok(probe.zero), |&from| field.at(from));
+            let field = self.aligned();
+            let probe = self.probe;
+            let reference = || self.anchor().map_or_else(|| self.reference(), |anchor| field.at(anchor));
             let around = |turn: f64| Ok(field.sides(reference()? + turn)?[0]);
             let connect = |band: Result<Band>| field.connection(probe.origin(), band?);
             match (bond, probe.level, field.kind()) {
@@ -187,9 +155,9 @@ impl<'a> Snapshot<'a> {
                 }
                 // Vacant points are joined to nothing.
                 (_, _, kind @ Kind::States { first, .. }) => {
-                    let (state, nowhere) = (reference()?, Origin::Points(&[]));
+                    let state = reference()?;
                     let side = field.sides(0.0)?[(state - f64::from(first)) as usize];
-                    field.connection(if kind.is_vacant(state) { nowhere } else { probe.origin() }, side)
+                    field.connection(if kind.is_vacant(state) { Origin::Points(&[]) } else { probe.origin() }, side)
                 }
                 _ => connect(around(0.0)),
             }
@@ -200,13 +168,15 @@ impl<'a> Snapshot<'a> {
     pub(super) fn cluster(&self) -> Result<&Set> {
         cached(&self.cluster, || match (self.probe.at(self.model), self.probe.level) {
             (x, Some(level)) => self.field().cluster_above(x, level),
-            (x, None) if self.model.space() == Space::Circle => self.field().cluster_around(x, self.probe.zero),
+            (x, None) if self.model.space() == Space::Circle => {
+                self.field().cluster_around(x, self.probe.reference(self.model).value)
+            }
             (x, None) => self.field().cluster(x),
         })
     }
 
     /// An observable of a point, at every vertex.
-    pub fn everywhere(&self, local: Local) -> Result<&[f64]> {
+    pub(super) fn everywhere(&self, local: Local) -> Result<&[f64]> {
         cached(&self.everywhere[local as usize], || local.at_vertices(self)).map(Vec::as_slice)
     }
 }

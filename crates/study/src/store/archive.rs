@@ -10,7 +10,7 @@ use std::io::{self, Cursor, Read, Seek};
 use zip::{ZipArchive, ZipWriter};
 
 /// Raise it whenever an older version would misread a file, and add a fixture of the new format to the tests.
-const FORMAT: u64 = 1;
+const FORMAT: u64 = 2;
 
 #[derive(Serialize)]
 struct Stamped<'a, H> {
@@ -61,6 +61,11 @@ impl<R: Read + Seek> Reader<R> {
             "it has format {format}, and this version reads formats up to {FORMAT}: use a newer cablefield"
         );
         Ok((reader, serde_json::from_slice(&about).map_err(damaged)?))
+    }
+
+    /// Whether there is an array of this name.
+    pub fn has(&self, name: &str) -> bool {
+        self.0.index_for_name(&format!("{name}.npy")).is_some()
     }
 
     /// The numbers of an array. It is read to its end, which tests the checksum, before any of it is believed.

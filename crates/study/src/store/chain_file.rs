@@ -5,9 +5,10 @@ use super::archive::{Reader, Writer, damaged};
 use crate::map::Batches;
 use crate::record::Record;
 use cablefield_numerics::series::Series;
-use cablefield_numerics::{Result, ensure};
+use cablefield_numerics::{Bits, Result, ensure};
 use cablefield_sample::{Trial, Verdict, Warming};
 use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
 use std::io::{self, Read, Seek};
 
 /// The arrays of a series, in the order of [`Series::parts`].
@@ -31,6 +32,9 @@ pub(crate) struct Header {
     /// The rows of each series that the trial is watching.
     watched: Vec<u64>,
     pub sweeps: u64,
+    /// The rows of each series. An extra quantity has fewer than `sweeps` if the chain began without it.
+    #[serde(default)]
+    rows: Vec<u64>,
     goal: u64,
     /// For other programs: the sweeps in a whole bin of a series.
     bin_size: u64,
@@ -52,6 +56,7 @@ pub(crate) fn encode(definition: &Definition, record: &Record, party: &[Vec<u8>]
         rivals: rivals.len(),
         watched: trial.watched.iter().map(Series::rows).collect(),
         sweeps,
+        rows: series.iter().map(Series::rows).collect(),
         goal,
         bin_size: series.first().map_or(1, Series::bin_size),
         batch_sizes: maps.iter().map(|map| map.size).collect(),
@@ -65,6 +70,9 @@ pub(crate) fn encode(definition: &Definition, record: &Record, party: &[Vec<u8>]
     }
     for (index, map) in maps.iter().enumerate() {
         file.reals(&format!("map_{index}"), 4, map.sums.as_flattened())?;
+        file.reals(&format!("map_{index}_powers"), 3, map.powers.as_flattened())?;
+        let fixed: Vec<u8> = (0..map.sums.len()).map(|vertex| map.fixed.contains(vertex).into()).collect();
+        file.bytes(&format!("map_{index}_fixed"), &fixed)?;
     }
     file.bytes("state", state)?;
     for (index, rival) in rivals.iter().enumerate() {
@@ -88,15 +96,15 @@ pub(crate) fn decode(source: impl Read + Seek, expected: &Definition) -> Result<
         let series = Series::from_parts(rows, [first?, sums?, products?]).filter(|series| series.width() == width);
         series.ok_or_else(|| damaged("a series has the wrong shape"))
     };
-    let observables = expected.layout.observables.iter().enumerate();
-    let series = observables.map(|(index, own)| read("series", index, sweeps, own.width)).collect::<Result<_>>()?;
+    let stored: HashMap<_, _> = definition.layout.contents.quantities.iter().map(|own| &own.name).zip(0..).collect();
+    let series = expected.layout.contents.quantities.iter().map(|quantity| match stored.get(&quantity.name) {
+        Some(&index) => read("series", index, header.rows.get(index).copied().unwrap_or(sweeps), quantity.width),
+        None => Ok(Series::new(quantity.width)),
+    });
+    let series = series.collect::<Result<_>>()?;
     let watched = header.watched.iter().enumerate();
     let watched = watched.map(|(index, &rows)| read("watched", index, rows, 1)).collect::<Result<_>>()?;
-    let read_map = |(index, &size): (usize, &u64)| {
-        let sums = file.array::<f64>(&format!("map_{index}"))?.as_chunks().0.to_vec();
-        let fits = sums.len() == expected.layout.vertices && size > 0;
-        fits.then_some(Batches { sums, size, rows: sweeps }).ok_or_else(|| damaged("a map has the wrong shape"))
-    };
+    let read_map = |(index, &size)| read_map(&mut file, index, expected.layout.vertices, size, sweeps);
     let maps = header.batch_sizes.iter().enumerate().map(read_map).collect::<Result<_>>()?;
     let plain_verdict = |(_, settled)| if settled { Verdict::Passed { tau: 0.0 } } else { Verdict::Drifting };
     let (steps, verdict) = header.trial.unwrap_or((warmup, header.verdict.map(plain_verdict)));
@@ -105,4 +113,28 @@ pub(crate) fn decode(source: impl Read + Seek, expected: &Definition) -> Result<
     let names = ["state".to_string()].into_iter().chain((0..header.rivals).map(|index| format!("rival_{index}")));
     let party = names.map(|name| file.array(&name)).collect::<Result<_>>()?;
     Ok((Record { chain, is_exact, warming, sweeps, goal, series, maps }, party))
+}
+
+fn read_map(
+    file: &mut Reader<impl Read + Seek>,
+    index: usize,
+    vertices: usize,
+    size: u64,
+    rows: u64,
+) -> Result<Batches> {
+    let misshapen = || damaged("a map has the wrong shape");
+    let sums = file.array::<f64>(&format!("map_{index}"))?.as_chunks().0.to_vec();
+    if sums.len() != vertices || size == 0 {
+        return Err(misshapen());
+    }
+    if !file.has(&format!("map_{index}_powers")) {
+        return Ok(Batches::of_format_1(sums, size, rows));
+    }
+    let powers = file.array::<f64>(&format!("map_{index}_powers"))?.as_chunks().0.to_vec();
+    let marks = file.array::<u8>(&format!("map_{index}_fixed"))?;
+    if powers.len() != vertices || marks.len() != vertices {
+        return Err(misshapen());
+    }
+    let fixed = Bits::from_indices(vertices, (0..vertices).filter(|&vertex| marks[vertex] != 0));
+    Ok(Batches { sums, powers, fixed, size, rows })
 }

@@ -1,7 +1,8 @@
 //! All that decides a task's numbers, as it is stored, and naming what has changed.
 
 use crate::Task;
-use crate::summary::{Layout, Limits};
+use crate::layout::Layout;
+use crate::summary::Limits;
 use cablefield_graph::{Graph, Point};
 use cablefield_numerics::{Key, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -37,14 +38,15 @@ pub(crate) struct Entry {
 
 impl Definition {
     pub fn new(task: &Task, layout: &Layout) -> Self {
-        let (graph, options) = (task.model.graph(), &task.options);
+        let graph = task.model.graph();
+        let options = &task.options;
         let mut parameters = given(json!(task.spec));
         parameters.shift_remove("beta");
         let place = |points: &[Point]| describe(graph, points);
         Self {
             graph: task.graph.clone(),
-            cables: format!("{:016x}", graph.fingerprint()),
-            boundary: format!("{:016x}", graph.fingerprint_with_boundary()),
+            cables: hexadecimal(graph.fingerprint()),
+            boundary: hexadecimal(graph.fingerprint_with_boundary()),
             parameters,
             options: given(json!({
                 "update": layout.update, "warmup": options.warmup, "radius": options.radius, "level": options.level,
@@ -67,14 +69,25 @@ impl Definition {
         json!([self.name(), self.layout.seed, self.parameters]).to_string()
     }
 
+    /// What tells its point of a study from others: its identity, with β [rounded].
+    pub(super) fn point(&self) -> String {
+        json!([self.boundary, rounded(self.layout.beta), self.layout.seed, self.parameters]).to_string()
+    }
+
+    /// Whether it is on this graph, with this boundary.
+    pub(super) fn is_on(&self, graph: &Graph) -> bool {
+        self.boundary == hexadecimal(graph.fingerprint_with_boundary())
+    }
+
     /// What tells its row of a table from others.
     pub(super) fn label(&self) -> String {
-        json!([self.graph, self.layout.beta, self.layout.seed, self.parameters]).to_string()
+        json!([self.graph, rounded(self.layout.beta), self.layout.seed, self.parameters]).to_string()
     }
 
     /// What it has in common with the tasks that differ from it in β alone.
     pub(super) fn series(&self) -> String {
-        let observables = &self.layout.observables;
+        let contents = &self.layout.contents;
+        let observables = json!([contents.asked(), contents.edition, contents.since]);
         json!([self.graph, self.boundary, self.layout.seed, self.parameters, self.options, self.points, observables])
             .to_string()
     }
@@ -90,13 +103,29 @@ impl Definition {
         } else if is_namesake && self.boundary != stored.boundary {
             found.push(format!("the boundary of the graph {} has changed", self.graph));
         } else if self.boundary == stored.boundary {
-            let names = |own: &Self| own.layout.observables.iter().map(|observable| json!(observable.name)).collect();
+            let names = |own: &Self| json!(own.layout.contents.asked());
             found.extend(changes(&stored.points, &self.points));
             found.extend(change("the list of observables", &names(stored), &names(self)));
+        }
+        let (ours, theirs) = (&self.layout.contents, &stored.layout.contents);
+        for name in ours.changed_since(theirs).chain(theirs.changed_since(ours)) {
+            found.push(format!(
+                "the meaning of `{name}` here has changed between versions, as the changelog says, so what is stored \
+                 can be reported and cannot be extended"
+            ));
         }
         ensure!(found.is_empty(), "{}", found.join("; "));
         Ok(())
     }
+}
+
+/// β to twelve digits. Values that differ by less, as 1.14 does from 1.1 + 0.04, are one point of a store.
+pub(super) fn rounded(beta: f64) -> String {
+    format!("{beta:.11e}")
+}
+
+fn hexadecimal(fingerprint: u64) -> String {
+    format!("{fingerprint:016x}")
 }
 
 /// The entries of an object that are not null, so that an option which a later version adds changes nothing.
@@ -112,7 +141,8 @@ fn describe(graph: &Graph, points: &[Point]) -> Option<String> {
         Point::Vertex(vertex) => key.with(vertex as u64),
         Point::Inside { edge, offset } => key.with(!(edge.index() as u64)).with(offset.to_bits()),
     };
-    let (first, hash) = (graph.describe(*points.first()?), points.iter().fold(Key::new(0), add).bits(0));
+    let first = graph.describe(*points.first()?);
+    let hash = points.iter().fold(Key::new(0), add).bits(0);
     let more = if points.len() > 1 { format!(" and {} more", points.len() - 1) } else { String::new() };
     Some(format!("{first}{more} (#{:08x})", hash >> 32))
 }

@@ -9,6 +9,7 @@
 //! it has come, so whoever writes it, it is right.
 
 mod archive;
+mod betas;
 pub(crate) mod chain_file;
 mod definition;
 mod reading;

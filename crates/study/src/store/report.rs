@@ -1,69 +1,103 @@
 //! Merging stores into results, without their graphs and while their jobs still run.
 
-use super::{Entry, Shelf, Store};
+use super::{Definition, Entry, Shelf, Store};
 use crate::Outcome;
+use crate::record::Record;
 use cablefield_numerics::{Result, ensure, invalid, threads};
 use indexmap::IndexMap;
 use std::collections::HashMap;
 use std::path::Path;
 
-/// A task, and each store that may have chains of it, with the most that were ever asked for there.
+/// A point of a study, and each place that may have chains of it.
 struct Wanted<'a> {
     entry: Entry,
-    places: Vec<(&'a Path, usize)>,
+    places: Vec<Place<'a>>,
+}
+
+/// A store, and one spelling of a point's β in it.
+struct Place<'a> {
+    folder: &'a Path,
+    definition: Definition,
+    /// The most chains that were ever asked for there.
+    chains: usize,
 }
 
 /// The outcome of every task that was asked for in these stores, from the furthest copy of each chain.
 ///
-/// Tasks that differ in their model or their seed are kept apart. Stores that disagree in any other way about one task
-/// are refused.
+/// Tasks that differ in their model or their seed are kept apart, and those whose βs agree to twelve digits are one.
+/// Stores that disagree in any other way about one task are refused.
 pub fn report(stores: &[impl AsRef<Path>], keep_series: bool) -> Result<Vec<Outcome>> {
-    let (mut wanted, mut labelled) = (IndexMap::<String, Wanted>::new(), HashMap::new());
+    let mut points = IndexMap::<String, Wanted>::new();
+    let mut rows = HashMap::<String, (Definition, &Path)>::new();
     for folder in stores.iter().map(AsRef::as_ref) {
-        for (identity, (entry, chains)) in tasks_of(folder)? {
-            let Wanted { entry: merged, places } =
-                wanted.entry(identity).or_insert_with(|| Wanted { entry: entry.clone(), places: Vec::new() });
-            places.push((folder, chains));
-            let namesake =
-                labelled.entry(entry.definition.label()).or_insert_with(|| (entry.definition.clone(), folder));
-            for (earlier, place) in [(&merged.definition, places[0].0), (&namesake.0, namesake.1)] {
-                entry.definition.check_continues(earlier).map_err(|differences| {
-                    invalid!("{} and {} hold different studies: {differences}", place.display(), folder.display())
-                })?;
+        for (point, wanted) in points_of(folder)? {
+            let definition = &wanted.entry.definition;
+            let (namesake, its_folder) = rows.entry(definition.label()).or_insert_with(|| (definition.clone(), folder));
+            check_agree(definition, folder, namesake, its_folder)?;
+            match points.get_mut(&point) {
+                Some(known) => known.absorb(wanted)?,
+                None => _ = points.insert(point, wanted),
             }
-            let (limits, own) = (&mut merged.limits, entry.limits);
-            (limits.chains, limits.sweeps) = (limits.chains.max(own.chains), limits.sweeps.max(own.sweeps));
-            limits.rel_error = limits.rel_error.into_iter().chain(own.rel_error).reduce(f64::min);
         }
     }
-    threads::queue(usize::MAX, wanted.into_values().collect(), |wanted| gather(wanted, keep_series))
-        .into_iter()
-        .collect()
+    let outcomes = threads::queue(usize::MAX, points.into_values().collect(), |wanted| wanted.gather(keep_series));
+    outcomes.into_iter().collect()
 }
 
-/// The tasks of a store as they were last asked for, and in that order, each with the most chains it ever had.
-fn tasks_of(folder: &Path) -> Result<IndexMap<String, (Entry, usize)>> {
-    let mut tasks = IndexMap::<_, (Entry, usize)>::new();
-    for entry in Store(folder).requests()?.into_iter().rev().flat_map(|request| request.1.tasks.into_iter().rev()) {
-        let chains = entry.limits.chains;
-        let most = &mut tasks.entry(entry.definition.identity()).or_insert((entry, 0)).1;
-        *most = chains.max(*most);
+fn check_agree(definition: &Definition, folder: &Path, earlier: &Definition, its_folder: &Path) -> Result<()> {
+    definition.check_continues(earlier).map_err(|differences| {
+        invalid!("{} and {} hold different studies: {differences}", its_folder.display(), folder.display())
+    })
+}
+
+/// The points of a store as they were last asked for, and in that order.
+fn points_of(folder: &Path) -> Result<IndexMap<String, Wanted<'_>>> {
+    let mut points = IndexMap::<String, Wanted>::new();
+    let entries = Store(folder).requests()?.into_iter().flat_map(|(_, request)| request.tasks);
+    for entry in entries.rev() {
+        let place = Place { folder, definition: entry.definition.clone(), chains: entry.limits.chains };
+        let places = &mut points.entry(entry.definition.point()).or_insert(Wanted { entry, places: Vec::new() }).places;
+        match places.iter_mut().find(|known| known.definition.layout.beta == place.definition.layout.beta) {
+            Some(known) => known.chains = known.chains.max(place.chains),
+            None => places.push(place),
+        }
     }
-    ensure!(!tasks.is_empty(), "there is no store at {}: give a folder that `run --store` made", folder.display());
-    tasks.reverse();
-    Ok(tasks)
+    ensure!(!points.is_empty(), "there is no store at {}: give a folder that `run --store` made", folder.display());
+    points.reverse();
+    Ok(points)
 }
 
-fn gather(Wanted { entry, places }: Wanted, keep_series: bool) -> Result<Outcome> {
-    let furthest = |chain: usize| {
-        let load = |&(folder, _): &(&Path, usize)| {
-            let shelf = Shelf { folder, definition: &entry.definition, checkpoint_every: None };
-            shelf.load(chain).map(|found| found.map(|(record, _)| record)).transpose()
-        };
-        let copies = places.iter().filter_map(load).collect::<Result<Vec<_>>>()?;
-        Ok(copies.into_iter().max_by_key(|record| record.steps()))
-    };
-    let chains = places.iter().map(|place| place.1).max().unwrap_or(0);
-    let records = threads::queue(usize::MAX, (0..chains).collect(), furthest).into_iter().filter_map(Result::transpose);
-    Ok(Outcome::new(&entry, &Vec::from_iter(0..entry.limits.chains), records.collect::<Result<_>>()?, keep_series))
+impl Wanted<'_> {
+    /// Takes in the same point of another store, and wants the most that either does.
+    fn absorb(&mut self, other: Self) -> Result<()> {
+        check_agree(&other.entry.definition, other.places[0].folder, &self.entry.definition, self.places[0].folder)?;
+        let (limits, theirs) = (&mut self.entry.limits, other.entry.limits);
+        limits.chains = limits.chains.max(theirs.chains);
+        limits.sweeps = limits.sweeps.max(theirs.sweeps);
+        limits.rel_error = limits.rel_error.into_iter().chain(theirs.rel_error).reduce(f64::min);
+        if other.entry.definition.layout.contents.edition > self.entry.definition.layout.contents.edition {
+            self.entry.definition = other.entry.definition;
+        }
+        self.places.extend(other.places);
+        Ok(())
+    }
+
+    /// The copy of a chain that has come furthest.
+    fn furthest(&self, chain: usize) -> Result<Option<Record>> {
+        let mut copies = Vec::new();
+        for Place { folder, definition, .. } in &self.places {
+            let mut expected = self.entry.definition.clone();
+            expected.layout.beta = definition.layout.beta;
+            let shelf = Shelf { folder, definition: &expected, checkpoint_every: None };
+            copies.extend(shelf.load(chain)?.map(|(record, _)| record));
+        }
+        Ok(copies.into_iter().max_by_key(|record| (record.sweeps, record.steps())))
+    }
+
+    fn gather(self, keep_series: bool) -> Result<Outcome> {
+        let chains = self.places.iter().map(|place| place.chains).max().unwrap_or(0);
+        let found = threads::queue(usize::MAX, (0..chains).collect(), |chain| self.furthest(chain));
+        let records = found.into_iter().filter_map(Result::transpose).collect::<Result<_>>()?;
+        Ok(Outcome::new(&self.entry, &Vec::from_iter(0..self.entry.limits.chains), records, keep_series))
+    }
 }

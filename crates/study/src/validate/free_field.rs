@@ -9,11 +9,9 @@ use cablefield_sample::{Gff, Model};
 use std::f64::consts::FRAC_2_PI;
 
 /// The number of fields behind each check.
-#[doc(hidden)]
 pub const FIELDS: u64 = 20_000;
 
 /// A small graph with unequal lengths, parallel edges and a self-loop, held at 0 at two vertices.
-#[doc(hidden)]
 pub fn irregular_graph() -> Result<Graph> {
     let edges = [
         (0, 1, 0.6),
@@ -30,13 +28,13 @@ pub fn irregular_graph() -> Result<Graph> {
 }
 
 /// The chance that a point of variance `g` is in the first passage set of level −`depth`.
-#[doc(hidden)]
 pub fn in_first_passage_set(depth: f64, g: f64) -> f64 {
     erf(depth / (2.0 * g).sqrt())
 }
 
 pub(super) fn on_irregular_graph(seed: u64) -> Result<Vec<Check>> {
-    let (graph, mut checks) = (irregular_graph()?, Vec::new());
+    let graph = irregular_graph()?;
+    let mut checks = Vec::new();
     let gff = Gff::new(&graph, 1.0)?;
     checks.extend(free_field_laws("gff, vertex", &gff, [3.into(), 1.into()], FIELDS, seed)?);
     checks.extend(free_field_laws(
@@ -63,22 +61,27 @@ pub(super) fn on_lattice(seed: u64) -> Result<Vec<Check>> {
 
 /// The five laws at the point x, with y as the second point of Lupu's, and the strong Markov property. All are asked of
 /// the same fields, so they also test that later questions have the right law after earlier ones.
-#[doc(hidden)]
 pub fn free_field_laws(place: &str, gff: &Gff, [x, y]: [Point; 2], fields: u64, seed: u64) -> Result<Vec<Check>> {
     let (graph, beta) = (gff.graph(), gff.beta());
-    let (green, correlation) =
-        (graph.green(x, x)?, graph.green(x, y)? / (graph.green(x, x)? * graph.green(y, y)?).sqrt());
-    let (g, key) = (green / beta, Key::new(seed).named(place));
+    let green = graph.green(x, x)?;
+    let correlation = graph.green(x, y)? / (green * graph.green(y, y)?).sqrt();
+    let g = green / beta;
+    let key = Key::new(seed).named(place);
     let depth = 0.7 * g.sqrt();
     let hit_by = |time: f64| 2.0 * normal_cdf(-depth / time.sqrt());
     let (mut inside, mut joined) = (Vec::new(), Vec::new());
     let [mut drops, mut outside, mut capacities, mut resampled] = [const { Vec::new() }; 4];
     for index in 0..fields {
         let field = gff.sample(key.bits(index))?;
-        let (set, cluster) = match index % 2 {
-            0 => (field.first_passage_set(-depth)?, field.cluster(x)?),
-            _ => field.cluster(x).and_then(|cluster| Ok((field.first_passage_set(-depth)?, cluster)))?,
-        };
+        // The two questions come in either order.
+        let (set, cluster);
+        if index % 2 == 0 {
+            set = field.first_passage_set(-depth)?;
+            cluster = field.cluster(x)?;
+        } else {
+            cluster = field.cluster(x)?;
+            set = field.first_passage_set(-depth)?;
+        }
         inside.push(set.contains(x));
         if !set.contains(x) {
             let variance = set.resistance(x)? / beta;

@@ -4,7 +4,7 @@ mod free_field;
 mod small_graphs;
 mod villain;
 
-use crate::{Estimate, RunOptions, Study};
+use crate::{Estimate, Run, RunOptions, Study};
 use cablefield_graph::Point;
 use cablefield_numerics::goodness::{THRESHOLD, binomial_test, kolmogorov_smirnov, z_test};
 use cablefield_numerics::{Result, threads};
@@ -36,22 +36,20 @@ impl Check {
     }
 
     /// Compares an estimate with its exact value. One that has no error fails.
-    #[doc(hidden)]
     pub fn estimate(name: impl Into<String>, exact: f64, estimate: &Estimate) -> Self {
         let z = estimate.z_score(exact);
         Self::new(name, exact, estimate.mean, Some(z), z_test(z))
     }
 
     /// Compares independent trials with their exact chance.
-    #[doc(hidden)]
     pub fn chance(name: impl Into<String>, exact: f64, trials: &[bool]) -> Self {
-        let (hits, count) = (trials.iter().filter(|&&hit| hit).count(), trials.len() as f64);
+        let hits = trials.iter().filter(|&&hit| hit).count();
+        let count = trials.len() as f64;
         let z = (hits as f64 - count * exact) / (count * exact * (1.0 - exact)).sqrt();
         Self::new(name, exact, hits as f64 / count, Some(z), binomial_test(hits, trials.len(), exact))
     }
 
     /// Tests that independent samples, each put through its exact distribution function, are uniform.
-    #[doc(hidden)]
     pub fn distribution(name: impl Into<String>, ranks: &[f64]) -> Self {
         Self::new(
             name,
@@ -65,13 +63,16 @@ impl Check {
 
 /// Runs the model and compares each observable with its exact value.
 fn compare(place: &str, model: &dyn Model, exact: &[(&str, f64)], options: RunOptions) -> Result<Vec<Check>> {
-    let mut names: Vec<String> =
-        exact.iter().map(|row| row.0.chars().take_while(|&own| own != '(').collect()).collect();
-    names.dedup();
+    let names = exact.iter().map(|&(name, _)| name.to_string()).collect();
     let run = model.run(&RunOptions { observe: Some(names), ..options })?;
+    Ok(compare_run(place, &run, exact))
+}
+
+/// Compares the estimates that have these keys with their exact values.
+fn compare_run(place: &str, run: &Run, exact: &[(&str, f64)]) -> Vec<Check> {
     let check =
-        |&(name, exact): &(&str, f64)| Check::estimate(format!("{}, {place}: {name}", model.name()), exact, &run[name]);
-    Ok(exact.iter().map(check).collect())
+        |&(name, exact): &(&str, f64)| Check::estimate(format!("{}, {place}: {name}", run.model), exact, &run[name]);
+    exact.iter().map(check).collect()
 }
 
 fn options(seed: u64, sweeps: u64, at: Option<Point>) -> RunOptions {

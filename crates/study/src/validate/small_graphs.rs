@@ -1,8 +1,8 @@
 //! The values of `small_graphs.json`, which were computed with no sampler: by quadrature over every spin and a sum over
 //! every bond configuration, and for the torus by a transfer matrix. And spheres on a tree, which are free diffusions.
 
-use super::{Check, compare, options};
-use crate::{ModelSpec, RunOptions};
+use super::{Check, compare, compare_run, options};
+use crate::{ModelSpec, RunOptions, Study};
 use cablefield_graph::{Graph, Held};
 use cablefield_numerics::{Result, invalid};
 use cablefield_sample::{Jumps, Update, Vectors};
@@ -53,7 +53,8 @@ pub(super) fn networks(seed: u64) -> Result<Vec<Check>> {
     for SmallGraph { edges, boundary, probe, villain, xy, dilute_potts } in &reference()?.graphs {
         let graph = Graph::from_edges(edges.iter().copied())?
             .with_boundary(boundary.iter().map(|&vertex| (vertex, Held::Default)))?;
-        let (place, options) = (format!("{} edges", edges.len()), options(seed, SWEEPS, Some((*probe).into())));
+        let place = format!("{} edges", edges.len());
+        let options = options(seed, SWEEPS, Some((*probe).into()));
         for (name, values) in [("villain", villain), ("xy", xy)] {
             let mut exact: Vec<(&str, f64)> = values.iter().map(|(name, &value)| (name.as_str(), value)).collect();
             exact.extend([("cos_connected", values["cos"]), ("cos2_connected", values["cos2"])]);
@@ -61,11 +62,13 @@ pub(super) fn networks(seed: u64) -> Result<Vec<Check>> {
             checks.extend(compare(&place, &*ModelSpec::new(name, 1.0).on(&graph)?, &exact, options.clone())?);
         }
         for Potts { q, leave, enter, state_law, connected } in dilute_potts {
-            let names: Vec<String> = (0..=*q).map(|state| format!("occupation({state})")).collect();
-            let mut exact: Vec<(&str, f64)> = names.iter().map(String::as_str).zip(state_law.iter().copied()).collect();
-            exact.extend([("magnetisation", state_law[1] - state_law[2]), ("connected", *connected)]);
             let model = Jumps::dilute_potts(&graph, 1.0, *q, *leave, *enter)?;
-            checks.extend(compare(&format!("q = {q}, {place}"), &model, &exact, options.clone())?);
+            let observe = Some(["occupation", "magnetisation", "connected"].map(String::from).into());
+            let run = model.run(&RunOptions { observe, ..options.clone() })?;
+            let keys = run.arrays["occupation"].keys.iter().map(String::as_str);
+            let mut exact: Vec<(&str, f64)> = keys.zip(state_law.iter().copied()).collect();
+            exact.extend([("magnetisation", state_law[1] - state_law[2]), ("connected", *connected)]);
+            checks.extend(compare_run(&format!("q = {q}, {place}"), &run, &exact));
         }
     }
     Ok(checks)

@@ -8,7 +8,6 @@ use cablefield_sample::Villain;
 use std::f64::consts::PI;
 
 /// ⟨cos kθ⟩ on a cycle of duration `total`, at the duration `s` from a vertex that is held at 0.
-#[doc(hidden)]
 pub fn cycle_moment(k: f64, s: f64, total: f64) -> f64 {
     let terms = (10.0 / total.sqrt()) as i32 + 10;
     let sum = |k: f64| {
@@ -19,8 +18,8 @@ pub fn cycle_moment(k: f64, s: f64, total: f64) -> f64 {
 
 pub(super) fn cycles(seed: u64) -> Result<Vec<Check>> {
     let cycle = Graph::from_edges([(0, 1, 0.7), (1, 2, 2.6), (2, 0, 1.1)])?;
-    let (x, exact) =
-        (cycle.point(1, 0.9)?, |s: f64| [("cos", cycle_moment(1.0, s, 4.4)), ("cos2", cycle_moment(2.0, s, 4.4))]);
+    let x = cycle.point(1, 0.9)?;
+    let exact = |s: f64| [("cos", cycle_moment(1.0, s, 4.4)), ("cos2", cycle_moment(2.0, s, 4.4))];
     let mut checks = compare(
         "cycle, in an edge",
         &Villain::new(&cycle.with_boundary([(0, 0.0)])?, 1.0)?,
@@ -34,7 +33,8 @@ pub(super) fn cycles(seed: u64) -> Result<Vec<Check>> {
 }
 
 pub(super) fn cold(seed: u64) -> Result<Vec<Check>> {
-    let (square, beta) = (Graph::boxed(&[9, 9])?, 1e4);
+    let square = Graph::boxed(&[9, 9])?;
+    let beta = 1e4;
     let spin_waves = (-square.green(square.center(), square.center())? / (2.0 * beta)).exp();
     let mut checks = compare(
         "9x9 box, beta 1e4",

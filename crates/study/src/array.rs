@@ -1,0 +1,100 @@
+//! Observables with several numbers: one for each radius, distance, state or axis, or an array of the user's own.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+/// How some estimates of a [`Run`](crate::Run) make up one observable.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Array {
+    /// What it runs over.
+    pub over: Over,
+    /// For each estimate, its radius, distance, state or axis; for an array of your own, its place from 0.
+    pub coordinates: Vec<f64>,
+    /// Its shape. The last index runs fastest.
+    pub shape: Vec<usize>,
+    /// The key of each estimate, like `one_arm(4)` or `mine[2,0]`.
+    pub keys: Vec<String>,
+}
+
+/// What an [`Array`] runs over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Over {
+    /// The radii of `one_arm`.
+    Radius,
+    /// The distances of a profile.
+    Distance,
+    /// The states of a model.
+    State,
+    /// The axes of a lattice, from 0.
+    Axis,
+    /// The indices of an array of your own.
+    Index,
+}
+
+impl Over {
+    /// Its name, as on the axis of a plot.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Radius => "radius",
+            Self::Distance => "distance",
+            Self::State => "state",
+            Self::Axis => "axis",
+            Self::Index => "index",
+        }
+    }
+}
+
+impl Array {
+    /// The observable `name` at each of these coordinates.
+    pub(crate) fn new(name: &str, over: Over, coordinates: Vec<f64>) -> Self {
+        let keys = coordinates.iter().map(|coordinate| format!("{name}({coordinate})")).collect();
+        Self { over, shape: vec![coordinates.len()], coordinates, keys }
+    }
+
+    /// An array of the user's own.
+    pub(crate) fn of_shape(name: &str, shape: &[usize]) -> Self {
+        let key = |place: usize| {
+            let index_along = |axis: usize| place / shape[axis + 1..].iter().product::<usize>() % shape[axis];
+            let indices: Vec<String> = (0..shape.len()).map(|axis| index_along(axis).to_string()).collect();
+            format!("{name}[{}]", indices.join(","))
+        };
+        let places = 0..shape.iter().product();
+        let coordinates = places.clone().map(|place| place as f64).collect();
+        Self { over: Over::Index, coordinates, shape: shape.to_vec(), keys: places.map(key).collect() }
+    }
+
+    /// The arrays of a result that was stored or pickled in format 1, which kept nothing of them but their keys.
+    pub fn in_keys_of_format_1<'a>(keys: impl IntoIterator<Item = &'a str>) -> IndexMap<String, Self> {
+        let mut arrays = IndexMap::<String, Self>::new();
+        for key in keys {
+            let Some((name, over, numbers)) = parts_of_key(key) else { continue };
+            let empty = || Self { over, coordinates: Vec::new(), shape: Vec::new(), keys: Vec::new() };
+            let array = arrays.entry(name.to_string()).or_insert_with(empty);
+            if over == Over::Index {
+                array.coordinates.push(array.keys.len() as f64);
+                array.shape = numbers.iter().map(|&last| last as usize + 1).collect();
+            } else {
+                array.coordinates.push(numbers[0]);
+                array.shape = vec![array.coordinates.len()];
+            }
+            array.keys.push(key.to_string());
+        }
+        arrays
+    }
+}
+
+/// The observable in a key of format 1, what it runs over, and the numbers between its brackets.
+fn parts_of_key(key: &str) -> Option<(&str, Over, Vec<f64>)> {
+    let (name, numbers) = key.strip_suffix([')', ']'])?.rsplit_once(['(', '['])?;
+    let over = match name {
+        _ if key.ends_with(']') => Over::Index,
+        "one_arm" => Over::Radius,
+        "occupation" => Over::State,
+        _ => Over::Distance,
+    };
+    let number = |text: &str| text.parse().ok().filter(|number: &f64| number.is_finite());
+    Some((name, over, numbers.split(',').map(number).collect::<Option<_>>()?))
+}

@@ -1,0 +1,125 @@
+//! What is needed to read the records of a run. It is data, so that a store can be read without its graph or its model.
+
+use crate::Array;
+use crate::formula::Formula;
+use crate::observables::Unseen;
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+/// The edition of the observables' meanings. Raise it when one changes, and give that observable's estimator the new
+/// number as its `since`, wherever its numbers differ.
+pub(crate) const EDITION: u32 = 2;
+
+/// What a run is of, and what each series of its records means.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Layout {
+    pub model: String,
+    pub weight: String,
+    pub beta: f64,
+    pub seed: u64,
+    pub update: String,
+    pub vertices: usize,
+    #[serde(flatten)]
+    pub contents: Contents,
+}
+
+/// What a run measures.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Contents {
+    /// One for each series.
+    #[serde(rename = "observables")]
+    pub quantities: Vec<Quantity>,
+    /// The observable of each map.
+    pub maps: Vec<String>,
+    /// The observables that have several quantities. Format 1 lacks them: see [`Contents::arrays`].
+    pub arrays: Option<IndexMap<String, Array>>,
+    /// Sentences on what the numbers mean here.
+    #[serde(default)]
+    pub conventions: Vec<String>,
+    /// The [`EDITION`] that measured them; 0 in format 1.
+    #[serde(default)]
+    pub edition: u32,
+    /// The observables that meant something else here before some edition, each with that edition.
+    #[serde(default)]
+    pub since: IndexMap<String, u32>,
+}
+
+/// One number that a run estimates, less the way to measure it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Quantity {
+    /// Its key in a run.
+    pub name: String,
+    /// The numbers in a row of its series.
+    pub width: usize,
+    /// Whether it is 0 or 1.
+    pub is_event: bool,
+    /// The estimate, from the mean row.
+    pub formula: Formula,
+    /// Whether it is constant by construction.
+    #[serde(default)]
+    pub is_fixed: bool,
+    /// Whether it is constant by construction but for its `unseen` events.
+    #[serde(default)]
+    pub is_fixed_but_for_unseen: bool,
+    /// Whether nothing is known of how large a measurement can be, so that a heavy tail may go on beyond what was seen.
+    #[serde(default)]
+    pub has_open_tail: bool,
+    /// Whether it only comes beside what was asked for. A store that lacks it can still be extended.
+    #[serde(default)]
+    pub is_extra: bool,
+    /// The events that would change it, and may be too rare for a run to see.
+    #[serde(default)]
+    pub unseen: Vec<Unseen>,
+}
+
+impl Quantity {
+    /// A function of the means of what is measured.
+    pub fn new(name: &str, formula: Formula) -> Self {
+        Self {
+            name: name.to_string(),
+            width: formula.width(),
+            is_event: false,
+            formula,
+            is_fixed: false,
+            is_fixed_but_for_unseen: false,
+            has_open_tail: false,
+            is_extra: false,
+            unseen: Vec::new(),
+        }
+    }
+
+    /// The mean of one number.
+    pub fn mean(name: &str) -> Self {
+        Self::new(name, Formula::Mean)
+    }
+
+    /// The chance of an event.
+    pub fn event(name: &str) -> Self {
+        Self { is_event: true, ..Self::mean(name) }
+    }
+}
+
+impl Contents {
+    /// The observables that have several quantities.
+    pub fn arrays(&self) -> IndexMap<String, Array> {
+        let keys = self.quantities.iter().map(|quantity| quantity.name.as_str());
+        self.arrays.clone().unwrap_or_else(|| Array::in_keys_of_format_1(keys))
+    }
+
+    /// The first quantity of an observable, if it is measured.
+    pub fn first_of(&self, observable: &str) -> Option<&Quantity> {
+        let named = |key: &str| self.quantities.iter().find(|quantity| quantity.name == key);
+        named(observable).or_else(|| named(self.arrays().get(observable)?.keys.first()?))
+    }
+
+    /// The keys of the quantities that were asked for.
+    pub fn asked(&self) -> Vec<&str> {
+        self.quantities.iter().filter(|quantity| !quantity.is_extra).map(|quantity| quantity.name.as_str()).collect()
+    }
+
+    /// The observables that the `older` contents measured in another sense than these do.
+    pub fn changed_since<'a>(&'a self, older: &'a Self) -> impl Iterator<Item = &'a str> {
+        let differs = |(name, since): &(&String, &u32)| **since > older.edition && older.first_of(name).is_some();
+        self.since.iter().filter(differs).map(|(name, _)| name.as_str())
+    }
+}

@@ -1,0 +1,128 @@
+//! What an observable is: an entry of the table, which makes an estimator for a model and the options of a run.
+
+use super::local::Local;
+use super::{Probe, Snapshot};
+use crate::layout::Quantity;
+use crate::{Array, RunOptions};
+use cablefield_bridge::Weight;
+use cablefield_graph::{Graph, Lattice, Point};
+use cablefield_numerics::series::Series;
+use cablefield_numerics::{Bits, Result, invalid};
+use cablefield_sample::{Bridges, Kind, Model};
+
+/// One row of the table.
+pub(super) struct Observable {
+    pub name: &'static str,
+    pub help: &'static str,
+    /// Fails, with the reason, where the observable has no meaning.
+    pub estimator: fn(&Setting) -> Result<Estimator>,
+}
+
+/// What an observable is asked of.
+pub(super) struct Setting<'a> {
+    /// The observable's own name.
+    pub name: &'a str,
+    pub model: &'a dyn Model,
+    pub options: &'a RunOptions,
+    pub probe: &'a Probe,
+}
+
+impl Setting<'_> {
+    pub fn graph(&self) -> &Graph {
+        self.model.graph()
+    }
+
+    /// The point x.
+    pub fn x(&self) -> Point {
+        self.probe.at(self.model)
+    }
+
+    /// Requires a torus.
+    pub fn torus(&self) -> Result<&Lattice> {
+        self.graph().lattice().filter(|lattice| lattice.is_periodic()).ok_or_else(|| invalid!("it needs a torus"))
+    }
+
+    /// Requires a model of angles, and gives its weight.
+    pub fn weight_of_angles(&self) -> Result<Weight> {
+        match (self.model.kind(), self.model.bridges()) {
+            (Kind::Angles, Bridges::Bonds(Some(weight))) => Ok(weight),
+            (Kind::Angles, _) => Ok(Weight::VILLAIN),
+            (kind, _) => Err(invalid!(
+                "it is about angles, and {} has {}: try susceptibility or cluster_size",
+                self.model.name(),
+                kind.name()
+            )),
+        }
+    }
+
+    /// Whether the boundary holds every vertex.
+    pub fn is_all_held(&self) -> bool {
+        self.graph().boundary().len() == self.graph().vertex_count()
+    }
+}
+
+/// How an observable is measured and read, on one model.
+pub(super) struct Estimator {
+    /// The numbers that it estimates.
+    pub quantities: Vec<Quantity>,
+    /// Gives each of them a row for one sweep, in their order.
+    pub measure: Box<Measure>,
+    pub reads: Reads,
+    /// How its quantities make up an array, if they do.
+    pub array: Option<Array>,
+    /// What it is at every vertex, if a map was asked for and it has one.
+    pub map: Option<MapEstimator>,
+    /// What must be said of its meaning here.
+    pub conventions: Vec<String>,
+    /// The first [edition](crate::layout::EDITION) in which it had this meaning here, if an earlier one had another.
+    pub since: Option<u32>,
+}
+
+type Measure = dyn Fn(&Snapshot, &mut Rows) -> Result<()> + Send + Sync;
+
+/// What an estimator needs of a sweep.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reads {
+    /// The spins at the vertices.
+    Spins,
+    /// Those, and the estimate of |M|² from the update's clusters.
+    Clusters,
+    /// The field on the whole cable system.
+    Field,
+}
+
+pub(super) struct MapEstimator {
+    pub local: Local,
+    /// The vertices at which it is constant by construction.
+    pub fixed: Bits,
+}
+
+/// Takes the rows of one sweep, one for each quantity in turn.
+pub(super) struct Rows<'a>(pub std::slice::IterMut<'a, Series>);
+
+impl Rows<'_> {
+    pub fn push(&mut self, row: &[f64]) {
+        self.0.next().expect("an estimator gives one row for each of its quantities").push(row);
+    }
+}
+
+impl Estimator {
+    /// The estimator of several quantities.
+    pub fn new(
+        quantities: Vec<Quantity>,
+        reads: Reads,
+        measure: impl Fn(&Snapshot, &mut Rows) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        let measure = Box::new(measure);
+        Self { quantities, measure, reads, array: None, map: None, conventions: Vec::new(), since: None }
+    }
+
+    /// The estimator of one quantity, whose row has `WIDTH` numbers.
+    pub fn single<const WIDTH: usize>(
+        quantity: Quantity,
+        reads: Reads,
+        measure: impl Fn(&Snapshot) -> Result<[f64; WIDTH]> + Send + Sync + 'static,
+    ) -> Self {
+        Self::new(vec![quantity], reads, move |snapshot, rows| measure(snapshot).map(|row| rows.push(&row)))
+    }
+}

@@ -1,0 +1,101 @@
+//! The observables of M, the sum of the V spins or heights.
+//!
+//! A flip of a share s of the spins turns M into (1 − 2s)M, so it takes 4s(1 − s) of |M|².
+
+use super::unseen::{self, Unseen};
+use super::{Estimator, Observable, Reads, Setting};
+use crate::formula::Formula;
+use crate::layout::Quantity;
+use cablefield_numerics::{Result, ensure};
+use cablefield_sample::{Kind, State};
+use std::f64::consts::{PI, TAU};
+
+pub(super) const SUSCEPTIBILITY: Observable =
+    Observable { name: "susceptibility", help: "<|M|^2>/V", estimator: susceptibility };
+
+pub(super) const BINDER: Observable = Observable { name: "binder", help: "<|M|^4>/<|M|^2>^2", estimator: binder };
+
+pub(super) const CORRELATION_LENGTH: Observable = Observable {
+    name: "correlation_length",
+    help: "the second-moment correlation length of a torus, along its first axis",
+    estimator: correlation_length,
+};
+
+fn susceptibility(setting: &Setting) -> Result<Estimator> {
+    let vertices = setting.graph().vertex_count() as f64;
+    let phase = Unseen::of_size(vertices, setting.probe.flips(setting.model).phase);
+    let events = losses(setting).map(|(loss, chance)| Unseen::times_mean(loss, chance)).chain([phase]);
+    let quantity =
+        Quantity { is_fixed: is_fixed(setting), unseen: unseen::greatest(events), ..Quantity::mean(setting.name) };
+    Ok(Estimator::single(quantity, Reads::Clusters, move |snapshot| {
+        Ok([snapshot.estimate.unwrap_or_else(|| snapshot.squared_magnetisation()) / vertices])
+    }))
+}
+
+/// An event that takes a share q of |M|² adds its chance times q² to the ratio.
+fn binder(setting: &Setting) -> Result<Estimator> {
+    let phase = Unseen::times_mean(1.0, setting.probe.flips(setting.model).phase);
+    let events = losses(setting).map(|(loss, chance)| Unseen::times_mean(loss * loss, chance)).chain([phase]);
+    let quantity = Quantity {
+        is_fixed: is_fixed(setting),
+        unseen: unseen::greatest(events),
+        ..Quantity::new(setting.name, Formula::Binder)
+    };
+    Ok(Estimator::single(quantity, Reads::Spins, |snapshot| {
+        let square = snapshot.squared_magnetisation();
+        Ok([square, square * square])
+    }))
+}
+
+/// ξ = √(a/b − 1) / 2 sin(π/L), with a = ⟨|M|²⟩ and b the same for the lowest mode. A slab that takes a share q of a
+/// adds about 4q²a/π² to b, which changes a long ξ by 8q² sin²(π/L) ξ³/π².
+fn correlation_length(setting: &Setting) -> Result<Estimator> {
+    let is_pinned = setting.model.kind() == Kind::Heights && !setting.graph().boundary().is_empty();
+    ensure!(!is_pinned, "a pinned free field has none: give it a --mass, or try susceptibility");
+    let side = setting.torus()?.sides()[0];
+    ensure!(side >= 2, "the torus needs at least two vertices along its first axis");
+    let vertices = setting.graph().vertex_count();
+    let factor = 8.0 * ((PI / side as f64).sin() / PI).powi(2);
+    let events = losses(setting).map(|(loss, chance)| Unseen::times_power(factor * loss * loss, 3, chance));
+    let quantity = Quantity {
+        is_fixed: setting.is_all_held(),
+        unseen: unseen::greatest(events),
+        ..Quantity::new(setting.name, Formula::CorrelationLength { side })
+    };
+    Ok(Estimator::single(quantity, Reads::Spins, move |snapshot| {
+        Ok([snapshot.squared_magnetisation(), lowest_mode(snapshot.chain.state(), vertices, side)])
+    }))
+}
+
+/// Whether |M| is the same in every field.
+fn is_fixed(setting: &Setting) -> bool {
+    let kind = setting.model.kind();
+    let is_one_unit_vector = setting.graph().vertex_count() == 1 && kind != Kind::Heights && !kind.is_vacant(0.0);
+    setting.is_all_held() || is_one_unit_vector
+}
+
+/// The share of |M|² that each rare event may take, with a bound on its chance.
+fn losses<'a>(setting: &Setting<'a>) -> impl Iterator<Item = (f64, f64)> + use<'a> {
+    let vertices = setting.graph().vertex_count() as f64;
+    let flips = setting.probe.flips(setting.model).sets.iter().map(move |flip| {
+        let share = flip.vertices / vertices;
+        (4.0 * share * (1.0 - share), flip.chance)
+    });
+    flips.chain([(1.0, unseen::other_sector(setting.model))])
+}
+
+/// |Σ_x σ_x e^{2πi x₀/L}|², summed over the components of the spin.
+fn lowest_mode(state: State, vertices: usize, side: usize) -> f64 {
+    let layer_size = vertices / side;
+    let mut sums = Vec::new();
+    for layer in 0..side {
+        let total = state.magnetisation(layer * layer_size..(layer + 1) * layer_size);
+        let (sin, cos) = (TAU * layer as f64 / side as f64).sin_cos();
+        sums.resize(total.len(), [0.0; 2]);
+        for ([real, imaginary], part) in sums.iter_mut().zip(total) {
+            *real += part * cos;
+            *imaginary += part * sin;
+        }
+    }
+    sums.as_flattened().iter().map(|sum| sum * sum).sum()
+}

@@ -1,0 +1,105 @@
+//! All that a run measures in a sweep.
+
+use super::entry::Rows;
+use super::{Estimator, Probe, Reads, Setting, Snapshot, TABLE, default_names, own};
+use crate::RunOptions;
+use crate::layout::{Contents, EDITION};
+use crate::map::Batches;
+use cablefield_numerics::series::Series;
+use cablefield_numerics::{Error, Result, ensure};
+use cablefield_sample::{Kind, Model, Update};
+use std::collections::HashSet;
+
+pub(crate) struct Plan {
+    pub probe: Probe,
+    pub contents: Contents,
+    estimators: Vec<Estimator>,
+    /// Whether a sweep's cluster estimate is wanted.
+    pub uses_clusters: bool,
+    /// About what a chain and its measuring take.
+    pub bytes_a_vertex: f64,
+}
+
+impl Plan {
+    pub fn new(model: &dyn Model, options: &RunOptions) -> Result<Self> {
+        let probe = Probe::new(model, options)?;
+        let names: Vec<&str> = match &options.observe {
+            Some(names) => names.iter().map(String::as_str).filter(|&name| name != "none").collect(),
+            None => default_names(model, options).to_vec(),
+        };
+        let mut named = Vec::new();
+        for name in names {
+            let estimator = look_up(&Setting { name, model, options, probe: &probe });
+            named.push((name, estimator.map_err(|error| error.within(format_args!("observable {name}")))?));
+        }
+        named.extend(options.custom.iter().map(|(name, function)| (name.as_str(), own::number(name, function))));
+        for custom in &options.custom_arrays {
+            named.push((&custom.name, own::array(custom)?));
+        }
+
+        let contents = contents_of(&named)?;
+        ensure!(
+            !options.map || !contents.maps.is_empty(),
+            "a map needs an observable of a point, like cos or connected"
+        );
+        let estimators: Vec<Estimator> = named.into_iter().map(|(_, estimator)| estimator).collect();
+        let reads = |wanted: Reads| estimators.iter().any(|estimator| estimator.reads == wanted);
+        let uses_clusters = reads(Reads::Clusters);
+        let bytes_a_vertex = bytes_a_vertex(model, options, reads(Reads::Field));
+        Ok(Self { probe, contents, estimators, uses_clusters, bytes_a_vertex })
+    }
+
+    /// Adds one sweep to the series of each quantity, and to the batches of each map.
+    pub fn measure(&self, snapshot: &Snapshot, series: &mut [Series], maps: &mut [Batches]) -> Result<()> {
+        let mut rows = Rows(series.iter_mut());
+        for estimator in &self.estimators {
+            (estimator.measure)(snapshot, &mut rows)?;
+        }
+        for (map, batches) in self.estimators.iter().filter_map(|estimator| estimator.map.as_ref()).zip(maps) {
+            batches.push(snapshot.everywhere(map.local)?);
+            batches.fixed.words_mut().copy_from_slice(map.fixed.words());
+        }
+        Ok(())
+    }
+}
+
+fn look_up(setting: &Setting) -> Result<Estimator> {
+    let Some(observable) = TABLE.iter().find(|observable| observable.name == setting.name) else {
+        let known: Vec<&str> = TABLE.iter().map(|observable| observable.name).collect();
+        return Err(Error::Unknown(format!("no such observable: choose from {}", known.join(", "))));
+    };
+    (observable.estimator)(setting)
+}
+
+fn contents_of(named: &[(&str, Estimator)]) -> Result<Contents> {
+    let mut contents = Contents { edition: EDITION, ..Contents::default() };
+    let arrays = contents.arrays.insert(Default::default());
+    for (name, estimator) in named {
+        contents.quantities.extend(estimator.quantities.iter().cloned());
+        if let Some(array) = &estimator.array {
+            ensure!(arrays.insert(name.to_string(), array.clone()).is_none(), "{name} is asked for twice");
+        }
+        if estimator.map.is_some() {
+            contents.maps.push(name.to_string());
+        }
+        if let Some(edition) = estimator.since {
+            contents.since.insert(name.to_string(), edition);
+        }
+        for convention in &estimator.conventions {
+            if !contents.conventions.contains(convention) {
+                contents.conventions.push(convention.clone());
+            }
+        }
+    }
+    let mut keys = HashSet::new();
+    for quantity in &contents.quantities {
+        ensure!(keys.insert(&quantity.name), "{} is asked for twice", quantity.name);
+    }
+    Ok(contents)
+}
+
+fn bytes_a_vertex(model: &dyn Model, options: &RunOptions, needs_field: bool) -> f64 {
+    let spin = if model.kind() == Kind::Angles { 0.0 } else { 8.0 * model.kind().width() as f64 };
+    let chain = spin + if options.update == Update::Auto { 26.0 } else { 10.0 };
+    if needs_field { chain + 30.0 + spin } else { chain }
+}

@@ -1,0 +1,203 @@
+//! The observables of a point x, among them both sides of the paper's identities:
+//!
+//! ```text
+//! k = 1:  ⟨cos θ_x⟩  = E[cos θ_x;  x ↔ ∂]               ≤ P(x ↔ ∂)
+//! k = 2:  ⟨cos 2θ_x⟩ = E[cos 2θ_x; x ↔₊ ∂ and x ↔₋ ∂]   ≤ P(both)
+//! ```
+//!
+//! Both bonds of k = 2 are questions about one field, so they come from one path. Angles are measured from the boundary
+//! vertex nearest to x, or from the point `from`, which then takes the boundary's place. Each observable here can be had
+//! at x, as a profile or as a map.
+
+mod constants;
+mod requirements;
+
+use super::entry::{MapEstimator, Rows};
+use super::local::Local;
+use super::profile::Profile;
+use super::unseen::{self, Unseen};
+use super::{Estimator, Observable, Reads, Setting};
+use crate::formula::Formula;
+use crate::layout::Quantity;
+use crate::{Array, Over};
+use cablefield_numerics::{Bits, Result};
+use constants::Constants;
+
+pub(super) const COS: Observable = Observable {
+    name: "cos",
+    help: "<cos theta_x>, or <sigma_x . sigma_y>, relative to the boundary vertex nearest to x, or to --from",
+    estimator: |setting| estimator(setting, &[Local::Cos]),
+};
+
+pub(super) const SIN: Observable =
+    Observable { name: "sin", help: "<sin theta_x>", estimator: |setting| estimator(setting, &[Local::Sin]) };
+
+pub(super) const COS2: Observable =
+    Observable { name: "cos2", help: "<cos 2 theta_x>", estimator: |setting| estimator(setting, &[Local::Cos2]) };
+
+pub(super) const CONNECTED: Observable = Observable {
+    name: "connected",
+    help: "the chance that x is joined to the boundary, or to --from, in its half circle, sign or state",
+    estimator: |setting| estimator(setting, &[Local::Connected]),
+};
+
+pub(super) const DOUBLY_CONNECTED: Observable = Observable {
+    name: "doubly_connected",
+    help: "the chance that it is joined in both half circles at +-pi/4",
+    estimator: |setting| estimator(setting, &[Local::DoublyConnected]),
+};
+
+pub(super) const COS_CONNECTED: Observable = Observable {
+    name: "cos_connected",
+    help: "E[cos theta_x; connected]: it equals cos, with less noise, and is refused where it would not",
+    estimator: |setting| estimator(setting, &[Local::CosConnected]),
+};
+
+pub(super) const COS2_CONNECTED: Observable = Observable {
+    name: "cos2_connected",
+    help: "E[cos 2 theta_x; doubly connected]: likewise for cos2",
+    estimator: |setting| estimator(setting, &[Local::Cos2Connected]),
+};
+
+pub(super) const COS_RATIO: Observable = Observable {
+    name: "cos_ratio",
+    help: "cos / connected",
+    estimator: |setting| estimator(setting, &[Local::CosConnected, Local::Connected]),
+};
+
+pub(super) const COS2_RATIO: Observable = Observable {
+    name: "cos2_ratio",
+    help: "cos2 / doubly_connected",
+    estimator: |setting| estimator(setting, &[Local::Cos2Connected, Local::DoublyConnected]),
+};
+
+pub(super) const MAGNETISATION: Observable = Observable {
+    name: "magnetisation",
+    help: "in a dilute model, P(colour 1) - P(colour 2) at x; with --from, <sigma_x . sigma_y>",
+    estimator: |setting| estimator(setting, &[Local::Magnetisation]),
+};
+
+pub(super) const TWO_VALUED: Observable = Observable {
+    name: "two_valued",
+    help: "the chance that x is in the two-valued set of --band",
+    estimator: |setting| estimator(setting, &[Local::TwoValued]),
+};
+
+/// The estimator of the mean of one part, or of the ratio of two.
+fn estimator(setting: &Setting, parts: &'static [Local]) -> Result<Estimator> {
+    parts.iter().try_for_each(|&part| requirements::check(part, setting))?;
+    let constants = Constants::new(setting, parts);
+    let mut estimator = if setting.options.profile {
+        by_distance(setting, parts, &constants)?
+    } else {
+        at_x(setting, parts, &constants)
+    };
+    if let &[local] = parts
+        && setting.options.map
+    {
+        let vertices = setting.graph().vertex_count();
+        let fixed = Bits::from_indices(vertices, (0..vertices).filter(|&vertex| constants.contains(vertex.into())));
+        estimator.map = Some(MapEstimator { local, fixed });
+    }
+    if uses_reference(setting, parts[0]) {
+        let reference = setting.probe.reference(setting.model);
+        estimator.conventions.extend(reference.convention.clone());
+        estimator.since = estimator.since.max(reference.since);
+    }
+    Ok(estimator)
+}
+
+fn uses_reference(setting: &Setting, local: Local) -> bool {
+    let is_absolute = match local {
+        Local::TwoValued | Local::Magnetisation => true,
+        Local::Connected => setting.probe.level.is_some(),
+        _ => false,
+    };
+    setting.probe.from.is_empty() && !is_absolute
+}
+
+fn formula(parts: &[Local]) -> Formula {
+    if parts.len() == 2 { Formula::Ratio } else { Formula::Mean }
+}
+
+fn is_chance(parts: &[Local]) -> bool {
+    matches!(parts, [Local::Connected | Local::DoublyConnected | Local::TwoValued])
+}
+
+/// Pushes the row that has what `read` gives for each part.
+fn push_row(rows: &mut Rows, parts: &[Local], read: impl Fn(Local) -> Result<f64>) -> Result<()> {
+    match *parts {
+        [top, bottom] => rows.push(&[read(top)?, read(bottom)?]),
+        _ => rows.push(&[read(parts[0])?]),
+    }
+    Ok(())
+}
+
+fn at_x(setting: &Setting, parts: &'static [Local], constants: &Constants) -> Estimator {
+    let x = setting.x();
+    let is_event = is_chance(parts);
+    let quantity = Quantity {
+        is_event,
+        is_fixed: constants.contains(x),
+        // All changes of an event are of one size, so those that were seen speak for those that were not.
+        unseen: if is_event { Vec::new() } else { Hazards::new(setting, parts).for_mean_over(1) },
+        ..Quantity::new(setting.name, formula(parts))
+    };
+    Estimator::new(vec![quantity], Reads::Field, move |snapshot, rows| {
+        push_row(rows, parts, |local| local.at(snapshot, x))
+    })
+}
+
+fn by_distance(setting: &Setting, parts: &'static [Local], constants: &Constants) -> Result<Estimator> {
+    let Profile { distances, shells, convention, since } = Profile::new(setting)?;
+    let array = Array::new(setting.name, Over::Distance, distances);
+    let hazards = Hazards::new(setting, parts);
+    let quantities = array.keys.iter().zip(&shells).map(|(key, shell)| Quantity {
+        is_fixed: shell.iter().all(|&vertex| constants.contains(vertex.into())),
+        unseen: hazards.for_mean_over(shell.len()),
+        ..Quantity::new(key, formula(parts))
+    });
+    let estimator = Estimator::new(quantities.collect(), Reads::Field, move |snapshot, rows| {
+        for shell in &shells {
+            push_row(rows, parts, |local| {
+                let values = snapshot.everywhere(local)?;
+                Ok(shell.iter().map(|&vertex| values[vertex]).sum::<f64>() / shell.len() as f64)
+            })?;
+        }
+        Ok(())
+    });
+    Ok(Estimator { array: Some(array), conventions: vec![convention], since, ..estimator })
+}
+
+/// The rare events that change an observable of a point at many vertices at once.
+struct Hazards<'a> {
+    /// Those that change it at all of them.
+    global: Vec<Unseen>,
+    flips: &'a unseen::Flips,
+}
+
+impl<'a> Hazards<'a> {
+    fn new(setting: &Setting<'a>, parts: &[Local]) -> Self {
+        let flips = setting.probe.flips(setting.model);
+        let mut global =
+            vec![Unseen::of_size(2.0, unseen::other_sector(setting.model)), Unseen::of_size(1.0, flips.phase)];
+        if let Some(&from) = setting.probe.from.first() {
+            // The origin alone may be cut off, or flip.
+            if is_chance(parts) {
+                global.push(Unseen::times_mean(1.0, 1.0));
+            } else {
+                global.push(Unseen::times_mean(2.0, unseen::flip_of_point(setting.model, from)));
+            }
+        }
+        Self { global, flips }
+    }
+
+    /// The events for a mean over this many vertices. A flip changes the sign of the mean at those that it takes.
+    fn for_mean_over(&self, vertices: usize) -> Vec<Unseen> {
+        let flips = self.flips.sets.iter().map(|flip| {
+            let share = (flip.vertices / vertices as f64).min(1.0);
+            Unseen::times_mean(2.0 * share, flip.chance)
+        });
+        unseen::greatest(self.global.iter().copied().chain(flips))
+    }
+}

@@ -1,0 +1,194 @@
+//! The points, levels and boundary values that observables refer to.
+
+use super::unseen::Flips;
+use crate::RunOptions;
+use cablefield_bridge::{Band, Spin, chord_squared};
+use cablefield_explore::Origin;
+use cablefield_graph::{Graph, Held, Point, Ruler, Vertex};
+use cablefield_numerics::{Result, ensure};
+use cablefield_sample::{Kind, Model};
+use std::f64::consts::FRAC_PI_2;
+use std::sync::OnceLock;
+
+/// A boundary with more values than this is described by their range.
+const MOST_VALUES_NAMED: usize = 6;
+
+/// What is costly here is worked out when it is first asked for.
+pub(crate) struct Probe {
+    at: OnceLock<Point>,
+    pub(super) from: Vec<Point>,
+    pub(super) level: Option<f64>,
+    pub(super) band: Band,
+    reference: OnceLock<Reference>,
+    components: OnceLock<Vec<u32>>,
+    flips: OnceLock<Flips>,
+}
+
+/// What angles are measured from, and the state that connections are in, when there is no `from`: the value of the
+/// boundary vertex nearest to x. Of several, that is the first.
+pub(super) struct Reference {
+    /// The angle or the state. Heights are measured from 0.
+    pub value: f64,
+    /// The vertex, if its spin is a vector that no angle describes.
+    pub tilted: Option<Vertex>,
+    /// A sentence that says which it is, unless that goes without saying.
+    pub convention: Option<String>,
+    /// The edition since which it has been this, if it was once another.
+    pub since: Option<u32>,
+}
+
+impl Probe {
+    pub(super) fn new(model: &dyn Model, options: &RunOptions) -> Result<Self> {
+        let check = |point| model.bridges().check_point(model.graph(), point);
+        let at = match options.at {
+            Some(point) => OnceLock::from(check(point)?),
+            None => OnceLock::new(),
+        };
+        let from: Vec<Point> = options.from.iter().copied().map(check).collect::<Result<_>>()?;
+        ensure!(
+            !needs_aligning(model.kind()) || !options.to.is_empty() || !matches!(from[..], [Point::Inside { .. }]),
+            "for vectors, --from must be a vertex: subdivide the edge to measure from inside it"
+        );
+        let [low, high] = options.band.unwrap_or([-FRAC_PI_2, FRAC_PI_2]);
+        Ok(Self {
+            at,
+            from,
+            level: options.level,
+            band: Band { low, high },
+            reference: OnceLock::new(),
+            components: OnceLock::new(),
+            flips: OnceLock::new(),
+        })
+    }
+
+    /// The point x.
+    pub(super) fn at(&self, model: &dyn Model) -> Point {
+        *self.at.get_or_init(|| model.graph().center().into())
+    }
+
+    /// Where connections start.
+    pub(super) fn origin(&self) -> Origin<'_> {
+        if self.from.is_empty() { Origin::Boundary } else { Origin::Points(&self.from) }
+    }
+
+    pub(super) fn reference(&self, model: &dyn Model) -> &Reference {
+        self.reference.get_or_init(|| Reference::new(model, self))
+    }
+
+    /// The point whose spin others are measured from, unless the reference's value says all.
+    pub(super) fn anchor(&self, model: &dyn Model) -> Option<Point> {
+        self.from.first().copied().or_else(|| self.reference(model).tilted.map(Point::Vertex))
+    }
+
+    /// The number of a point's component of the graph.
+    pub(super) fn component(&self, graph: &Graph, point: Point) -> u32 {
+        if graph.lattice().is_some() {
+            return 0;
+        }
+        let [(vertex, _), _] = graph.interpolation(point);
+        self.components.get_or_init(|| graph.component_labels())[vertex]
+    }
+
+    pub(super) fn flips(&self, model: &dyn Model) -> &Flips {
+        self.flips.get_or_init(|| Flips::new(model))
+    }
+}
+
+impl Reference {
+    fn new(model: &dyn Model, probe: &Probe) -> Self {
+        let (graph, kind) = (model.graph(), model.kind());
+        let default = if kind.is_vacant(0.0) { 1.0 } else { 0.0 };
+        let coloured: Vec<_> = graph.given_boundary().filter(|(vertex, _)| !is_vacant(model, *vertex)).collect();
+        if kind == Kind::Heights || graph.boundary().is_empty() {
+            return Self { value: default, tilted: None, convention: None, since: None };
+        }
+        let Some((first, first_held)) = coloured.first() else {
+            return Self { value: 0.0, tilted: None, convention: None, since: None };
+        };
+        let first_spin = held_spin(model, *first, first_held);
+        let is_constant = coloured.len() == graph.boundary().len()
+            && coloured.iter().all(|(vertex, held)| held_spin(model, *vertex, held) == first_spin);
+        let (vertex, held) = &coloured[if is_constant { 0 } else { nearest(graph, probe.at(model), &coloured) }];
+        let value = held_value(model, (*vertex).into()).unwrap_or(default);
+        let spin = held_spin(model, *vertex, held);
+        let is_tilted = chord_squared(&spin, &held_spin(model, *vertex, &Held::Value(value))) > 1e-18;
+
+        let what = match kind {
+            Kind::States { .. } => format!("connections are in state {value}, that of"),
+            _ if is_tilted => format!("angles are measured from {:?}, the spin of", &spin[..]),
+            _ => format!("angles are measured from {value}, the value of"),
+        };
+        let convention = if !is_constant {
+            Some(format!("{what} '{}', the boundary vertex nearest to x", graph.label(*vertex)))
+        } else {
+            (is_tilted || value != default).then(|| format!("{what} the boundary"))
+        };
+        // Format 1 fell back on a value of its own wherever the boundary had several.
+        let fallback = if let Kind::States { dilute: false, .. } = kind { graph.boundary()[0].1 } else { default };
+        let since = (is_tilted || (!is_constant && value != fallback)).then_some(2);
+        Self { value, tilted: is_tilted.then_some(*vertex), convention, since }
+    }
+}
+
+/// The index of the first of these vertices that is nearest to x, along the cables.
+fn nearest(graph: &Graph, x: Point, held: &[(Vertex, Held)]) -> usize {
+    let ruler = graph.network().and_then(|_| Ruler::new(graph, x).ok());
+    let distance = |vertex: Vertex| match &ruler {
+        Some(ruler) => ruler.to(vertex),
+        None => graph.distance(x, vertex).unwrap_or(f64::INFINITY),
+    };
+    let distances = held.iter().map(|&(vertex, _)| distance(vertex)).enumerate();
+    distances.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index)
+}
+
+fn is_vacant(model: &dyn Model, vertex: Vertex) -> bool {
+    held_value(model, vertex.into()).is_some_and(|value| model.kind().is_vacant(value))
+}
+
+/// The value that a point is held at, as users see it, if it is on the boundary.
+pub(super) fn held_value(model: &dyn Model, point: Point) -> Option<f64> {
+    let Point::Vertex(vertex) = point else { return None };
+    let boundary = model.graph().boundary();
+    let found = boundary.binary_search_by_key(&vertex, |&(held, _)| held).ok()?;
+    Some(model.space().report(boundary[found].1))
+}
+
+/// The whole spin of a vertex of the boundary: a vector, or else its one value.
+pub(super) fn held_spin(model: &dyn Model, vertex: Vertex, held: &Held) -> Spin {
+    let value = held_value(model, vertex.into()).unwrap_or_default();
+    match (model.kind(), held) {
+        (Kind::Vectors { .. }, Held::Spin(spin)) => Spin::from_slice(spin),
+        (Kind::Vectors { width, .. }, _) => model.bridges().at_angle(width, value),
+        _ => Spin::from_slice(&[value]),
+    }
+}
+
+/// The vertices at the far ends of a vertex's edges.
+pub(super) fn neighbours(graph: &Graph, vertex: Vertex) -> Vec<Vertex> {
+    let mut found = Vec::new();
+    graph.for_each_incident(vertex, |edge, end| found.push(graph.ends(edge)[end.other() as usize]));
+    found
+}
+
+/// Whether a vertex has a neighbour off the boundary. The corner of a box has none, so its value changes no other.
+pub(super) fn has_free_neighbour(graph: &Graph, vertex: Vertex) -> bool {
+    neighbours(graph, vertex).into_iter().any(|other| !graph.boundary_mask().contains(other))
+}
+
+/// Whether the hemisphere around a spin is not a half circle of longitudes until the field has been turned.
+pub(super) fn needs_aligning(kind: Kind) -> bool {
+    matches!(kind, Kind::Vectors { width: 3.., isotropic: true })
+}
+
+/// The values of a model's boundary, like `62 at 1.25, 66 at -1.25`. It is empty if there is no boundary.
+pub fn boundary_in_words(model: &dyn Model) -> String {
+    let is_sign = matches!(model.kind(), Kind::Vectors { width: 1, .. });
+    let shown = |value: f64| if is_sign { value.cos() } else { model.space().report(value) + 0.0 };
+    let mut values: Vec<f64> = model.graph().boundary().iter().map(|&(_, value)| shown(value)).collect();
+    values.sort_by(|a, b| b.total_cmp(a));
+    let groups: Vec<&[f64]> = values.chunk_by(|a, b| a == b).collect();
+    if groups.len() > MOST_VALUES_NAMED {
+        return format!("{} values from {} to {}", groups.len(), values[values.len() - 1], values[0]);
+    }
+    groups.iter().map(|group| format!("{} at {}", group.len(), group[0])).collect::<Vec<_>>().join(", ")
+}
