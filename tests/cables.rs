@@ -288,7 +288,7 @@ fn rounding_next_to_an_end_reveals_nothing() {
 
 /// Over short times a massive bridge is Brownian.
 #[test]
-fn thousands_of_single_questions_describe_one_trail() {
+fn thousands_of_single_questions_describe_one_path() {
     let graph = Graph::from_edges([(0, 1, 1.0)]).unwrap().with_boundary([(0, 0.3)]).unwrap();
     let (field, key) = (Gff::massive(&graph, 1.0, 0.5).unwrap().sample(1).unwrap(), Key::new(1));
     let ask = |k| (key.uniform(k), field.at(graph.point(0, key.uniform(k)).unwrap()).unwrap());

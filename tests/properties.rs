@@ -167,7 +167,7 @@ proptest! {
     }
 
     #[test]
-    fn sewn_fields_agree_with_their_parents(graph in graphs(), angles: bool, seed: u64) {
+    fn spliced_fields_agree_with_their_parents(graph in graphs(), angles: bool, seed: u64) {
         prop_assume!(graph.vertex_count() < 100);
         let (field, mut rng) = (field(&graph, angles, seed), Key::new(seed).stream());
         let (axis, set) = (if angles { 2.0 } else { 0.0 }, field.two_valued_set(-1.0, 1.5)?);

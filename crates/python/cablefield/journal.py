@@ -6,13 +6,18 @@ The fixtures of the tests show which are, and any other journal is refused.
 """
 
 import contextlib
+import math
 import pickle
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from cablefield import _core
 from cablefield.arguments import Reals
 from cablefield.family import Family, Member
 from cablefield.models import Model
+
+#: A larger axis or end of an arc is refused now, and so would reveal nothing.
+_LARGEST_ANGLE = 1e12
 
 
 class Earlier(NamedTuple):
@@ -32,7 +37,19 @@ def _changed_draws(model: Model, journal: Journal) -> str | None:
     methods = {method for _, method, _ in journal.values()}
     if "resample_outside" in methods and model.name != "gff":
         return "a field that a Markov chain resampled"
+    for _, _, arguments in journal.values():
+        angles = [] if model._kind == "heights" else _numbers(arguments)
+        if any(_LARGEST_ANGLE < abs(angle) < math.inf for angle in angles):
+            return "a question about an angle beyond 1e12"
     return None
+
+
+def _numbers(arguments: tuple[Any, ...]) -> Iterator[float]:
+    for argument in arguments:
+        if isinstance(argument, float):
+            yield argument
+        elif isinstance(argument, tuple):
+            yield from _numbers(argument)
 
 
 def _replay(

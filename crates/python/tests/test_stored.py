@@ -7,9 +7,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import cablefield as cf
+from cablefield.journal import _replay
 
 STORED = Path(__file__).parent / "stored"
 describe = runpy.run_path(str(STORED / "make.py"))["describe"]
@@ -53,6 +55,13 @@ def test_a_pickle_opens_whole_and_pickles_again(path):
 def test_a_pickle_whose_draws_have_changed_names_the_converter(path):
     with pytest.raises(pickle.UnpicklingError, match="0.1.1 && python -m cablefield.c"):
         pickle.loads(path.read_bytes())
+
+
+def test_a_journal_with_a_question_that_is_refused_now_names_the_converter():
+    model = cf.Villain("box:3x3")
+    journal = {2**62 + 1: (2**62, "clusters", (1e13, None))}
+    with pytest.raises(pickle.UnpicklingError, match="cablefield.convert"):
+        _replay("0.1.0", model, np.zeros(9), 1, 2**62, journal)
 
 
 @files("*/*.npz")

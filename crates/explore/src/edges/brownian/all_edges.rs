@@ -112,7 +112,7 @@ impl BrownianEdges {
             &edges,
             &mut room.lifted,
         );
-        let gaps = Gaps { ends, lengths: graph.lengths_of(block), beta: beta, within: None, left };
+        let gaps = Gaps { ends, lengths: graph.lengths_of(block), beta, within: None, left };
         gaps.keep_staying(space, bands, key, (block * BLOCK) as u64, &mut edges);
         edges
     }
