@@ -71,7 +71,7 @@ pub trait Sample: Model {
     /// As [`Sample::sample`], with an update or a warm-up of your choice.
     fn sample_with(&self, seed: u64, options: &ChainOptions) -> Result<Field> {
         let key = self.key(seed);
-        Ok(Field::new(self, self.draw(Start::Cold, key.named("vertices"), options)?, key))
+        Ok(field_of_chain(self, self.draw(Start::Cold, key.named("vertices"), options)?, key))
     }
 
     /// The field with these spins at the vertices, one after the other, and an independent bridge on each edge.
@@ -90,7 +90,7 @@ pub trait Sample: Model {
             || Bits::from_indices(count, 0..count),
             |vertex| values[vertex],
         )?;
-        Ok(Field::new(self, values, self.key(seed)))
+        Ok(field_of_chain(self, values, self.key(seed)))
     }
 }
 
@@ -117,14 +117,14 @@ fn accept(kind: Kind, spin: &mut [f64], name: impl Fn() -> String) -> Result<()>
     Ok(())
 }
 
-impl Field {
-    /// The field with these spins at the vertices, which are as a chain of `model` reports them.
-    #[doc(hidden)]
-    pub fn new(model: &(impl Model + ?Sized), spins: Vec<f64>, key: Key) -> Self {
-        let path = edges::fresh(Vertices::new(model, spins), &model.bridges(), key.named("cables"));
-        Self::of_edges(model.shared(), Arc::<dyn edges::Path>::from(path))
-    }
+/// The field with these spins at the vertices, which are trusted to be as a chain of `model` reports them. For spins
+/// from anywhere else there is [`Sample::extend`].
+pub fn field_of_chain(model: &(impl Model + ?Sized), spins: Vec<f64>, key: Key) -> Field {
+    let path = edges::fresh(Vertices::new(model, spins), &model.bridges(), key.named("cables"));
+    Field::of_edges(model.shared(), Arc::<dyn edges::Path>::from(path))
+}
 
+impl Field {
     pub(crate) fn of_edges(model: Arc<dyn Model>, edges: Arc<dyn Edges>) -> Self {
         Self { bridges: model.bridges(), vertices: edges.vertices().clone(), model, edges, id: fresh_id(), kept: None }
     }

@@ -20,7 +20,7 @@ mod strong_markov;
 pub use bands::check_band;
 pub use clusters::Clusters;
 pub use connection::{Connection, Origin};
-pub use field::{Field, Sample};
+pub use field::{Field, Sample, field_of_chain};
 pub use growth::Growth;
 pub use refinement::Refinement;
 pub use request::{Levels, Request};

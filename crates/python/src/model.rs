@@ -103,7 +103,7 @@ impl Model {
     fn restore(&self, py: Python, values: PyReadonlyArray1<f64>, seed: u64) -> PyResult<Field> {
         let own = copied(&values)?;
         self.extend(py, values, seed)?;
-        Ok(Field::new(cablefield::Field::new(&*self.model, own, self.model.key(seed))))
+        Ok(Field::new(cablefield_explore::field_of_chain(&*self.model, own, self.model.key(seed))))
     }
 
     fn fields(&self, py: Python, seed: u64, update: &str, warmup: Option<u64>, every: u64) -> PyResult<Fields> {

@@ -68,7 +68,7 @@ impl<'a> Snapshot<'a> {
     }
 
     pub(super) fn field(&self) -> &Field {
-        self.field.get_or_init(|| Field::new(self.model, self.chain.values(), self.key))
+        self.field.get_or_init(|| cablefield_explore::field_of_chain(self.model, self.chain.values(), self.key))
     }
 
     fn anchor(&self) -> Option<Point> {
@@ -88,7 +88,11 @@ impl<'a> Snapshot<'a> {
             normal[0] -= 1.0;
             let norm = dot(&normal, &normal).sqrt().max(f64::MIN_POSITIVE);
             normal.iter_mut().for_each(|part| *part /= norm);
-            Field::new(self.model, spins.chunks(width).flat_map(|spin| reflected(spin, &normal)).collect(), self.key)
+            cablefield_explore::field_of_chain(
+                self.model,
+                spins.chunks(width).flat_map(|spin| reflected(spin, &normal)).collect(),
+                self.key,
+            )
         })
     }
 
