@@ -1,0 +1,1 @@
+"""Hard cases with exact answers, to see whether every error bar means what it says."""
