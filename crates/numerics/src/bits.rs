@@ -84,6 +84,12 @@ pub fn count(words: &[u64]) -> usize {
     words.iter().map(|word| word.count_ones() as usize).sum()
 }
 
+/// One more than the position of the last set bit; 0 if there is none.
+#[inline(always)]
+pub fn extent(words: &[u64]) -> usize {
+    words.iter().rposition(|&word| word != 0).map_or(0, |last| 64 * (last + 1) - words[last].leading_zeros() as usize)
+}
+
 /// The positions of the set bits of `words`, in increasing order.
 #[inline(always)]
 pub fn indices(words: &[u64]) -> impl Iterator<Item = usize> + '_ {

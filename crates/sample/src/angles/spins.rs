@@ -92,9 +92,8 @@ impl Spins for Angles {
             let [tails, heads] = graph.gather(block, &other.angles, &mut room);
             let mut terms = [0.0; BLOCK];
             bits::for_each(&graph.edges_of(block), |slot| terms[slot] = radians(heads[slot].wrapping_sub(tails[slot])));
-            let lengths = graph.lengths_of(block);
-            let terms = &mut terms[..lengths.len().min(tails.len())];
-            self.law.weight.replace_by_energies(terms, lengths, self.law.beta);
+            let terms = &mut terms[..bits::extent(&graph.edges_of(block))];
+            self.law.weight.replace_by_energies(terms, graph.lengths_of(block), self.law.beta);
             -sum(terms)
         };
         (0..graph.block_count()).map(of_block).sum()

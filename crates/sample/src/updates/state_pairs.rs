@@ -72,7 +72,7 @@ impl StatePairs {
         open_edges(graph, key, &mut sweep.open, |block, exponents: &mut Vec<f32>, key, open: &mut BlockMask| {
             let [first, second] = members.each_ref().map(|members| graph.gather_bits(block, members));
             (0..open.len()).for_each(|k| open[k] &= first[0][k] & first[1][k] | second[0][k] & second[1][k]);
-            let slots = 64 * open.iter().rposition(|&word| word != 0).map_or(0, |word| word + 1);
+            let slots = bits::extent(open).next_multiple_of(64);
             let kernel = |slot| tables.kernel_of.get(Edge::of(block, slot).index()).copied().unwrap_or(0);
             if exponents.len() < slots {
                 exponents.resize(slots, tables.closed(0, pair) as f32);

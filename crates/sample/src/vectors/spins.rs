@@ -189,7 +189,7 @@ impl Spins for UnitVectors {
                 });
             }
             let lengths = graph.lengths_of(block);
-            let slots = lengths.len().min(graph.gather(block, &other.parts[0], &mut room)[0].len());
+            let slots = bits::extent(&graph.edges_of(block));
             bits::for_each(&graph.edges_of(block).map(|word| !word)[..slots.div_ceil(64)], |slot| chords[slot] = 0.0);
             sum_of(&chords[..slots], &lengths[..slots], |chord, length| chord / length)
         };

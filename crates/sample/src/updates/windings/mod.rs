@@ -85,7 +85,8 @@ impl Lift {
         let mut terms = [0.0; BLOCK];
         let of_block = |(block, rises): (usize, &[f64])| {
             let lengths = graph.lengths_of(block);
-            let terms = &mut terms[..lengths.len()];
+            let slots = bits::extent(&graph.edges_of(block));
+            let terms = &mut terms[..slots];
             match self {
                 Self::Bridges => {
                     vectorized!(_ => for ((term, rise), length) in terms.iter_mut().zip(rises).zip(lengths) {
@@ -93,7 +94,7 @@ impl Lift {
                     })
                 }
                 Self::ShortestArcs(weight) => {
-                    terms.copy_from_slice(&rises[..lengths.len()]);
+                    terms.copy_from_slice(&rises[..slots]);
                     weight.replace_by_energies(terms, lengths, beta);
                 }
             }
