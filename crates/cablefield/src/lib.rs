@@ -49,10 +49,8 @@ pub use cablefield_study::{
 pub mod statistics {
     pub use cablefield_numerics::doubt::Doubt;
     pub use cablefield_numerics::gamma::Analysis;
-    #[doc(hidden)]
-    pub use cablefield_numerics::goodness::THRESHOLD;
     pub use cablefield_numerics::goodness::{
-        binomial_test, chi_square, kolmogorov_smirnov, normal_cdf, same_law, z_test,
+        THRESHOLD, binomial_test, chi_square, kolmogorov_smirnov, normal_cdf, same_law, z_test,
     };
     pub use cablefield_numerics::series::Series;
     pub use cablefield_study::statistics::{analyse, analyse_mean};

@@ -98,7 +98,8 @@ impl Watch {
         grace: Duration,
         job: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> PyResult<T> {
-        let (py, report) = (tick.py(), || tick.call1((self.sweeps.load(Relaxed),)).map(drop));
+        let py = tick.py();
+        let report = || tick.call1((self.sweeps.load(Relaxed),)).map(drop);
         let background = Background::start(self.stop.clone(), move |_| match threads {
             // A thread that Python already knows calls an observable several times faster than a stranger does.
             Some(threads) => with_threads(threads, || Python::attach(|py| py.detach(job))).flatten(),

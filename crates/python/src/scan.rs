@@ -74,9 +74,11 @@ impl Scan {
         shard: Option<&str>,
         checkpoint_every: Option<&str>,
     ) -> PyResult<Self> {
-        let (watch, grace) = (Watch::default(), GRACE[usize::from(store.is_some())]);
+        let watch = Watch::default();
+        let grace = GRACE[usize::from(store.is_some())];
         let tasks = tasks.into_iter().map(|(name, model, options)| task(&watch, &name, model.get(), options));
-        let (tasks, shard) = (tasks.collect::<PyResult<Vec<_>>>()?, shard.map(str::parse).transpose().or_raise()?);
+        let tasks = tasks.collect::<PyResult<Vec<_>>>()?;
+        let shard = shard.map(str::parse).transpose().or_raise()?;
         let sweeps = tasks.first().and_then(|task| task.options().known_sweeps()).unwrap_or(0);
         let options =
             ScanOptions { store, shard, checkpoint_every: checkpoint_every.map(duration).transpose().or_raise()? };
@@ -121,7 +123,8 @@ pub fn run_chains(
     tick: &Bound<PyAny>,
     threads: Option<usize>,
 ) -> PyResult<Vec<Vec<u8>>> {
-    let (watch, grace) = (Watch::default(), GRACE[usize::from(store.is_some())]);
+    let watch = Watch::default();
+    let grace = GRACE[usize::from(store.is_some())];
     let task = self::task(&watch, &task.0, task.1.get(), task.2)?;
     watch.follow(tick, threads, grace, move || task.run_chains(&chains, store.as_deref()))
 }

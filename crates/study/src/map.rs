@@ -69,7 +69,8 @@ impl Batches {
     /// The batches of format 1, which kept no powers of single values. Those are taken to have been independent and
     /// normal; but where the first was a whole number, all the variance may be from a few jumps of up to 2.
     pub fn of_format_1(sums: Vec<[f64; 4]>, size: u64, rows: u64) -> Self {
-        let (count, batches) = (rows.max(1) as f64, (rows / size).max(1) as f64);
+        let count = rows.max(1) as f64;
+        let batches = (rows / size).max(1) as f64;
         let powers_at = |&[first, open, sum, squares]: &[f64; 4]| {
             let mean = (open + sum) / count;
             let variance = (squares / batches - (sum / batches).powi(2)).max(0.0) / size as f64;
@@ -122,7 +123,8 @@ impl Batches {
     fn add_powers_at(&self, vertex: usize, mean: f64, total: &mut Powers) {
         let [first, open, closed, _] = self.sums[vertex];
         let [squares, cubes, fourths] = self.powers[vertex];
-        let (rows, sum) = (self.rows as f64, open + closed);
+        let rows = self.rows as f64;
+        let sum = open + closed;
         let shift = first - mean;
         total.squares += squares + shift * (2.0 * sum + shift * rows);
         total.cubes += cubes + shift * (3.0 * squares + shift * (3.0 * sum + shift * rows));

@@ -77,10 +77,13 @@ impl Layout {
         let sweeps = common_sweeps(&records);
         let at_cap = limits.sweeps.is_some_and(|most| sweeps >= most);
         let may_look = at_cap || sweeps == next_look(&records);
-        let imprecise = limits.rel_error.filter(|&wanted| !(may_look && self.shortfall(&records, wanted) <= 1.0));
-        let is_precise = limits.rel_error.is_some() && imprecise.is_none();
-        let imprecision =
-            imprecise.map(|wanted| format!("the relative error {wanted} was not reached in {sweeps} sweeps"));
+        let is_precise = may_look && limits.rel_error.is_some_and(|wanted| self.shortfall(&records, wanted) <= 1.0);
+        let imprecision = match limits.rel_error {
+            Some(wanted) if !is_precise => {
+                Some(format!("the relative error {wanted} was not reached in {sweeps} sweeps"))
+            }
+            _ => None,
+        };
 
         let is_absent = |chain: &usize| records.binary_search_by_key(chain, |record| record.chain).is_err();
         let absent: Vec<usize> = share.iter().copied().filter(is_absent).collect();
@@ -122,7 +125,7 @@ impl Layout {
                 series.insert(observable.name.clone(), Bins::new(linearised, &estimate));
             }
             warnings.extend(warning.map(|warning| format!("{}: {warning}", observable.name)));
-            let error = estimate.error.filter(|_| unsettled.is_none());
+            let error = if unsettled.is_some() { None } else { estimate.error };
             observables.insert(observable.name.clone(), Estimate { error, ..estimate });
         }
         let mut maps = IndexMap::new();

@@ -8,7 +8,8 @@ use super::values::{self, List};
 use crate::{Analogy, Gff, Result, RunOptions, analogies};
 use cablefield_output::{Document, analogy_table};
 use clap::Args;
-use serde_json::json;
+use serde::Serialize;
+use serde_json::{Value, json};
 
 #[derive(Args)]
 pub(super) struct Options {
@@ -26,6 +27,15 @@ pub(super) struct Options {
     reading: Reading,
 }
 
+/// One β as `--json` prints it.
+#[derive(Serialize)]
+struct Summary<'a> {
+    #[serde(flatten)]
+    row: &'a Analogy,
+    graph: &'a str,
+    notes: &'a [String],
+}
+
 pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> Result<()> {
     common.picture.check_results(None)?;
     let graph = options.reading.open(&options.graph, &[common.out.as_ref()])?;
@@ -37,13 +47,14 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
     };
     let models = betas.iter().map(|&beta| Gff::new(&graph, beta)).collect::<Result<Vec<_>>>()?;
     let notes = [graph.notes(), &cablefield_study::remarks(&models[0], &graph)].concat();
-    let about = json!({"graph": options.graph, "notes": notes});
     let bar = options.effort.bar(2.0 * betas.len() as f64);
     let effort = RunOptions { at, progress: advancing(&bar), ..options.effort.options(Some(seed)) };
     let mut rows = Vec::new();
     for row in analogies(&graph, &betas, &effort) {
         let row = row?;
-        bar.suspend(|| printer.record(json!(row), &about));
+        bar.suspend(|| {
+            printer.record(json!(Summary { row: &row, graph: &options.graph, notes: &notes }), &Value::Null)
+        });
         rows.push(row);
     }
     bar.finish_and_clear();
@@ -55,23 +66,18 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
         short(rows[0].green)
     ));
     notes.iter().for_each(|note| printer.say(format_args!("  {note}")));
-    let table = |header: &str, cells: fn(&Analogy) -> [String; 5]| {
+    let table = |header: &[&str], cells: fn(&Analogy) -> Vec<String>| {
+        let mut lines = vec![Vec::from_iter(header.iter().map(ToString::to_string))];
+        lines.extend(rows.iter().map(|row| [vec![short(row.beta)], cells(row)].concat()));
         printer.say("");
-        let body = rows.iter().map(|row| [vec![short(row.beta)], cells(row).into()].concat());
-        printer.table(&[header.split(';').map(String::from).collect()].into_iter().chain(body).collect::<Vec<_>>());
+        printer.table(&lines);
     };
-    table("beta;<cos θ>;exp(-G/2β);<cos 2θ>;exp(-2G/β);vortex density", |row| {
+    table(&["beta", "<cos θ>", "exp(-G/2β)", "<cos 2θ>", "exp(-2G/β)", "vortex density"], |row| {
         let vortices = row.vortex_density.map_or("no plaquettes".to_string(), |density| density.to_string());
-        [row.cos.to_string(), short(row.gff_cos), row.cos2.to_string(), short(row.gff_cos2), vortices]
+        vec![row.cos.to_string(), short(row.gff_cos), row.cos2.to_string(), short(row.gff_cos2), vortices]
     });
-    table("beta;P(x ↔ ∂);gff: P(x in set);length of set;gff: length", |row| {
-        [
-            row.connected.to_string(),
-            row.gff_connected.to_string(),
-            row.length.to_string(),
-            row.gff_length.to_string(),
-            String::new(),
-        ]
+    table(&["beta", "P(x ↔ ∂)", "gff: P(x in set)", "length of set", "gff: length"], |row| {
+        [row.connected, row.gff_connected, row.length, row.gff_length].iter().map(ToString::to_string).collect()
     });
     for row in &rows {
         row.warnings

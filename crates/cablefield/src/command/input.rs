@@ -14,7 +14,7 @@ pub(super) const GRAPH_HELP: &str = "A file, or box:65x65, grid:8x8, torus:64x64
 #[command(next_help_heading = "Reading the graph")]
 pub(super) struct Reading {
     /// Hold vertices at a value, 0 or colour 1 unless given: a vertex, a face (left, right, bottom, top, front, back), inner, outer,
-    /// leaves, or all of the graph's own boundary
+    /// leaves, or all of the graph's own boundary. Where two meet, as faces do at a corner, the one named last counts
     #[arg(long, value_name = "WHERE[=VALUE]")]
     boundary: Vec<String>,
     /// Hold the vertices that a file lists, each with its value

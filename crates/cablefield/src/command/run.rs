@@ -102,7 +102,8 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
     let signalled = Arc::new(AtomicBool::new(false));
     let mut effort = options.effort.options(common.seed);
     effort.time = effort.time.map(|time| time.saturating_sub(started.elapsed()));
-    (effort.stop, effort.progress) = (signalled.clone().into(), advancing(&bar));
+    effort.stop = signalled.clone().into();
+    effort.progress = advancing(&bar);
     let spec = options.model.spec(1.0, common.out.as_ref())?;
     let mut tasks = Vec::new();
     for (name, graph) in options.graph.iter().zip(&graphs) {
@@ -130,12 +131,14 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
     if let Some(outcomes) = &outcomes {
         report::write(outcomes, options.map.then(|| &graphs[0]), common)?;
     }
-    match store.as_ref().filter(|_| is_unfinished) {
+    if !is_unfinished {
+        return Ok(0);
+    }
+    match store {
         Some(store) => {
             complain(format_args!("unfinished: it is saved in {}, and the same command resumes it", store.display()))
         }
-        None if is_unfinished => complain("unfinished: it was stopped, and with no --store it cannot be resumed"),
-        None => {}
+        None => complain("unfinished: it was stopped, and with no --store it cannot be resumed"),
     }
-    Ok(if is_unfinished { UNFINISHED } else { 0 })
+    Ok(UNFINISHED)
 }

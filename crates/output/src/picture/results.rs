@@ -36,7 +36,9 @@ impl Plot {
     /// Runs, each with the name of its graph, and a panel for each observable: against its radius or distance if it has
     /// one, or else against β, or with only one β against the graph.
     pub fn runs(runs: &[(String, Run)]) -> Result<Self> {
-        let (mut models, mut graphs, mut betas) = (Vec::new(), Vec::new(), Vec::new());
+        let mut models = Vec::new();
+        let mut graphs = Vec::new();
+        let mut betas = Vec::new();
         for (graph, run) in runs {
             index_in(&mut models, &run.model);
             index_in(&mut graphs, graph);
@@ -47,7 +49,9 @@ impl Plot {
             let parts = [run.model.clone(), graph.clone(), format!("β = {}", run.beta)].into_iter().zip(wanted);
             parts.filter(|part| part.1).map(|part| part.0).collect::<Vec<_>>().join(", ")
         };
-        let (mut keys, mut names, mut panels) = (Vec::new(), Vec::new(), Vec::<Panel>::new());
+        let mut keys = Vec::new();
+        let mut names = Vec::new();
+        let mut panels = Vec::<Panel>::new();
         let places: Vec<_> = runs.iter().map(|(_, run)| places_in_arrays(run)).collect();
         let rows = runs.iter().zip(&places).flat_map(|(entry, places)| {
             entry.1.observables.iter().map(move |(key, estimate)| (entry, key, estimate, places.get(key)))

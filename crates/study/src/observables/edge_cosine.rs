@@ -35,7 +35,8 @@ fn self_loops(graph: &Graph) -> Vec<Vertex> {
 
 /// The mean of 1 − σ_x·σ_y without the self-loops. One of those gives 0, or 1 at a vacant vertex.
 fn mean_versine(snapshot: &Snapshot, loops: &[Vertex]) -> f64 {
-    let (graph, kind) = (snapshot.model.graph(), snapshot.model.kind());
+    let graph = snapshot.model.graph();
+    let kind = snapshot.model.kind();
     let state = snapshot.chain.state();
     let over_all = state.mean_versine(graph);
     if loops.is_empty() {

@@ -145,13 +145,12 @@ impl Slopes {
         let mut room = Gathered::default();
         for block in 0..graph.block_count() {
             let [tails, heads] = graph.gather(block, angles, &mut room);
-            let [mut torques, mut stiffnesses] = sums[block % dimension];
-            for (tail, head) in tails.iter().zip(heads).take(bits::count(&graph.edges_of(block))) {
+            let edges = tails.iter().zip(heads).take(bits::count(&graph.edges_of(block)));
+            let axis = block % dimension;
+            sums[axis] = edges.fold(sums[axis], |[torques, stiffnesses], (tail, head)| {
                 let [torque, stiffness] = self.at(head.wrapping_sub(*tail));
-                torques += torque;
-                stiffnesses += stiffness;
-            }
-            sums[block % dimension] = [torques, stiffnesses];
+                [torques + torque, stiffnesses + stiffness]
+            });
         }
         sums.iter().map(|[torque, stiffness]| stiffness - torque * torque).collect()
     }

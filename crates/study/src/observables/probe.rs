@@ -96,7 +96,8 @@ impl Probe {
 
 impl Reference {
     fn new(model: &dyn Model, probe: &Probe) -> Self {
-        let (graph, kind) = (model.graph(), model.kind());
+        let graph = model.graph();
+        let kind = model.kind();
         let default = if kind.is_vacant(0.0) { 1.0 } else { 0.0 };
         let coloured: Vec<_> = graph.given_boundary().filter(|(vertex, _)| !is_vacant(model, *vertex)).collect();
         if kind == Kind::Heights || graph.boundary().is_empty() {

@@ -97,7 +97,8 @@ fn on_axes_through(lattice: &Lattice, point: Point) -> Vec<Vertex> {
     };
     let mut vertices = Vec::new();
     for axis in axes {
-        let (side, stride) = (lattice.sides()[axis], lattice.strides()[axis]);
+        let side = lattice.sides()[axis];
+        let stride = lattice.strides()[axis];
         let first = centre - centre / stride % side * stride;
         vertices.extend((0..side).map(|level| first + level * stride));
     }

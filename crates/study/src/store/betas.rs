@@ -21,7 +21,8 @@ impl Store<'_> {
         }
         let mut firsts = HashMap::new();
         let beta_of = |task: &Task| {
-            let (graph, beta) = (task.model.graph(), task.model.beta());
+            let graph = task.model.graph();
+            let beta = task.model.beta();
             let spellings = stored.get(&rounded(beta)).into_iter().flatten().filter(|known| known.is_on(graph));
             let first = *firsts.entry((graph.fingerprint_with_boundary(), rounded(beta))).or_insert(beta);
             Ok(self.furthest_beta(spellings.collect())?.unwrap_or(first))

@@ -107,7 +107,8 @@ impl Definition {
             found.extend(changes(&stored.points, &self.points));
             found.extend(change("the list of observables", &names(stored), &names(self)));
         }
-        let (ours, theirs) = (&self.layout.contents, &stored.layout.contents);
+        let ours = &self.layout.contents;
+        let theirs = &stored.layout.contents;
         for name in ours.changed_since(theirs).chain(theirs.changed_since(ours)) {
             found.push(format!(
                 "the meaning of `{name}` here has changed between versions, as the changelog says, so what is stored \

@@ -71,7 +71,8 @@ impl Wanted<'_> {
     /// Takes in the same point of another store, and wants the most that either does.
     fn absorb(&mut self, other: Self) -> Result<()> {
         check_agree(&other.entry.definition, other.places[0].folder, &self.entry.definition, self.places[0].folder)?;
-        let (limits, theirs) = (&mut self.entry.limits, other.entry.limits);
+        let limits = &mut self.entry.limits;
+        let theirs = other.entry.limits;
         limits.chains = limits.chains.max(theirs.chains);
         limits.sweeps = limits.sweeps.max(theirs.sweeps);
         limits.rel_error = limits.rel_error.into_iter().chain(theirs.rel_error).reduce(f64::min);

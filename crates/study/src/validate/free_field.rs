@@ -62,14 +62,16 @@ pub(super) fn on_lattice(seed: u64) -> Result<Vec<Check>> {
 /// The five laws at the point x, with y as the second point of Lupu's, and the strong Markov property. All are asked of
 /// the same fields, so they also test that later questions have the right law after earlier ones.
 pub fn free_field_laws(place: &str, gff: &Gff, [x, y]: [Point; 2], fields: u64, seed: u64) -> Result<Vec<Check>> {
-    let (graph, beta) = (gff.graph(), gff.beta());
+    let graph = gff.graph();
+    let beta = gff.beta();
     let green = graph.green(x, x)?;
     let correlation = graph.green(x, y)? / (green * graph.green(y, y)?).sqrt();
     let g = green / beta;
     let key = Key::new(seed).named(place);
     let depth = 0.7 * g.sqrt();
     let hit_by = |time: f64| 2.0 * normal_cdf(-depth / time.sqrt());
-    let (mut inside, mut joined) = (Vec::new(), Vec::new());
+    let mut inside = Vec::new();
+    let mut joined = Vec::new();
     let [mut drops, mut outside, mut capacities, mut resampled] = [const { Vec::new() }; 4];
     for index in 0..fields {
         let field = gff.sample(key.bits(index))?;
