@@ -14,6 +14,16 @@
 //! assert!(run["cos"].mean < run["connected"].mean);
 //! # Ok::<(), cablefield::Error>(())
 //! ```
+//!
+//! # Features
+//!
+//! | feature | adds |
+//! | --- | --- |
+//! | `formats` | reading and writing networks, boundaries, weights and rates |
+//! | `pictures` | pictures and plots as PNG and SVG, with their font |
+//! | `command` | the `cablefield` command, and both of the above |
+//!
+//! All three are on by default. Stores and saved fields need none of them.
 
 #[cfg(feature = "command")]
 #[doc(hidden)]
@@ -24,6 +34,7 @@ pub use cablefield_bridge::{
     line_bridge, log_circle_kernel, wrap,
 };
 pub use cablefield_explore::{Clusters, ConditionalMean, Connection, Field, Growth, Origin, Refinement, Sample, Set};
+#[cfg(feature = "formats")]
 pub use cablefield_files::{
     Crs, Opposite, ReadOptions, TableFormat, open, read, read_boundary, read_positions, read_rates, read_weight, write,
 };
@@ -34,7 +45,8 @@ pub use cablefield_numerics::memory::Allocator;
 pub use cablefield_numerics::threads::with_threads;
 pub use cablefield_numerics::unwind::catch;
 pub use cablefield_numerics::{Error, Key, Result, Stop, Stream};
-pub use cablefield_output::{Picture, Plot, Scene, Subject, View};
+#[cfg(feature = "pictures")]
+pub use cablefield_output::{Curve, Layer, Panel, Picture, Plot, Rgb, Scale, Scene, Style, Subject, View};
 pub use cablefield_sample::{
     Bridges, Chain, ChainOptions, Gff, Jumps, Kind, Model, Rotors, Start, State, Update, Vectors, Villain,
 };

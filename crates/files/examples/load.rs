@@ -46,7 +46,7 @@ fn load() -> Result<()> {
         "peak_bytes": peak_bytes,
     });
     println!("{report}");
-    out.map_or(Ok(()), |path| write(&graph, path.as_ref()))
+    out.map_or(Ok(()), |path| write(&graph, path))
 }
 
 /// The peak of resident memory, where Linux tells it.

@@ -6,7 +6,6 @@ use crate::opposite::Pairs;
 use crate::text::{counted, quoted};
 use cablefield_graph::{Graph, Labels, Network, Notes, Vertex};
 use cablefield_numerics::{Error, Result, ensure, invalid, memory};
-use petgraph::unionfind::UnionFind;
 use std::fmt::Write;
 
 /// An edge shorter than this share of the median is left over from rounding.
@@ -106,30 +105,22 @@ impl Arcs {
         if pairs.is_empty() {
             return 0;
         }
-        let vertices = self.labels.count();
-        let mut classes = UnionFind::<u32>::new(vertices);
-        for [a, b] in pairs {
-            classes.union(a as u32, b as u32);
-        }
-        let mut number_of_class = vec![None; vertices];
-        let mut firsts = Vec::new();
-        let mut into = Vec::with_capacity(vertices);
-        for (vertex, class) in classes.into_labeling().into_iter().enumerate() {
-            let number = *number_of_class[class as usize].get_or_insert(firsts.len() as u32);
-            if number as usize == firsts.len() {
-                firsts.push(vertex);
-            }
-            into.push(number);
-        }
+        let before = self.labels.count();
+        let into = self.labels.merge(pairs);
         for end in self.ends.iter_mut().flatten() {
             // An end that is no vertex is left for `check` to report.
             *end = into.get(*end as usize).copied().unwrap_or(u32::MAX);
         }
-        self.labels.merge(&into);
         if let Some(positions) = &mut self.positions {
-            *positions = firsts.iter().filter_map(|&vertex| positions.get(vertex).copied()).collect();
+            let mut kept = Vec::new();
+            for (&position, &vertex) in positions.iter().zip(&into) {
+                if vertex as usize == kept.len() {
+                    kept.push(position);
+                }
+            }
+            *positions = kept;
         }
-        vertices - firsts.len()
+        before - self.labels.count()
     }
 
     /// The graph. Its edges keep their order and orientation, and of two arcs that are joined the earlier stays.

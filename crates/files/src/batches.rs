@@ -46,15 +46,22 @@ impl Arcs {
     pub(crate) fn extend(&mut self, text: &str, fill: impl FnOnce(&mut Batches) -> Result<()>) -> Result<()> {
         let Self { labels, ends, lengths, directions, .. } = self;
         let mut look_up = |Batch { text, stops }| {
-            let (mut start, mut vertices) = (0, Vec::with_capacity(stops.len()));
-            let names = stops.into_iter().map(|stop| &text[std::mem::replace(&mut start, stop)..stop]);
+            let mut vertices = Vec::with_capacity(stops.len());
+            let mut start = 0;
+            let names = stops.into_iter().map(|stop| {
+                let name = &text[start..stop];
+                start = stop;
+                name
+            });
             labels.intern_all(names, |vertex| vertices.push(vertex as u32));
             memory::reserve(ends, vertices.len() / 2);
             ends.extend_from_slice(vertices.as_chunks().0);
         };
         let parse = |hand_over: &mut dyn FnMut(Batch)| {
             let mut batches = Batches { batch: Batch::default(), hand_over, lengths, directions };
-            fill(&mut batches).map(|()| (batches.hand_over)(batches.batch))
+            fill(&mut batches)?;
+            (batches.hand_over)(batches.batch);
+            Ok(())
         };
         // An arc takes at least about eight bytes.
         if threads::count(text.len() / 8) == 1 {

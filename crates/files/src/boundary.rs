@@ -24,8 +24,8 @@ const VALUES: [&str; 6] = ["value", "boundaryvalue", "angle", "height", "level",
 /// assert_eq!(cablefield::read_boundary(&path, &graph)?, [(0, Some(-1.5)), (8, None)]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn read_boundary(path: &Path, graph: &Graph) -> Result<Vec<(Vertex, Option<f64>)>> {
-    parse_file(path, |text| {
+pub fn read_boundary(path: impl AsRef<Path>, graph: &Graph) -> Result<Vec<(Vertex, Option<f64>)>> {
+    parse_file(path.as_ref(), |text| {
         let vertex = |row: &Row, column| graph.vertex(unescape_cell(row.cell(column)));
         let table = Table::best(text, None, |table| {
             // A faulty header is a header all the same, so it beats a separator that finds nothing.
@@ -35,7 +35,8 @@ pub fn read_boundary(path: &Path, graph: &Graph) -> Result<Vec<(Vertex, Option<f
         });
         let layout = Layout::of(&table, graph)?;
         let mut numbers = table.numbers(layout.value);
-        let (mut values, mut seen) = (Vec::new(), FxHashMap::default());
+        let mut values = Vec::new();
+        let mut seen = FxHashMap::default();
         table.for_each(|row| {
             if row.offset < layout.start || (row.is_comment && vertex(row, layout.label).is_err()) {
                 return Ok(());
@@ -43,9 +44,10 @@ pub fn read_boundary(path: &Path, graph: &Graph) -> Result<Vec<(Vertex, Option<f
             let vertex = vertex(row, layout.label)?;
             row.check_width(layout.width)?;
             let cell = layout.value.map_or("", |column| row.cell(column));
-            let value = if cell.is_empty() { 0.0 } else { numbers.read(cell, "value")? };
+            let given = if cell.is_empty() { None } else { Some(numbers.read(cell, "value")?) };
+            let value = given.unwrap_or(0.0);
             match seen.insert(vertex, value) {
-                None => values.push((vertex, (!cell.is_empty()).then_some(value))),
+                None => values.push((vertex, given)),
                 Some(earlier) => {
                     ensure!(earlier == value, "{} already has the value {earlier}", quoted(&graph.label(vertex)))
                 }
@@ -74,7 +76,8 @@ impl Layout {
         let mut start = above.first().filter(|row| row.cells().eq(["", "0"])).map_or(0, |row| row.offset + 1);
         for row in above.into_iter().filter(|row| !row.cells().any(is_number)) {
             let header = Header::new(row.cells());
-            let (value, width) = (header.find_any(VALUES)?, header.width());
+            let value = header.find_any(VALUES)?;
+            let width = header.width();
             let other = |column: usize| (width == 2).then(|| 1 - column);
             if let Some(label) = header.find_any(LABELS)?.or(value.and_then(other)) {
                 ensure!(value.is_some() || width <= 2, "cannot tell which column has the values: name it 'value'");

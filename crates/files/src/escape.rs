@@ -22,6 +22,7 @@ pub fn escape_cell(label: &str) -> Cow<'_, str> {
 }
 
 /// The label that [`escape_cell`] made this cell of.
+#[cfg(feature = "formats")]
 #[inline]
 pub fn unescape_cell(cell: &str) -> &str {
     match cell.strip_prefix('\'') {

@@ -10,8 +10,12 @@ use std::borrow::Cow;
 
 /// Refuses deep nesting, and puts quotes around the `NaN` and `Infinity` that Python writes, which JSON lacks.
 pub fn prepare(text: &str) -> Result<Cow<'_, str>> {
-    let (mut depth, mut in_string, mut escaped) = (0usize, false, false);
-    let (mut mended, mut copied) = (String::new(), 0);
+    let mut depth = 0usize;
+    let mut in_string = false;
+    let mut escaped = false;
+    let mut mended = String::new();
+    // How much of the text is in `mended`.
+    let mut copied = 0;
     for (offset, byte) in text.bytes().enumerate() {
         match byte {
             _ if escaped => escaped = false,

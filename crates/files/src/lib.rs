@@ -15,37 +15,62 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod arcs;
 mod atomic;
-mod batches;
-mod boundary;
-mod columns;
 mod escape;
-mod foreign;
-mod formats;
-mod json;
-mod lookalikes;
 mod npz;
+
+pub use atomic::{check_outside_stores, create_file, remove_unfinished_files, replace_file, write_atomically};
+pub use escape::escape_cell;
+pub use npz::add_array;
+
+// Without the feature `formats` the crate has no parser, and only writes files and archives.
+#[cfg(feature = "formats")]
+mod arcs;
+#[cfg(feature = "formats")]
+mod batches;
+#[cfg(feature = "formats")]
+mod boundary;
+#[cfg(feature = "formats")]
+mod columns;
+#[cfg(feature = "formats")]
+mod foreign;
+#[cfg(feature = "formats")]
+mod formats;
+#[cfg(feature = "formats")]
+mod json;
+#[cfg(feature = "formats")]
+mod lookalikes;
+#[cfg(feature = "formats")]
 mod numbers;
+#[cfg(feature = "formats")]
 mod opposite;
+#[cfg(feature = "formats")]
 mod options;
+#[cfg(feature = "formats")]
 mod parameters;
+#[cfg(feature = "formats")]
 mod positions;
+#[cfg(feature = "formats")]
 mod records;
+#[cfg(feature = "formats")]
 mod repeats;
+#[cfg(feature = "formats")]
 mod split;
+#[cfg(feature = "formats")]
 mod table;
+#[cfg(feature = "formats")]
 mod text;
+#[cfg(feature = "formats")]
 mod write;
 
-pub use arcs::{Arcs, Direction};
-pub use atomic::{check_outside_stores, create_file, remove_unfinished_files, replace_file, write_atomically};
-pub use boundary::read_boundary;
-pub use columns::EdgeColumns;
-pub use escape::escape_cell;
-pub use formats::{open, read};
-pub use npz::add_array;
-pub use options::{Crs, Opposite, ReadOptions, TableFormat};
-pub use parameters::{read_rates, read_weight};
-pub use positions::read_positions;
-pub use write::write;
+#[cfg(feature = "formats")]
+pub use {
+    arcs::{Arcs, Direction},
+    boundary::read_boundary,
+    columns::EdgeColumns,
+    formats::{open, read},
+    options::{Crs, Opposite, ReadOptions, TableFormat},
+    parameters::{read_rates, read_weight},
+    positions::read_positions,
+    write::write,
+};

@@ -26,10 +26,12 @@ impl Pairs {
         let arcs = candidates(ends, (0..ends.len()).filter(|&arc| eligible(arc)));
         let mut arcs: Vec<(u64, usize)> = arcs.map(|arc| (link(ends[arc]), arc)).collect();
         arcs.sort_unstable();
-        let (mut pairs, mut waiting) = (Self::default(), [VecDeque::new(), VecDeque::new()]);
+        let mut pairs = Self::default();
+        let mut waiting = [VecDeque::new(), VecDeque::new()];
         for between in arcs.chunk_by_mut(|a, b| a.0 == b.0).filter(|between| between.len() > 1) {
             between.sort_by(|a, b| lengths[a.1].total_cmp(&lengths[b.1]));
-            let (mut listed, paired_before) = ([0usize; 2], pairs.later.len());
+            let mut listed = [0usize; 2];
+            let paired_before = pairs.later.len();
             for &(_, arc) in &*between {
                 let [tail, head] = ends[arc];
                 let (own, other) = (usize::from(tail > head), usize::from(tail < head));
@@ -69,7 +71,8 @@ fn candidates(ends: &[[u32; 2]], arcs: impl Iterator<Item = usize> + Clone) -> i
     };
     let mut seen = vec![0u8; bytes];
     for arc in arcs.clone() {
-        let ([tail, head], (byte, shift)) = (ends[arc], place(arc));
+        let [tail, head] = ends[arc];
+        let (byte, shift) = place(arc);
         seen[byte] |= (u8::from(tail <= head) | u8::from(tail >= head) << 1) << shift;
     }
     arcs.filter(move |&arc| {

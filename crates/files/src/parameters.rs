@@ -12,8 +12,8 @@ const ANGLES: [&str; 3] = ["angle", "theta", "x"];
 const WEIGHTS: [&str; 3] = ["weight", "w", "value"];
 
 /// Rows of an angle in radians and its weight. A single column has the weights at even steps from 0 to π.
-pub fn read_weight(path: &Path) -> Result<Vec<[f64; 2]>> {
-    parse_file(path, |text| {
+pub fn read_weight(path: impl AsRef<Path>) -> Result<Vec<[f64; 2]>> {
+    parse_file(path.as_ref(), |text| {
         let NumberTable { names, rows, .. } = NumberTable::read(text)?;
         let header = Header::new(names);
         let columns = match (header.find_any(ANGLES)?, header.find_any(WEIGHTS)?, rows[0].len()) {
@@ -34,8 +34,8 @@ pub fn read_weight(path: &Path) -> Result<Vec<[f64; 2]>> {
 }
 
 /// A square table, whose row i has the rates from state i. Its rows and columns may have names, or their numbers.
-pub fn read_rates(path: &Path) -> Result<Vec<Vec<f64>>> {
-    parse_file(path, |text| {
+pub fn read_rates(path: impl AsRef<Path>) -> Result<Vec<Vec<f64>>> {
+    parse_file(path.as_ref(), |text| {
         let NumberTable { names, labels, mut rows } = NumberTable::read(text)?;
         let counts_from_zero = |numbers: &[f64]| numbers.iter().zip(0..).all(|(&number, k)| number == f64::from(k));
         if rows.len() > 2 && counts_from_zero(&rows[0]) && rows[0].len() + 1 == rows.len() {

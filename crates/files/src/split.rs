@@ -22,16 +22,20 @@ fn split_plain<'a>(text: &'a str, separator: u8, mut visit: impl Visit<'a>) -> R
     let (blocks, rest) = text.as_bytes().as_chunks::<64>();
     // The last block is filled up with line ends, the first of which closes the last row.
     let last = std::array::from_fn(|place| rest.get(place).copied().unwrap_or(b'\n'));
-    let (mut cells, mut row_start, mut cell_start) = (Vec::new(), 0, 0);
+    let mut cells = Vec::new();
+    let mut row_start = 0;
+    let mut cell_start = 0;
     for (number, block) in blocks.iter().chain([&last]).enumerate() {
-        for (place, end) in Ones(places_of(marks, block)).map(|place| (place, 64 * number + place)) {
+        for place in Ones(places_of(marks, block)) {
+            let end = 64 * number + place;
             let Some(cell) = text.get(cell_start..end) else { break };
             cells.push(trim(cell).into());
             cell_start = end + 1;
             if matches!(block[place], b'\n' | b'\r') {
-                if !visit(std::mem::replace(&mut row_start, cell_start), &mut cells)? {
+                if !visit(row_start, &mut cells)? {
                     return Ok(());
                 }
+                row_start = cell_start;
                 cells.clear();
             }
         }
@@ -60,7 +64,9 @@ fn split_quoted<'a>(text: &'a str, separator: u8, mut visit: impl Visit<'a>) -> 
     let parsed = if separator == b' ' { Cow::from(text.replace('\t', " ")) } else { text.into() };
     let mut reader =
         ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(parsed.as_bytes());
-    let (mut record, mut cells, mut end) = (StringRecord::new(), Vec::<Cow<str>>::new(), 0);
+    let mut record = StringRecord::new();
+    let mut cells: Vec<Cow<str>> = Vec::new();
+    let mut end = 0;
     while reader.read_record(&mut record).map_err(|cause| at(text, end)(invalid!("{cause}")))? {
         let offset = std::mem::replace(&mut end, reader.position().byte() as usize);
         check_quotes(&record, parsed.get(offset..end).unwrap_or("")).map_err(at(text, offset))?;

@@ -60,7 +60,8 @@ pub fn extension(path: &Path) -> String {
 
 /// The number, from 1, of the line that has the first visible character at or after `offset`.
 pub fn line(text: &str, offset: usize) -> usize {
-    let before = &text[..text.len() - text[text.floor_char_boundary(offset)..].trim_ascii_start().len()];
+    let visible = text[text.floor_char_boundary(offset)..].trim_ascii_start();
+    let before = &text[..text.len() - visible.len()];
     1 + before.matches(['\n', '\r']).count() - before.matches("\r\n").count()
 }
 

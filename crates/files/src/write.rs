@@ -11,7 +11,8 @@ use std::path::Path;
 
 /// Writes the vertices, edges and lengths of a graph in the format of the path's extension: `.csv`, `.json` or
 /// `.graphml`. The last two also keep the order of the vertices and their positions in the plane.
-pub fn write(graph: &Graph, path: &Path) -> Result<()> {
+pub fn write(graph: &Graph, path: impl AsRef<Path>) -> Result<()> {
+    let path = path.as_ref();
     if let Some(labels) = graph.network().and_then(|network| network.labels.as_ref())
         && let Some(pair) = Lookalikes::among(labels).same.first()
     {
@@ -61,7 +62,8 @@ fn node_link(graph: &Graph, out: &mut impl Write) -> io::Result<()> {
     }
     write!(out, "\n], \"edges\": [")?;
     for (number, edge) in graph.edges().enumerate() {
-        let ([tail, head], length) = (graph.ends(edge).map(id), graph.length(edge));
+        let [tail, head] = graph.ends(edge).map(id);
+        let length = graph.length(edge);
         write!(out, "{}\n  ", comma(number))?;
         write!(out, r#"{{"source": {}, "target": {}, "key": {number}, "length": {length:?}}}"#, tail?, head?)?;
     }
@@ -86,7 +88,8 @@ fn graphml(graph: &Graph, out: &mut impl Write) -> io::Result<()> {
         writeln!(out, "</node>")?;
     }
     for (number, edge) in graph.edges().enumerate() {
-        let ([tail, head], length) = (graph.ends(edge).map(id), graph.length(edge));
+        let [tail, head] = graph.ends(edge).map(id);
+        let length = graph.length(edge);
         write!(out, r#"    <edge id="e{number}" source="{}" target="{}">"#, tail?, head?)?;
         writeln!(out, r#"<data key="length">{length:?}</data></edge>"#)?;
     }

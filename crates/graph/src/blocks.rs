@@ -109,7 +109,9 @@ impl Graph {
     #[doc(hidden)]
     pub fn all_edges(&self) -> Bits {
         let mut all = self.no_edges();
-        all.words_mut().as_chunks_mut().0.iter_mut().enumerate().for_each(|(block, mask)| *mask = self.edges_of(block));
+        for (block, mask) in all.words_mut().as_chunks_mut().0.iter_mut().enumerate() {
+            *mask = self.edges_of(block);
+        }
         all
     }
 
@@ -153,11 +155,10 @@ impl Graph {
             }
             Shape::Network(wiring) => {
                 // Eight edges fill a cache line. Their lengths are wanted next, and then the ends of the next block.
-                let (list, outputs) =
-                    (&wiring.list, tails.as_chunks_mut::<8>().0.iter_mut().zip(heads.as_chunks_mut::<8>().0));
-                for ((tails, heads), (ends, first)) in
-                    outputs.zip(list.ends[extent.clone()].chunks(8).zip(extent.step_by(8)))
-                {
+                let list = &wiring.list;
+                let outputs = tails.as_chunks_mut::<8>().0.iter_mut().zip(heads.as_chunks_mut::<8>().0);
+                let inputs = list.ends[extent.clone()].chunks(8).zip(extent.step_by(8));
+                for ((tails, heads), (ends, first)) in outputs.zip(inputs) {
                     memory::prefetch(&list.lengths, first);
                     memory::prefetch(&list.ends, first + BLOCK);
                     let mut copy = |ends: &[[u32; 2]]| {
@@ -181,7 +182,8 @@ impl Graph {
                 let (first, axis) = lattice.block(block);
                 for (k, word) in (first / 64..self.extent(block).end.div_ceil(64)).enumerate() {
                     let shifted = |by: isize| bits::window(vertices.words(), 64 * word as isize + by);
-                    let (edges, last) = (lattice.tails(word, axis), lattice.last(axis)[word]);
+                    let edges = lattice.tails(word, axis);
+                    let last = lattice.last(axis)[word];
                     let ahead = shifted(lattice.strides()[axis] as isize) & !last;
                     masks[0][k] = vertices.words()[word] & edges;
                     masks[1][k] = (ahead | shifted(-(lattice.wrap(axis) as isize)) & last) & edges;
@@ -216,8 +218,10 @@ impl Graph {
     pub fn add_divergence(&self, block: usize, flow: &[f64], charges: &mut [f64]) {
         match &self.cables.shape {
             Shape::Lattice(lattice) => {
-                let ((first, axis), vertices) = (lattice.block(block), charges.len());
-                let (stride, flow) = (lattice.strides()[axis], &flow[..self.extent(block).len()]);
+                let (first, axis) = lattice.block(block);
+                let vertices = charges.len();
+                let stride = lattice.strides()[axis];
+                let flow = &flow[..self.extent(block).len()];
                 charges[first..].iter_mut().zip(flow).for_each(|(charge, flow)| *charge += flow);
                 charges[vertices.min(first + stride)..].iter_mut().zip(flow).for_each(|(charge, flow)| *charge -= flow);
                 if lattice.is_periodic() {
@@ -251,7 +255,8 @@ fn copy_start<'a, T: Copy>(from: &[T], to: &'a mut [T]) -> &'a [T] {
 #[inline(always)]
 fn copy_heads<T: Copy>(shifted: &[T], wrapped: &[u64], origin: usize, values: &[T], heads: &mut [T]) {
     for (k, heads) in heads.as_chunks_mut::<64>().0.iter_mut().enumerate() {
-        let (word, origin) = (wrapped.get(k).copied().unwrap_or(0), origin.wrapping_add(64 * k));
+        let word = wrapped.get(k).copied().unwrap_or(0);
+        let origin = origin.wrapping_add(64 * k);
         let source = if word == u64::MAX { &values[origin..] } else { shifted.get(64 * k..).unwrap_or_default() };
         match source.first_chunk() {
             Some(source) => *heads = *source,

@@ -1,6 +1,6 @@
 //! The boundary ∂: vertices whose values are given.
 
-use crate::graph::Cables;
+use crate::graph::CableSystem;
 use crate::{Graph, Laplacian, Point, Vertex};
 use cablefield_numerics::{Bits, Error, Key, Result, ensure, invalid, memory};
 use std::sync::{Arc, OnceLock};
@@ -57,11 +57,18 @@ impl Boundary {
         let (values, given): (Vec<_>, _) =
             held.into_iter().map(|(vertex, held)| ((vertex, held.value()), held)).unzip();
         let mask = Bits::from_indices(vertices, values.iter().map(|entry| entry.0));
-        let (laplacian, harmonic, unanchored, fingerprint) = Default::default();
-        Self { values, given, mask, laplacian, harmonic, unanchored, fingerprint }
+        Self {
+            values,
+            given,
+            mask,
+            laplacian: Arc::default(),
+            harmonic: OnceLock::new(),
+            unanchored: OnceLock::new(),
+            fingerprint: OnceLock::new(),
+        }
     }
 
-    pub fn none(cables: &Cables) -> Self {
+    pub fn none(cables: &CableSystem) -> Self {
         Self { laplacian: cables.unwired.clone(), ..Self::new(Vec::new(), cables.vertex_count()) }
     }
 }
@@ -93,7 +100,8 @@ impl Graph {
         let mut values = Vec::from_iter(self.given_boundary());
         for (vertex, held) in added {
             let held: Held = held.into();
-            let value = self.check(vertex).map(|_| held.value())?;
+            self.check(vertex)?;
+            let value = held.value();
             ensure!(value.is_finite(), "the boundary value at '{}' must be finite, not {value}", self.label(vertex));
             values.push((vertex, held));
         }
@@ -146,15 +154,15 @@ impl Graph {
     }
 
     /// A hash of the graph and its boundary, to key randomness with.
-    #[doc(hidden)]
     pub fn fingerprint_with_boundary(&self) -> u64 {
         *self.boundary.fingerprint.get_or_init(|| {
             let hash = |(vertex, held): (Vertex, Held)| {
-                let (key, spin) = (
-                    Key::new((held.value() + 0.0).to_bits()),
-                    if let Held::Spin(spin) = &held { &spin[..] } else { &[] },
-                );
-                spin.iter().fold(key, |key, part| key.with(part.to_bits())).bits(vertex as u64)
+                // Adding zero turns -0 into 0.
+                let mut key = Key::new((held.value() + 0.0).to_bits());
+                if let Held::Spin(spin) = &held {
+                    key = spin.iter().fold(key, |key, part| key.with(part.to_bits()));
+                }
+                key.bits(vertex as u64)
             };
             self.given_boundary().map(hash).fold(self.fingerprint(), u64::wrapping_add)
         })

@@ -4,12 +4,15 @@ use crate::subdivision::Embedding;
 use crate::{Edge, End, Graph, Held, Interval, Network, Spot, Stretch, Subset, Vertex};
 use cablefield_numerics::{Result, ensure, memory};
 
+/// The parts of an edge between its `stretches`, which are in order. A part of no length counts only if it ends at a cut.
 fn gaps_between(stretches: impl Iterator<Item = Stretch>) -> impl Iterator<Item = Stretch> {
-    let [tail, head] = End::BOTH.map(|end| [(Spot::end(end), None); 2]);
-    let mut start = tail[0];
-    stretches.chain([head]).filter_map(move |[from, to]| {
-        let gap = [std::mem::replace(&mut start, to), from];
-        (gap[0].1.is_some() || gap[1].1.is_some() || gap[0].0 < gap[1].0).then_some(gap)
+    let [tail, head] = End::BOTH.map(|end| (Spot::end(end), None));
+    let mut start = tail;
+    stretches.chain([[head, head]]).filter_map(move |[from, to]| {
+        let gap = [start, from];
+        start = to;
+        let [(first, first_value), (last, last_value)] = gap;
+        (first_value.is_some() || last_value.is_some() || first < last).then_some(gap)
     })
 }
 
@@ -37,34 +40,34 @@ impl Subset {
         ensure!(!self.is_everything(), "the set is the whole cable system, so nothing lies outside it");
         let graph = self.graph();
         let mut renumbered = memory::filled(Some(0u32), graph.vertex_count());
-        self.vertices().for_each(|vertex| renumbered[vertex] = None);
-        renumbered.iter_mut().flatten().zip(0..).for_each(|(number, next)| *number = next);
-        let mut embedding =
-            Embedding::new(graph, (0..graph.vertex_count()).filter(|&vertex| renumbered[vertex].is_some()));
-        let (mut network, mut cuts) = (Network::default(), Vec::new());
+        for vertex in self.vertices() {
+            renumbered[vertex] = None;
+        }
+        for (number, next) in renumbered.iter_mut().flatten().zip(0..) {
+            *number = next;
+        }
+        let outside = (0..graph.vertex_count()).filter(|&vertex| renumbered[vertex].is_some());
+        let mut embedding = Embedding::new(graph, outside);
+        let mut network = Network::default();
+        let mut cuts = Vec::new();
         self.for_each_edge(|edge, stretches| {
-            let (ends, length) = (graph.ends(edge), graph.length(edge));
+            let length = graph.length(edge);
+            let ends = graph.ends(edge);
             for gap in gaps_between(stretches.iter().copied()) {
-                let [tail, head] = [0, 1].map(|side| match (gap[side], renumbered[ends[side]]) {
-                    ((_, None), Some(vertex)) => vertex as usize,
-                    ((spot, value), _) => {
-                        memory::push(
-                            &mut cuts,
-                            (
-                                embedding.vertices.len(),
-                                at_cut(edge, spot, End::BOTH[1 - side], value.unwrap_or_default()),
-                            ),
-                        );
-                        memory::push(&mut embedding.vertices, graph.point_at(edge, spot));
-                        embedding.vertices.len() - 1
+                let [tail, head] = End::BOTH.map(|side| {
+                    let (spot, value) = gap[side as usize];
+                    if let (None, Some(vertex)) = (value, renumbered[ends[side as usize]]) {
+                        return vertex as usize;
                     }
+                    let vertex = embedding.vertices.len();
+                    memory::push(&mut cuts, (vertex, at_cut(edge, spot, side.other(), value.unwrap_or_default())));
+                    memory::push(&mut embedding.vertices, graph.point_at(edge, spot));
+                    vertex
                 });
+                let [(from, _), (to, _)] = gap;
                 // Two cuts that rounding has merged leave a sliver.
-                network.add_edge(tail, head, gap[0].0.to(gap[1].0, length).max(1e-60 * length));
-                memory::push(
-                    &mut embedding.edges,
-                    Interval { edge, from: gap[0].0.offset(length), to: gap[1].0.offset(length) },
-                );
+                network.add_edge(tail, head, from.to(to, length).max(1e-60 * length));
+                memory::push(&mut embedding.edges, Interval { edge, from: from.offset(length), to: to.offset(length) });
             }
         });
         let kept = |(vertex, value): (Vertex, Held)| Some((renumbered[vertex]? as usize, at_boundary(value)));

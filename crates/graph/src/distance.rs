@@ -26,7 +26,7 @@ impl Ruler {
         Ok(Self { graph: graph.clone(), origin, table })
     }
 
-    /// How far a point is. It is infinite in another component.
+    /// How far a point is. It is infinite in another component of a network, or off the network.
     pub fn to(&self, point: impl Into<Point>) -> f64 {
         let point = point.into();
         match self.graph.lattice() {
@@ -34,16 +34,18 @@ impl Ruler {
                 let gaps = coordinates(lattice, point).zip(&self.table).enumerate();
                 gaps.map(|(axis, (x, origin))| separation(lattice, axis, x - origin)).fold(0.0, f64::max)
             }
-            None => self.graph.via_ends(self.origin, point, |vertex| self.table[vertex]),
+            None => self
+                .graph
+                .via_ends(self.origin, point, |vertex| self.table.get(vertex).copied().unwrap_or(f64::INFINITY)),
         }
     }
 
     /// How far the farthest point of an interval is.
     pub fn farthest(&self, interval: &Interval) -> f64 {
         let Interval { edge, from, to } = *interval;
-        let ([tail, head], length) = (self.graph.ends(edge), self.graph.length(edge));
+        let length = self.graph.length(edge);
+        let [tail, head] = self.graph.ends(edge).map(|end| self.to(end));
         // The distance is piecewise linear, and peaks only where two routes are equally long.
-        let (tail, head) = (self.to(tail), self.to(head));
         let mut peaks = [(head + length - tail) / 2.0, from, from];
         if let Point::Inside { edge: own, offset } = self.origin
             && own == edge
@@ -109,16 +111,19 @@ impl Graph {
 
     /// Dijkstra's search from several vertices, each with a distance to start from.
     fn distances_beyond(&self, starts: impl Iterator<Item = (Vertex, f64)>) -> Vec<f64> {
-        let (mut distances, mut fronts) = (memory::filled(f64::INFINITY, self.vertex_count()), BinaryHeap::new());
+        let mut distances = memory::filled(f64::INFINITY, self.vertex_count());
+        let mut fronts = BinaryHeap::new();
         // The bits of distances order as the distances do.
         fronts.extend(starts.map(|(vertex, distance)| Reverse((distance.to_bits(), vertex))));
         while let Some(Reverse((bits, vertex))) = fronts.pop() {
             if distances[vertex].is_infinite() {
                 distances[vertex] = f64::from_bits(bits);
                 self.for_each_incident(vertex, |edge, end| {
-                    let (other, further) =
-                        (self.ends(edge)[end.other() as usize], distances[vertex] + self.length(edge));
-                    fronts.extend(distances[other].is_infinite().then_some(Reverse((further.to_bits(), other))));
+                    let other = self.ends(edge)[end.other() as usize];
+                    if distances[other].is_infinite() {
+                        let further = distances[vertex] + self.length(edge);
+                        fronts.push(Reverse((further.to_bits(), other)));
+                    }
                 });
             }
         }
@@ -140,17 +145,17 @@ impl Graph {
     fn halfway(&self) -> Vertex {
         let labels = self.component_labels();
         let mut sizes = memory::zeros::<i32>(labels.len());
-        labels.iter().for_each(|&label| sizes[label as usize] += 1);
+        for &label in &labels {
+            sizes[label as usize] += 1;
+        }
         let best = |score: &dyn Fn(Vertex) -> f64| {
-            (0..labels.len())
-                .filter(|&v| score(v).is_finite())
-                .max_by(|&a, &b| score(a).total_cmp(&score(b)))
-                .unwrap_or(0)
+            let candidates = (0..labels.len()).filter(|&vertex| score(vertex).is_finite());
+            candidates.max_by(|&a, &b| score(a).total_cmp(&score(b))).unwrap_or(0)
         };
         let from_farthest = |distances: &[f64]| self.distances_from(best(&|vertex| distances[vertex]).into());
-        let first =
-            from_farthest(&self.distances_from(best(&|vertex| f64::from(sizes[labels[vertex] as usize])).into()));
-        let second = from_farthest(&first);
-        best(&|vertex| -first[vertex].max(second[vertex]))
+        let in_largest = best(&|vertex| f64::from(sizes[labels[vertex] as usize]));
+        let from_one_end = from_farthest(&self.distances_from(in_largest.into()));
+        let from_other_end = from_farthest(&from_one_end);
+        best(&|vertex| -from_one_end[vertex].max(from_other_end[vertex]))
     }
 }

@@ -1,6 +1,6 @@
 //! The graphs that have a name, like `box:65x65` or `annulus:8x32`.
 
-use crate::graph::{Cables, Shape};
+use crate::graph::{CableSystem, Shape};
 use crate::{Graph, Labels, Lattice, Network, Vertex};
 use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Result, ensure, invalid, memory};
@@ -60,12 +60,12 @@ impl Graph {
 
     /// The lattice with these sides and no boundary.
     pub fn grid(sides: &[usize]) -> Result<Self> {
-        catch(|| Ok(Cables::new(Shape::Lattice(Lattice::new(sides, false)?)).finish()))
+        catch(|| Ok(CableSystem::new(Shape::Lattice(Lattice::new(sides, false)?)).finish()))
     }
 
     /// The periodic lattice with these sides.
     pub fn torus(sides: &[usize]) -> Result<Self> {
-        catch(|| Ok(Cables::new(Shape::Lattice(Lattice::new(sides, true)?)).finish()))
+        catch(|| Ok(CableSystem::new(Shape::Lattice(Lattice::new(sides, true)?)).finish()))
     }
 
     /// The lattice with these sides whose outer layer is held at 0.
@@ -88,19 +88,16 @@ fn annulus(inner: usize, outer: usize) -> Result<Graph> {
         span().flat_map(|x| span().map(move |y| [x, y])).filter(|&cell| (inner..=outer).contains(&radius(cell)));
     let neighbours = |[x, y]: Cell| vec![[x + 1, y], [x, y + 1], [x - 1, y], [x, y - 1]];
     let side = |beyond| if radius(beyond) < inner { "inner" } else { "outer" };
-    planar(
-        cells.collect(),
-        neighbours,
-        |cell| cell.map(|x| x as f64),
-        side,
-        [((inner + outer) / 2.0) as i64 * i64::from(inner > 0.0), 0],
-    )
+    let halfway_out = ((inner + outer) / 2.0) as i64;
+    let center = if inner > 0.0 { [halfway_out, 0] } else { [0, 0] };
+    planar(cells.collect(), neighbours, |cell| cell.map(|x| x as f64), side, center)
 }
 
 fn tiling(columns: usize, rows: usize, honeycomb: bool) -> Result<Graph> {
     ensure!(columns >= 3 && rows >= 3, "each side must be at least 3, to have an inside");
     memory::require(columns as f64 * rows as f64 * BYTES_A_VERTEX, "the graph")?;
-    let (columns, rows, height) = (columns as i64, rows as i64, 0.75f64.sqrt());
+    let [columns, rows] = [columns as i64, rows as i64];
+    let height = 0.75f64.sqrt();
     // A honeycomb is a brick wall: each vertex is joined upwards or downwards, in turn. Triangles shift every other row.
     let upwards = |[x, y]: Cell| if (x + y) % 2 == 0 { 1 } else { -1 };
     let neighbours = |[x, y]: Cell| {
@@ -112,15 +109,23 @@ fn tiling(columns: usize, rows: usize, honeycomb: bool) -> Result<Graph> {
         };
         [vec![[x + 1, y], [x - 1, y]], across].concat()
     };
-    let position = |[x, y]: Cell| match honeycomb {
-        true => [x as f64 * height, 1.5 * y as f64 + 0.25 * upwards([x, y]) as f64],
-        false => [x as f64 + 0.5 * (y % 2) as f64, y as f64 * height],
+    let position = |[x, y]: Cell| {
+        if honeycomb {
+            [x as f64 * height, 1.5 * y as f64 + 0.25 * upwards([x, y]) as f64]
+        } else {
+            [x as f64 + 0.5 * (y % 2) as f64, y as f64 * height]
+        }
     };
-    let side = |[x, y]: Cell| match () {
-        () if x < 0 => "left",
-        () if x >= columns => "right",
-        () if y < 0 => "bottom",
-        () => "top",
+    let side = |[x, y]: Cell| {
+        if x < 0 {
+            "left"
+        } else if x >= columns {
+            "right"
+        } else if y < 0 {
+            "bottom"
+        } else {
+            "top"
+        }
     };
     let cells = (0..columns).flat_map(|x| (0..rows).map(move |y| [x, y])).collect();
     planar(cells, neighbours, position, side, [columns / 2, rows / 2])
@@ -134,7 +139,8 @@ fn planar(
     side: impl Fn(Cell) -> &'static str,
     center: Cell,
 ) -> Result<Graph> {
-    let (mut network, mut labels) = (Network::new(cells.len()), Labels::default());
+    let mut network = Network::new(cells.len());
+    let mut labels = Labels::default();
     let mut groups = std::collections::BTreeMap::<_, Vec<Vertex>>::new();
     for (vertex, &cell) in cells.iter().enumerate() {
         labels.intern(&format!("{},{}", cell[0], cell[1]));
@@ -152,8 +158,9 @@ fn planar(
     rim.dedup();
     groups.entry("outer").or_insert_with(|| rim.clone());
     groups.insert("center", cells.binary_search(&center).into_iter().collect());
-    (network.labels, network.positions) = (Some(labels), Some(cells.into_iter().map(position).collect()));
-    let mut cables = Cables::of(network)?;
+    network.labels = Some(labels);
+    network.positions = Some(cells.into_iter().map(position).collect());
+    let mut cables = CableSystem::of(network)?;
     cables.groups.extend(groups.into_iter().map(|(name, members)| (name.into(), members)));
     cables.finish().with_boundary(rim.into_iter().map(|vertex| (vertex, crate::Held::Default)))
 }
@@ -164,7 +171,9 @@ fn tree(children: usize, generations: usize) -> Result<Graph> {
     let size = if children == 1 { n + 1.0 } else { (b.powf(n + 1.0) - 1.0) / (b - 1.0) };
     memory::require(size * BYTES_A_VERTEX, "the graph")?;
     let mut network = Network::new(size.round() as usize);
-    (1..network.vertices).for_each(|child| network.add_edge((child - 1) / children, child, 1.0));
+    for child in 1..network.vertices {
+        network.add_edge((child - 1) / children, child, 1.0);
+    }
     let ring = |generation: usize| {
         let count = children.pow(generation as u32);
         (0..count).map(move |k| {
@@ -173,7 +182,7 @@ fn tree(children: usize, generations: usize) -> Result<Graph> {
         })
     };
     network.positions = Some((0..=generations).flat_map(ring).collect());
-    let mut cables = Cables::of(network)?;
+    let mut cables = CableSystem::of(network)?;
     cables.groups.push(("center".into(), vec![0]));
     Ok(cables.finish())
 }

@@ -12,14 +12,25 @@ use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 /// A metric graph with a boundary. It never changes, and clones share everything, its factorisation too.
+///
+/// A method that returns a `Result` refuses a vertex, an edge or a point that is not on the graph. The others are for
+/// inner loops: they never panic on one, but their answer means nothing. [`Graph::check`] tells the two apart.
+///
+/// ```
+/// # mod cablefield { pub use {cablefield_graph::*}; }
+/// let graph = cablefield::Graph::named("box:3x4")?;
+/// assert_eq!(graph.to_string(), "a 3x4 grid with 12 vertices, 17 edges and 10 vertices on the boundary");
+/// assert!(graph.check(12).is_err());
+/// # Ok::<(), cablefield_numerics::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Graph {
-    pub(crate) cables: Arc<Cables>,
+    pub(crate) cables: Arc<CableSystem>,
     pub(crate) boundary: Arc<Boundary>,
 }
 
 /// What does not depend on the boundary.
-pub(crate) struct Cables {
+pub(crate) struct CableSystem {
     pub shape: Shape,
     pub embedding: Option<Embedding>,
     /// Named sets of vertices, such as `inner`, and the single vertex `center`.
@@ -52,7 +63,7 @@ pub struct Lengths {
     pub total: f64,
 }
 
-impl Cables {
+impl CableSystem {
     pub fn new(shape: Shape) -> Self {
         Self {
             shape,
@@ -92,7 +103,7 @@ impl Graph {
 
     /// As [`Graph::from_network`], with a sentence for each choice that was made in reading it.
     pub fn from_network_with_notes(network: Network, notes: Notes) -> Result<Self> {
-        Ok(Cables { notes, ..Cables::of(network)? }.finish())
+        Ok(CableSystem { notes, ..CableSystem::of(network)? }.finish())
     }
 
     /// As [`Graph::from_network`], with its [`notes`](Self::notes) and its [`groups`](Self::groups).
@@ -107,7 +118,7 @@ impl Graph {
                 "the group '{name}' has a vertex that the graph lacks"
             );
         }
-        Ok(Cables { notes, groups, ..Cables::of(network)? }.finish())
+        Ok(CableSystem { notes, groups, ..CableSystem::of(network)? }.finish())
     }
 
     /// The sets of vertices that a network knows by name, such as `inner` and `center`.
@@ -188,26 +199,34 @@ impl Graph {
                 let (tail, axis) = lattice.tail_and_axis(edge);
                 [tail, lattice.next(tail, axis).unwrap_or(tail)]
             }
-            Shape::Network(wiring) => wiring.list.ends[edge.0].map(|end| end as usize),
+            Shape::Network(wiring) => match wiring.list.ends.get(edge.0) {
+                Some(ends) => ends.map(|end| end as usize),
+                None => [Vertex::MAX; 2],
+            },
         }
     }
 
     /// The length of an edge.
     #[inline]
     pub fn length(&self, edge: Edge) -> f64 {
-        self.network().map_or(1.0, |network| network.lengths[edge.0])
+        self.network().map_or(1.0, |network| network.lengths.get(edge.0).copied().unwrap_or(f64::NAN))
     }
 
     /// Visits each edge at a vertex, with the end that is there. A self-loop comes twice.
     pub fn for_each_incident(&self, vertex: Vertex, mut visit: impl FnMut(Edge, End)) {
+        if vertex >= self.vertex_count() {
+            return;
+        }
         match &self.cables.shape {
             Shape::Lattice(lattice) => lattice.for_each_incident(vertex, visit),
             Shape::Network(wiring) => {
                 let adjacency = wiring.adjacency();
                 for (direction, end) in [(Direction::Outgoing, End::Tail), (Direction::Incoming, End::Head)] {
-                    let first = adjacency.first_edge(NodeIndex::new(vertex), direction);
-                    std::iter::successors(first, |&edge| adjacency.next_edge(edge, direction))
-                        .for_each(|edge| visit(Edge(edge.index()), end));
+                    let mut next = adjacency.first_edge(NodeIndex::new(vertex), direction);
+                    while let Some(edge) = next {
+                        visit(Edge(edge.index()), end);
+                        next = adjacency.next_edge(edge, direction);
+                    }
                 }
             }
         }
@@ -221,9 +240,11 @@ impl Graph {
             if lengths.is_empty() {
                 return Lengths { min: 1.0, median: 1.0, max: 1.0, total: self.edge_count() as f64 };
             }
-            let (total, middle) = (lengths.iter().sum(), lengths.len() / 2);
+            let total = lengths.iter().sum();
+            let middle = lengths.len() / 2;
             let (min, max) = lengths.iter().fold((f64::MAX, 0.0f64), |(min, max), &x| (min.min(x), max.max(x)));
-            Lengths { min, median: *lengths.select_nth_unstable_by(middle, f64::total_cmp).1, max, total }
+            let (_, &mut median, _) = lengths.select_nth_unstable_by(middle, f64::total_cmp);
+            Lengths { min, median, max, total }
         })
     }
 
@@ -288,23 +309,41 @@ impl Graph {
     }
 
     /// A hash of the vertices, edges and lengths. The boundary and the labels do not enter it.
-    #[doc(hidden)]
     pub fn fingerprint(&self) -> u64 {
         *self.cables.fingerprint.get_or_init(|| {
             let key = match &self.cables.shape {
-                Shape::Lattice(lattice) => lattice
-                    .sides()
-                    .iter()
-                    .fold(Key::new(lattice.is_periodic().into()), |key, &side| key.with(side as u64)),
-                Shape::Network(Wiring { list, .. }) => list.ends.iter().zip(&list.lengths).fold(
-                    Key::new(2).with(list.vertices as u64),
-                    |key, (ends, length)| {
-                        key.with(Key::new(length.to_bits()).bits(u64::from(ends[0]) << 32 | u64::from(ends[1])))
-                    },
-                ),
+                Shape::Lattice(lattice) => {
+                    let kind = Key::new(lattice.is_periodic().into());
+                    lattice.sides().iter().fold(kind, |key, &side| key.with(side as u64))
+                }
+                Shape::Network(Wiring { list, .. }) => {
+                    let mut key = Key::new(2).with(list.vertices as u64);
+                    for (&[tail, head], length) in list.ends.iter().zip(&list.lengths) {
+                        let ends = u64::from(tail) << 32 | u64::from(head);
+                        key = key.with(Key::new(length.to_bits()).bits(ends));
+                    }
+                    key
+                }
             };
             key.bits(0)
         })
+    }
+}
+
+impl std::fmt::Display for Graph {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.lattice() {
+            Some(lattice) => {
+                let sides: Vec<String> = lattice.sides().iter().map(usize::to_string).collect();
+                write!(out, "a {} {}", sides.join("x"), if lattice.is_periodic() { "torus" } else { "grid" })?;
+            }
+            None => write!(out, "a network")?,
+        }
+        let counted = |count: usize, one: &str, many: &str| format!("{count} {}", if count == 1 { one } else { many });
+        let vertices = counted(self.vertex_count(), "vertex", "vertices");
+        let edges = counted(self.edge_count(), "edge", "edges");
+        let held = counted(self.boundary().len(), "vertex", "vertices");
+        write!(out, " with {vertices}, {edges} and {held} on the boundary")
     }
 }
 

@@ -6,6 +6,7 @@
 
 use crate::Vertex;
 use cablefield_numerics::memory;
+use petgraph::unionfind::UnionFind;
 use std::hash::BuildHasher;
 
 /// How many look-ups wait for memory together.
@@ -84,9 +85,9 @@ impl Labels {
     }
 
     /// As [`intern`](Self::intern) on each name in turn, and several times faster in a large table.
-    #[doc(hidden)]
     pub fn intern_all<'a>(&mut self, names: impl IntoIterator<Item = &'a str>, mut found: impl FnMut(Vertex)) {
-        let (mut names, mut batch) = (names.into_iter(), Vec::with_capacity(BATCH));
+        let mut names = names.into_iter();
+        let mut batch = Vec::with_capacity(BATCH);
         loop {
             batch.extend(names.by_ref().take(BATCH).map(|name| (name, key(name))));
             let is_last = batch.len() < BATCH;
@@ -102,10 +103,11 @@ impl Labels {
         }
     }
 
-    /// Lets a further name lead to `vertex`.
-    #[doc(hidden)]
+    /// Lets a further name lead to `vertex`, if there is that vertex and the name is new.
     pub fn alias(&mut self, name: &str, vertex: Vertex) {
-        self.insert(name, key(name), vertex);
+        if vertex < self.count() && self.find(name).is_none() {
+            self.insert(name, key(name), vertex);
+        }
     }
 
     /// The vertex of this name.
@@ -113,9 +115,9 @@ impl Labels {
         self.find_keyed(name, key(name))
     }
 
-    /// The first name of a vertex.
+    /// The first name of a vertex. It is empty if there is no such vertex.
     pub fn name(&self, vertex: Vertex) -> &str {
-        self.spelling(self.firsts[vertex] as usize)
+        self.firsts.get(vertex).map_or("", |&first| self.spelling(first as usize))
     }
 
     /// The first name of each vertex, in order.
@@ -124,7 +126,6 @@ impl Labels {
     }
 
     /// Every name, the further ones too.
-    #[doc(hidden)]
     pub fn spellings(&self) -> impl Iterator<Item = &str> {
         (0..self.ends.len()).map(|name| self.spelling(name))
     }
@@ -140,19 +141,30 @@ impl Labels {
         self.firsts.len()
     }
 
-    /// Makes each vertex v the vertex `into[v]`. Every name still works, and a merged vertex goes by its earliest.
-    /// The new vertices must be numbered in the order of their first members.
-    #[doc(hidden)]
-    pub fn merge(&mut self, into: &[u32]) {
-        for (first, &merged) in std::mem::take(&mut self.firsts).into_iter().zip(into) {
-            if merged as usize == self.count() {
+    /// Makes each pair one vertex, and returns the new number of each old vertex. Every name still works, and a merged
+    /// vertex goes by its earliest. A pair with an unknown vertex is left out.
+    pub fn merge(&mut self, pairs: impl IntoIterator<Item = [Vertex; 2]>) -> Vec<u32> {
+        let vertices = self.count();
+        let mut classes = UnionFind::<u32>::new(vertices);
+        for [a, b] in pairs.into_iter().filter(|pair| pair.iter().all(|&vertex| vertex < vertices)) {
+            classes.union(a as u32, b as u32);
+        }
+        let mut number_of_class = vec![None; vertices];
+        let mut into = Vec::with_capacity(vertices);
+        for (first, class) in std::mem::take(&mut self.firsts).into_iter().zip(classes.into_labeling()) {
+            let number = *number_of_class[class as usize].get_or_insert(self.count() as u32);
+            if number as usize == self.count() {
                 self.firsts.push(first);
             }
+            into.push(number);
         }
-        self.small.iter_mut().filter(|held| **held != 0).for_each(|held| *held = into[*held as usize - 1] + 1);
+        for held in self.small.iter_mut().filter(|held| **held != 0) {
+            *held = into[*held as usize - 1] + 1;
+        }
         for [_, entry] in self.slots.iter_mut().filter(|slot| slot[0] != 0) {
             *entry = *entry >> 32 << 32 | u64::from(into[*entry as u32 as usize]);
         }
+        into
     }
 
     fn spelling(&self, name: usize) -> &str {
@@ -186,7 +198,10 @@ impl Labels {
         if key < SMALL {
             return (*self.small.get(key as usize)? as usize).checked_sub(1);
         }
-        let [held, entry] = (self.used > 0).then(|| self.slots[self.place(name, key)])?;
+        if self.used == 0 {
+            return None;
+        }
+        let [held, entry] = self.slots[self.place(name, key)];
         (held != 0).then_some(entry as u32 as usize)
     }
 
@@ -288,9 +303,10 @@ mod tests {
     #[test]
     fn every_name_outlives_a_merge() {
         let mut labels = Labels::default();
-        NAMES.iter().for_each(|name| _ = labels.intern(name));
+        labels.intern_all(NAMES, drop);
         labels.alias("seven", 1);
-        labels.merge(&[0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0]);
+        let into = labels.merge((2..NAMES.len()).map(|vertex| [vertex, vertex - 2]));
+        assert_eq!(into, [0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0]);
         assert_eq!((labels.count(), labels.name(0), labels.name(1)), (2, "7", "007"));
         assert!(NAMES.iter().enumerate().all(|(vertex, name)| labels.find(name) == Some(vertex % 2)));
         assert_eq!(labels.find("seven"), Some(1));

@@ -72,10 +72,11 @@ impl Lattice {
         (level * stride..self.vertices).step_by(stride * self.sides[axis]).flat_map(move |start| start..start + stride)
     }
 
-    /// The edge from `tail` along `axis`. It must exist.
+    /// The edge from `tail` along `axis`. It is an edge of the lattice if there is a [`next`](Self::next) vertex.
     #[inline]
     pub fn edge(&self, tail: Vertex, axis: usize) -> Edge {
-        Edge((tail / BLOCK * self.sides.len() + axis) * BLOCK + tail % BLOCK)
+        let block = (tail / BLOCK * self.sides.len()).wrapping_add(axis);
+        Edge(block.wrapping_mul(BLOCK) + tail % BLOCK)
     }
 
     /// The tail and the axis of an edge.
@@ -88,7 +89,10 @@ impl Lattice {
     /// The next vertex along `axis`, if there is one.
     #[inline]
     pub fn next(&self, vertex: Vertex, axis: usize) -> Option<Vertex> {
-        if self.last[axis].contains(vertex) {
+        let last = self.last.get(axis)?;
+        if vertex >= self.vertices {
+            None
+        } else if last.contains(vertex) {
             self.periodic.then(|| vertex - self.wrap(axis))
         } else {
             Some(vertex + self.strides[axis])
@@ -97,8 +101,7 @@ impl Lattice {
 
     /// The first tail and the axis of a block.
     #[inline]
-    #[doc(hidden)]
-    pub fn block(&self, block: usize) -> (Vertex, usize) {
+    pub(crate) fn block(&self, block: usize) -> (Vertex, usize) {
         let dimension = self.sides.len() as u32;
         ((block as u32 / dimension) as usize * BLOCK, (block as u32 % dimension) as usize)
     }
@@ -142,7 +145,8 @@ impl Lattice {
     /// Edges are numbered axis by axis, and along one axis in the order of their tails.
     pub(crate) fn edge_number(&self, edge: Edge) -> usize {
         let (tail, axis) = self.tail_and_axis(edge);
-        let (stride, earlier) = (self.strides[axis], (0..axis).map(|axis| self.edges_along(axis)).sum::<usize>());
+        let stride = self.strides[axis];
+        let earlier: usize = (0..axis).map(|axis| self.edges_along(axis)).sum();
         let period = stride * self.sides[axis];
         earlier + tail / period * stride * self.edges_a_line(axis) + tail % period
     }

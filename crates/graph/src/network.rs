@@ -77,7 +77,9 @@ impl Wiring {
         self.adjacency.get_or_init(|| {
             memory::make_sure_of((8 * self.list.vertices + 16 * self.list.ends.len()) as f64, "the adjacency");
             let mut graph = UnGraph::with_capacity(self.list.vertices, self.list.ends.len());
-            (0..self.list.vertices).for_each(|_| _ = graph.add_node(()));
+            for _ in 0..self.list.vertices {
+                graph.add_node(());
+            }
             for &[tail, head] in &self.list.ends {
                 graph.add_edge(NodeIndex::from(tail), NodeIndex::from(head), ());
             }
@@ -114,7 +116,9 @@ impl Graph {
     /// ```
     pub fn from_petgraph<N>(graph: &UnGraph<N, f64>) -> Result<Self> {
         let mut network = Network::new(graph.node_count());
-        graph.raw_edges().iter().for_each(|e| network.add_edge(e.source().index(), e.target().index(), e.weight));
+        for edge in graph.raw_edges() {
+            network.add_edge(edge.source().index(), edge.target().index(), edge.weight);
+        }
         Self::from_network(network)
     }
 }

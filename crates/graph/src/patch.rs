@@ -6,8 +6,7 @@ use cablefield_numerics::{bits, sum, vectorized};
 /// A place where a subset ends on an edge.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cut {
-    /// The slot of the edge in its block.
-    #[doc(hidden)]
+    /// The place of its edge in a block of 1024, by which a subset stores its cuts.
     pub slot: usize,
     /// Where on the edge.
     pub spot: Spot,
@@ -45,9 +44,11 @@ impl Patch {
         spots: &[[Spot; BLOCK]; 2],
         values: &[[f64; BLOCK]; 2],
     ) -> Self {
-        let (cut, count) =
-            (std::array::from_fn(|k| towards[0][k] | towards[1][k]), bits::count(towards.as_flattened()));
-        let (mut tags, mut next) = (vec![0; count + 1], 0);
+        let cut = std::array::from_fn(|k| towards[0][k] | towards[1][k]);
+        let count = bits::count(towards.as_flattened());
+        // Every side of a cut edge is written, and kept only if it is marked. So there is one spare place.
+        let mut tags = vec![0; count + 1];
+        let mut next = 0;
         vectorized!(_ => bits::for_each(&cut, #[inline(always)] |slot| {
             for (side, towards) in towards.iter().enumerate() {
                 tags[next] = (2 * slot + side) as u16;
@@ -56,7 +57,8 @@ impl Patch {
         }));
         tags.pop();
         let place = |&tag: &u16| (usize::from(tag) % 2, usize::from(tag) / 2 % BLOCK);
-        let (level, mut differs) = (tags.first().map(place).map_or(0, |(side, slot)| values[side][slot].to_bits()), 0);
+        let level = tags.first().map(place).map_or(0, |(side, slot)| values[side][slot].to_bits());
+        let mut differs = 0;
         let read = |(side, slot): (usize, usize)| {
             differs |= values[side][slot].to_bits() ^ level;
             spots[side][slot]
@@ -73,9 +75,12 @@ impl Patch {
 
     /// The patch with these whole edges and these cuts, which are in order.
     pub fn from_cuts(whole: BlockMask, cuts: &[Cut]) -> Self {
-        let (spots, tags) = (Vec::with_capacity(cuts.len()), Vec::with_capacity(cuts.len()));
+        let spots = Vec::with_capacity(cuts.len());
+        let tags = Vec::with_capacity(cuts.len());
         let mut patch = Self { whole, spots, tags, ..Self::default() };
-        cuts.iter().for_each(|&cut| patch.push(cut));
+        for &cut in cuts {
+            patch.push(cut);
+        }
         patch
     }
 
@@ -137,10 +142,12 @@ impl Patch {
         for (k, (&tails, &heads)) in self.towards[0].iter().zip(&self.towards[1]).enumerate() {
             for (side, found) in found.iter().enumerate() {
                 for bit in bits::Ones(found[k]) {
-                    let index = before
-                        + ((tails & bits::lowest(bit + side)).count_ones() + (heads & bits::lowest(bit)).count_ones())
-                            as usize;
-                    let (spot, value) = (self.spots[index], self.values[index.min(self.values.len() - 1)]);
+                    // On one edge, the cut towards the tail comes first.
+                    let earlier_tails = (tails & bits::lowest(bit + side)).count_ones();
+                    let earlier_heads = (heads & bits::lowest(bit)).count_ones();
+                    let index = before + (earlier_tails + earlier_heads) as usize;
+                    let spot = self.spots[index];
+                    let value = self.values[index.min(self.values.len() - 1)];
                     visit(Cut { slot: 64 * k + bit, spot, side: End::BOTH[side], value });
                 }
             }
@@ -199,13 +206,17 @@ impl Patch {
 
     /// Its union with stretches of its block, which are sorted by their edges.
     pub(crate) fn united(&self, added: &[(Edge, Stretch)]) -> Self {
-        let (mut patch, mut kept, mut parts) =
-            (Self { whole: self.whole, ..Self::default() }, self.cuts().peekable(), Vec::<Stretch>::new());
+        let mut patch = Self { whole: self.whole, ..Self::default() };
+        let mut kept = self.cuts().peekable();
+        let mut parts: Vec<Stretch> = Vec::new();
         for added in added.chunk_by(|a, b| a.0 == b.0) {
             let slot = added[0].0.slot();
-            std::iter::from_fn(|| kept.next_if(|cut| cut.slot <= slot))
-                .filter(|cut| cut.slot < slot)
-                .for_each(|cut| patch.push(cut));
+            // The cuts of earlier edges stay, and those of this one are made anew.
+            while let Some(cut) = kept.next_if(|cut| cut.slot <= slot) {
+                if cut.slot < slot {
+                    patch.push(cut);
+                }
+            }
             parts.clear();
             parts.extend(self.stretches(slot).chain(added.iter().map(|added| added.1)));
             parts.sort_by_key(|part| part[0].0);
@@ -239,8 +250,10 @@ fn stretches(
     whole: impl Iterator<Item = usize>,
     cuts: impl Iterator<Item = Cut>,
 ) -> impl Iterator<Item = (usize, Stretch)> {
-    let (mut whole, mut cuts) = (whole.peekable(), cuts.peekable());
-    let ([tail, head], side) = (End::BOTH.map(|end| (Spot::end(end), None)), |cut: Cut| (cut.spot, Some(cut.value)));
+    let mut whole = whole.peekable();
+    let mut cuts = cuts.peekable();
+    let [tail, head] = End::BOTH.map(|end| (Spot::end(end), None));
+    let side = |cut: Cut| (cut.spot, Some(cut.value));
     std::iter::from_fn(move || {
         if let Some(slot) = whole.next_if(|&slot| cuts.peek().is_none_or(|cut| slot < cut.slot)) {
             return Some((slot, [tail, head]));

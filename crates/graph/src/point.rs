@@ -60,21 +60,18 @@ pub struct Spot(f64);
 impl Spot {
     /// An end of the edge.
     #[inline]
-    #[doc(hidden)]
     pub const fn end(end: End) -> Self {
         Self(if matches!(end, End::Tail) { 0.0 } else { -0.0 })
     }
 
     /// The place at these distances from the tail and from the head.
     #[inline]
-    #[doc(hidden)]
     pub fn between(from_tail: f64, from_head: f64) -> Self {
         Self(if from_tail < from_head { from_tail } else { from_head }.copysign(from_head - from_tail))
     }
 
     /// The place at `offset` on an edge of this length.
     #[inline]
-    #[doc(hidden)]
     pub fn at(offset: f64, length: f64) -> Self {
         Self::between(offset, length - offset)
     }
@@ -93,7 +90,6 @@ impl Spot {
 
     /// The distance from an end.
     #[inline]
-    #[doc(hidden)]
     pub fn from(self, end: End, length: f64) -> f64 {
         // With no branch, since which end is nearer is a matter of chance.
         let is_far = ((self.0.to_bits() >> 63) ^ end as u64).wrapping_neg();
@@ -108,7 +104,6 @@ impl Spot {
 
     /// The distance to a later place.
     #[inline]
-    #[doc(hidden)]
     pub fn to(self, later: Self, length: f64) -> f64 {
         let crosses_middle = ((self.0.to_bits() ^ later.0.to_bits()) as i64 >> 63) as u64;
         (later.0 - self.0 + f64::from_bits(length.to_bits() & crosses_middle)).abs()
@@ -117,7 +112,6 @@ impl Spot {
     /// The place that is `before` beyond this one and `after` short of a `later` one.
     #[inline]
     #[must_use]
-    #[doc(hidden)]
     pub fn split(self, later: Self, before: f64, after: f64, length: f64) -> Self {
         let spot = Self::between(self.from(End::Tail, length) + before, later.from(End::Head, length) + after);
         let spot = if (after == 0.0) | (later.rank() < spot.rank()) { later } else { spot };
@@ -182,7 +176,6 @@ impl Graph {
     }
 
     /// The point at a place of an edge.
-    #[doc(hidden)]
     pub fn point_at(&self, edge: Edge, spot: Spot) -> Point {
         match End::BOTH.into_iter().find(|&end| spot == Spot::end(end)) {
             Some(end) => Point::Vertex(self.ends(edge)[end as usize]),
@@ -196,14 +189,13 @@ impl Graph {
             Ok(vertex) => return Ok(Point::Vertex(vertex)),
             Err(unknown) => unknown,
         };
-        let inside = text.trim().strip_prefix('e').and_then(|rest| rest.split_once(':'));
-        match inside.map(|(edge, offset)| (edge.parse(), offset)) {
-            Some((Ok(edge), offset)) => {
-                self.point(edge, offset.parse().map_err(|_| invalid!("the offset in '{text}' is not a number"))?)
-            }
-            _ if ["center", "centre"].contains(&text.trim()) => Ok(Point::Vertex(self.center())),
-            _ => Err(unknown),
+        if let Some((edge, offset)) = text.trim().strip_prefix('e').and_then(|rest| rest.split_once(':'))
+            && let Ok(edge) = edge.parse()
+        {
+            let offset = offset.parse().map_err(|_| invalid!("the offset in '{text}' is not a number"))?;
+            return self.point(edge, offset);
         }
+        if matches!(text.trim(), "center" | "centre") { Ok(Point::Vertex(self.center())) } else { Err(unknown) }
     }
 
     /// The text that [`Graph::locate`] reads as this point.
@@ -217,6 +209,13 @@ impl Graph {
     /// Where a point is: its coordinates on a lattice, and on a network its position, if the vertices have one.
     pub fn position(&self, point: impl Into<Point>) -> Option<Vec<f64>> {
         let point = point.into();
+        let is_on_graph = match point {
+            Point::Vertex(vertex) => vertex < self.vertex_count(),
+            Point::Inside { edge, .. } => self.has_edge(edge),
+        };
+        if !is_on_graph {
+            return None;
+        }
         if let Some(lattice) = self.lattice() {
             return Some(coordinates(lattice, point).collect());
         }
@@ -224,7 +223,8 @@ impl Graph {
         Some(match point {
             Point::Vertex(vertex) => positions[vertex].to_vec(),
             Point::Inside { edge, offset } => {
-                let ([tail, head], share) = (self.ends(edge).map(|end| positions[end]), offset / self.length(edge));
+                let [tail, head] = self.ends(edge).map(|end| positions[end]);
+                let share = offset / self.length(edge);
                 vec![tail[0] + share * (head[0] - tail[0]), tail[1] + share * (head[1] - tail[1])]
             }
         })

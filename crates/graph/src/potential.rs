@@ -16,12 +16,12 @@ impl Graph {
     }
 
     /// The vertices that a point lies between, with their weights in a linear interpolation.
-    #[doc(hidden)]
     pub fn interpolation(&self, point: Point) -> [(Vertex, f64); 2] {
         match point {
             Point::Vertex(vertex) => [(vertex, 1.0), (vertex, 0.0)],
             Point::Inside { edge, offset } => {
-                let ([tail, head], length) = (self.ends(edge), self.length(edge));
+                let [tail, head] = self.ends(edge);
+                let length = self.length(edge);
                 [(tail, (length - offset) / length), (head, offset / length)]
             }
         }
@@ -52,7 +52,8 @@ impl Graph {
 
     /// The value at a point of the function that has these values at the vertices and is linear on the edges.
     pub fn interpolate(&self, values: &[f64], point: Point) -> f64 {
-        self.interpolation(point).iter().map(|&(vertex, weight)| weight * values[vertex]).sum()
+        let value = |vertex: Vertex| values.get(vertex).copied().unwrap_or(f64::NAN);
+        self.interpolation(point).iter().map(|&(vertex, weight)| weight * value(vertex)).sum()
     }
 
     /// The effective resistance between two points, with the boundary not wired; infinite between components.
@@ -114,9 +115,10 @@ impl Subset {
         let outside = catch(|| self.complement_with(|_, _, _, _| Held::Default, |_| Held::Default))?;
         let labels = outside.component_labels();
         let resistance = |point: Point| {
-            let Some(point) = outside.locate_from_parent(point).filter(|_| !self.contains(point)) else {
+            if self.contains(point) {
                 return Ok(0.0);
-            };
+            }
+            let Some(point) = outside.locate_from_parent(point) else { return Ok(0.0) };
             let component = labels[outside.interpolation(point)[0].0];
             let floating = outside.unanchored().iter().any(|&vertex| labels[vertex] == component);
             if floating { Ok(f64::INFINITY) } else { outside.green(point, point) }
@@ -140,9 +142,10 @@ impl Subset {
         let outside = catch(|| self.complement_with(|_, _, _, _| 1.0.into(), |_| Held::Default))?;
         let potential = outside.harmonic_values()?;
         // The current into the ground is a sum of positive terms, where the energy would take differences.
-        let current = |edge| match outside.ends(edge).map(|end| (outside.boundary_mask().contains(end), potential[end]))
-        {
-            [(true, 0.0), (_, other)] | [(_, other), (true, 0.0)] => other / outside.length(edge),
+        let is_ground = |vertex: Vertex| outside.boundary_mask().contains(vertex) && potential[vertex] == 0.0;
+        let current = |edge| match outside.ends(edge) {
+            [tail, head] if is_ground(tail) => potential[head] / outside.length(edge),
+            [tail, head] if is_ground(head) => potential[tail] / outside.length(edge),
             _ => 0.0,
         };
         Ok(outside.edges().map(current).sum())

@@ -1,6 +1,6 @@
 //! Graphs made of pieces of another's edges, and the way back to it.
 
-use crate::graph::Cables;
+use crate::graph::CableSystem;
 use crate::{Edge, Graph, Interval, Labels, Network, Point, Vertex};
 use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Result, ensure, invalid, memory};
@@ -29,7 +29,7 @@ impl Embedding {
         let plane = |&point: &Point| self.parent.position(point).and_then(|at| at.try_into().ok());
         let positions = memory::collect(self.vertices.iter().map_while(plane));
         network.positions = (positions.len() == network.vertices).then_some(positions);
-        let mut cables = Cables::of(network)?;
+        let mut cables = CableSystem::of(network)?;
         cables.embedding = Some(self);
         Ok(cables.finish())
     }
@@ -75,9 +75,11 @@ impl Graph {
 
     fn cut_at(&self, cuts: impl Iterator<Item = (Edge, f64)>) -> Result<Self> {
         let mut embedding = Embedding::new(self, 0..self.vertex_count());
-        let (mut network, mut cuts) = (Network::default(), cuts.peekable());
+        let mut network = Network::default();
+        let mut cuts = cuts.peekable();
         for edge in self.edges() {
-            let ([mut tail, head], mut from) = (self.ends(edge), 0.0);
+            let [mut tail, head] = self.ends(edge);
+            let mut from = 0.0;
             while let Some((_, to)) = cuts.next_if(|cut| cut.0 == edge) {
                 network.add_edge(tail, embedding.vertices.len(), to - from);
                 memory::push(&mut embedding.edges, Interval { edge, from, to });

@@ -2,7 +2,9 @@
 //!
 //! Only the blocks that a subset touches are stored, so a small subset of a large graph is small.
 
-use crate::{BLOCK, BLOCK_WORDS, BlockMask, Cut, Edge, End, Graph, Patch, Point, Ruler, Spot, Stretch, Vertex};
+use crate::{
+    BLOCK, BLOCK_WORDS, BlockMask, Components, Cut, Edge, End, Graph, Patch, Point, Ruler, Spot, Stretch, Vertex,
+};
 use cablefield_numerics::{Bits, Result, bits, threads, vectorized};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -16,6 +18,15 @@ pub struct Interval {
     pub from: f64,
     /// The offset at which it ends.
     pub to: f64,
+}
+
+/// A connected part of a subset.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Part {
+    /// It has vertices, whose component has this root.
+    Rooted(u32),
+    /// It is the interval of this number on an edge, and touches neither end.
+    Island(Edge, usize),
 }
 
 /// A closed subset of a cable system with finitely many components.
@@ -55,12 +66,17 @@ impl Subset {
         let blocks = open.words().as_chunks::<BLOCK_WORDS>().0.iter().enumerate();
         let patches =
             threads::map_with(work * graph.edge_count(), blocks, room, |(room, spots, values), (block, open)| {
-                let touched =
-                    Some(graph.gather_bits(block, reached)).filter(|touched| *touched != [[0; BLOCK_WORDS]; 2])?;
-                let cut = touched.map(|touched| std::array::from_fn(|k| touched[k] & !open[k]));
-                bits::for_each(&std::array::from_fn::<_, BLOCK_WORDS, _>(|k| cut[0][k] | cut[1][k]), |slot| {
-                    [(spots[0][slot], values[0][slot]), (spots[1][slot], values[1][slot])] =
-                        cuts(room, Edge::of(block, slot));
+                let touched = graph.gather_bits(block, reached);
+                if touched == [[0; BLOCK_WORDS]; 2] {
+                    return None;
+                }
+                let cut: [BlockMask; 2] = touched.map(|touched| std::array::from_fn(|k| touched[k] & !open[k]));
+                let cut_edges: BlockMask = std::array::from_fn(|k| cut[0][k] | cut[1][k]);
+                bits::for_each(&cut_edges, |slot| {
+                    for (side, (spot, value)) in cuts(room, Edge::of(block, slot)).into_iter().enumerate() {
+                        spots[side][slot] = spot;
+                        values[side][slot] = value;
+                    }
                 });
                 let whole = std::array::from_fn(|k| open[k] & touched[0][k]);
                 Some((block, Arc::new(Patch::from_ends(whole, cut, spots, values))))
@@ -189,7 +205,8 @@ impl Subset {
     /// Visits every edge of the graph in order, with the subset's parts on it.
     #[doc(hidden)]
     pub fn for_each_edge(&self, mut visit: impl FnMut(Edge, &[Stretch])) {
-        let (none, mut parts) = (Arc::default(), Vec::new());
+        let none = Arc::default();
+        let mut parts = Vec::new();
         for block in self.graph.blocks_in_order() {
             let mut all = self.patches.get(&block).unwrap_or(&none).all_stretches().peekable();
             bits::for_each(&self.graph.edges_of(block), |slot| {
@@ -229,7 +246,9 @@ impl Subset {
 
     /// Its total length.
     pub fn length(&self) -> f64 {
-        let (are_unit, mut parts, mut length) = (self.graph.lattice().is_some(), Vec::new(), 0.0);
+        let are_unit = self.graph.lattice().is_some();
+        let mut parts = Vec::new();
+        let mut length = 0.0;
         vectorized!(_ => for (&block, patch) in &self.patches {
             length += patch.length(self.graph.lengths_of(block), are_unit, &mut parts);
         });
@@ -238,24 +257,43 @@ impl Subset {
 
     /// How far its farthest point is; 0 if it is empty.
     pub fn radius(&self, ruler: &Ruler) -> f64 {
-        let (graph, reach) = (&self.graph, self.graph.lengths().max);
-        let (mut farthest, mut rim) = (0.0f64, Vec::new());
+        let graph = &self.graph;
+        let longest = graph.lengths().max;
         // A point inside an edge can be the farthest only if a vertex or a cut that it is joined to nearly is.
-        let mut is_near = |distance: f64| (farthest = farthest.max(distance), distance + reach > farthest).1;
-        rim.extend(self.vertices().map(|vertex| (ruler.to(vertex), Ok(vertex))).filter(|own| is_near(own.0)));
-        let islands = self.patches.iter().filter(|(_, patch)| patch.has_islands);
-        let cuts =
-            islands.flat_map(|(&block, patch)| patch.cuts().map(move |cut| (Edge::of(block, cut.slot), cut.spot)));
-        let cuts = cuts.map(|(edge, spot)| (ruler.to(graph.point_at(edge, spot)), Err(edge)));
-        rim.extend(cuts.filter(|own| is_near(own.0)));
-        rim.retain(|own| own.0 + reach > farthest);
-        let mut measure =
-            |edge| self.intervals_of(edge).for_each(|part| farthest = farthest.max(ruler.farthest(&part)));
-        for (_, place) in rim {
-            match place {
-                Ok(vertex) => graph.for_each_incident(vertex, |edge, _| measure(edge)),
-                Err(edge) => measure(edge),
+        let mut farthest = 0.0f64;
+        let mut is_nearly_farthest = |distance: f64| {
+            farthest = farthest.max(distance);
+            distance + longest > farthest
+        };
+        let mut vertices = Vec::new();
+        for vertex in self.vertices() {
+            let distance = ruler.to(vertex);
+            if is_nearly_farthest(distance) {
+                vertices.push((distance, vertex));
             }
+        }
+        let mut cut_edges = Vec::new();
+        for (&block, patch) in self.patches.iter().filter(|(_, patch)| patch.has_islands) {
+            for cut in patch.cuts() {
+                let edge = Edge::of(block, cut.slot);
+                let distance = ruler.to(graph.point_at(edge, cut.spot));
+                if is_nearly_farthest(distance) {
+                    cut_edges.push((distance, edge));
+                }
+            }
+        }
+        vertices.retain(|(distance, _)| distance + longest > farthest);
+        cut_edges.retain(|(distance, _)| distance + longest > farthest);
+        let mut measure = |edge| {
+            for part in self.intervals_of(edge) {
+                farthest = farthest.max(ruler.farthest(&part));
+            }
+        };
+        for (_, vertex) in vertices {
+            graph.for_each_incident(vertex, |edge, _| measure(edge));
+        }
+        for (_, edge) in cut_edges {
+            measure(edge);
         }
         farthest
     }
@@ -267,7 +305,9 @@ impl Subset {
         for point in self.vertices().map(Point::Vertex).chain(cuts) {
             let position = self.graph.position(point)?;
             let ranges = extent.get_or_insert_with(|| position.iter().map(|&x| [x, x]).collect());
-            ranges.iter_mut().zip(position).for_each(|(range, x)| *range = [range[0].min(x), range[1].max(x)]);
+            for (range, x) in ranges.iter_mut().zip(position) {
+                *range = [range[0].min(x), range[1].max(x)];
+            }
         }
         extent
     }
@@ -275,18 +315,35 @@ impl Subset {
     /// Whether one of its components contains a point of `first` and a point of `second`.
     pub fn joins(&self, first: &[Point], second: &[Point]) -> bool {
         let mut whole = self.graph.no_edges();
-        self.patches.iter().for_each(|(&block, patch)| whole.words_mut().as_chunks_mut().0[block] = patch.whole);
-        let components = crate::Components::of(&self.graph, &whole);
-        let component = |&point: &Point| match self.graph.check(point).ok().filter(|&point| self.contains(point))? {
-            Point::Vertex(vertex) => Some(Ok(components.root(vertex))),
+        for (&block, patch) in &self.patches {
+            whole.words_mut().as_chunks_mut().0[block] = patch.whole;
+        }
+        let components = Components::of(&self.graph, &whole);
+        let part_with = |&point: &Point| self.part_with(point, &components);
+        let met: BTreeSet<Part> = first.iter().filter_map(part_with).collect();
+        second.iter().filter_map(part_with).any(|part| met.contains(&part))
+    }
+
+    /// The part that has a point, given the components of the whole edges.
+    fn part_with(&self, point: Point, components: &Components) -> Option<Part> {
+        if !self.contains(point) {
+            return None;
+        }
+        let vertex = match self.graph.check(point).ok()? {
+            Point::Vertex(vertex) => vertex,
             Point::Inside { edge, offset } => {
-                let (k, part) = self.intervals_of(edge).enumerate().find(|(_, part)| offset <= part.to)?;
-                let end = [part.from == 0.0, part.to == self.graph.length(edge)].iter().position(|&touches| touches);
-                Some(end.map(|end| components.root(self.graph.ends(edge)[end])).ok_or((edge, k)))
+                let (number, interval) = self.intervals_of(edge).enumerate().find(|(_, part)| offset <= part.to)?;
+                let [tail, head] = self.graph.ends(edge);
+                if interval.from == 0.0 {
+                    tail
+                } else if interval.to == self.graph.length(edge) {
+                    head
+                } else {
+                    return Some(Part::Island(edge, number));
+                }
             }
         };
-        let met: BTreeSet<_> = first.iter().filter_map(component).collect();
-        second.iter().filter_map(component).any(|component| met.contains(&component))
+        Some(Part::Rooted(components.root(vertex)))
     }
 }
 
@@ -303,8 +360,11 @@ impl SubsetBuilder {
         Self::from(Subset { graph: graph.clone(), vertices: BTreeMap::new(), patches: BTreeMap::new() })
     }
 
-    /// Adds a vertex, and says whether it is new.
+    /// Adds a vertex, and says whether it is new. One that the graph lacks is left out.
     pub fn add_vertex(&mut self, vertex: Vertex) -> bool {
+        if vertex >= self.subset.graph.vertex_count() {
+            return false;
+        }
         let words = self.subset.vertices.entry(vertex / BLOCK).or_default();
         let new = !bits::contains(&words[..], vertex % BLOCK);
         if new {
@@ -313,9 +373,11 @@ impl SubsetBuilder {
         new
     }
 
-    /// Adds a part of an edge.
+    /// Adds a part of an edge. One that the graph lacks is left out.
     pub fn add_stretch(&mut self, edge: Edge, stretch: Stretch) {
-        self.added.push((edge, stretch));
+        if self.subset.graph.has_edge(edge) {
+            self.added.push((edge, stretch));
+        }
     }
 
     /// The union of all that was added.

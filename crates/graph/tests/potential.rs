@@ -1,9 +1,10 @@
 //! The Laplacian's solvers and what is built on them, against dense inverses and subdivision.
 
-use cablefield_graph::{Graph, Interval, Noise, Point, Ruler, Subset};
+use cablefield_graph::{End, Graph, Interval, Noise, Point, Ruler, Spot, Subset};
 use cablefield_numerics::Key;
 use cablefield_numerics::goodness::{THRESHOLD, kolmogorov_smirnov, normal_cdf};
 use nalgebra::DMatrix;
+use std::hint::black_box;
 
 fn tangle() -> Graph {
     let edges =
@@ -159,4 +160,45 @@ fn subsets_have_their_lengths_resistances_and_capacities() {
     );
     let x = tangle().point(6, 0.3).unwrap();
     assert!((tangle().capacity(&[x]).unwrap() * tangle().green(x, x).unwrap() - 1.0).abs() < 1e-13);
+}
+
+#[test]
+fn nothing_panics_on_a_vertex_or_an_edge_of_another_graph() {
+    let large = ["torus:70x70x3", "triangular:60x60"].map(|name| Graph::named(name).unwrap());
+    let edges = large.each_ref().map(|graph| graph.edges().last().unwrap());
+    let inside = edges.map(|edge| Point::Inside { edge, offset: 0.5 });
+    let far = [0, 1].map(|k| Subset::new(&large[k], &[Point::Vertex(3000), inside[k]], &[]).unwrap());
+    let small = ["box:3x3", "cycle:4", "disc:2", "tree:2x2"].map(|name| Graph::named(name).unwrap());
+    let subdivided = small[0].subdivide(2).unwrap();
+    for graph in small.iter().chain([&subdivided]) {
+        let ruler = Ruler::new(graph, 0).unwrap();
+        let set = Subset::new(graph, &[Point::Vertex(1)], &[]).unwrap();
+        let vertices = [graph.vertex_count(), 5000, usize::MAX];
+        for vertex in vertices {
+            graph.for_each_incident(vertex, |_, _| panic!("an unknown vertex has no edge"));
+            assert!(graph.with_boundary([(vertex, 0.0)]).is_err());
+            if let Some(lattice) = graph.lattice() {
+                assert_eq!(lattice.next(vertex, 0), None);
+                assert!(graph.check(Point::Inside { edge: lattice.edge(vertex, 0), offset: 0.5 }).is_err());
+            }
+        }
+        for point in vertices.map(Point::Vertex).into_iter().chain(inside) {
+            assert!(graph.green(0, point).is_err() && graph.distance(0, point).is_err());
+            assert!(graph.harmonic(point).is_err() && graph.subdivide_at(&[point]).is_err());
+            assert!(!set.contains(point) && !set.joins(&[point], &[point]) && set.resistance(point).is_err());
+            assert_eq!((graph.position(point), graph.locate_from_parent(point)), (None, None));
+            assert!(graph.interpolate(&vec![1.0; graph.vertex_count()], point).is_nan());
+            black_box((graph.describe(point), ruler.to(point)));
+        }
+        for edge in edges {
+            let interval = Interval { edge, from: 0.0, to: 0.5 };
+            assert!(Subset::new(graph, &[], &[interval]).is_err());
+            black_box((graph.ends(edge), graph.length(edge), graph.edge_number(edge), ruler.farthest(&interval)));
+            black_box(graph.point_at(edge, Spot::end(End::Head)));
+        }
+        for other in &far {
+            assert!(!set.includes(other));
+            black_box(other.radius(&ruler));
+        }
+    }
 }

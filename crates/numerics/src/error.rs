@@ -27,7 +27,6 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 impl Error {
     /// The same error, with the file, line or option that it concerns in front.
     #[must_use]
-    #[doc(hidden)]
     pub fn within(mut self, place: impl std::fmt::Display) -> Self {
         if let Self::Invalid(text) | Self::Unknown(text) | Self::TooLarge(text) | Self::Io(text) = &mut self {
             *text = format!("{place}: {text}");

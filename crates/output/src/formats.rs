@@ -26,12 +26,13 @@ pub fn check_destination(path: &Path, extensions: &[&str]) -> Result<usize> {
         .ok_or_else(|| invalid!("cannot write {}: end its name in .{}", path.display(), extensions.join(" or .")))?;
     ensure!(!path.is_dir(), "cannot write {}: it is a folder", path.display());
     cablefield_files::check_outside_stores(path)?;
-    match path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
-        Some(folder) => {
-            Err(Error::Io(format!("cannot write {}: there is no folder {}", path.display(), folder.display())))
-        }
-        None => Ok(index),
+    if let Some(folder) = path.parent()
+        && !folder.as_os_str().is_empty()
+        && !folder.is_dir()
+    {
+        return Err(Error::Io(format!("cannot write {}: there is no folder {}", path.display(), folder.display())));
     }
+    Ok(index)
 }
 
 impl Format {
@@ -43,7 +44,8 @@ impl Format {
 
 impl Document<'_> {
     /// Writes it, whole or not at all.
-    pub fn write(&self, path: &Path) -> Result<()> {
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
         let format = Format::of(path)?;
         write_atomically(path, |out| match format {
             Format::Npz => self.npz(out),
@@ -72,7 +74,8 @@ impl Document<'_> {
                 }
             }
         }
-        Ok(archive.finish().map(drop)?)
+        archive.finish()?;
+        Ok(())
     }
 
     /// Several tables share one header, with a first column that says which a row is from.
@@ -80,16 +83,20 @@ impl Document<'_> {
         // Threads share a batch of pieces, so the text in memory stays small.
         const PIECE: usize = 1 << 12;
         const BATCH: usize = 64 * PIECE;
-        let (several, mut header) = (self.tables.len() > 1, Vec::<&str>::new());
+        let several = self.tables.len() > 1;
+        let mut header: Vec<&str> = Vec::new();
         for (name, _) in self.tables.iter().flat_map(|table| &table.columns) {
-            header.extend((!header.contains(&name.as_str())).then_some(name.as_str()));
+            if !header.contains(&name.as_str()) {
+                header.push(name);
+            }
         }
         let mut first = csv::Writer::from_writer(Vec::new());
         first.write_record(several.then_some(&"table").into_iter().chain(&header))?;
         out.write_all(&first.into_inner().map_err(io::Error::other)?)?;
         for table in &self.tables {
             let named = |name: &&str| table.columns.iter().find(|own| own.0 == *name).map(|own| &own.1);
-            let (columns, name) = (Vec::from_iter(header.iter().map(named)), several.then_some(table.name));
+            let columns: Vec<Option<&Column>> = header.iter().map(named).collect();
+            let name = several.then_some(table.name);
             for start in (0..table.rows()).step_by(BATCH) {
                 let end = table.rows().min(start + BATCH);
                 let pieces = (start..end).step_by(PIECE).map(|first| first..end.min(first + PIECE));
@@ -137,7 +144,8 @@ impl Column<'_> {
 }
 
 fn csv_rows(name: Option<&str>, columns: &[Option<&Column>], rows: Range<usize>) -> io::Result<Vec<u8>> {
-    let (mut out, mut cell) = (csv::Writer::from_writer(Vec::with_capacity(64 * rows.len())), Vec::new());
+    let mut out = csv::Writer::from_writer(Vec::with_capacity(64 * rows.len()));
+    let mut cell = Vec::new();
     let mut record = csv::ByteRecord::new();
     for row in rows {
         record.clear();

@@ -9,7 +9,7 @@ use cablefield_study::{Analogy, Estimate, Run};
 use std::collections::HashMap;
 
 /// For vectors, a column for each component: `name_1`, `name_2` and so on.
-fn components<'a, S: AsRef<[f64]>, I: Iterator<Item = S>>(
+fn spin_columns<'a, S: AsRef<[f64]>, I: Iterator<Item = S>>(
     field: &Field,
     name: &str,
     spins: impl Fn() -> I,
@@ -20,7 +20,7 @@ fn components<'a, S: AsRef<[f64]>, I: Iterator<Item = S>>(
 
 /// A field's values at the vertices as the column `value`, and for vectors their components as `spin_1` and so on.
 pub fn value_columns(field: &Field, value: &str, spin: &str) -> Vec<(String, Column<'static>)> {
-    let spins = components(field, spin, || field.vertex_spins().chunks(field.kind().width()));
+    let spins = spin_columns(field, spin, || field.vertex_spins().chunks(field.kind().width()));
     [(value.to_string(), Column::Real(field.vertex_values().to_vec().into()))].into_iter().chain(spins).collect()
 }
 
@@ -30,7 +30,7 @@ pub fn field_table(field: &Field) -> Table<'_> {
         "vertex",
         [("label", Column::Vertices(field.graph())), ("value", Column::Real(field.vertex_values().into()))],
     );
-    table.columns.extend(components(field, "spin", || field.vertex_spins().chunks(field.kind().width())));
+    table.columns.extend(spin_columns(field, "spin", || field.vertex_spins().chunks(field.kind().width())));
     table
 }
 
@@ -43,19 +43,20 @@ pub fn refinement_table<'a>(refinement: &Refinement) -> Table<'a> {
         ("value", refinement.points().map(|point| point.2).collect()),
     ];
     let mut table = Table::new("mesh", columns);
-    table.columns.extend(components(refinement.field(), "spin", || points().map(|point| point.2)));
+    table.columns.extend(spin_columns(refinement.field(), "spin", || points().map(|point| point.2)));
     table
 }
 
 /// For sets, numbered from 0: `interval`, with the values at the two ends of each; `cut`, which for states has the
 /// value just `outside` too; and `member`, their vertices.
 pub fn set_tables(field: &Field, sets: &[Set]) -> Result<[Table<'static>; 3]> {
-    let (graph, count) = (field.graph(), |of: fn(&Set) -> usize| sets.iter().map(of).sum::<usize>());
+    let graph = field.graph();
+    let count = |of: fn(&Set) -> usize| sets.iter().map(of).sum::<usize>();
     let bytes = count(|set| 48 * set.whole_edge_count() + 80 * set.cut_count() + 16 * set.vertex_count());
     memory::require(bytes as f64, format_args!("a table of {} sets, each in full,", sets.len()))?;
     let mut intervals = Rows::with_room(count(|set| set.whole_edge_count() + set.cut_count()));
-    let (mut cuts, mut members) =
-        (Rows::with_room(count(|set| set.cut_count())), Rows::with_room(count(|set| set.vertex_count())));
+    let mut cuts = Rows::with_room(count(|set| set.cut_count()));
+    let mut members = Rows::with_room(count(|set| set.vertex_count()));
     for (number, set) in sets.iter().enumerate() {
         for (edge, sides) in set.all_stretches() {
             let length = graph.length(edge);
@@ -69,16 +70,17 @@ pub fn set_tables(field: &Field, sets: &[Set]) -> Result<[Table<'static>; 3]> {
             }
         }
         set.cuts().for_each(|(edge, cut)| {
-            let (offset, value) = (cut.spot.offset(graph.length(edge)), field.space().report(cut.value));
+            let offset = cut.spot.offset(graph.length(edge));
+            let value = field.space().report(cut.value);
             cuts.push([number, graph.edge_number(edge)], [offset, value]);
         });
         set.vertices().for_each(|vertex| members.push([number, vertex], []));
     }
     // Each of these is read once, since it takes a look into the edge.
     let has_sides = matches!(field.kind(), Kind::Vectors { .. } | Kind::States { .. });
-    let sides = Vec::from_iter(sets.iter().filter(|_| has_sides).flat_map(Set::cut_spins));
-    let (mut for_intervals, mut for_cuts) =
-        (Vec::new(), components(field, "spin", || sides.iter().map(|[inside, _]| inside)));
+    let sides = if has_sides { sets.iter().flat_map(Set::cut_spins).collect() } else { Vec::new() };
+    let mut for_intervals = Vec::new();
+    let mut for_cuts = spin_columns(field, "spin", || sides.iter().map(|[inside, _]| inside));
     if let Kind::States { .. } = field.kind() {
         let outside = || sides.iter().map(|[_, outside]| outside[0]);
         let beyond: HashMap<_, _> = cuts.places(0).zip(outside()).collect();
@@ -88,8 +90,11 @@ pub fn set_tables(field: &Field, sets: &[Set]) -> Result<[Table<'static>; 3]> {
         }
         for_cuts.push(("outside".into(), outside().collect()));
     }
-    let labels = || members.whole[1].iter().map(|&vertex| graph.label(vertex as usize).into_owned()).collect();
-    let for_members = Vec::from_iter(graph.network().map(|_| ("label".into(), labels())));
+    let mut for_members = Vec::new();
+    if graph.network().is_some() {
+        let labels = members.whole[1].iter().map(|&vertex| graph.label(vertex as usize).into_owned());
+        for_members.push(("label".into(), labels.collect()));
+    }
     Ok([
         intervals.table("interval", ["set", "edge"], ["from", "to", "from_value", "to_value"], for_intervals),
         cuts.table("cut", ["set", "edge"], ["offset", "value"], for_cuts),

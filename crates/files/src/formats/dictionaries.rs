@@ -50,7 +50,9 @@ fn parts(line: &str) -> Option<([&str; 2], &str)> {
 
 /// The pieces, trimmed and not empty, between those `separators` that are in no brackets and no `quotes`.
 fn split_outside_brackets<'a>(text: &'a str, separators: &[u8], quotes: &[u8]) -> Vec<&'a str> {
-    let (mut depth, mut open_quote, mut escaped) = (0usize, None, false);
+    let mut depth = 0usize;
+    let mut open_quote = None;
+    let mut escaped = false;
     let is_cut = |c: char| {
         let Ok(byte @ 0..128) = u8::try_from(c) else { return false };
         match byte {

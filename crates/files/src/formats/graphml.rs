@@ -15,7 +15,8 @@ const NODES: usize = 0;
 const EDGES: usize = 1;
 
 pub fn read(text: &str, options: &ReadOptions) -> Result<Arcs> {
-    let (mut reader, mut document) = (Reader::from_str(text), Document::default());
+    let mut reader = Reader::from_str(text);
+    let mut document = Document::default();
     let id = document.records[NODES].column("id");
     loop {
         let offset = reader.buffer_position() as usize;
@@ -89,7 +90,9 @@ impl Document {
             Event::GeneralRef(name) => {
                 let reference = format!("&{};", &**name);
                 let text = quick_xml::escape::unescape(&reference).map_err(malformed)?;
-                self.content.push_str(if wants_text { &text } else { "" });
+                if wants_text {
+                    self.content.push_str(&text);
+                }
             }
             Event::DocType(definition) => {
                 ensure!(!definition.contains("<!ENTITY"), "XML entities are not expanded: write their text in place");
@@ -176,7 +179,9 @@ impl Document {
             Some(Element::Data { kind, column }) => self.records[kind].set(column, self.content.trim()),
             Some(Element::Default(key)) => {
                 for (records, column) in self.records.iter_mut().zip(key) {
-                    column.into_iter().for_each(|column| records.set_default(column, self.content.trim()));
+                    if let Some(column) = column {
+                        records.set_default(column, self.content.trim());
+                    }
                 }
             }
             _ => return,

@@ -29,10 +29,12 @@ use std::path::Path;
 /// assert_eq!(graph.vertex_count(), 81);
 /// # Ok::<(), cablefield_numerics::Error>(())
 /// ```
-pub fn open(name: &str, options: &ReadOptions) -> Result<Graph> {
+pub fn open(name: impl AsRef<Path>, options: &ReadOptions) -> Result<Graph> {
+    let path = name.as_ref();
+    let Some(name) = path.to_str() else { return read(path, options) };
     let family = name.trim().split(':').next().unwrap_or(name);
     let is_family = FAMILIES.iter().any(|known| known.0 == family) || !name.contains(['.', '/', '\\']);
-    if is_family && !Path::new(name).is_file() { Graph::named(name) } else { read(Path::new(name), options) }
+    if is_family && !path.is_file() { Graph::named(name) } else { read(path, options) }
 }
 
 /// The network in a file: an edge list, node-link JSON, GraphML, GeoJSON, SWC, Matrix Market, DIMACS or TNTP. Its
@@ -46,7 +48,8 @@ pub fn open(name: &str, options: &ReadOptions) -> Result<Graph> {
 /// assert_eq!(cablefield::read(&path, &Default::default())?.lengths().total, 95.5);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn read(path: &Path, options: &ReadOptions) -> Result<Graph> {
+pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Graph> {
+    let path = path.as_ref();
     catch(|| {
         let mut arcs = parse_file(path, |text| {
             let reader = reader_for(text, &extension(path), options)?;

@@ -32,7 +32,7 @@ fn a_failure_leaves_the_old_file_and_no_other() {
         let error = write_atomically(path, |out| write!(out, "new").and(Err(std::io::Error::other("no room"))));
         assert_eq!(error.unwrap_err().to_string(), format!("cannot write {}: no room", path.display()));
         assert!(write(&load("a.csv", "a\u{1},b").unwrap(), path).unwrap_err().to_string().contains("XML cannot hold"));
-        assert!(write(&Graph::named("path:2").unwrap(), &path.with_extension("png")).is_err());
+        assert!(write(&Graph::named("path:2").unwrap(), path.with_extension("png")).is_err());
         assert_eq!(std::fs::read_to_string(path).unwrap(), "old");
         assert_eq!(path.parent().unwrap().read_dir().unwrap().count(), 1);
     });

@@ -44,7 +44,8 @@ impl<'a> Linker<'a> {
                 .iter_mut()
                 .zip([later, old, new])
                 .for_each(|(column, member)| column[self.count % ROOM] = member);
-            (self.count, links) = (self.count + 1, links & (links - 1));
+            self.count += 1;
+            links &= links - 1;
         }
         if self.count > ROOM - 64 {
             self.settle(simd);
@@ -54,7 +55,8 @@ impl<'a> Linker<'a> {
     /// Does the merges that were put off.
     #[inline(always)]
     pub fn settle<S: Simd>(&mut self, simd: S) {
-        let ([later, old, new], count) = (&*self.pending, std::mem::take(&mut self.count));
+        let [later, old, new] = &*self.pending;
+        let count = std::mem::take(&mut self.count);
         let mut due = [0; ROOM / 64];
         for first in (0..count.min(ROOM)).step_by(16) {
             let parent = u32x16::from_slice(simd, &old[first..][..16]);
@@ -77,7 +79,8 @@ pub(super) fn unite(parents: &mut [u32], a: u32, b: u32) {
     while (up(parents, x) ^ x) | (up(parents, y) ^ y) != 0 {
         for member in [&mut x, &mut y] {
             let grandparent = up(parents, up(parents, *member));
-            (parents[*member as usize], *member) = (grandparent, grandparent);
+            parents[*member as usize] = grandparent;
+            *member = grandparent;
         }
     }
     let root = x.min(y);

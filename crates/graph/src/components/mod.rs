@@ -54,7 +54,8 @@ impl Components {
         self.strips.extend((0..threads).map(|strip| words * strip / threads..words * (strip + 1) / threads));
         let runs = Runs { starts: &self.starts, before: &self.before };
         let seams = threads::map(vertices, runs.share(&self.strips, &mut self.parents), |(words, parents)| {
-            let (mut seam, mut pending): (_, Pending) = (Vec::new(), [[0; _]; _]);
+            let mut seam = Vec::new();
+            let mut pending: Pending = [[0; _]; _];
             vectorized!(simd => {
                 let mut linker = Linker::new(parents, &mut pending);
                 match &graph.cables.shape {
@@ -70,20 +71,27 @@ impl Components {
 
     #[inline(always)]
     fn find_runs(&mut self, lattice: Option<&Lattice>, open: &[u64]) {
-        let (mut runs, mut carry, words) = (0, 0, self.vertices.div_ceil(64));
+        let words = self.vertices.div_ceil(64);
+        let mut runs = 0;
+        // Whether the last vertex of the word before is joined to the first of this one.
+        let mut carry = 0;
         let axis = lattice.map_or(0, |lattice| lattice.sides().len() - 1);
         for word in 0..words {
             let onward = lattice.map_or(0, |lattice| open[lattice.edge_word(word, axis)] & !lattice.last(axis)[word]);
             let starts = !(onward << 1 | carry) & bits::lowest(self.vertices - 64 * word);
-            (self.starts[word], self.before[word]) = (starts, runs);
-            (runs, carry) = (runs + starts.count_ones(), onward >> 63);
+            self.starts[word] = starts;
+            self.before[word] = runs;
+            runs += starts.count_ones();
+            carry = onward >> 63;
         }
         self.before[words..].fill(runs);
     }
 
     /// Lists the merges that the links across seams cause.
     fn sew(&mut self, mut seam: Vec<[u32; 2]>) {
-        seam.iter_mut().for_each(|link| *link = link.map(|run| self.root_in_strip(run)));
+        for run in seam.as_flattened_mut() {
+            *run = self.root_in_strip(*run);
+        }
         seam.dedup();
         let mut roots: Vec<u32> = seam.as_flattened().to_vec();
         roots.sort_unstable();
@@ -96,7 +104,10 @@ impl Components {
         self.merges.clear();
         for (index, &root) in roots.iter().enumerate() {
             forest[index] = forest[forest[index] as usize];
-            self.merges.extend(Some([root, roots[forest[index] as usize]]).filter(|merge| merge[0] != merge[1]));
+            let first = roots[forest[index] as usize];
+            if first != root {
+                self.merges.push([root, first]);
+            }
         }
     }
 
@@ -114,8 +125,11 @@ impl Components {
         first + forest::root(&self.parents[first as usize..], run - first)
     }
 
-    /// A number that two vertices share just if they are in one component.
+    /// A number that two vertices share just if they are in one component. It is `u32::MAX` for an unknown vertex.
     pub fn root(&self, vertex: Vertex) -> u32 {
+        if vertex >= self.vertices {
+            return u32::MAX;
+        }
         let root = self.root_in_strip(self.runs().of(vertex));
         self.merges.binary_search_by_key(&root, |merge| merge[0]).map_or(root, |found| self.merges[found][1])
     }
@@ -176,7 +190,8 @@ impl Runs<'_> {
         linker: &mut Linker,
         seam: &mut Vec<[u32; 2]>,
     ) {
-        let (own, axes) = (self.before[words.start]..self.before[words.end], lattice.sides().len());
+        let own = self.before[words.start]..self.before[words.end];
+        let axes = lattice.sides().len();
         for first in (words.start / BLOCK_WORDS * BLOCK_WORDS..words.end).step_by(BLOCK_WORDS) {
             let block = first.max(words.start)..words.end.min(first + BLOCK_WORDS);
             let farthest = (block.end + lattice.strides()[0].div_ceil(64)).min(words.end);
@@ -189,33 +204,25 @@ impl Runs<'_> {
                         .zip(&lattice.last(axis)[block.clone()])
                         .zip(block.clone())
                 };
-                for ((edges, last), word) in masks().take(if axis + 1 < axes { BLOCK_WORDS } else { 0 }) {
-                    if edges & !last != 0 {
-                        link_word(
-                            simd,
-                            edges & !last,
-                            self.window(64 * word + stride),
-                            (self.starts[word], self.before[word]),
-                            &own,
-                            linker,
-                            seam,
-                        );
+                // Along the last axis, the edges that do not wrap round are inside runs.
+                if axis + 1 < axes {
+                    for ((edges, last), word) in masks() {
+                        if edges & !last != 0 {
+                            let heads = self.window(64 * word + stride);
+                            let tails = (self.starts[word], self.before[word]);
+                            link_word(simd, edges & !last, heads, tails, &own, linker, seam);
+                        }
                     }
                 }
                 let wraps = lattice.is_periodic() && masks().fold(0, |any, ((edges, last), _)| any | edges & last) != 0;
-                for ((edges, last), word) in masks().take(if wraps { BLOCK_WORDS } else { 0 }) {
-                    if edges & last != 0 {
-                        // The window of the heads may start before the first vertex, so both start at the first link.
-                        let tail = 64 * word + (edges & last).trailing_zeros() as usize;
-                        link_word(
-                            simd,
-                            (edges & last) >> (tail % 64),
-                            self.window(tail),
-                            self.window(tail - wrap),
-                            &own,
-                            linker,
-                            seam,
-                        );
+                if wraps {
+                    for ((edges, last), word) in masks() {
+                        if edges & last != 0 {
+                            // The window of the heads may start before the first vertex, so both start at the first link.
+                            let tail = 64 * word + (edges & last).trailing_zeros() as usize;
+                            let links = (edges & last) >> (tail % 64);
+                            link_word(simd, links, self.window(tail), self.window(tail - wrap), &own, linker, seam);
+                        }
                     }
                 }
             }

@@ -29,23 +29,26 @@ impl Components {
             all_flags = memory::zeros(FIRST_FLAG + self.vertices + 128);
         }
         let flags = &mut all_flags[FIRST_FLAG..];
-        let (chunks, mark) = (&mut flags.as_chunks_mut::<64>().0[..self.run_count().div_ceil(64)], coins.is_none());
+        let chunks = &mut flags.as_chunks_mut::<64>().0[..self.run_count().div_ceil(64)];
         vectorized!(simd => for (chunk, index) in chunks.iter_mut().zip(0..) {
             let heads = mask8x64::from_bitmask(simd, coins.map_or(0, |key| key.bits(index)));
             heads.select(u8x64::splat(simd, 1), u8x64::splat(simd, 0)).store_array(chunk);
         });
         // Bit 1 of a flag says that its component is marked.
-        let marked_flag = 2 | u8::from(mark);
+        let marked_flag = 2 | u8::from(coins.is_none());
         vectorized!(_ => for (word, (&marked, &starts)) in marked.words().iter().zip(&self.starts).enumerate() {
             for bit in bits::Ones(first_of_each(marked, starts)) {
                 flags[self.root_in_strip(self.runs().of(64 * word + bit)) as usize] = marked_flag;
             }
         });
         for &[root, first] in &self.merges {
-            flags[first as usize] =
-                if flags[root as usize] == marked_flag { marked_flag } else { flags[first as usize] };
+            if flags[root as usize] == marked_flag {
+                flags[first as usize] = marked_flag;
+            }
         }
-        self.merges.iter().for_each(|&[root, first]| flags[root as usize] = flags[first as usize]);
+        for &[root, first] in &self.merges {
+            flags[root as usize] = flags[first as usize];
+        }
 
         threads::map(self.vertices, self.runs().share(&self.strips, flags), |(words, flags)| {
             for (run, &parent) in self.parents[self.runs().starting_in(&words)][..flags.len()].iter().enumerate() {
@@ -71,26 +74,31 @@ impl Components {
         // The parents turn into the labels of the runs, and those into the labels of the vertices, all in one array.
         let mut labels = std::mem::take(&mut self.parents);
         left_out.iter().for_each(|vertex| labels[self.runs().of(vertex) as usize] = u32::MAX);
-        let (mut next, mut merges) = (0, self.merges.as_slice());
+        let mut next = 0;
+        let mut merges = self.merges.as_slice();
         for runs in self.strips.iter().map(|words| self.runs().starting_in(words)) {
             let mut first = runs.start;
             while first < runs.end {
                 let merge = merges.split_first().filter(|(merge, _)| (merge[0] as usize) < runs.end);
-                let (end, strip) = (merge.map_or(runs.end, |(merge, _)| merge[0] as usize), &mut labels[runs.clone()]);
+                let end = merge.map_or(runs.end, |(merge, _)| merge[0] as usize);
+                let strip = &mut labels[runs.clone()];
                 for run in first - runs.start..end - runs.start {
-                    let (parent, fresh) = (strip[run], next);
+                    let parent = strip[run];
+                    let fresh = next;
                     let is_root = parent as usize == run;
                     next += u32::from(is_root);
                     strip[run] = std::hint::select_unpredictable(is_root, fresh, strip[run.min(parent as usize)]);
                 }
                 if let Some((&[root, leader], rest)) = merge {
-                    (labels[root as usize], merges) = (labels[leader as usize], rest);
+                    labels[root as usize] = labels[leader as usize];
+                    merges = rest;
                 }
                 first = end + 1;
             }
         }
         vectorized!(simd => for first in (0..self.vertices).step_by(8).rev() {
-            let (run, later_starts) = (self.runs().of(first) as usize, (self.starts[first / 64] >> (first % 64)) as u32 & 0xFE);
+            let run = self.runs().of(first) as usize;
+            let later_starts = (self.starts[first / 64] >> (first % 64)) as u32 & 0xFE;
             let ranks = (u32x8::load_array(simd, [0, 3, 7, 15, 31, 63, 127, 255]) & later_starts).count_ones();
             let spread = u32x8::from_slice(simd, &labels[run..][..8]).swizzle_dyn((ranks * 0x0404_0404 + 0x0302_0100).to_bytes());
             spread.store_slice(&mut labels[first..][..8]);
@@ -132,7 +140,8 @@ impl Components {
 /// The vertices of a word whose run has bit 0 of its flag set. `flags` begins with the run before the word's first start.
 #[inline(always)]
 fn paint_word<S: Simd>(simd: S, starts: u64, flags: &[u8]) -> u64 {
-    let (own, before) = ((u8x64::from_slice(simd, &flags[1..]) & 1).simd_eq(1).to_bitmask(), u64::from(flags[0] & 1));
+    let own = (u8x64::from_slice(simd, &flags[1..]) & 1).simd_eq(1).to_bitmask();
+    let before = u64::from(flags[0] & 1);
     // Put a 1 at each start where the flag changes, and integrate.
     let mut word = deposit(simd, own ^ (own << 1 | before), starts);
     for shift in [1, 2, 4, 8, 16, 32] {
@@ -167,15 +176,22 @@ fn add_up_runs<S: Simd>(
     weigh: &impl Fn(usize, &mut [i32]),
     totals: &mut [i64],
 ) -> i64 {
-    let (mut weights, mut marks, mut spill, mut done) = ([0; BLOCK], [0; BLOCK + 17], 0, 0usize);
+    let mut weights = [0; BLOCK];
+    let mut marks = [0; BLOCK + 17];
+    let mut spill = 0;
+    // The number of runs that started in earlier blocks.
+    let mut done = 0usize;
     for (starts, first) in runs.starts[words.clone()].chunks(BLOCK_WORDS).zip((64 * words.start..).step_by(BLOCK)) {
-        let (weights, count) = (&mut weights[..64 * starts.len()], (64 * starts.len()).min(vertices - first));
+        let weights = &mut weights[..64 * starts.len()];
+        let count = weights.len().min(vertices - first);
         weigh(first, &mut weights[..count]);
         weights[count..].fill(0);
         // The running sum at each start; a run's total is the difference of two of them.
-        let (mut sum, mut found) = (0, 0);
+        let mut sum = 0;
+        let mut found = 0;
         for (k, weights) in weights.as_chunks::<16>().0.iter().enumerate() {
-            let (own, starts) = (i32x16::load_array_ref(simd, weights), (starts[k / 4] >> (16 * (k % 4))) as u16);
+            let own = i32x16::load_array_ref(simd, weights);
+            let starts = (starts[k / 4] >> (16 * (k % 4))) as u16;
             let running = own + own.shift_elements_right::<1>(0);
             let running = running + running.shift_elements_right::<2>(0);
             let running = running + running.shift_elements_right::<4>(0);
@@ -183,10 +199,15 @@ fn add_up_runs<S: Simd>(
             (running - own + sum)
                 .compress(mask32x16::from_bitmask(simd, starts.into()))
                 .store_slice(&mut marks[found..][..16]);
-            (sum, found) = (sum + running[15], found + starts.count_ones() as usize);
+            sum += running[15];
+            found += starts.count_ones() as usize;
         }
         marks[found] = sum;
-        *done.checked_sub(1).map_or(&mut spill, |run| &mut totals[run]) += i64::from(marks[0]);
+        // What comes before the block's first start belongs to the run before.
+        match done.checked_sub(1) {
+            Some(run) => totals[run] += i64::from(marks[0]),
+            None => spill += i64::from(marks[0]),
+        }
         for (total, (start, end)) in totals[done..][..found].iter_mut().zip(marks.iter().zip(&marks[1..])) {
             *total = i64::from(end - start);
         }

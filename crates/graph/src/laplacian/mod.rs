@@ -119,11 +119,13 @@ impl Laplacian {
 
     fn spread(&self, charges: &[(Vertex, f64)]) -> Vec<f64> {
         let mut values = memory::zeros(self.vertices);
-        charges.iter().for_each(|&(vertex, charge)| values[vertex] += charge);
+        for &(vertex, charge) in charges.iter().filter(|(vertex, _)| *vertex < self.vertices) {
+            values[vertex] += charge;
+        }
         values
     }
 
-    /// The potential of a few charges.
+    /// The potential of a few charges. Those at unknown vertices count for nothing.
     pub fn potential(&self, charges: &[(Vertex, f64)]) -> Vec<f64> {
         let mut values = self.spread(charges);
         self.solve(&mut values, None);
@@ -140,7 +142,7 @@ impl Laplacian {
             return x.iter().fold(0.0, |sum, x| sum + x * x);
         }
         let potential = self.potential(charges);
-        charges.iter().map(|&(vertex, charge)| charge * potential[vertex]).sum()
+        charges.iter().map(|&(vertex, charge)| charge * potential.get(vertex).unwrap_or(&0.0)).sum()
     }
 
     /// About how many multiplications one solve takes for each vertex.

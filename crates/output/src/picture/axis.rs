@@ -58,7 +58,8 @@ impl Axis {
         if low <= 0.0 || high / low < log_from {
             return Self::linear([low - 0.06 * (high - low), high + 0.06 * (high - low)]);
         }
-        let (margin, decades) = ((high / low).powf(0.06), (high / low).log10());
+        let margin = (high / low).powf(0.06);
+        let decades = (high / low).log10();
         let range = [low / margin, high * margin];
         let digits: &[f64] = if decades < 2.5 { &[1.0, 2.0, 5.0] } else { &[1.0] };
         let powers = (range[0].log10().floor() as i32..=range[1].log10() as i32).step_by(1 + decades as usize / 7);

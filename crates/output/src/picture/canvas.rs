@@ -86,14 +86,19 @@ pub(super) fn shortened(text: &str, size: f64, room: f64) -> String {
     }
     let half = |characters: &mut dyn Iterator<Item = char>| -> Vec<char> {
         let mut left = (room / size - advance('…')) / 2.0;
-        characters.take_while(|&character| (left -= advance(character), left >= 0.0).1).collect()
+        let fits = |&character: &char| {
+            left -= advance(character);
+            left >= 0.0
+        };
+        characters.take_while(fits).collect()
     };
-    half(&mut text.chars()).into_iter().chain(['…']).chain(half(&mut text.chars().rev()).into_iter().rev()).collect()
+    let start = String::from_iter(half(&mut text.chars()));
+    let end = String::from_iter(half(&mut text.chars().rev()).into_iter().rev());
+    format!("{start}…{end}")
 }
 
 impl Picture {
     /// The extensions that [`Picture::write`] knows.
-    #[doc(hidden)]
     pub const EXTENSIONS: [&str; 2] = ["png", "svg"];
 
     pub(super) fn new(size: Xy, zoom: f64) -> Self {
@@ -144,8 +149,10 @@ impl Picture {
     }
 
     /// Writes it as its extension says, whole or not at all.
-    pub fn write(&self, path: &Path) -> Result<()> {
-        let bytes = if check_destination(path, &Self::EXTENSIONS)? == 0 { self.png()? } else { self.svg()?.into() };
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        let extension = Self::EXTENSIONS[check_destination(path, &Self::EXTENSIONS)?];
+        let bytes = if extension == "png" { self.png()? } else { self.svg()?.into() };
         write_atomically(path, |out| out.write_all(&bytes))
     }
 }

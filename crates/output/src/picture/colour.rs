@@ -72,16 +72,20 @@ impl Scale {
 
     /// A colour for each state. The vacant one is grey.
     pub(super) fn states(kind: cablefield_sample::Kind) -> Self {
-        let (states, mut next) = (Vec::from_iter(kind.states()), 0..);
-        let colour =
-            |&state: &f64| if kind.is_vacant(state) { PALE } else { one_of(next.next().unwrap_or(0), states.len()) };
-        let ticks =
-            states.iter().step_by(states.len().div_ceil(12)).map(|&state| (state, state.to_string().replace('-', "−")));
-        Self {
-            colours: states.iter().map(colour).collect(),
-            range: [states[0] - 0.5, states[states.len() - 1] + 0.5],
-            ticks: ticks.collect(),
+        let states: Vec<f64> = kind.states().collect();
+        let mut colours = Vec::new();
+        let mut occupied = 0;
+        for &state in &states {
+            if kind.is_vacant(state) {
+                colours.push(PALE);
+            } else {
+                colours.push(one_of(occupied, states.len()));
+                occupied += 1;
+            }
         }
+        let marked = states.iter().step_by(states.len().div_ceil(12));
+        let ticks = marked.map(|&state| (state, state.to_string().replace('-', "−")));
+        Self { colours, range: [states[0] - 0.5, states[states.len() - 1] + 0.5], ticks: ticks.collect() }
     }
 
     pub(super) fn angles() -> Self {
@@ -107,7 +111,8 @@ impl Scale {
 
     /// The value of a cluster by its rank in size among those of its side. The largest has a colour to itself.
     pub(super) fn cluster(side: usize, rank: usize) -> f64 {
-        (side % 2 * WARM.len() + rank.checked_sub(1).map_or(0, |rank| 1 + rank % (WARM.len() - 1))) as f64 + 0.5
+        let shade = if rank == 0 { 0 } else { 1 + (rank - 1) % (WARM.len() - 1) };
+        (side % 2 * WARM.len() + shade) as f64 + 0.5
     }
 
     /// The index of a value's colour.

@@ -18,15 +18,21 @@ pub(super) struct Legend {
 
 impl Legend {
     pub fn new<'a>(entries: impl Iterator<Item = (&'a str, Rgb)>, room: f64) -> Self {
-        let (mut rows, mut used) = (Vec::<Vec<_>>::new(), f64::INFINITY);
+        let mut rows: Vec<Vec<_>> = Vec::new();
+        let mut used = 0.0;
         for (index, (name, colour)) in entries.filter(|entry| !entry.0.is_empty()).take(MOST_ENTRIES + 1).enumerate() {
             let name = if index == MOST_ENTRIES { "…".to_string() } else { shortened(name, TEXT, room - 32.0) };
             let width = text_width(&name, TEXT) + 32.0;
-            if used + width > room {
-                (used, _) = (0.0, rows.push(Vec::new()));
+            match rows.last_mut() {
+                Some(row) if used + width <= room => {
+                    row.push((name, colour, width));
+                    used += width;
+                }
+                _ => {
+                    rows.push(vec![(name, colour, width)]);
+                    used = width;
+                }
             }
-            used += width;
-            rows.last_mut().into_iter().for_each(|row| row.push((name.clone(), colour, width)));
         }
         Self { rows }
     }
@@ -37,8 +43,9 @@ impl Legend {
 
     pub fn draw(&self, picture: &mut Picture, [middle, top]: Xy) {
         for (index, row) in self.rows.iter().enumerate() {
-            let (mut x, y) =
-                (middle - row.iter().map(|entry| entry.2).sum::<f64>() / 2.0, top + ROW * (index as f64 + 0.5));
+            let row_width: f64 = row.iter().map(|(_, _, width)| width).sum();
+            let mut x = middle - row_width / 2.0;
+            let y = top + ROW * (index as f64 + 0.5);
             for (name, colour, width) in row {
                 discs(picture, vec![[x + 12.0, y]], 4.5, *colour);
                 picture.text([x + 22.0, y], name, TEXT, Anchor::Start);
@@ -59,7 +66,9 @@ fn discs(picture: &mut Picture, centres: Vec<Xy>, radius: f64, colour: Rgb) {
 /// The items of each colour that has any.
 fn by_colour<T>(layer: &Layer, items: impl Iterator<Item = T>, values: &[f64]) -> impl Iterator<Item = (Vec<T>, Rgb)> {
     let mut groups: Vec<(Vec<T>, Rgb)> = layer.scale.colours.iter().map(|&colour| (Vec::new(), colour)).collect();
-    items.zip(values).for_each(|(item, &value)| groups[layer.scale.index(value)].0.push(item));
+    for (item, &value) in items.zip(values) {
+        groups[layer.scale.index(value)].0.push(item);
+    }
     groups.into_iter().filter(|group| !group.0.is_empty())
 }
 
@@ -78,7 +87,6 @@ impl Scene {
     }
 
     /// The width of a layer of weight 1, in points, when the longer side is 600 points.
-    #[doc(hidden)]
     pub fn line_width(&self) -> f64 {
         let edge = self.spacing * self.points_a_unit();
         (0.42 * edge).min(1.35 * edge.sqrt()).clamp(1.7, 10.0)
@@ -86,16 +94,20 @@ impl Scene {
 
     /// Draws it.
     pub fn picture(&self) -> Picture {
-        let (scale, zoom) = (self.points_a_unit(), self.zoom());
+        let scale = self.points_a_unit();
+        let zoom = self.zoom();
         let [width, height] = self.extent().map(|side| (side * scale).max(if self.grid.is_some() { 8.0 } else { 0.0 }));
         let bar = self.layers.iter().find(|layer| !layer.scale.ticks.is_empty());
         let labels =
             bar.iter().flat_map(|bar| &bar.scale.ticks).map(|tick| text_width(&tick.1, TEXT)).fold(0.0, f64::max);
-        let (room, tall) = (width.max(360.0), if bar.is_some() { height.max(160.0) } else { height });
+        let room = width.max(360.0);
+        let tall = if bar.is_some() { height.max(160.0) } else { height };
         let flat = self.layers.iter().filter(|layer| layer.scale.colours.len() == 1);
         let legend = Legend::new(flat.map(|layer| (layer.name.as_str(), layer.scale.colours[0])), room);
-        let (top, right) = (if self.title.is_empty() { MARGIN } else { 36.0 }, 2.0 * MARGIN + room);
-        let size = [right + bar.map_or(0.0, |_| BAR + labels + 36.0), top + tall + legend.height() + MARGIN];
+        let top = if self.title.is_empty() { MARGIN } else { 36.0 };
+        let right = 2.0 * MARGIN + room;
+        let bar_width = if bar.is_some() { BAR + labels + 36.0 } else { 0.0 };
+        let size = [right + bar_width, top + tall + legend.height() + MARGIN];
 
         let mut picture = Picture::new(size, zoom);
         let [left, upper] = [(right - width) / 2.0, top + (tall - height) / 2.0].map(|at| (at * zoom).round() / zoom);
@@ -106,7 +118,9 @@ impl Scene {
         let place = |[x, y]: Xy| {
             [left + (x - self.bounds[0][0]) * scale, upper + (self.bounds[1][1] - y) * self.aspect * scale]
         };
-        self.layers.iter().for_each(|layer| self.draw(&mut picture, layer, place));
+        for layer in &self.layers {
+            self.draw(&mut picture, layer, place);
+        }
         picture.title(&self.title);
         legend.draw(&mut picture, [right / 2.0, top + tall + 7.0]);
         if let Some(layer) = bar {
@@ -151,7 +165,8 @@ impl Scene {
 }
 
 fn colour_bar(picture: &mut Picture, Layer { name, scale, .. }: &Layer, [left, top]: Xy, length: f64, labels: f64) {
-    let (corners, right) = ([[left, top], [left + BAR, top + length]], left + BAR);
+    let right = left + BAR;
+    let corners = [[left, top], [right, top + length]];
     picture.add(Mark::Image { corners, columns: 1, pixels: scale.colours.iter().rev().copied().collect() });
     picture.frame(corners);
     for (value, label) in &scale.ticks {

@@ -34,8 +34,17 @@ pub struct Layer {
 
 impl Layer {
     pub(super) fn new(name: &str, scale: Scale, weight: f64) -> Self {
-        let (segments, values, points, point_values, image) = Default::default();
-        Self { name: name.to_string(), scale, weight, dot: 1.0, segments, values, points, point_values, image }
+        Self {
+            name: name.to_string(),
+            scale,
+            weight,
+            dot: 1.0,
+            segments: Vec::new(),
+            values: Vec::new(),
+            points: Vec::new(),
+            point_values: Vec::new(),
+            image: Vec::new(),
+        }
     }
 
     /// Adds a value at each vertex, or nothing where it is NaN.
@@ -54,12 +63,15 @@ impl Layer {
     where
         I: IntoIterator<Item = ([f64; 2], f64)>,
     {
-        for edge in if plane.grid.is_none() { plane.edges() } else { Vec::new() } {
-            for (shares, value) in
-                parts(edge).into_iter().filter(|(shares, value)| shares[0] < shares[1] && !value.is_nan())
-            {
-                self.segments.extend(plane.segments(edge, shares));
-                self.values.resize(self.segments.len(), value);
+        if plane.grid.is_some() {
+            return self;
+        }
+        for edge in plane.edges() {
+            for (shares, value) in parts(edge) {
+                if shares[0] < shares[1] && !value.is_nan() {
+                    self.segments.extend(plane.segments(edge, shares));
+                    self.values.resize(self.segments.len(), value);
+                }
             }
         }
         self
@@ -75,8 +87,8 @@ impl Layer {
             pieces(edge)
                 .map(move |[from, to]| Point::Inside { edge, offset: (from + to) / 2.0 * plane.graph.length(edge) })
         };
-        let points: Vec<Point> =
-            plane.grid.is_none().then(|| plane.edges()).into_iter().flatten().flat_map(middles).collect();
+        let edges = if plane.grid.is_none() { plane.edges() } else { Vec::new() };
+        let points: Vec<Point> = edges.into_iter().flat_map(middles).collect();
         if !field.has_cables() {
             let halves = |edge| {
                 [[0.0, 0.5], [0.5, 1.0]].into_iter().zip(plane.graph.ends(edge).map(|end| field.vertex_values()[end]))
@@ -91,12 +103,13 @@ impl Layer {
     pub(super) fn with_sets(self, plane: &Plane, sets: &[(f64, &Subset)]) -> Self {
         let mut first = vec![u32::MAX; plane.graph.vertex_count()];
         for (index, (_, set)) in sets.iter().enumerate().rev() {
-            set.vertices_beyond(index.checked_sub(1).map(|last| sets[last].1))
-                .for_each(|vertex| first[vertex] = index as u32);
+            let earlier = index.checked_sub(1).map(|last| sets[last].1);
+            set.vertices_beyond(earlier).for_each(|vertex| first[vertex] = index as u32);
         }
         let layer = self.with_vertices(plane, |vertex| sets.get(first[vertex] as usize).map_or(f64::NAN, |set| set.0));
         layer.with_cables(plane, |edge| {
-            let (mut free, mut parts) = (vec![[0.0, 1.0]], Vec::new());
+            let mut free = vec![[0.0, 1.0]];
+            let mut parts = Vec::new();
             for &(value, set) in sets {
                 for [from, to] in shares(set, edge) {
                     parts.extend(free.iter().map(|gap: &[f64; 2]| ([gap[0].max(from), gap[1].min(to)], value)));

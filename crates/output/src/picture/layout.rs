@@ -23,7 +23,8 @@ pub(super) fn check(graph: &Graph) -> Result<()> {
 fn pairs(graph: &Graph) -> Vec<([u16; 2], Option<u16>)> {
     let mut pairs = Vec::new();
     for source in 0..graph.vertex_count() {
-        let (mut hops, mut queue) = (vec![None; graph.vertex_count()], std::collections::VecDeque::from([(source, 0)]));
+        let mut hops = vec![None; graph.vertex_count()];
+        let mut queue = std::collections::VecDeque::from([(source, 0)]);
         hops[source] = Some(0);
         while let Some((vertex, reached)) = queue.pop_front() {
             graph.for_each_incident(vertex, |edge, end| {
@@ -42,14 +43,18 @@ fn pairs(graph: &Graph) -> Vec<([u16; 2], Option<u16>)> {
 /// The same positions every time.
 pub(super) fn positions(graph: &Graph) -> Result<Vec<Xy>> {
     check(graph)?;
-    let (mut pairs, mut rng) = (pairs(graph), Key::new(0).named("layout").stream());
+    let mut pairs = pairs(graph);
+    let mut rng = Key::new(0).named("layout").stream();
     let diameter = f64::from(pairs.iter().filter_map(|pair| pair.1).max().unwrap_or(1));
     let mut at: Vec<Xy> = (0..graph.vertex_count()).map(|_| [rng.uniform(), rng.uniform()]).collect();
-    (1..pairs.len()).for_each(|last| pairs.swap(last, (rng.uniform() * last as f64) as usize));
+    for last in 1..pairs.len() {
+        pairs.swap(last, (rng.uniform() * last as f64) as usize);
+    }
     for round in 0..ROUNDS {
         let rate = diameter.powi(2) * (0.05 / diameter.powi(2)).powf(f64::from(round) / f64::from(ROUNDS - 1));
         for &(pair, hops) in &pairs {
-            let ([a, b], wanted) = (pair.map(usize::from), hops.map_or(1.0 + diameter / 4.0, f64::from));
+            let [a, b] = pair.map(usize::from);
+            let wanted = hops.map_or(1.0 + diameter / 4.0, f64::from);
             let apart = [at[a][0] - at[b][0], at[a][1] - at[b][1]];
             let distance = (apart[0] * apart[0] + apart[1] * apart[1]).sqrt().max(1e-9);
             // Components only push each other away.

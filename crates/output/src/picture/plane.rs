@@ -8,7 +8,8 @@ use std::collections::HashMap;
 use std::f64::consts::TAU;
 
 /// The pixels along the longer side, unless a lattice needs more; and the most that it gets unasked.
-const SIZES: [usize; 2] = [1200, 4097];
+const USUAL_SIZE: usize = 1200;
+const LARGEST_SIZE: usize = 4097;
 
 /// With fewer pixels to an edge, a lattice has a pixel for each vertex and no cables.
 const CLOSE: f64 = 12.0;
@@ -50,12 +51,14 @@ fn median(mut values: Vec<f64>) -> Option<f64> {
 
 impl View {
     /// Fails, at little cost, if this view cannot show the graph.
-    #[doc(hidden)]
     pub fn check(&self, graph: &Graph) -> Result<()> {
         self.check_size()?;
-        let lattice = graph.lattice().filter(|_| self.positions.is_none());
+        let lattice = if self.positions.is_none() { graph.lattice() } else { None };
         ensure!(lattice.is_some() || self.slice.is_none(), "a slice is of a box, grid or torus in its own coordinates");
-        let axes = lattice.map(|lattice| self.plane_of(lattice)).transpose()?.map_or(0, |plane| plane.0.len());
+        let axes = match lattice {
+            Some(lattice) => self.plane_of(lattice)?.0.len(),
+            None => 0,
+        };
         ensure!(axes == 2 || !self.vortices, "vortices need the plaquettes of a plane of a box, grid or torus");
         match self.positions.as_ref().or(graph.network().and_then(|network| network.positions.as_ref())) {
             Some(positions) => {
@@ -83,7 +86,8 @@ impl<'a> Plane<'a> {
                 Places::Listed(own.map_or_else(|| layout::positions(graph), Ok)?)
             }
         };
-        let (size, bends) = (view.size.unwrap_or(SIZES[0]), HashMap::new());
+        let size = view.size.unwrap_or(USUAL_SIZE);
+        let bends = HashMap::new();
         let mut plane =
             Self { graph, places, bounds: [[0.0; 2]; 2], aspect: 1.0, spacing: 1.0, size, grid: None, bends };
         let cell = plane.measure();
@@ -102,7 +106,8 @@ impl<'a> Plane<'a> {
             self.bounds[1] = self.sides().map(|side| (side - 1) as f64);
             return (self.pixels_a_unit() < CLOSE).then_some(1.0);
         };
-        let (graph, is_whole) = (self.graph, positions.as_flattened().iter().all(|x| x.fract() == 0.0));
+        let graph = self.graph;
+        let is_whole = positions.as_flattened().iter().all(|x| x.fract() == 0.0);
         self.bounds = bounds(positions.iter().copied());
         let drawn = |edge| self.chord(edge).iter().map(|x| x * x).sum::<f64>().sqrt();
         // Degrees of longitude and latitude give themselves away by about 10⁵ metres to the unit.
@@ -120,15 +125,17 @@ impl<'a> Plane<'a> {
 
     /// Every cell gets the same whole number of pixels, unless a size was asked for.
     fn cover_with_cells(&mut self, cell: f64, size: Option<usize>) {
-        let most = size.unwrap_or(SIZES[1]);
+        let most = size.unwrap_or(LARGEST_SIZE);
         let cell = cell * ((self.span() / cell + 1.0) / most as f64).ceil();
-        let (cell, [low, high]) = ([cell, cell / self.aspect], self.bounds);
+        let cell = [cell, cell / self.aspect];
+        let [low, high] = self.bounds;
         let grid = [0, 1].map(|axis| ((high[axis] - low[axis]) / cell[axis]).round() as usize + 1);
         self.bounds = [[0.0; 2], grid.map(|count| count as f64)]
             .map(|cells| [0, 1].map(|axis| low[axis] + (cells[axis] - 0.5) * cell[axis]));
         let longer = grid[0].max(grid[1]);
-        (self.grid, self.size) =
-            (Some(grid), size.unwrap_or(longer * (SIZES[0] as f64 / longer as f64).round().max(1.0) as usize));
+        let pixels_a_cell = (USUAL_SIZE as f64 / longer as f64).round().max(1.0) as usize;
+        self.grid = Some(grid);
+        self.size = size.unwrap_or(longer * pixels_a_cell);
     }
 
     /// Fans out the edges that share their ends, and widens the bounds to hold all cables.
@@ -177,7 +184,8 @@ impl<'a> Plane<'a> {
         let Places::Slice { lattice, axes, corner } = &self.places else {
             return (0..self.graph.vertex_count()).collect();
         };
-        let ([across, up], [columns, rows]) = (strides(lattice, axes), self.sides());
+        let [across, up] = strides(lattice, axes);
+        let [columns, rows] = self.sides();
         (0..columns).flat_map(|x| (0..rows).map(move |y| corner + x * across + y * up)).collect()
     }
 
@@ -209,10 +217,13 @@ impl<'a> Plane<'a> {
 
     /// The place at a share of an edge's length.
     fn along(&self, edge: Edge, share: f64) -> Xy {
-        let ([tail, head], [dx, dy]) = (self.graph.ends(edge), self.chord(edge));
-        let ([x, y], bend) = (self.position(tail), self.bends.get(&edge).copied().unwrap_or(0.0));
+        let [tail, head] = self.graph.ends(edge);
+        let [x, y] = self.position(tail);
+        let [dx, dy] = self.chord(edge);
+        let bend = self.bends.get(&edge).copied().unwrap_or(0.0);
         if tail == head && bend != 0.0 {
-            let ((sin, cos), radius) = ((TAU * share).sin_cos(), bend * self.spacing);
+            let (sin, cos) = (TAU * share).sin_cos();
+            let radius = bend * self.spacing;
             return [x + radius * sin, y + radius * (1.0 - cos) / self.aspect];
         }
         let bulge = 4.0 * bend * share * (1.0 - share);
@@ -221,7 +232,8 @@ impl<'a> Plane<'a> {
 
     /// About how many pixels long an edge is.
     pub fn pixels_along(&self, edge: Edge) -> f64 {
-        let ([dx, dy], [tail, head]) = (self.chord(edge), self.graph.ends(edge));
+        let [dx, dy] = self.chord(edge);
+        let [tail, head] = self.graph.ends(edge);
         self.pixels_a_unit() * if tail == head { self.spacing } else { dx.hypot(dy * self.aspect) }
     }
 
@@ -233,7 +245,8 @@ impl<'a> Plane<'a> {
 
     /// Far out, the value of one vertex in each cell, in rows from the bottom; NaN where there is none.
     pub fn image(&self, value: impl Fn(Vertex) -> f64) -> Vec<f32> {
-        let ([columns, rows], [low, high]) = (self.grid.unwrap_or_default(), self.bounds);
+        let [columns, rows] = self.grid.unwrap_or_default();
+        let [low, high] = self.bounds;
         let mut image = vec![f32::NAN; columns * rows];
         let cell = [(high[0] - low[0]) / columns as f64, (high[1] - low[1]) / rows as f64];
         match &self.places {
@@ -244,7 +257,9 @@ impl<'a> Plane<'a> {
                 }
             }
             Places::Slice { lattice, axes, corner } => {
-                let ([across, up], step, sides) = (strides(lattice, axes), cell[0].round() as usize, self.sides());
+                let [across, up] = strides(lattice, axes);
+                let step = cell[0].round() as usize;
+                let sides = self.sides();
                 // Vertices run up and pixels across, so a few columns at a time keep both in the cache.
                 for first in (0..columns).step_by(16) {
                     for (y, row) in image.chunks_mut(columns).enumerate() {

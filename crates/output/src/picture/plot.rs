@@ -54,7 +54,6 @@ pub struct Plot {
     /// The title, unless the view has one.
     pub title: String,
     /// Its panels.
-    #[doc(hidden)]
     pub panels: Vec<Panel>,
 }
 
@@ -69,7 +68,9 @@ impl Plot {
         let mut entries = Vec::new();
         for curve in self.panels.iter().flat_map(|panel| &panel.curves) {
             let entry = (curve.name.as_str(), curve.colour);
-            entries.extend((!entries.contains(&entry)).then_some(entry));
+            if !entries.contains(&entry) {
+                entries.push(entry);
+            }
         }
         let legend = Legend::new(entries.into_iter(), width - 20.0);
         let zoom = view.size.map_or(2.0, |size| size as f64 / width);
@@ -145,7 +146,12 @@ impl Panel {
 
 impl Curve {
     fn draw(&self, picture: &mut Picture, place: impl Fn(f64, f64) -> Xy) {
-        let (colour, width) = (self.colour, [0.8, 1.3, 1.0][self.style as usize]);
+        let colour = self.colour;
+        let width = match self.style {
+            Style::Measured => 0.8,
+            Style::Exact => 1.3,
+            Style::Path => 1.0,
+        };
         for run in self.points.split(|point| !point[1].is_finite()).filter(|run| run.len() > 1) {
             let points = run.iter().map(|&[x, y, _]| place(x, y)).collect();
             picture.add(Mark::Line { points, width, colour, dashed: self.style == Style::Exact });
@@ -153,7 +159,9 @@ impl Curve {
         if self.style == Style::Path || (self.style == Style::Exact && self.points.len() > 1) {
             return;
         }
-        let (mut centres, mut hollow, mut segments) = (Vec::new(), Vec::new(), Vec::new());
+        let mut centres = Vec::new();
+        let mut hollow = Vec::new();
+        let mut segments = Vec::new();
         for &[x, y, error] in self.points.iter().filter(|point| point[1].is_finite()) {
             centres.push(place(x, y));
             if error.is_nan() {

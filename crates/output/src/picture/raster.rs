@@ -71,7 +71,7 @@ impl Brush<'_> {
                 .chunks(BATCH)
                 .for_each(|batch| self.stroke(batch.iter().map(|ends| &ends[..]), &pen(*width), *colour)),
             Mark::Line { points, width, colour, dashed } => {
-                let dash = StrokeDash::new(DASHES.map(|length| length * zoom).into(), 0.0).filter(|_| *dashed);
+                let dash = if *dashed { StrokeDash::new(DASHES.map(|length| length * zoom).into(), 0.0) } else { None };
                 self.stroke([&points[..]].into_iter(), &Stroke { dash, ..pen(*width) }, *colour);
             }
             Mark::Discs { centres, radius, colour } => {
@@ -112,10 +112,16 @@ impl Brush<'_> {
     }
 
     fn text(&mut self, at: Xy, text: &str, size: f64, anchor: Anchor) {
-        let ([x, y], size) = (self.pixel(at).map(|at| at.round() as i64), size * self.zoom);
+        let [x, y] = self.pixel(at).map(|at| at.round() as i64);
+        let size = size * self.zoom;
         let scale = size as f32 * FONT.height_unscaled() / FONT.units_per_em().unwrap_or(1.0);
         let (width, height) = (i64::from(self.pixmap.width()), i64::from(self.pixmap.height()));
-        let mut pen = -text_width(text, size) * [0.0, 0.5, 1.0, 0.5][anchor as usize];
+        let share_before = match anchor {
+            Anchor::Start => 0.0,
+            Anchor::Middle | Anchor::Upright => 0.5,
+            Anchor::End => 1.0,
+        };
+        let mut pen = -text_width(text, size) * share_before;
         for character in text.chars() {
             let place = (pen as f32, (BASELINE * size).round() as f32);
             pen += size * advance(character);

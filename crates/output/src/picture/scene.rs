@@ -57,7 +57,6 @@ pub struct Scene {
     /// Far out, the columns and rows of the layers' images, which fill the bounds.
     pub grid: Option<[usize; 2]>,
     /// Its layers, from the lowest.
-    #[doc(hidden)]
     pub layers: Vec<Layer>,
 }
 
@@ -135,7 +134,8 @@ pub(super) fn symbol(field: &Field) -> &'static str {
 }
 
 fn of_field(plane: &Plane, field: &Field) -> Result<Layer> {
-    let (values, is_angle) = (field.vertex_values(), field.space() == Space::Circle);
+    let values = field.vertex_values();
+    let is_angle = field.space() == Space::Circle;
     let layer = Layer::new(symbol(field), Scale::angles(), 1.0);
     let mut layer = layer.with_vertices(plane, |vertex| values[vertex]).with_field(plane, field)?;
     if let Kind::States { .. } = field.kind() {
@@ -160,17 +160,22 @@ fn of_sets(plane: &Plane, sets: &[(String, &Subset)]) -> Vec<Layer> {
 }
 
 fn of_clusters(plane: &Plane, field: &Field, clusters: &Clusters) -> Result<Layer> {
-    let (graph, labels, sizes) = (field.graph(), clusters.labels(), clusters.sizes());
+    let graph = field.graph();
+    let labels = clusters.labels();
+    let sizes = clusters.sizes();
     ensure!(labels.len() == graph.vertex_count(), "these clusters are not of this field");
-    let (mut order, sides): (Vec<usize>, _) = ((0..sizes.len()).collect(), clusters.sides());
+    let sides = clusters.sides();
+    let mut order: Vec<usize> = (0..sizes.len()).collect();
     order.sort_by_key(|&cluster| Reverse(sizes[cluster]));
-    let (mut shades, mut ranks) = (vec![f64::NAN; sizes.len()], [0; 2]);
+    let mut shades = vec![f64::NAN; sizes.len()];
+    let mut ranks = [0; 2];
     for cluster in order {
         // Colours take turns at being warm and cool, and vacant clusters are left blank.
         let state = field.kind().states().nth(sides[cluster]);
         let side = state.map_or(sides[cluster], |state| usize::from(state < 0.0 || state % 2.0 == 0.0));
         if !state.is_some_and(|state| field.kind().is_vacant(state)) {
-            (shades[cluster], ranks[side]) = (Scale::cluster(side, ranks[side]), ranks[side] + 1);
+            shades[cluster] = Scale::cluster(side, ranks[side]);
+            ranks[side] += 1;
         }
     }
     let shade = |vertex: usize| shades.get(labels[vertex] as usize).copied().unwrap_or(f64::NAN);

@@ -53,7 +53,8 @@ fn element(mark: &Mark, shift: f64) -> Result<String> {
             stroke(dots, 2.0 * radius, *colour, " stroke-linecap=\"round\"")
         }
         Mark::Image { corners: [first, last], columns, pixels } => {
-            let ([x, y], [width, height]) = (place(*first), [0, 1].map(|axis| rounded(last[axis] - first[axis])));
+            let [x, y] = place(*first);
+            let [width, height] = [0, 1].map(|axis| rounded(last[axis] - first[axis]));
             format!(
                 "<image x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" preserveAspectRatio=\"none\" \
                  image-rendering=\"optimizeSpeed\" style=\"image-rendering:pixelated\" \
@@ -62,12 +63,18 @@ fn element(mark: &Mark, shift: f64) -> Result<String> {
             )
         }
         Mark::Text { at, text, size, anchor } => {
-            let ([x, y], turn) = (place(*at), if *anchor == Anchor::Upright { " rotate(-90)" } else { "" });
+            let [x, y] = place(*at);
+            let turn = if *anchor == Anchor::Upright { " rotate(-90)" } else { "" };
+            let alignment = match anchor {
+                Anchor::Start => "start",
+                Anchor::Middle | Anchor::Upright => "middle",
+                Anchor::End => "end",
+            };
             format!(
                 "<text transform=\"translate({x} {y}){turn}\" y=\"{}\" font-size=\"{}\" text-anchor=\"{}\" fill=\"{}\">{}</text>",
                 rounded(BASELINE * size),
                 rounded(*size),
-                ["start", "middle", "end", "middle"][*anchor as usize],
+                alignment,
                 hex(INK),
                 quick_xml::escape::escape(text.as_str())
             )

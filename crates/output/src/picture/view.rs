@@ -20,7 +20,6 @@ pub struct View {
 
 impl View {
     /// Fails unless the size is within the limits.
-    #[doc(hidden)]
     pub fn check_size(&self) -> Result<()> {
         let size = self.size.unwrap_or(100);
         ensure!((100..=16_385).contains(&size), "the size of a picture is from 100 to 16385 pixels, not {size}");
@@ -46,7 +45,9 @@ impl View {
                 })?;
             }
         }
-        axes.iter().for_each(|&axis| corner[axis] = 0);
+        for &axis in &axes {
+            corner[axis] = 0;
+        }
         Ok((axes, lattice.vertex(&corner).unwrap_or(0)))
     }
 }
