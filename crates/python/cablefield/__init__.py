@@ -30,10 +30,12 @@ from cablefield.kernels import (
 )
 from cablefield.loading import load
 from cablefield.models import Fields, Model
-from cablefield.pictures import Layer, Picture, growth_picture, picture
+from cablefield.pictures import Picture
+from cablefield.plotting import Layer
 from cablefield.points import Ends, Point, Points, Values
 from cablefield.results import Analogy, Estimate, Run, Scan
 from cablefield.runs import analogy, report, scan
+from cablefield.set_pictures import growth_picture, picture
 from cablefield.sets import Clusters, ConditionalMean, Growth, Set
 
 __version__: str = _core.VERSION

@@ -7,8 +7,6 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cablefield import _core
-
 Reals: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.int64]
 FilePath: TypeAlias = str | os.PathLike[str]
@@ -28,13 +26,6 @@ def whole(name: str, value: Any) -> int:
             f"{name} must be a whole number from 0 to 2^64 - 1, not {value!r}"
         )
     return number
-
-
-def seed_or_fresh(seed: int | None) -> int:
-    """The seed that was given, or one from the operating system."""
-    if type(seed) is int and 0 <= seed < 2**64:
-        return seed
-    return _core.fresh_seed() if seed is None else whole("the seed", seed)
 
 
 def reals(name: str, values: ArrayLike) -> Reals:

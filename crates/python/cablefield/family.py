@@ -10,12 +10,10 @@ import os
 import secrets
 import weakref
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cablefield import _core
-
-if TYPE_CHECKING:
-    from cablefield.models import Model
+from cablefield.law import Law
 
 
 def _fresh_tokens() -> None:
@@ -44,9 +42,7 @@ class Family:
 
     __slots__ = ("model", "seed", "sets")
 
-    def __init__(
-        self, model: "Model", seed: int | None, sets: Iterable[int] = ()
-    ) -> None:
+    def __init__(self, model: Law, seed: int | None, sets: Iterable[int] = ()) -> None:
         self.model, self.seed, self.sets = model, seed, set(sets)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -66,7 +62,7 @@ class Member:
 class SharedPath:
     """Stands for a path while it is being pickled, and comes back as the path itself."""
 
-    def __init__(self, model: "Model", core: _core.Path) -> None:
+    def __init__(self, model: Law, core: _core.Path) -> None:
         self.model, self.core = model, core
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -77,7 +73,7 @@ class SharedPath:
 _shared: "weakref.WeakValueDictionary[int, SharedPath]" = weakref.WeakValueDictionary()
 
 
-def shared_paths(model: "Model", field: _core.Field) -> list[SharedPath]:
+def shared_paths(model: Law, field: _core.Field) -> list[SharedPath]:
     """The paths that a field reads from."""
     return [
         _shared.setdefault(path.address(), SharedPath(model, path))
@@ -85,5 +81,5 @@ def shared_paths(model: "Model", field: _core.Field) -> list[SharedPath]:
     ]
 
 
-def _path(model: "Model", data: bytes) -> _core.Path:
+def _path(model: Law, data: bytes) -> _core.Path:
     return _core.Path.from_bytes(data, model._core)

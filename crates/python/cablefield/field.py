@@ -15,20 +15,19 @@ from cablefield.arguments import (
     Reals,
     check_type,
     frozen,
-    seed_or_fresh,
     whole,
 )
 from cablefield.family import Family, Member, fresh_token, shared_paths
 from cablefield.graph import Graph
+from cablefield.law import Law
 from cablefield.notes import notes_on, plain_number
 from cablefield.pictures import Drawable, Picture, View, choices
 from cablefield.points import Place, Places, Region, Values, shaped
+from cablefield.seeds import seed_or_fresh
 from cablefield.sets import Clusters, ConditionalMean, Growth, Set
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-    from cablefield.models import Model
 
 
 class Field(Member, Drawable):
@@ -44,9 +43,14 @@ class Field(Member, Drawable):
     def __init__(self, family: Family, core: CompiledField) -> None:
         self._family, self._core = family, core
 
+    @staticmethod
+    def _drawn(model: Law, core: CompiledField, seed: int | None) -> "Field":
+        """A field that a model has just made."""
+        return Field(Family(model, seed), core.known_as(fresh_token()))
+
     @property
-    def model(self) -> "Model":
-        """The model whose law it has."""
+    def model(self) -> Any:
+        """The `Model` whose law it has."""
         return self._family.model
 
     @property
@@ -66,7 +70,9 @@ class Field(Member, Drawable):
         The array is read-only. Angles are in (−π, π]. A vector's components are along
         a last axis, here and wherever values are given.
         """
-        return self._core.vertex_values().reshape(self.graph.shape + self.model._spin)
+        return self._core.vertex_values().reshape(
+            self.graph.shape + self._family.model._spin
+        )
 
     def at(self, points: Place | Places) -> Any:
         """Its value at a point, or an array of them for a list or `Points`."""
@@ -78,14 +84,14 @@ class Field(Member, Drawable):
 
     def refine(self, spacing: float) -> "Refinement":
         """Its values on an even mesh of each edge, with both ends, edge by edge."""
-        return Refinement(self._core.refine(float(spacing)), self.model._spin)
+        return Refinement(self._core.refine(float(spacing)), self._family.model._spin)
 
     def restrict(self, graph: Graph) -> Reals:
         """Its values at the vertices of a subdivision of its graph."""
         check_type("the graph", graph, Graph, "a Graph, like graph.subdivide(2)")
         located = graph._core.vertices_in(self.graph._core)
         values: Reals = self._core.at(located)
-        return values.reshape(graph.shape + self.model._spin)
+        return values.reshape(graph.shape + self._family.model._spin)
 
     def first_passage_set(self, level: float, start: Region | None = None) -> Set:
         """The points joined to the boundary, or to `start`, at or above `level`."""
@@ -208,7 +214,7 @@ class Field(Member, Drawable):
         self._core.save(path, json.dumps(notes, default=plain_number))
 
     def _title(self) -> str:
-        return f"{self.model.name} on {self.graph.name}, β = {self.model.beta:g}"
+        return f"{self._family.model.name} on {self.graph.name}, β = {self._family.model.beta:g}"
 
     def _origin(self, start: Region | None) -> Any:
         return None if start is None else self.graph._places.region(start)
@@ -230,11 +236,11 @@ class Field(Member, Drawable):
         return Field(self._family, core.known_as(fresh_token()))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        paths = shared_paths(self.model, self._core)
+        paths = shared_paths(self._family.model, self._core)
         return _field, (self._family, paths, self._core.to_bytes())
 
     def __repr__(self) -> str:
-        return f"<Field of {self.model!r}, seed {self.seed}>"
+        return f"<Field of {self._family.model!r}, seed {self.seed}>"
 
 
 def _field(family: Family, paths: list[_core.Path], data: bytes) -> Field:

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cablefield import _core
-from cablefield.arguments import Reals, reals, seed_or_fresh
+from cablefield.arguments import Reals, reals
+from cablefield.seeds import seed_or_fresh
 
 #: Long arrays go by in pieces of this size, between which Ctrl-C is heard.
 _PIECE = 1 << 16

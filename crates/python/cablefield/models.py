@@ -1,67 +1,28 @@
 """What all models share: each is a law for the values at the vertices, and for the paths between them."""
 
-import json
-import warnings
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cablefield import _core
-from cablefield.arguments import FilePath, Reals, reals, seed_or_fresh, whole
-from cablefield.family import Family, fresh_token
+from cablefield.arguments import FilePath, Reals, reals, whole
+from cablefield.dispatch import perform
 from cablefield.field import Field
-from cablefield.graph import Graph
+from cablefield.law import Law
 from cablefield.options import Options, Update
 from cablefield.points import Place, Places
 from cablefield.progress import Progress
 from cablefield.results import Run
-from cablefield.runs import perform
+from cablefield.seeds import seed_or_fresh
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-class Model:
+class Model(Law):
     """A model on a graph, where an edge of length ℓ lasts ℓ/β. It never changes."""
-
-    #: Its name on the command line.
-    name: ClassVar[str]
-
-    def __init__(self, graph: Graph | FilePath, beta: float, **parameters: Any) -> None:
-        given = graph if isinstance(graph, Graph) else Graph(graph)
-        self._start(given, float(beta), parameters)
-        for remark in self.notes:
-            warnings.warn(remark, stacklevel=3)
-
-    def _start(self, given: Graph, beta: float, parameters: dict[str, Any]) -> None:
-        self._given, self._beta, self._parameters = given, beta, parameters
-        self._core = _core.Model(given._core, description(self.name, parameters), beta)
-        self._graph = given._with(self._core.graph())
-        self._kind, width = self._core.kind()
-        #: The shape of one spin.
-        self._spin = (width,) if self._kind == "vectors" else ()
-
-    @property
-    def graph(self) -> Graph:
-        """Its graph, with any vertices that it had to pin on the boundary."""
-        return self._graph
-
-    @property
-    def beta(self) -> float:
-        """The inverse temperature."""
-        return self._beta
-
-    @property
-    def weight(self) -> str:
-        """The weight of an edge as a formula, since conventions for β differ."""
-        return self._core.weight()
-
-    @property
-    def notes(self) -> list[str]:
-        """What it warned of: pinned vertices, or a β that drowns all order."""
-        return self._core.remarks()
 
     def sample(
         self,
@@ -77,7 +38,7 @@ class Model:
         """
         seed = seed_or_fresh(seed)
         sweeps = None if warmup is None else whole("warmup", warmup)
-        return self._field(self._core.sample(seed, update, sweeps), seed)
+        return Field._drawn(self, self._core.sample(seed, update, sweeps), seed)
 
     def extend(
         self, values: ArrayLike | Mapping[Any, ArrayLike], seed: int | None = None
@@ -92,7 +53,7 @@ class Model:
         if array.shape[: len(shape)] != shape and array.ndim > 1 + len(self._spin):
             raise ValueError(f"the values have shape {array.shape}, the graph {shape}")
         seed = seed_or_fresh(seed)
-        return self._field(self._core.extend(array.ravel(), seed), seed)
+        return Field._drawn(self, self._core.extend(array.ravel(), seed), seed)
 
     def _ordered(self, values: Mapping[Any, ArrayLike]) -> Reals:
         graph, given = self.graph, reals("the values", np.array(list(values.values())))
@@ -152,40 +113,6 @@ class Model:
         keeping = (store, None, None)
         return perform([self], seed, keeping, None, threads, progress, options)[0]
 
-    def _field(self, core: _core.Field, seed: int | None) -> Field:
-        return Field(Family(self, seed), core.known_as(fresh_token()))
-
-    def __getstate__(self) -> tuple[Graph, float, dict[str, Any]]:
-        return self._given, self._beta, self._parameters
-
-    def __setstate__(self, state: tuple[Graph, float, dict[str, Any]]) -> None:
-        self._start(*state)
-
-    def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and self._law() == other._law()
-
-    def __hash__(self) -> int:
-        return hash((self.name, self._graph, self._beta))
-
-    def _law(self) -> tuple[Graph, float, dict[str, Any]]:
-        return self._graph, self._beta, self._parameters
-
-    def __repr__(self) -> str:
-        shown = {"beta": self.beta, **self._parameters}
-        numbers = "".join(
-            f", {name}={'...' if isinstance(value, list) else value}"
-            for name, value in shown.items()
-        )
-        return f"{type(self).__name__}({self.graph.name!r}{numbers})"
-
-
-def description(name: str, parameters: Mapping[str, Any]) -> str:
-    """A model and its parameters other than β, as the compiled module reads them."""
-    for key, value in parameters.items():
-        if not np.isfinite(value).all():
-            raise ValueError(f"{key} must be finite")
-    return json.dumps({"model": name, "beta": 1.0, **parameters})
-
 
 class Fields(Iterator[Field]):
     """The fields of one chain. Iterate over it, or `take` many at once."""
@@ -194,7 +121,7 @@ class Fields(Iterator[Field]):
         self.model, self.seed, self._core = model, seed, core
 
     def __next__(self) -> Field:
-        return self.model._field(*self._core.step())
+        return Field._drawn(self.model, *self._core.step())
 
     def take(self, count: int, at: Place | Places | None = None) -> Reals:
         """The values of the next fields, one in each row: at the vertices, or `at`."""

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict
+from typing import Any, Literal, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,10 +10,8 @@ from numpy.typing import ArrayLike
 from cablefield import _core
 from cablefield.arguments import reals, whole
 from cablefield.field import Field
+from cablefield.law import Law
 from cablefield.points import Place, Region
-
-if TYPE_CHECKING:
-    from cablefield.models import Model
 
 Update: TypeAlias = Literal["auto", "clusters", "wolff", "tempering"]
 Function: TypeAlias = Callable[[Field], ArrayLike]
@@ -52,7 +50,7 @@ def seconds(time: Time | None) -> str | None:
     return None if time is None else str(time)
 
 
-def located(model: "Model", seed: int | None, options: Options) -> dict[str, Any]:
+def located(model: Law, seed: int | None, options: Options) -> dict[str, Any]:
     """The options as `run.rs` reads them, for one model."""
     for name in options.keys() - Options.__annotations__.keys():
         known = ", ".join(Options.__annotations__)
@@ -103,12 +101,12 @@ def _observed(observe: Any) -> tuple[list[str] | None, dict[str, Function]]:
 
 
 def _measures(
-    model: "Model", functions: dict[str, Function]
+    model: Law, functions: dict[str, Function]
 ) -> list[tuple[str, tuple[int, ...], "_Measure"]]:
     """Each function with its name and its shape, which one trial field shows."""
     if not functions:
         return []
-    trial = next(model.fields(0, warmup=8))
+    trial = Field._drawn(model, *model._core.fields(0, "auto", 8, 1).step())
     measures = [_Measure(model, *named, trial) for named in functions.items()]
     return [(measure.name, measure.shape, measure) for measure in measures]
 
@@ -116,9 +114,7 @@ def _measures(
 class _Measure:
     """A user's function, as a run calls it."""
 
-    def __init__(
-        self, model: "Model", name: str, function: Function, trial: Field
-    ) -> None:
+    def __init__(self, model: Law, name: str, function: Function, trial: Field) -> None:
         self.model, self.name, self.function = model, name, function
         value = np.asarray(function(trial))
         if value.dtype.kind not in "biuf" or not 0 < value.size <= MOST_COMPONENTS:
@@ -129,7 +125,9 @@ class _Measure:
         self.shape = value.shape
 
     def __call__(self, core: _core.Field) -> list[float]:
-        value = np.asarray(self.function(self.model._field(core, None)), np.float64)
+        value = np.asarray(
+            self.function(Field._drawn(self.model, core, None)), np.float64
+        )
         if value.shape != self.shape:
             raise ValueError(
                 f"observable {self.name} gave shape {self.shape}, and then {value.shape}"

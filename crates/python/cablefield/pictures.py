@@ -1,21 +1,17 @@
 """Pictures: PNG and SVG files, notebook cells, and the same layers in matplotlib."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import TYPE_CHECKING, Any, Protocol, TypedDict
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from cablefield import _core, plotting
-from cablefield.arguments import FilePath, Reals, check_type, reals, whole
+from cablefield.arguments import FilePath, reals, whole
+from cablefield.plotting import Layer
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from typing_extensions import Unpack
-
-    from cablefield.graph import Graph
-    from cablefield.sets import Set
 
 
 class View(TypedDict, total=False):
@@ -33,7 +29,14 @@ class View(TypedDict, total=False):
     vortices: bool
 
 
-def choices(view: View, title: str, graph: "Graph | None" = None) -> dict[str, Any]:
+class _Labelled(Protocol):
+    """A graph, as far as positions by label need one."""
+
+    @property
+    def vertices(self) -> list[Any]: ...
+
+
+def choices(view: View, title: str, graph: _Labelled | None = None) -> dict[str, Any]:
     """A view as `picture.rs` reads it."""
     for name in view.keys() - View.__annotations__.keys():
         known = ", ".join(View.__annotations__)
@@ -50,27 +53,6 @@ def choices(view: View, title: str, graph: "Graph | None" = None) -> dict[str, A
         else np.array(reals("positions", positions)).reshape(-1, 2),
         "vortices": bool(view.get("vortices")),
     }
-
-
-@dataclass(frozen=True)
-class Layer:
-    """One thing in a picture of a graph, in the graph's own coordinates.
-
-    Close up it has `segments` and `points`, each with values; far out, an `image`
-    with rows from the bottom. `colours` span `range` evenly.
-    """
-
-    name: str
-    colours: NDArray[np.uint8]
-    range: tuple[float, float]
-    ticks: list[tuple[float, str]]
-    width: float
-    dot: float
-    segments: Reals
-    values: Reals
-    points: Reals
-    point_values: Reals
-    image: NDArray[np.float32] | None
 
 
 class Picture:
@@ -143,38 +125,3 @@ class Drawable:
         except ValueError:
             # A large network with no positions has none, and is shown as text.
             return None
-
-
-def _graph_of(sets: Iterable[Any]) -> "Graph | None":
-    """The graph of the first of these, which must all be sets."""
-    graphs: list[Graph] = []
-    for own in sets:
-        if not isinstance(getattr(own, "_core", None), _core.Set):
-            raise TypeError(
-                f"a picture is of sets, like field.cluster(x), not of {own!r}"
-            )
-        graphs.append(own.graph)
-    return graphs[0] if graphs else None
-
-
-def picture(sets: "Mapping[str, Set]", **view: "Unpack[View]") -> Picture:
-    """Several sets in one picture, by their names, the smaller over the larger."""
-    check_type("the sets", sets, Mapping, "a dict of sets by name")
-    graph = _graph_of(sets.values())
-    cores = [own._core for own in sets.values()]
-    chosen = choices(view, "", graph)
-    return Picture(_core.Picture.of_sets(chosen, list(map(str, sets)), cores))
-
-
-def growth_picture(
-    stages: "Iterable[Set] | Mapping[float, Set]",
-    name: str = "step",
-    **view: "Unpack[View]",
-) -> Picture:
-    """Growing sets, coloured by when each part was reached: by step, or by their keys."""
-    check_type("the stages", stages, Iterable, "a list of sets, or a dict of them")
-    timed = dict(stages if isinstance(stages, Mapping) else enumerate(stages))
-    graph = _graph_of(timed.values())
-    cores = [own._core for own in timed.values()]
-    chosen = choices(view, "", graph)
-    return Picture(_core.Picture.of_growth(chosen, name, list(timed), cores))

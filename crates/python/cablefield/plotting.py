@@ -1,19 +1,40 @@
-"""Handing a picture's layers and curves to matplotlib, which is imported on demand."""
+"""A picture's layers, and handing them to matplotlib, which is imported on demand."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cablefield.arguments import Reals
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from cablefield.pictures import Layer
-
 #: The side of a scene, in the points that its widths are given in.
 _SIDE = 600
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One thing in a picture of a graph, in the graph's own coordinates.
+
+    Close up it has `segments` and `points`, each with values; far out, an `image`
+    with rows from the bottom. `colours` span `range` evenly.
+    """
+
+    name: str
+    colours: NDArray[np.uint8]
+    range: tuple[float, float]
+    ticks: list[tuple[float, str]]
+    width: float
+    dot: float
+    segments: Reals
+    values: Reals
+    points: Reals
+    point_values: Reals
+    image: NDArray[np.float32] | None
 
 
 def axes_for(axes: "Axes | Iterable[Axes] | None", count: int) -> "list[Axes]":
@@ -34,7 +55,7 @@ def draw_scene(
     title: str,
     bounds: Sequence[Sequence[float]],
     aspect: float,
-    layers: "list[Layer]",
+    layers: list[Layer],
 ) -> None:
     """Draws layers as images, line collections and dots."""
     from matplotlib.cm import ScalarMappable

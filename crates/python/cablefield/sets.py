@@ -18,16 +18,14 @@ from cablefield.points import Ends, Place, Places, Region, shaped
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-    from cablefield.field import Field
-
 
 class Finding(Member):
     """Something that was found on one field."""
 
-    def __init__(self, field: "Field", core: Any) -> None:
+    def __init__(self, field: Member, core: Any) -> None:
         self._family, self._core = field._family, core
-        self.field = field
-        """The field that it was found on."""
+        self.field: Any = field
+        """The `Field` that it was found on."""
 
     @property
     def graph(self) -> Graph:
@@ -38,7 +36,7 @@ class Finding(Member):
         return _finding, (type(self), self.field, self._core.to_bytes())
 
 
-def _finding(kind: type[Finding], field: "Field", data: bytes) -> Finding:
+def _finding(kind: type[Finding], field: Member, data: bytes) -> Finding:
     compiled = getattr(_core, kind.__name__)
     return kind(field, compiled.from_bytes(data, field._core))
 
@@ -52,7 +50,7 @@ class Set(Finding, Drawable):
     _core: _core.Set
 
     @staticmethod
-    def _found(field: "Field", core: CompiledSet) -> "Set":
+    def _found(field: Member, core: CompiledSet) -> "Set":
         """A set that has just been explored."""
         token = fresh_token()
         field._family.sets.add(token)
@@ -153,7 +151,8 @@ class Set(Finding, Drawable):
 
     def picture(self, **view: "Unpack[View]") -> Picture:
         """Its picture, on the colours of its field."""
-        return self.field.picture(self, **view)
+        drawn: Picture = self.field.picture(self, **view)
+        return drawn
 
     def __le__(self, other: "Set") -> bool:
         if not isinstance(other, Set):
