@@ -4,6 +4,7 @@ use cablefield::statistics::normal_cdf;
 use cablefield::validate::{Check, FIELDS, in_first_passage_set, irregular_graph};
 use cablefield::*;
 use cablefield_bridge::Gap;
+use cablefield_graph::{Blocks, Complement, Slotted};
 
 const DEPTH: f64 = 0.6;
 

@@ -5,6 +5,7 @@
 
 use crate::{Band, Gap, Space};
 use cablefield_numerics::bits::Ones;
+use cablefield_numerics::bits_x8;
 use cablefield_numerics::vector::{ROUGH_EXP2_ERROR, rough_exp2};
 use cablefield_numerics::{Key, vectorized};
 use fearless_simd::{f32x16, f64x8, i32x16, prelude::*};
@@ -202,6 +203,6 @@ pub(crate) fn narrowed<S: Simd>([low, high]: Pair<S>) -> f32x16<S> {
 /// `key.uniform` at sixteen indices from `first`, to within 2⁻²³.
 #[inline(always)]
 pub(crate) fn uniforms<S: Simd>(simd: S, key: Key, first: u64) -> f32x16<S> {
-    let top = (key.bits_x8(simd, first) >> 40).narrow(key.bits_x8(simd, first + 8) >> 40);
+    let top = (bits_x8(key, simd, first) >> 40).narrow(bits_x8(key, simd, first + 8) >> 40);
     top.bitcast::<i32x16<S>>().to_float::<f32x16<S>>() * (1.0 / (1 << 24) as f32)
 }

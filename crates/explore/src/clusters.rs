@@ -2,7 +2,7 @@
 
 use crate::{Field, Set};
 use cablefield_bridge::Band;
-use cablefield_graph::Components;
+use cablefield_graph::{Components, Stretches};
 use cablefield_numerics::{Bits, Result, bits};
 
 /// The clusters of a field, numbered from 0 in the order of their first vertices.

@@ -2,7 +2,7 @@
 
 use crate::Field;
 use crate::edges::mesh;
-use cablefield_graph::Graph;
+use cablefield_graph::{Blocks, Graph};
 use cablefield_numerics::{Result, bits, ensure, memory};
 
 /// The values of a field at the points that cut each edge into the fewest equal parts no longer than a spacing.

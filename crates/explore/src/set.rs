@@ -4,7 +4,7 @@ use crate::Field;
 use crate::edges::Edges;
 use crate::field::fresh_id;
 use cablefield_bridge::Spin;
-use cablefield_graph::{Edge, End, Graph, Held, Point, Spot, Subset};
+use cablefield_graph::{Complement, Edge, End, Graph, Held, Point, Spot, Subset};
 use cablefield_numerics::Result;
 use cablefield_sample::Kind;
 use rustc_hash::FxHashSet;

@@ -3,7 +3,7 @@
 
 use crate::edges::{self, Edges, Vertices, pieces::turned};
 use crate::{Field, Set};
-use cablefield_graph::{Edge, Graph, Interval, Point, Subset, SubsetBuilder};
+use cablefield_graph::{Blocks, Complement, Edge, Graph, Interval, Point, Stretches, Subset, SubsetBuilder};
 use cablefield_numerics::{Result, Stop, ensure, invalid, memory};
 use cablefield_sample::{Bridges, ChainOptions, Kind, Start};
 use std::sync::Arc;

@@ -17,32 +17,39 @@ pub const BLOCK_WORDS: usize = BLOCK / 64;
 /// A bit for each slot of a block.
 pub type BlockMask = [u64; BLOCK_WORDS];
 
-impl Edge {
+/// The place of an [`Edge`] among the blocks. Like [`Blocks`], it is no part of the public interface.
+pub trait Slotted {
     /// The edge at a slot of a block.
+    fn of(block: usize, slot: usize) -> Self;
+
+    /// Its block.
+    fn block(self) -> usize;
+
+    /// Its slot in its block.
+    fn slot(self) -> usize;
+
+    /// Its bit in a mask of all edges.
+    fn index(self) -> usize;
+}
+
+impl Slotted for Edge {
     #[inline]
-    #[doc(hidden)]
-    pub fn of(block: usize, slot: usize) -> Self {
+    fn of(block: usize, slot: usize) -> Self {
         Self(block * BLOCK + slot)
     }
 
-    /// Its block.
     #[inline]
-    #[doc(hidden)]
-    pub fn block(self) -> usize {
+    fn block(self) -> usize {
         self.0 / BLOCK
     }
 
-    /// Its slot in its block.
     #[inline]
-    #[doc(hidden)]
-    pub fn slot(self) -> usize {
+    fn slot(self) -> usize {
         self.0 % BLOCK
     }
 
-    /// Its bit in a mask of all edges.
     #[inline]
-    #[doc(hidden)]
-    pub fn index(self) -> usize {
+    fn index(self) -> usize {
         self.0
     }
 }
@@ -52,23 +59,6 @@ impl Edge {
 pub struct Gathered<T>([Vec<T>; 2]);
 
 impl Graph {
-    /// The number of blocks.
-    #[inline]
-    #[doc(hidden)]
-    pub fn block_count(&self) -> usize {
-        match &self.cables.shape {
-            Shape::Lattice(lattice) => lattice.vertex_count().div_ceil(BLOCK) * lattice.sides().len(),
-            Shape::Network(wiring) => wiring.list.ends.len().div_ceil(BLOCK),
-        }
-    }
-
-    /// The blocks, in an order in which the numbers of their edges increase.
-    #[doc(hidden)]
-    pub fn blocks_in_order(&self) -> impl Iterator<Item = usize> + use<> {
-        let (axes, blocks) = (self.axis_count(), self.block_count());
-        (0..axes).flat_map(move |axis| (axis..blocks).step_by(axes))
-    }
-
     /// How many consecutive blocks share their tails.
     pub(crate) fn axis_count(&self) -> usize {
         self.lattice().map_or(1, |lattice| lattice.sides().len())
@@ -83,11 +73,62 @@ impl Graph {
         };
         first..all.min(first + BLOCK)
     }
+}
+
+/// A [`Graph`]'s edges by blocks and masks, for the crates that sweep them. It is a trait that `cablefield` does not
+/// export, so that it is no part of the public interface. A block's number must be below [`Blocks::block_count`].
+pub trait Blocks {
+    /// The number of blocks.
+    fn block_count(&self) -> usize;
+
+    /// The blocks, in an order in which the numbers of their edges increase.
+    fn blocks_in_order(&self) -> impl Iterator<Item = usize> + use<Self>;
 
     /// The slots of a block that hold an edge.
+    fn edges_of(&self, block: usize) -> BlockMask;
+
+    /// The mask of no edges.
+    fn no_edges(&self) -> Bits;
+
+    /// The mask of all edges.
+    fn all_edges(&self) -> Bits;
+
+    /// The lengths of a block's edges, as far as it has any.
+    fn lengths_of(&self, block: usize) -> &[f64];
+
+    /// The `values` at the tails and at the heads of a block's edges.
+    fn gather<'a, T: Copy + Default>(&self, block: usize, values: &'a [T], room: &'a mut Gathered<T>) -> [&'a [T]; 2];
+
+    /// Which of a block's edges have their tail, and which their head, among `vertices`.
+    fn gather_bits(&self, block: usize, vertices: &Bits) -> [BlockMask; 2];
+
+    /// The edges of a block with both ends among `vertices`.
+    fn edges_within(&self, block: usize, vertices: &Bits) -> BlockMask;
+
+    /// Adds each slot's `flow` to `charges` at the tail of its edge, and takes it from the head. It must be 0 at
+    /// empty slots.
+    fn add_divergence(&self, block: usize, flow: &[f64], charges: &mut [f64]);
+
+    /// The vertices of the boundary, as a mask.
+    fn boundary_mask(&self) -> &Bits;
+}
+
+impl Blocks for Graph {
     #[inline]
-    #[doc(hidden)]
-    pub fn edges_of(&self, block: usize) -> BlockMask {
+    fn block_count(&self) -> usize {
+        match &self.cables.shape {
+            Shape::Lattice(lattice) => lattice.vertex_count().div_ceil(BLOCK) * lattice.sides().len(),
+            Shape::Network(wiring) => wiring.list.ends.len().div_ceil(BLOCK),
+        }
+    }
+
+    fn blocks_in_order(&self) -> impl Iterator<Item = usize> + use<> {
+        let (axes, blocks) = (self.axis_count(), self.block_count());
+        (0..axes).flat_map(move |axis| (axis..blocks).step_by(axes))
+    }
+
+    #[inline]
+    fn edges_of(&self, block: usize) -> BlockMask {
         let extent = self.extent(block);
         match &self.cables.shape {
             Shape::Lattice(lattice) if extent.len() == BLOCK && lattice.is_periodic() => [u64::MAX; BLOCK_WORDS],
@@ -99,15 +140,11 @@ impl Graph {
         }
     }
 
-    /// The mask of no edges.
-    #[doc(hidden)]
-    pub fn no_edges(&self) -> Bits {
+    fn no_edges(&self) -> Bits {
         Bits::new(self.block_count() * BLOCK)
     }
 
-    /// The mask of all edges.
-    #[doc(hidden)]
-    pub fn all_edges(&self) -> Bits {
+    fn all_edges(&self) -> Bits {
         let mut all = self.no_edges();
         for (block, mask) in all.words_mut().as_chunks_mut().0.iter_mut().enumerate() {
             *mask = self.edges_of(block);
@@ -115,23 +152,14 @@ impl Graph {
         all
     }
 
-    /// The lengths of a block's edges, as far as it has any.
     #[inline]
-    #[doc(hidden)]
-    pub fn lengths_of(&self, block: usize) -> &[f64] {
+    fn lengths_of(&self, block: usize) -> &[f64] {
         static UNIT: [f64; BLOCK] = [1.0; BLOCK];
         self.network().map_or(&UNIT, |network| &network.lengths[self.extent(block)])
     }
 
-    /// The `values` at the tails and at the heads of a block's edges.
     #[inline]
-    #[doc(hidden)]
-    pub fn gather<'a, T: Copy + Default>(
-        &self,
-        block: usize,
-        values: &'a [T],
-        room: &'a mut Gathered<T>,
-    ) -> [&'a [T]; 2] {
+    fn gather<'a, T: Copy + Default>(&self, block: usize, values: &'a [T], room: &'a mut Gathered<T>) -> [&'a [T]; 2] {
         let extent = self.extent(block);
         let len = extent.len().next_multiple_of(64);
         let [tails, heads] = room.0.each_mut().map(|room| {
@@ -173,9 +201,7 @@ impl Graph {
         }
     }
 
-    /// Which of a block's edges have their tail, and which their head, among `vertices`.
-    #[doc(hidden)]
-    pub fn gather_bits(&self, block: usize, vertices: &Bits) -> [BlockMask; 2] {
+    fn gather_bits(&self, block: usize, vertices: &Bits) -> [BlockMask; 2] {
         let mut masks = [[0; BLOCK_WORDS]; 2];
         match &self.cables.shape {
             Shape::Lattice(lattice) => {
@@ -203,19 +229,14 @@ impl Graph {
         masks
     }
 
-    /// The edges of a block with both ends among `vertices`.
     #[inline]
-    #[doc(hidden)]
-    pub fn edges_within(&self, block: usize, vertices: &Bits) -> BlockMask {
+    fn edges_within(&self, block: usize, vertices: &Bits) -> BlockMask {
         let [tails, heads] = self.gather_bits(block, vertices);
         std::array::from_fn(|k| tails[k] & heads[k])
     }
 
-    /// Adds each slot's `flow` to `charges` at the tail of its edge, and takes it from the head. It must be 0 at
-    /// empty slots.
     #[inline(always)]
-    #[doc(hidden)]
-    pub fn add_divergence(&self, block: usize, flow: &[f64], charges: &mut [f64]) {
+    fn add_divergence(&self, block: usize, flow: &[f64], charges: &mut [f64]) {
         match &self.cables.shape {
             Shape::Lattice(lattice) => {
                 let (first, axis) = lattice.block(block);
@@ -240,6 +261,10 @@ impl Graph {
                 }
             }
         }
+    }
+
+    fn boundary_mask(&self) -> &Bits {
+        &self.boundary.mask
     }
 }
 

@@ -45,7 +45,7 @@ pub(crate) struct Boundary {
     /// In the order of the vertices.
     values: Vec<(Vertex, f64)>,
     given: Vec<Held>,
-    mask: Bits,
+    pub mask: Bits,
     pub laplacian: Arc<OnceLock<Result<Laplacian>>>,
     pub harmonic: OnceLock<Vec<f64>>,
     unanchored: OnceLock<Vec<Vertex>>,
@@ -87,12 +87,6 @@ impl Graph {
     /// As [`Graph::boundary`], with the values as they were given.
     pub fn given_boundary(&self) -> impl Iterator<Item = (Vertex, Held)> + '_ {
         self.boundary().iter().zip(&self.boundary.given).map(|(entry, held)| (entry.0, held.clone()))
-    }
-
-    /// The vertices of the boundary, as a mask.
-    #[doc(hidden)]
-    pub fn boundary_mask(&self) -> &Bits {
-        &self.boundary.mask
     }
 
     /// This graph with these vertices held at these values, beside its own boundary. The last value of a vertex counts.

@@ -1,7 +1,7 @@
 //! What is left of a cable system outside a subset.
 
 use crate::subdivision::Embedding;
-use crate::{Edge, End, Graph, Held, Interval, Network, Spot, Stretch, Subset, Vertex};
+use crate::{Edge, End, Graph, Held, Interval, Network, Spot, Stretch, Stretches, Subset, Vertex};
 use cablefield_numerics::{Result, ensure, memory};
 
 /// The parts of an edge between its `stretches`, which are in order. A part of no length counts only if it ends at a cut.
@@ -17,22 +17,33 @@ fn gaps_between(stretches: impl Iterator<Item = Stretch>) -> impl Iterator<Item 
 }
 
 impl Subset {
-    /// The parts of an edge outside the subset, from its tail to its head.
-    #[doc(hidden)]
-    pub fn gaps(&self, edge: Edge) -> impl Iterator<Item = Stretch> + '_ {
-        gaps_between(self.stretches(edge))
-    }
-
     /// Whether it is the whole cable system.
     pub fn is_everything(&self) -> bool {
         self.vertex_count() == self.graph().vertex_count() && self.whole_edge_count() == self.graph().edge_count()
     }
+}
+
+/// What lies outside a [`Subset`], for the crate that knows the field there. It is no part of the public interface.
+pub trait Complement {
+    /// The parts of an edge outside the subset, from its tail to its head.
+    fn gaps(&self, edge: Edge) -> impl Iterator<Item = Stretch> + '_;
 
     /// The closure of what lies outside, as a metric graph whose components are those of the complement. The vertices
     /// outside come first, in order, and then each cut is a boundary vertex. `at_cut` gives its value, from its edge,
     /// its place, the way out and the cut's value. What is left of the graph's own boundary has `at_boundary` of its value.
-    #[doc(hidden)]
-    pub fn complement_with(
+    fn complement_with(
+        &self,
+        at_cut: impl Fn(Edge, Spot, End, f64) -> Held,
+        at_boundary: impl Fn(Held) -> Held,
+    ) -> Result<Graph>;
+}
+
+impl Complement for Subset {
+    fn gaps(&self, edge: Edge) -> impl Iterator<Item = Stretch> + '_ {
+        gaps_between(self.stretches(edge))
+    }
+
+    fn complement_with(
         &self,
         at_cut: impl Fn(Edge, Spot, End, f64) -> Held,
         at_boundary: impl Fn(Held) -> Held,

@@ -3,7 +3,10 @@
 use crate::boundary::Boundary;
 use crate::network::Wiring;
 use crate::subdivision::Embedding;
-use crate::{BLOCK, Components, Edge, End, Labels, Laplacian, Lattice, Network, Notes, Vertex, standard_spelling};
+use crate::{
+    BLOCK, Blocks, Components, Edge, End, Labels, Laplacian, Lattice, Network, Notes, Slotted, Vertex,
+    standard_spelling,
+};
 use cablefield_numerics::{Bits, Error, Key, Result, bits, ensure};
 use petgraph::Direction;
 use petgraph::graph::NodeIndex;

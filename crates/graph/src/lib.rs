@@ -23,8 +23,9 @@ mod spelling;
 mod subdivision;
 mod subset;
 
-pub use blocks::{BLOCK, BLOCK_WORDS, BlockMask, Gathered};
+pub use blocks::{BLOCK, BLOCK_WORDS, BlockMask, Blocks, Gathered, Slotted};
 pub use boundary::Held;
+pub use complement::Complement;
 pub use components::Components;
 pub use distance::Ruler;
 pub use families::FAMILIES;
@@ -37,4 +38,4 @@ pub use notes::Notes;
 pub use patch::{Cut, Patch, Stretch};
 pub use point::{Edge, End, Point, Spot, Vertex};
 pub use spelling::standard_spelling;
-pub use subset::{Interval, Subset, SubsetBuilder};
+pub use subset::{Interval, Stretches, Subset, SubsetBuilder};

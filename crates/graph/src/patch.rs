@@ -1,6 +1,6 @@
 //! The part of a subset that lies in one block of edges: a mask of whole edges and a table of cuts.
 
-use crate::{BLOCK, BLOCK_WORDS, BlockMask, Edge, End, Spot};
+use crate::{BLOCK, BLOCK_WORDS, BlockMask, Edge, End, Slotted, Spot};
 use cablefield_numerics::{bits, sum, vectorized};
 
 /// A place where a subset ends on an edge.

@@ -3,18 +3,19 @@
 //! A point at fraction f of an edge acts on the vertices as charges 1 − f and f at its ends. Two points of one edge
 //! also share the covariance of a bridge, ℓ·min(f, f′)·(1 − max(f, f′)).
 
-use crate::{Graph, Held, Laplacian, Point, Subset, Vertex};
+use crate::{Blocks, Complement, Graph, Held, Laplacian, Point, Subset, Vertex};
 use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Result, memory};
 
-impl Graph {
-    /// The Laplacian, grounded on the boundary and at the [`unanchored`](Self::unanchored) vertices. It is factored
-    /// when first asked for.
-    #[doc(hidden)]
-    pub fn laplacian(&self) -> Result<&Laplacian> {
-        catch(|| self.boundary.laplacian.get_or_init(|| Laplacian::new(self)).as_ref().map_err(Clone::clone))
+impl Laplacian {
+    /// The Laplacian of a graph, grounded on the boundary and at the [`unanchored`](Graph::unanchored) vertices. It is
+    /// factored when first asked for, and the graph keeps it.
+    pub fn of(graph: &Graph) -> Result<&Self> {
+        catch(|| graph.boundary.laplacian.get_or_init(|| Self::new(graph)).as_ref().map_err(Clone::clone))
     }
+}
 
+impl Graph {
     /// The vertices that a point lies between, with their weights in a linear interpolation.
     pub fn interpolation(&self, point: Point) -> [(Vertex, f64); 2] {
         match point {
@@ -45,7 +46,7 @@ impl Graph {
     /// G(x, y) for many y, by one solve.
     pub fn green_from(&self, x: impl Into<Point>, points: &[Point]) -> Result<Vec<f64>> {
         let x = self.check(x)?;
-        let potential = catch(|| Ok(self.laplacian()?.potential(&self.interpolation(x))))?;
+        let potential = catch(|| Ok(Laplacian::of(self)?.potential(&self.interpolation(x))))?;
         let at = |y: Point| self.interpolate(&potential, y) + self.bridge_covariance(x, y);
         points.iter().map(|&y| self.check(y).map(at)).collect()
     }
@@ -78,7 +79,7 @@ impl Graph {
                 (charges, self.bridge_covariance(x, x) + self.bridge_covariance(y, y))
             }
         };
-        catch(|| Ok(unwired.laplacian()?.energy(&charges) + bridges))
+        catch(|| Ok(Laplacian::of(&unwired)?.energy(&charges) + bridges))
     }
 
     /// The conductance between these points, wired together, and the boundary. As for [`Graph::green`], a component with
@@ -93,8 +94,9 @@ impl Graph {
             return Ok(values);
         }
         let is_zero = self.has_zero_boundary();
-        let values =
-            catch(|| Ok(if is_zero { memory::zeros(self.vertex_count()) } else { self.laplacian()?.extension(self) }))?;
+        let values = catch(|| {
+            Ok(if is_zero { memory::zeros(self.vertex_count()) } else { Laplacian::of(self)?.extension(self) })
+        })?;
         Ok(self.boundary.harmonic.get_or_init(|| values))
     }
 

@@ -1,7 +1,7 @@
 //! Graphs made of pieces of another's edges, and the way back to it.
 
 use crate::graph::CableSystem;
-use crate::{Edge, Graph, Interval, Labels, Network, Point, Vertex};
+use crate::{Edge, Graph, Interval, Labels, Network, Point, Slotted, Vertex};
 use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Result, ensure, invalid, memory};
 use std::sync::OnceLock;

@@ -3,7 +3,8 @@
 //! Only the blocks that a subset touches are stored, so a small subset of a large graph is small.
 
 use crate::{
-    BLOCK, BLOCK_WORDS, BlockMask, Components, Cut, Edge, End, Graph, Patch, Point, Ruler, Spot, Stretch, Vertex,
+    BLOCK, BLOCK_WORDS, BlockMask, Blocks, Components, Cut, Edge, End, Graph, Patch, Point, Ruler, Slotted, Spot,
+    Stretch, Vertex,
 };
 use cablefield_numerics::{Bits, Result, bits, threads, vectorized};
 use std::collections::{BTreeMap, BTreeSet};
@@ -38,52 +39,6 @@ pub struct Subset {
 }
 
 impl Subset {
-    /// The subset with these vertices and patches. Each edge at one of the vertices must be whole, or cut on that side.
-    #[doc(hidden)]
-    pub fn from_patches(
-        graph: &Graph,
-        vertices: &Bits,
-        patches: impl IntoIterator<Item = (usize, Arc<Patch>)>,
-    ) -> Self {
-        let pages =
-            vertices.words().chunks(BLOCK_WORDS).enumerate().filter(|(_, words)| words.iter().any(|&word| word != 0));
-        let padded = |words: &[u64]| Arc::new(std::array::from_fn(|k| words.get(k).copied().unwrap_or(0)));
-        let vertices = pages.map(|(page, words)| (page, padded(words))).collect();
-        Self { graph: graph.clone(), vertices, patches: patches.into_iter().collect() }
-    }
-
-    /// The `open` edges between the vertices `reached`, and the parts of their other edges up to the places and values
-    /// that `cuts` gives for the two ends. That takes about `work` times as long as an edge of a sweep.
-    #[doc(hidden)]
-    pub fn around<R: Default>(
-        graph: &Graph,
-        reached: &Bits,
-        open: &Bits,
-        work: usize,
-        cuts: impl Fn(&mut R, Edge) -> [(Spot, f64); 2] + Sync,
-    ) -> Self {
-        let room = || (R::default(), Box::new([[Spot::end(End::Tail); BLOCK]; 2]), Box::new([[0.0; BLOCK]; 2]));
-        let blocks = open.words().as_chunks::<BLOCK_WORDS>().0.iter().enumerate();
-        let patches =
-            threads::map_with(work * graph.edge_count(), blocks, room, |(room, spots, values), (block, open)| {
-                let touched = graph.gather_bits(block, reached);
-                if touched == [[0; BLOCK_WORDS]; 2] {
-                    return None;
-                }
-                let cut: [BlockMask; 2] = touched.map(|touched| std::array::from_fn(|k| touched[k] & !open[k]));
-                let cut_edges: BlockMask = std::array::from_fn(|k| cut[0][k] | cut[1][k]);
-                bits::for_each(&cut_edges, |slot| {
-                    for (side, (spot, value)) in cuts(room, Edge::of(block, slot)).into_iter().enumerate() {
-                        spots[side][slot] = spot;
-                        values[side][slot] = value;
-                    }
-                });
-                let whole = std::array::from_fn(|k| open[k] & touched[0][k]);
-                Some((block, Arc::new(Patch::from_ends(whole, cut, spots, values))))
-            });
-        Self::from_patches(graph, reached, patches.into_iter().flatten())
-    }
-
     /// The subset made of these points and intervals. Its cuts have the value 0.
     pub fn new(graph: &Graph, points: &[Point], intervals: &[Interval]) -> Result<Self> {
         let mut builder = SubsetBuilder::new(graph);
@@ -119,16 +74,6 @@ impl Subset {
     /// Its vertices, in order.
     pub fn vertices(&self) -> impl Iterator<Item = Vertex> + '_ {
         self.vertices.iter().flat_map(|(page, words)| bits::indices(&words[..]).map(move |bit| page * BLOCK + bit))
-    }
-
-    /// Its vertices that `other` lacks, in order. The cost follows the blocks, and those vertices.
-    #[doc(hidden)]
-    pub fn vertices_beyond<'a>(&'a self, other: Option<&'a Self>) -> impl Iterator<Item = Vertex> + 'a {
-        self.vertices.iter().flat_map(move |(page, words)| {
-            let known = other.and_then(|other| other.vertices.get(page));
-            let new = move |k: usize| bits::Ones(words[k] & !known.map_or(0, |known| known[k]));
-            (0..BLOCK_WORDS).flat_map(move |k| new(k).map(move |bit| page * BLOCK + 64 * k + bit))
-        })
     }
 
     /// The number of its vertices.
@@ -170,14 +115,6 @@ impl Subset {
             .any(|(page, words)| words.iter().zip(&boundary[page * BLOCK_WORDS..]).any(|(a, b)| a & b != 0))
     }
 
-    /// Its part in each block that it touches, in the order of the edges' numbers.
-    #[doc(hidden)]
-    pub fn patches_in_order(&self) -> impl Iterator<Item = (usize, &Patch)> {
-        let axes = self.graph.axis_count();
-        let along = move |axis| self.patches.iter().filter(move |(block, _)| *block % axes == axis);
-        (0..axes).flat_map(along).map(|(&block, patch)| (block, &**patch))
-    }
-
     /// The edges that it has a point of, in the order of their numbers.
     pub fn edges(&self) -> impl Iterator<Item = Edge> + '_ {
         self.patches_in_order().flat_map(|(block, patch)| patch.slots().map(move |slot| Edge::of(block, slot)))
@@ -186,37 +123,6 @@ impl Subset {
     /// The number of edges that lie in it from end to end.
     pub fn whole_edge_count(&self) -> usize {
         self.patches.values().map(|patch| bits::count(&patch.whole)).sum()
-    }
-
-    /// Its parts on one edge, from the tail to the head.
-    #[doc(hidden)]
-    pub fn stretches(&self, edge: Edge) -> impl Iterator<Item = Stretch> + '_ {
-        self.patches.get(&edge.block()).into_iter().flat_map(move |patch| patch.stretches(edge.slot()))
-    }
-
-    /// Its parts on all edges, in the order of the edges' numbers. Unlike [`Subset::intervals`], it has those that are
-    /// just a vertex.
-    #[doc(hidden)]
-    pub fn all_stretches(&self) -> impl Iterator<Item = (Edge, Stretch)> + '_ {
-        self.patches_in_order()
-            .flat_map(|(block, patch)| patch.all_stretches().map(move |(slot, own)| (Edge::of(block, slot), own)))
-    }
-
-    /// Visits every edge of the graph in order, with the subset's parts on it.
-    #[doc(hidden)]
-    pub fn for_each_edge(&self, mut visit: impl FnMut(Edge, &[Stretch])) {
-        let none = Arc::default();
-        let mut parts = Vec::new();
-        for block in self.graph.blocks_in_order() {
-            let mut all = self.patches.get(&block).unwrap_or(&none).all_stretches().peekable();
-            bits::for_each(&self.graph.edges_of(block), |slot| {
-                parts.clear();
-                while let Some((_, part)) = all.next_if(|part| part.0 == slot) {
-                    parts.push(part);
-                }
-                visit(Edge::of(block, slot), &parts);
-            });
-        }
     }
 
     fn interval(&self, edge: Edge, [from, to]: Stretch) -> Interval {
@@ -344,6 +250,115 @@ impl Subset {
             }
         };
         Some(Part::Rooted(components.root(vertex)))
+    }
+}
+
+/// A [`Subset`] as it is stored, for the crates that make and draw sets. It is no part of the public interface.
+pub trait Stretches: Sized {
+    /// The subset with these vertices and patches. Each edge at one of the vertices must be whole, or cut on that side.
+    fn from_patches(graph: &Graph, vertices: &Bits, patches: impl IntoIterator<Item = (usize, Arc<Patch>)>) -> Self;
+
+    /// The `open` edges between the vertices `reached`, and the parts of their other edges up to the places and values
+    /// that `cuts` gives for the two ends. That takes about `work` times as long as an edge of a sweep.
+    fn around<R: Default>(
+        graph: &Graph,
+        reached: &Bits,
+        open: &Bits,
+        work: usize,
+        cuts: impl Fn(&mut R, Edge) -> [(Spot, f64); 2] + Sync,
+    ) -> Self;
+
+    /// Its vertices that `other` lacks, in order. The cost follows the blocks, and those vertices.
+    fn vertices_beyond<'a>(&'a self, other: Option<&'a Self>) -> impl Iterator<Item = Vertex> + 'a;
+
+    /// Its part in each block that it touches, in the order of the edges' numbers.
+    fn patches_in_order(&self) -> impl Iterator<Item = (usize, &Patch)>;
+
+    /// Its parts on one edge, from the tail to the head.
+    fn stretches(&self, edge: Edge) -> impl Iterator<Item = Stretch> + '_;
+
+    /// Its parts on all edges, in the order of the edges' numbers. Unlike [`Subset::intervals`], it has those that are
+    /// just a vertex.
+    fn all_stretches(&self) -> impl Iterator<Item = (Edge, Stretch)> + '_;
+
+    /// Visits every edge of the graph in order, with the subset's parts on it.
+    fn for_each_edge(&self, visit: impl FnMut(Edge, &[Stretch]));
+}
+
+impl Stretches for Subset {
+    fn from_patches(graph: &Graph, vertices: &Bits, patches: impl IntoIterator<Item = (usize, Arc<Patch>)>) -> Self {
+        let pages =
+            vertices.words().chunks(BLOCK_WORDS).enumerate().filter(|(_, words)| words.iter().any(|&word| word != 0));
+        let padded = |words: &[u64]| Arc::new(std::array::from_fn(|k| words.get(k).copied().unwrap_or(0)));
+        let vertices = pages.map(|(page, words)| (page, padded(words))).collect();
+        Self { graph: graph.clone(), vertices, patches: patches.into_iter().collect() }
+    }
+
+    fn around<R: Default>(
+        graph: &Graph,
+        reached: &Bits,
+        open: &Bits,
+        work: usize,
+        cuts: impl Fn(&mut R, Edge) -> [(Spot, f64); 2] + Sync,
+    ) -> Self {
+        let room = || (R::default(), Box::new([[Spot::end(End::Tail); BLOCK]; 2]), Box::new([[0.0; BLOCK]; 2]));
+        let blocks = open.words().as_chunks::<BLOCK_WORDS>().0.iter().enumerate();
+        let patches =
+            threads::map_with(work * graph.edge_count(), blocks, room, |(room, spots, values), (block, open)| {
+                let touched = graph.gather_bits(block, reached);
+                if touched == [[0; BLOCK_WORDS]; 2] {
+                    return None;
+                }
+                let cut: [BlockMask; 2] = touched.map(|touched| std::array::from_fn(|k| touched[k] & !open[k]));
+                let cut_edges: BlockMask = std::array::from_fn(|k| cut[0][k] | cut[1][k]);
+                bits::for_each(&cut_edges, |slot| {
+                    for (side, (spot, value)) in cuts(room, Edge::of(block, slot)).into_iter().enumerate() {
+                        spots[side][slot] = spot;
+                        values[side][slot] = value;
+                    }
+                });
+                let whole = std::array::from_fn(|k| open[k] & touched[0][k]);
+                Some((block, Arc::new(Patch::from_ends(whole, cut, spots, values))))
+            });
+        Self::from_patches(graph, reached, patches.into_iter().flatten())
+    }
+
+    fn vertices_beyond<'a>(&'a self, other: Option<&'a Self>) -> impl Iterator<Item = Vertex> + 'a {
+        self.vertices.iter().flat_map(move |(page, words)| {
+            let known = other.and_then(|other| other.vertices.get(page));
+            let new = move |k: usize| bits::Ones(words[k] & !known.map_or(0, |known| known[k]));
+            (0..BLOCK_WORDS).flat_map(move |k| new(k).map(move |bit| page * BLOCK + 64 * k + bit))
+        })
+    }
+
+    fn patches_in_order(&self) -> impl Iterator<Item = (usize, &Patch)> {
+        let axes = self.graph.axis_count();
+        let along = move |axis| self.patches.iter().filter(move |(block, _)| *block % axes == axis);
+        (0..axes).flat_map(along).map(|(&block, patch)| (block, &**patch))
+    }
+
+    fn stretches(&self, edge: Edge) -> impl Iterator<Item = Stretch> + '_ {
+        self.patches.get(&edge.block()).into_iter().flat_map(move |patch| patch.stretches(edge.slot()))
+    }
+
+    fn all_stretches(&self) -> impl Iterator<Item = (Edge, Stretch)> + '_ {
+        self.patches_in_order()
+            .flat_map(|(block, patch)| patch.all_stretches().map(move |(slot, own)| (Edge::of(block, slot), own)))
+    }
+
+    fn for_each_edge(&self, mut visit: impl FnMut(Edge, &[Stretch])) {
+        let none = Arc::default();
+        let mut parts = Vec::new();
+        for block in self.graph.blocks_in_order() {
+            let mut all = self.patches.get(&block).unwrap_or(&none).all_stretches().peekable();
+            bits::for_each(&self.graph.edges_of(block), |slot| {
+                parts.clear();
+                while let Some((_, part)) = all.next_if(|part| part.0 == slot) {
+                    parts.push(part);
+                }
+                visit(Edge::of(block, slot), &parts);
+            });
+        }
     }
 }
 

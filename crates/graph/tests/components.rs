@@ -1,6 +1,6 @@
 //! Blocks and components, against one edge at a time and petgraph's union–find.
 
-use cablefield_graph::{Components, Edge, Gathered, Graph};
+use cablefield_graph::{Blocks, Components, Edge, Gathered, Graph, Slotted};
 use cablefield_numerics::{Bits, Key, bits, simd, threads::with_threads};
 use petgraph::unionfind::UnionFind;
 

@@ -1,6 +1,6 @@
 //! The Laplacian's solvers and what is built on them, against dense inverses and subdivision.
 
-use cablefield_graph::{End, Graph, Interval, Noise, Point, Ruler, Spot, Subset};
+use cablefield_graph::{Complement, End, Graph, Interval, Laplacian, Noise, Point, Ruler, Spot, Subset};
 use cablefield_numerics::Key;
 use cablefield_numerics::goodness::{THRESHOLD, kolmogorov_smirnov, normal_cdf};
 use nalgebra::DMatrix;
@@ -66,7 +66,7 @@ fn noise_has_the_green_function_as_its_covariance() {
         // A fresh test function for each draw, summed over a few vertices or over all of them.
         let scores = (0..6000).map(|draw| {
             let mut field = vec![0.0; n];
-            graph.laplacian().unwrap().colour(&mut field, Noise { scale: 2.0, key: Key::new(2).with(draw) });
+            Laplacian::of(&graph).unwrap().colour(&mut field, Noise { scale: 2.0, key: Key::new(2).with(draw) });
             let weights: Vec<(usize, f64)> = match draw % 3 {
                 0 => (0..n).step_by(1 + n / 30).map(|vertex| (vertex, 1.0)).collect(),
                 _ => (0..3).map(|_| (rng.below(n), rng.normal())).collect(),
@@ -90,12 +90,12 @@ fn an_expander_is_solved_without_a_dense_factor() {
     let edges = (0..n).flat_map(|v| [(v, (v + 1) % n, 1.0), (v, rng.below(n), 0.5 + rng.uniform())]);
     let graph = Graph::from_edges(edges).unwrap().with_boundary([(0, 0.0)]).unwrap();
     let mut field = vec![0.0; n];
-    graph.laplacian().unwrap().colour(&mut field, Noise { scale: 1.0, key: Key::new(1) });
+    Laplacian::of(&graph).unwrap().colour(&mut field, Noise { scale: 1.0, key: Key::new(1) });
     // The energy of a free field is χ² with a degree for each free vertex.
     let energy: f64 =
         graph.edges().map(|e| (field[graph.ends(e)[0]] - field[graph.ends(e)[1]]).powi(2) / graph.length(e)).sum();
     assert!((energy - n as f64).abs() < 4.0 * (2.0 * n as f64).sqrt());
-    let (potential, mut current) = (graph.laplacian().unwrap().potential(&[(77, 1.0)]), 0.0);
+    let (potential, mut current) = (Laplacian::of(&graph).unwrap().potential(&[(77, 1.0)]), 0.0);
     graph.for_each_incident(0, |edge, end| {
         current += potential[graph.ends(edge)[end.other() as usize]] / graph.length(edge)
     });

@@ -1,5 +1,6 @@
 //! Random numbers in bulk: eight lanes of xoshiro256++ (Blackman and Vigna), on every instruction set.
 
+use crate::random::bits_x8;
 use crate::vector::{ln, sin_cos_octant};
 use crate::{Key, threads, vectorized};
 use fearless_simd::{f64x8, prelude::*, u64x8};
@@ -12,7 +13,7 @@ impl<S: Simd> Lanes<S> {
     /// Seeds the lanes with the key's first 32 outputs.
     #[inline(always)]
     pub fn new(simd: S, key: Key) -> Self {
-        Self([key.bits_x8(simd, 0), key.bits_x8(simd, 8), key.bits_x8(simd, 16), key.bits_x8(simd, 24)])
+        Self([bits_x8(key, simd, 0), bits_x8(key, simd, 8), bits_x8(key, simd, 16), bits_x8(key, simd, 24)])
     }
 
     /// 512 random bits.

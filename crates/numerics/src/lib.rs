@@ -22,6 +22,6 @@ pub mod vector;
 pub use bits::Bits;
 pub use error::{Error, Result};
 pub use lanes::{Lanes, add_normals, fill_logistic};
-pub use random::{Key, Stream, fresh_seed, unit_interval};
+pub use random::{Key, Stream, bits_x8, fresh_seed, unit_interval};
 pub use stop::Stop;
 pub use sums::{inner_product, sum, sum_of};

@@ -72,14 +72,6 @@ impl Key {
         scramble!(self.0.wrapping_add(STEP.wrapping_mul(index.wrapping_add(1))), u64::wrapping_mul)
     }
 
-    /// Eight consecutive outputs, from number `first`.
-    #[inline(always)]
-    #[doc(hidden)]
-    pub fn bits_x8<S: Simd>(self, simd: S, first: u64) -> u64x8<S> {
-        let steps: [u64; 8] = std::array::from_fn(|lane| STEP.wrapping_mul(lane as u64 + 1));
-        scramble!(u64x8::load_array(simd, steps) + self.0.wrapping_add(STEP.wrapping_mul(first)), std::ops::Mul::mul)
-    }
-
     /// Output number `index`, as a uniform number in (0, 1).
     #[inline(always)]
     pub fn uniform(self, index: u64) -> f64 {
@@ -91,6 +83,13 @@ impl Key {
     pub fn stream(self) -> Stream {
         Stream(self)
     }
+}
+
+/// Eight consecutive outputs of a key, from number `first`.
+#[inline(always)]
+pub fn bits_x8<S: Simd>(key: Key, simd: S, first: u64) -> u64x8<S> {
+    let steps: [u64; 8] = std::array::from_fn(|lane| STEP.wrapping_mul(lane as u64 + 1));
+    scramble!(u64x8::load_array(simd, steps) + key.0.wrapping_add(STEP.wrapping_mul(first)), std::ops::Mul::mul)
 }
 
 /// A sequence of draws, usable with any distribution of `rand`.
@@ -161,7 +160,7 @@ mod tests {
         for index in 0..100 {
             let expected = reference.next_u64();
             assert_eq!((stream.bits(), key.bits(index)), (expected, expected));
-            assert_eq!(crate::vectorized!(simd => key.bits_x8(simd, index / 8 * 8)[index as usize % 8]), expected);
+            assert_eq!(crate::vectorized!(simd => bits_x8(key, simd, index / 8 * 8)[index as usize % 8]), expected);
         }
     }
 

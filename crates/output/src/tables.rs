@@ -2,7 +2,7 @@
 
 use crate::{Column, Table};
 use cablefield_explore::{Clusters, Field, Refinement, Set};
-use cablefield_graph::Graph;
+use cablefield_graph::{Graph, Stretches};
 use cablefield_numerics::{Result, memory};
 use cablefield_sample::Kind;
 use cablefield_study::{Analogy, Estimate, Run};

@@ -2,7 +2,7 @@
 
 use crate::{Gff, Jumps, Model, Rotors, Vectors, Villain};
 use cablefield_bridge::{Generator, Space, Weight};
-use cablefield_graph::Graph;
+use cablefield_graph::{Blocks, Graph};
 use cablefield_numerics::{Error, Result, ensure, invalid};
 use serde::{Deserialize, Serialize};
 

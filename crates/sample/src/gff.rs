@@ -58,9 +58,9 @@ impl Gff {
             let (laplacian, mean) = self.massive.get_or_init(|| self.operator()).as_ref().map_err(Clone::clone)?;
             (laplacian, &mean[..])
         } else if !self.graph.has_zero_boundary() {
-            (self.graph.laplacian()?, self.graph.harmonic_values()?)
+            (Laplacian::of(&self.graph)?, self.graph.harmonic_values()?)
         } else {
-            (self.graph.laplacian()?, &[][..])
+            (Laplacian::of(&self.graph)?, &[][..])
         };
         laplacian.colour(heights, Noise { scale: self.beta.sqrt().recip(), key });
         heights.iter_mut().zip(mean).for_each(|(height, mean)| *height += mean);

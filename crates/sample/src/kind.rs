@@ -5,7 +5,7 @@
 
 use crate::{angles, vectors};
 use cablefield_bridge::{Generator, Space, Sphere, Spin, SpinSpace, Weight, longitude};
-use cablefield_graph::{Edge, Graph, Point, Vertex};
+use cablefield_graph::{Blocks, Edge, Graph, Point, Slotted, Vertex};
 use cablefield_numerics::{Bits, Key, Result, bits, ensure};
 use std::sync::Arc;
 

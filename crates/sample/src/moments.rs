@@ -4,7 +4,7 @@
 //! fluctuations, however cold the field.
 
 use cablefield_bridge::{Angle, radians};
-use cablefield_graph::{BLOCK, Gathered, Graph};
+use cablefield_graph::{BLOCK, Blocks, Gathered, Graph};
 use cablefield_numerics::vector::{sine, versine};
 use cablefield_numerics::{threads, vectorized};
 use fearless_simd::{f32x16, mask32x16, prelude::*, u32x16};

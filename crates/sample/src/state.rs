@@ -5,7 +5,7 @@
 
 use crate::{Kind, moments};
 use cablefield_bridge::{Angle, longitude, radians};
-use cablefield_graph::{BLOCK, Gathered, Graph, Vertex};
+use cablefield_graph::{BLOCK, Blocks, Gathered, Graph, Vertex};
 use cablefield_numerics::{bits, sum, vectorized};
 use std::ops::Range;
 

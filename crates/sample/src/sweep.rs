@@ -3,7 +3,7 @@
 
 use crate::markov::Spins;
 use crate::moments::BLOCKS_A_PIECE;
-use cablefield_graph::{BLOCK_WORDS, BlockMask, Components, Graph, Vertex};
+use cablefield_graph::{BLOCK_WORDS, BlockMask, Blocks, Components, Graph, Vertex};
 use cablefield_numerics::{Bits, Key, Stream, threads};
 
 /// Projections on a mirror's normal are rounded to whole numbers, at this scale.

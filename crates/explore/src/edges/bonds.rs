@@ -6,7 +6,7 @@
 use super::revealed::{Exploration, Revealed};
 use super::{Edges, Exit, HEAD, Makeup, Path, Vertices, unsigned_zero};
 use cablefield_bridge::{Band, Spin, Weight};
-use cablefield_graph::{BLOCK_WORDS, Components, Edge, End, Spot, Stretch, Subset};
+use cablefield_graph::{BLOCK_WORDS, Blocks, Components, Edge, End, Slotted, Spot, Stretch, Stretches, Subset};
 use cablefield_numerics::{Bits, Key, Result, ensure};
 use cablefield_sample::open_bonds;
 use std::collections::BTreeMap;

@@ -49,7 +49,7 @@ mod vertices;
 use bonds::BondEdges;
 use brownian::BrownianEdges;
 use cablefield_bridge::{Band, BridgeLaw, Hemispheres, Massive, Spin};
-use cablefield_graph::{Components, Edge, End, Spot, Stretch, Subset};
+use cablefield_graph::{Blocks, Components, Edge, End, Slotted, Spot, Stretch, Stretches, Subset};
 use cablefield_numerics::{Bits, Key, Result, bits};
 use cablefield_sample::Bridges;
 use general::GeneralEdges;

@@ -6,7 +6,7 @@
 
 use super::{HEAD, Path, TAIL};
 use cablefield_bridge::{Band, Space, Spin};
-use cablefield_graph::{BLOCK, Edge, Spot, Stretch, Subset};
+use cablefield_graph::{BLOCK, Blocks, Edge, Slotted, Spot, Stretch, Stretches, Subset};
 use cablefield_numerics::memory;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;

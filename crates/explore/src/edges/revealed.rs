@@ -4,7 +4,7 @@
 //! saved field holds.
 
 use cablefield_bridge::Band;
-use cablefield_graph::{BLOCK_WORDS, BlockMask, Graph, Patch, Spot};
+use cablefield_graph::{BLOCK_WORDS, BlockMask, Blocks, Graph, Patch, Spot};
 use cablefield_numerics::{Bits, Key, memory};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;

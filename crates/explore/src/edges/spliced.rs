@@ -3,7 +3,7 @@
 use super::pieces::{Piece, Pieces, Source};
 use super::{Edges, Exit, HEAD, Makeup, TAIL, Vertices};
 use cablefield_bridge::Band;
-use cablefield_graph::{Edge, End, Spot};
+use cablefield_graph::{Edge, End, Slotted, Spot};
 use cablefield_numerics::{Bits, Result};
 use std::sync::Arc;
 

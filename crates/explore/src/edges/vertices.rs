@@ -1,7 +1,7 @@
 //! The spins at the vertices, which the edges of a field run between.
 
 use cablefield_bridge::{Band, Space, wrap};
-use cablefield_graph::{Edge, Graph, Vertex};
+use cablefield_graph::{Blocks, Edge, Graph, Slotted, Vertex};
 use cablefield_numerics::{Bits, bits, threads, vectorized};
 use cablefield_sample::{Kind, Model};
 use fearless_simd::{f64x8, prelude::*};

@@ -7,7 +7,7 @@ use crate::Field;
 use crate::edges::pieces::{Piece, Pieces, Source, address};
 use crate::edges::{self, Makeup, Path, Vertices};
 use crate::strong_markov::Kept;
-use cablefield_graph::{BLOCK, End, Graph, Spot};
+use cablefield_graph::{BLOCK, Blocks, End, Graph, Slotted, Spot};
 use cablefield_numerics::{Result, memory};
 use cablefield_sample::Model;
 use rustc_hash::FxHashMap;

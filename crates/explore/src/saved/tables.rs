@@ -3,7 +3,9 @@
 //! A file knows an edge by its number, as users do, and never by its block and slot.
 
 use super::archive::{Reader, Writer, damaged, sound};
-use cablefield_graph::{BLOCK_WORDS, BlockMask, Cut, Edge, End, Graph, Patch, Spot, Subset};
+use cablefield_graph::{
+    BLOCK_WORDS, BlockMask, Blocks, Cut, Edge, End, Graph, Patch, Slotted, Spot, Stretches, Subset,
+};
 use cablefield_numerics::{Bits, Result, bits};
 use std::collections::BTreeMap;
 use std::ops::Range;

@@ -1,7 +1,7 @@
 //! A graph as an electrical network, with its free vertices numbered breadth first. Neighbours are then near each other
 //! in memory, whatever the order of the file, which speeds up ordering and iterating.
 
-use crate::Graph;
+use crate::{Blocks, Graph};
 use cablefield_numerics::cholesky::Link;
 use cablefield_numerics::memory;
 

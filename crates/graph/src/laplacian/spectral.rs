@@ -6,7 +6,7 @@
 //! ends is a multiple of r^j, which is added afterwards.
 
 use super::Noise;
-use crate::{Graph, Vertex};
+use crate::{Blocks, Graph, Vertex};
 use cablefield_numerics::transform::{Ends, Scratch, Transform};
 use cablefield_numerics::{add_normals, memory, sum, threads, vectorized};
 

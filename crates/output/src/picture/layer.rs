@@ -3,7 +3,7 @@
 use super::Scale;
 use super::plane::Plane;
 use cablefield_explore::Field;
-use cablefield_graph::{Edge, Point, Subset, Vertex};
+use cablefield_graph::{Edge, Point, Stretches, Subset, Vertex};
 use cablefield_numerics::Result;
 
 /// The field along a cable is drawn in pieces of about this many pixels.

@@ -6,7 +6,7 @@ use super::plane::Plane;
 use super::{Layer, Scale, View, vortices};
 use cablefield_bridge::Space;
 use cablefield_explore::{Clusters, Field};
-use cablefield_graph::{Graph, Subset};
+use cablefield_graph::{Blocks, Graph, Subset};
 use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Result, ensure, invalid};
 use cablefield_sample::Kind;

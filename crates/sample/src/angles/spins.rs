@@ -7,7 +7,7 @@ use crate::sweep::{Mirrored, PROJECTION_SCALE};
 use crate::updates::{Planar, Turnable};
 use crate::{Start, State};
 use cablefield_bridge::{Angle, radians, to_angle, wrap};
-use cablefield_graph::{BLOCK, BLOCK_WORDS, BlockMask, Gathered, Graph, Vertex};
+use cablefield_graph::{BLOCK, BLOCK_WORDS, BlockMask, Blocks, Gathered, Graph, Vertex};
 use cablefield_numerics::vector::sine;
 use cablefield_numerics::{Bits, Key, Result, Stream, bits, ensure, memory, sum, threads, vectorized};
 use fearless_simd::{i32x16, mask32x16, prelude::*, u32x16};

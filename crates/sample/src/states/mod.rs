@@ -9,7 +9,7 @@ use crate::model::check_scalar;
 use crate::updates::{HeatBath, StatePairs};
 use crate::{Bridges, Chain, Kind, Model, ModelSpec, Start, Update};
 use cablefield_bridge::Generator;
-use cablefield_graph::{Graph, Held};
+use cablefield_graph::{Blocks, Graph, Held};
 use cablefield_numerics::{Key, Result, ensure, invalid};
 pub(crate) use spins::States;
 use std::sync::{Arc, OnceLock};

@@ -1,7 +1,7 @@
 //! What all chains of one model of states share.
 
 use super::Jumps;
-use cablefield_graph::{BLOCK, Vertex};
+use cablefield_graph::{BLOCK, Blocks, Slotted, Vertex};
 use cablefield_numerics::{Result, ensure, memory};
 use std::collections::HashMap;
 

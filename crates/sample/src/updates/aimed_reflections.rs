@@ -5,7 +5,7 @@
 
 use crate::markov::Move;
 use crate::sweep::{Mirrored, Sweep};
-use cablefield_graph::Graph;
+use cablefield_graph::{Blocks, Graph};
 use cablefield_numerics::Key;
 
 /// Aimed mirrors pay once an edge is this short.

@@ -3,7 +3,7 @@
 use crate::markov::Move;
 use crate::states::{States, Tables, sum_over};
 use crate::sweep::Sweep;
-use cablefield_graph::BLOCK;
+use cablefield_graph::{BLOCK, Blocks};
 use cablefield_numerics::{Bits, Key, fill_logistic};
 
 pub(crate) struct HeatBath;

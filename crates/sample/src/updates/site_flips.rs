@@ -6,7 +6,7 @@
 use crate::markov::Move;
 use crate::sweep::Sweep;
 use crate::vectors::UnitVectors;
-use cablefield_graph::{Graph, Vertex};
+use cablefield_graph::{Blocks, Graph, Vertex};
 use cablefield_numerics::Key;
 
 /// A flip is not even tried with this chance, so that no spin flips in step with the sweeps.

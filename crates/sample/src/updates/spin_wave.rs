@@ -9,7 +9,7 @@ use crate::angles::Angles;
 use crate::markov::{Move, Spins};
 use crate::sweep::Sweep;
 use cablefield_bridge::{Angle, lift_heads, radians};
-use cablefield_graph::{BLOCK, Gathered, Graph, Noise};
+use cablefield_graph::{BLOCK, Blocks, Gathered, Graph, Laplacian, Noise};
 use cablefield_numerics::{Key, Result, bits, memory, threads, vectorized};
 
 pub(crate) struct SpinWave {
@@ -25,7 +25,8 @@ impl SpinWave {
         if shortest > 4.0 {
             return Ok(None);
         }
-        let laplacian = graph.laplacian().map_err(|error| error.within("spin waves (--update clusters has none)"))?;
+        let laplacian =
+            Laplacian::of(graph).map_err(|error| error.within("spin waves (--update clusters has none)"))?;
         // Reflections alone take about 1/t sweeps to move the stiffest edge, and a solve costs work/10 sweeps.
         let period =
             if shortest > 1.0 { 8.0 * laplacian.work() / 10.0 } else { (shortest * laplacian.work() / 10.0).ceil() };
@@ -40,7 +41,7 @@ impl Move<Angles> for SpinWave {
             return;
         }
         let (graph, beta, key) = (spins.graph(), spins.beta(), key.named("spin wave"));
-        let Ok(laplacian) = graph.laplacian() else { return };
+        let Ok(laplacian) = Laplacian::of(graph) else { return };
         let angles = spins.angles();
         self.turns.fill(0.0);
         let mut room = Gathered::default();

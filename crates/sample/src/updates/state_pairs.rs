@@ -11,7 +11,7 @@ use crate::markov::Move;
 use crate::states::States;
 use crate::sweep::{Sweep, open_edges};
 use cablefield_bridge::keep_open_by_exponents;
-use cablefield_graph::{BlockMask, Edge, Graph};
+use cablefield_graph::{BlockMask, Blocks, Edge, Graph, Slotted};
 use cablefield_numerics::{Bits, Key, Stream, bits, fill_logistic, memory, vectorized};
 use fearless_simd::{mask8x64, prelude::*, u8x64};
 

@@ -5,7 +5,7 @@
 
 use crate::markov::Move;
 use crate::sweep::{Mirrored, Sweep};
-use cablefield_graph::Vertex;
+use cablefield_graph::{Blocks, Slotted, Vertex};
 use cablefield_numerics::{Bits, Key, Stream, bits};
 
 /// For this many sweeps, a sweep lasts until it has visited as many vertices as the graph has. That would bias what

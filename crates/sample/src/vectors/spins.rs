@@ -7,7 +7,7 @@ use crate::moments::BLOCKS_A_PIECE;
 use crate::sweep::{Mirrored, PROJECTION_SCALE};
 use crate::{Model, Start, State, moments};
 use cablefield_bridge::{Spin, dot, keep_open_by_exponents, normalised, random_direction, reflected};
-use cablefield_graph::{BLOCK, BlockMask, Edge, Gathered, Graph, Held, Vertex};
+use cablefield_graph::{BLOCK, BlockMask, Blocks, Edge, Gathered, Graph, Held, Slotted, Vertex};
 use cablefield_numerics::{Bits, Key, Result, Stream, bits, ensure, memory, sum_of, threads, vectorized};
 use fearless_simd::{f64x8, mask64x8, prelude::*};
 

@@ -14,7 +14,7 @@ use super::{Estimator, Observable, Reads, Setting};
 use crate::layout::Quantity;
 use crate::{Array, Over};
 use cablefield_bridge::{Angle, Weight, radians};
-use cablefield_graph::{Gathered, Graph};
+use cablefield_graph::{Blocks, Gathered, Graph};
 use cablefield_numerics::{Result, bits, ensure};
 use cablefield_sample::Bridges;
 use std::f64::consts::{PI, TAU};

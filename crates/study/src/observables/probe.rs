@@ -4,7 +4,7 @@ use super::unseen::Flips;
 use crate::RunOptions;
 use cablefield_bridge::{Band, Spin, chord_squared};
 use cablefield_explore::Origin;
-use cablefield_graph::{Graph, Held, Point, Ruler, Vertex};
+use cablefield_graph::{Blocks, Graph, Held, Point, Ruler, Vertex};
 use cablefield_numerics::{Result, ensure};
 use cablefield_sample::{Kind, Model};
 use std::f64::consts::FRAC_PI_2;

@@ -3,7 +3,7 @@
 use super::unseen::Unseen;
 use super::{Estimator, Observable, Reads, Setting};
 use crate::layout::Quantity;
-use cablefield_graph::{BLOCK, Gathered, Graph, Lattice};
+use cablefield_graph::{BLOCK, Blocks, Gathered, Graph, Lattice};
 use cablefield_numerics::{Result, ensure, vectorized};
 use cablefield_sample::rises;
 use std::f64::consts::TAU;

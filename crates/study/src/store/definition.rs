@@ -3,7 +3,7 @@
 use crate::Task;
 use crate::layout::Layout;
 use crate::summary::Limits;
-use cablefield_graph::{Graph, Point};
+use cablefield_graph::{Graph, Point, Slotted};
 use cablefield_numerics::{Key, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};

@@ -6,7 +6,9 @@ use super::nested_block::NESTED_BLOCK;
 use super::{BrownianEdges, Question};
 use crate::edges::Vertices;
 use cablefield_bridge::{Band, Gaps};
-use cablefield_graph::{BLOCK, BLOCK_WORDS, BlockMask, Components, Edge, End, Gathered, Patch, Subset};
+use cablefield_graph::{
+    BLOCK, BLOCK_WORDS, BlockMask, Blocks, Components, Edge, End, Gathered, Patch, Slotted, Stretches, Subset,
+};
 use cablefield_numerics::{Bits, Key, bits, threads, vectorized};
 use std::sync::Arc;
 

@@ -33,7 +33,7 @@ use super::mesh::Mesh;
 use super::{BrownianEdges, Question};
 use crate::edges::revealed::Outcomes;
 use cablefield_bridge::{Band, Space};
-use cablefield_graph::{BLOCK_WORDS, BlockMask, Edge, End, Patch};
+use cablefield_graph::{BLOCK_WORDS, BlockMask, Edge, End, Patch, Slotted};
 use cablefield_numerics::{Key, bits, vectorized};
 use rustc_hash::FxHashMap;
 use std::cell::OnceCell;

@@ -5,7 +5,7 @@ use super::{BlockHistory, BrownianEdges};
 use crate::edges::Vertices;
 use crate::edges::mesh;
 use cablefield_bridge::{Space, bridge_from_normals, wrap};
-use cablefield_graph::{BLOCK, Edge, Gathered, Spot};
+use cablefield_graph::{BLOCK, Blocks, Edge, Gathered, Slotted, Spot};
 use cablefield_numerics::{Key, add_normals, bits, threads, vectorized};
 
 /// The lifted values at the mesh points of a block.

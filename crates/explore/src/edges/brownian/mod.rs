@@ -14,7 +14,7 @@ use super::revealed::Revealed;
 use super::{Edges, Exit, HEAD, Makeup, Path, TAIL, Vertices, unsigned_zero};
 use block_history::BlockHistory;
 use cablefield_bridge::{Band, Space, Spin, lift_head, lift_heads, wound_head};
-use cablefield_graph::{BLOCK, BlockMask, Edge, End, Spot, Stretch, Subset};
+use cablefield_graph::{BLOCK, BlockMask, Blocks, Edge, End, Slotted, Spot, Stretch, Subset};
 use cablefield_numerics::{Bits, Key, Result, bits};
 use edge_history::{EdgeHistory, Knot, Stopped};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

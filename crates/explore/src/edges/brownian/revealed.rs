@@ -6,7 +6,7 @@ use super::edge_history::{EdgeHistory, Knot};
 use super::{BrownianEdges, Question, Windings};
 use crate::edges::revealed::{Exploration, Revealed};
 use cablefield_bridge::{Space, wound_head};
-use cablefield_graph::{BLOCK, Edge, End, Gathered, Spot};
+use cablefield_graph::{BLOCK, Blocks, Edge, End, Gathered, Slotted, Spot};
 use cablefield_numerics::{Result, bits, ensure, invalid, memory};
 use std::collections::BTreeMap;
 use std::f64::consts::TAU;

@@ -4,7 +4,7 @@ use super::{GeneralEdges, Legs, Memory};
 use crate::edges::Vertices;
 use crate::edges::{Exit, mesh};
 use cablefield_bridge::Band;
-use cablefield_graph::{BLOCK_WORDS, Components, Edge, End, Spot, Subset};
+use cablefield_graph::{BLOCK_WORDS, Blocks, Components, Edge, End, Slotted, Spot, Stretches, Subset};
 use cablefield_numerics::{Bits, Key, bits, threads};
 use std::sync::MutexGuard;
 

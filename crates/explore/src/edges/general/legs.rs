@@ -3,7 +3,7 @@
 use super::GeneralEdges;
 use crate::edges::{Exit, HEAD, TAIL};
 use cablefield_bridge::{Band, Leg};
-use cablefield_graph::{Edge, End, Spot};
+use cablefield_graph::{Edge, End, Slotted, Spot};
 use cablefield_numerics::{Key, Stream};
 use cablefield_sample::Kind;
 use smallvec::SmallVec;

@@ -11,7 +11,7 @@ use super::revealed::Revealed;
 use super::{Edges, Exit, HEAD, Makeup, Path, TAIL, Vertices, mesh, unsigned_zero};
 use all_edges::Survey;
 use cablefield_bridge::{Band, BridgeLaw, Leg, Spin};
-use cablefield_graph::{Edge, End, Spot, Stretch, Subset};
+use cablefield_graph::{Blocks, Edge, End, Spot, Stretch, Subset};
 use cablefield_numerics::{Bits, Key, Result};
 use legs::Legs;
 use revealed::Given;

@@ -4,7 +4,7 @@
 use super::{GeneralEdges, Legs};
 use crate::edges::revealed::{Exploration, Knots, Revealed};
 use cablefield_bridge::{Band, Leg, Spin};
-use cablefield_graph::{Edge, End, Spot};
+use cablefield_graph::{Blocks, Edge, End, Slotted, Spot};
 use cablefield_numerics::{Bits, Result, ensure};
 use std::sync::PoisonError;
 

@@ -20,7 +20,7 @@ use crate::markov::{Move, Spins};
 use crate::sweep::Sweep;
 use crate::terrain::{Twist, is_stringy};
 use cablefield_bridge::{Angle, Weight, radians, wrap};
-use cablefield_graph::{BLOCK, Edge, Gathered, Graph, Laplacian};
+use cablefield_graph::{BLOCK, Blocks, Edge, Gathered, Graph, Laplacian, Slotted};
 use cablefield_numerics::{Bits, Key, Result, Stream, bits, memory, sum, vectorized};
 use segments::Plane;
 use std::borrow::Cow;
@@ -124,7 +124,7 @@ impl Seams {
         if graph.edge_count() == 0 || graph.lengths().min > HOT * beta || (twist == Twist::None && !has_long_cycles) {
             return Ok(None);
         }
-        graph.laplacian().map_err(|error| error.within("moves between sectors (--update clusters has none)"))?;
+        Laplacian::of(graph).map_err(|error| error.within("moves between sectors (--update clusters has none)"))?;
         let mut held_edges = graph.no_edges();
         for (block, mask) in held_edges.words_mut().as_chunks_mut().0.iter_mut().enumerate() {
             *mask = graph.edges_within(block, graph.boundary_mask());
@@ -152,7 +152,7 @@ impl<S: Planar> Move<S> for Windings {
             return;
         }
         let graph = spins.graph();
-        let Ok(laplacian) = graph.laplacian() else { return };
+        let Ok(laplacian) = Laplacian::of(graph) else { return };
         let setting = Setting { graph, laplacian, beta: spins.beta(), lift: &self.lift, seams: &self.seams };
         let rises = self.lift.rises(graph, setting.beta, &spins.angles(), key);
         let energy = self.lift.energy(graph, setting.beta, &rises);

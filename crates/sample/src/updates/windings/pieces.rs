@@ -6,7 +6,7 @@
 
 use super::Seam;
 use cablefield_bridge::wrap;
-use cablefield_graph::{Components, End, Graph};
+use cablefield_graph::{Blocks, Components, End, Graph, Slotted};
 use cablefield_numerics::memory;
 use petgraph::unionfind::UnionFind;
 use std::collections::{BTreeMap, VecDeque};

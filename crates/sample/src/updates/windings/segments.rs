@@ -6,7 +6,7 @@
 //! lines of vortices move. A poor drawing makes the seams useless, and never wrong.
 
 use super::{Aim, Attention, Offer};
-use cablefield_graph::{Edge, Gathered, Graph};
+use cablefield_graph::{Blocks, Edge, Gathered, Graph, Slotted};
 use cablefield_numerics::{Bits, Stream, bits, memory, vectorized};
 use std::f64::consts::{PI, TAU};
 

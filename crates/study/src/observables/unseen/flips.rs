@@ -6,7 +6,7 @@
 
 use crate::observables::probe::{has_free_neighbour, held_value};
 use cablefield_bridge::Generator;
-use cablefield_graph::{Edge, Graph, Lattice, Point, Vertex};
+use cablefield_graph::{Blocks, Edge, Graph, Lattice, Point, Vertex};
 use cablefield_sample::{Bridges, Kind, Model};
 use petgraph::unionfind::UnionFind;
 use std::collections::HashMap;
