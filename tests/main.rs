@@ -6,6 +6,8 @@ mod errors;
 mod hard_cases;
 mod laws;
 mod meanings;
+#[cfg(target_os = "linux")]
+mod memory;
 mod models;
 mod planted_faults;
 mod properties;

@@ -3,7 +3,8 @@
 use crate::{Field, Set};
 use cablefield_bridge::Band;
 use cablefield_graph::{Components, Stretches};
-use cablefield_numerics::{Bits, Result, bits};
+use cablefield_numerics::unwind::catch;
+use cablefield_numerics::{Bits, Result, bits, memory};
 
 /// The clusters of a field, numbered from 0 in the order of their first vertices.
 ///
@@ -44,19 +45,21 @@ impl Field {
 
     /// The clusters in one band, or in all the sides.
     pub(crate) fn clusters_in(&self, bands: &[Band]) -> Result<Clusters> {
-        bands.iter().try_for_each(|&band| self.check_band(band))?;
-        let inside: Vec<Bits> = bands.iter().map(|&band| self.vertices.lying_in(band)).collect();
-        let open = self.edges.open_edges(bands, &inside);
-        // A cluster's vertices are in exactly one band. One on the wall between two halves, like one of a zero boundary,
-        // is in both, and belongs to neither.
-        let vertices = self.graph().vertex_count();
-        let mut left_out = Bits::new(vertices);
-        for (k, word) in left_out.words_mut().iter_mut().enumerate() {
-            let in_one_band = inside.iter().fold(0, |odd, inside| odd ^ inside.words()[k]);
-            *word = bits::lowest(vertices - 64 * k) & !in_one_band;
-        }
-        let (labels, count) = Components::of(self.graph(), &open).into_labels(&left_out);
-        Ok(Clusters { field: self.clone(), bands: bands.to_vec(), labels, count })
+        catch(|| {
+            bands.iter().try_for_each(|&band| self.check_band(band))?;
+            let inside: Vec<Bits> = bands.iter().map(|&band| self.vertices.lying_in(band)).collect();
+            let open = self.edges.open_edges(bands, &inside);
+            // A cluster's vertices are in exactly one band. One on the wall between two halves, like one of a zero boundary,
+            // is in both, and belongs to neither.
+            let vertices = self.graph().vertex_count();
+            let mut left_out = Bits::new(vertices);
+            for (k, word) in left_out.words_mut().iter_mut().enumerate() {
+                let in_one_band = inside.iter().fold(0, |odd, inside| odd ^ inside.words()[k]);
+                *word = bits::lowest(vertices - 64 * k) & !in_one_band;
+            }
+            let (labels, count) = Components::of(self.graph(), &open).into_labels(&left_out);
+            Ok(Clusters { field: self.clone(), bands: bands.to_vec(), labels, count })
+        })
     }
 }
 
@@ -76,7 +79,7 @@ impl Clusters {
 
     /// The number of vertices of each cluster.
     pub fn sizes(&self) -> Vec<usize> {
-        let mut sizes = vec![0; self.count];
+        let mut sizes = memory::zeros(self.count);
         for &label in self.labels.iter().filter(|&&label| label != Self::NONE) {
             sizes[label as usize] += 1;
         }
@@ -100,7 +103,7 @@ impl Clusters {
         let union = |&band: &Band| {
             let members = self.field.vertices.lying_in(band);
             let members = members.iter().filter(|&vertex| self.labels[vertex] != Self::NONE);
-            self.field.set_from(members.collect(), Vec::new(), band)
+            self.field.set_from(memory::collect(members), Vec::new(), band)
         };
         self.bands.iter().map(union).collect()
     }
@@ -108,7 +111,7 @@ impl Clusters {
     /// The length of each cluster.
     pub fn lengths(&self) -> Vec<f64> {
         let graph = self.field.graph();
-        let mut lengths = vec![0.0; self.count];
+        let mut lengths = memory::zeros(self.count);
         for union in self.unions() {
             for (edge, [(from, cut), (to, _)]) in union.all_stretches() {
                 // A stretch of a cluster with a vertex reaches an end of its edge.

@@ -3,6 +3,7 @@
 use crate::Field;
 use cablefield_bridge::{Band, Space};
 use cablefield_graph::{Components, Edge, End, Graph, Point, Spot, Stretch, Vertex};
+use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Bits, Result, invalid};
 
 /// Where an exploration starts. Starting points whose values are outside its band add nothing.
@@ -105,14 +106,16 @@ impl Field {
 
     /// The points that are joined to `origin` in `band`. It is [`Field::local_set`] without the cuts, and cheaper.
     pub fn connection(&self, origin: Origin, band: Band) -> Result<Connection> {
-        let (sources, mut starts) = self.launch(origin, band)?;
-        starts.sort_unstable_by_key(|&(edge, _)| edge);
-        let mut vertices = Bits::from_indices(self.graph().vertex_count(), sources.iter().copied());
-        if !sources.is_empty() {
-            let open = self.edges.open_edges(&[band], &[self.vertices.lying_in(band)]);
-            vertices = Components::of(self.graph(), &open).reached_from(&vertices);
-        }
-        Ok(Connection { field: self.clone(), band, vertices, starts })
+        catch(|| {
+            let (sources, mut starts) = self.launch(origin, band)?;
+            starts.sort_unstable_by_key(|&(edge, _)| edge);
+            let mut vertices = Bits::from_indices(self.graph().vertex_count(), sources.iter().copied());
+            if !sources.is_empty() {
+                let open = self.edges.open_edges(&[band], &[self.vertices.lying_in(band)]);
+                vertices = Components::of(self.graph(), &open).reached_from(&vertices);
+            }
+            Ok(Connection { field: self.clone(), band, vertices, starts })
+        })
     }
 }
 

@@ -4,6 +4,7 @@ use crate::edges::{self, Edges, Makeup, Vertices};
 use crate::strong_markov::Kept;
 use cablefield_bridge::{Space, check_value, dot, wrap};
 use cablefield_graph::{Edge, End, Graph, Point, Spot};
+use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Bits, Key, Result, Stop, ensure, memory};
 use cablefield_sample::{Bridges, ChainOptions, Kind, Model, Start};
 use std::sync::Arc;
@@ -70,8 +71,10 @@ pub trait Sample: Model {
 
     /// As [`Sample::sample`], with an update or a warm-up of your choice.
     fn sample_with(&self, seed: u64, options: &ChainOptions) -> Result<Field> {
-        let key = self.key(seed);
-        Ok(field_of_chain(self, self.draw(Start::Cold, key.named("vertices"), options)?, key))
+        catch(|| {
+            let key = self.key(seed);
+            Ok(field_of_chain(self, self.draw(Start::Cold, key.named("vertices"), options)?, key))
+        })
     }
 
     /// The field with these spins at the vertices, one after the other, and an independent bridge on each edge.
@@ -220,32 +223,36 @@ impl Field {
 
     /// Its spins at many points, one after the other.
     pub fn spins_at(&self, points: &[Point]) -> Result<Vec<f64>> {
-        let width = self.kind().width();
-        let mut spins = memory::zeros(width * points.len());
-        let mut inside = Vec::new();
-        for (index, &point) in points.iter().enumerate() {
-            match self.check(point)? {
-                Point::Vertex(vertex) => spins[width * index..][..width].copy_from_slice(self.vertices.spin(vertex)),
-                Point::Inside { edge, offset } => inside.push((edge, self.spot(edge, offset), index)),
-            }
-        }
-        // Each edge is asked once, about all its points in order.
-        inside.sort_unstable();
-        let mut spots = Vec::new();
-        for on_edge in inside.chunk_by(|(a, ..), (b, ..)| a == b) {
-            let (edge, ..) = on_edge[0];
-            spots.clear();
-            spots.extend(on_edge.iter().map(|&(_, spot, _)| spot));
-            let mut unanswered = on_edge.iter();
-            self.edges.spins_at(edge, &spots, End::Head, &mut |spin| {
-                if let Some((.., index)) = unanswered.next() {
-                    let own = &mut spins[width * index..][..width];
-                    own.iter_mut().zip(spin).for_each(|(own, part)| *own = *part);
-                    self.vertices.report(own);
+        catch(|| {
+            let width = self.kind().width();
+            let mut spins = memory::zeros(width * points.len());
+            let mut inside = Vec::new();
+            for (index, &point) in points.iter().enumerate() {
+                match self.check(point)? {
+                    Point::Vertex(vertex) => {
+                        spins[width * index..][..width].copy_from_slice(self.vertices.spin(vertex))
+                    }
+                    Point::Inside { edge, offset } => memory::push(&mut inside, (edge, self.spot(edge, offset), index)),
                 }
-            });
-        }
-        Ok(spins)
+            }
+            // Each edge is asked once, about all its points in order.
+            inside.sort_unstable();
+            let mut spots = Vec::new();
+            for on_edge in inside.chunk_by(|(a, ..), (b, ..)| a == b) {
+                let (edge, ..) = on_edge[0];
+                spots.clear();
+                spots.extend(on_edge.iter().map(|&(_, spot, _)| spot));
+                let mut unanswered = on_edge.iter();
+                self.edges.spins_at(edge, &spots, End::Head, &mut |spin| {
+                    if let Some((.., index)) = unanswered.next() {
+                        let own = &mut spins[width * index..][..width];
+                        own.iter_mut().zip(spin).for_each(|(own, part)| *own = *part);
+                        self.vertices.report(own);
+                    }
+                });
+            }
+            Ok(spins)
+        })
     }
 
     /// Its values at the vertices of `graph`, which is its own graph or any subdivision of that.

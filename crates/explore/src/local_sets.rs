@@ -3,6 +3,7 @@
 use crate::{Field, Growth, Origin, Set};
 use cablefield_bridge::Band;
 use cablefield_graph::{Edge, Point, Stretch, SubsetBuilder, Vertex};
+use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Bits, Result};
 use cablefield_sample::Kind;
 use std::f64::consts::PI;
@@ -31,7 +32,7 @@ impl Field {
     /// cost follows the size of the set.
     pub fn local_set(&self, origin: Origin, band: Band) -> Result<Set> {
         let (sources, stretches) = self.launch(origin, band)?;
-        Ok(self.set_from(sources, stretches, band))
+        catch(|| Ok(self.set_from(sources, stretches, band)))
     }
 
     /// The local set of these vertices and stretches, which lie in `band`.

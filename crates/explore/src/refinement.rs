@@ -3,6 +3,7 @@
 use crate::Field;
 use crate::edges::mesh;
 use cablefield_graph::{Blocks, Graph};
+use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Result, bits, ensure, memory};
 
 /// The values of a field at the points that cut each edge into the fewest equal parts no longer than a spacing.
@@ -29,22 +30,24 @@ pub struct Refinement {
 impl Field {
     /// Its values on a mesh. They are part of the field: later answers agree with them.
     pub fn refine(&self, spacing: f64) -> Result<Refinement> {
-        ensure!(spacing > 0.0, "the spacing must be positive, not {spacing}");
-        self.bridges.check_cables()?;
-        memory::require(self.edges.mesh_bytes(spacing), format_args!("a mesh of spacing {spacing}"))?;
-        let graph = self.graph();
-        let counts = Vec::from_iter(
-            (0..graph.block_count()).map(|block| self.kind().width() * points_in(graph, block, spacing)),
-        );
-        let mut inside = memory::zeros(counts.iter().sum());
-        // The values are laid out in the order of the edges' numbers, which is not that of the blocks.
-        let mut rest = inside.as_mut_slice();
-        let mut blocks = Vec::from_iter(
-            graph.blocks_in_order().map(|block| (block, rest.split_off_mut(..counts[block]).unwrap_or_default())),
-        );
-        blocks.sort_unstable_by_key(|&(block, _)| block);
-        self.edges.refine(spacing, blocks);
-        Ok(Refinement { field: self.clone(), spacing, inside })
+        catch(|| {
+            ensure!(spacing > 0.0, "the spacing must be positive, not {spacing}");
+            self.bridges.check_cables()?;
+            memory::require(self.edges.mesh_bytes(spacing), format_args!("a mesh of spacing {spacing}"))?;
+            let graph = self.graph();
+            let counts = Vec::from_iter(
+                (0..graph.block_count()).map(|block| self.kind().width() * points_in(graph, block, spacing)),
+            );
+            let mut inside = memory::zeros(counts.iter().sum());
+            // The values are laid out in the order of the edges' numbers, which is not that of the blocks.
+            let mut rest = inside.as_mut_slice();
+            let mut blocks = Vec::from_iter(
+                graph.blocks_in_order().map(|block| (block, rest.split_off_mut(..counts[block]).unwrap_or_default())),
+            );
+            blocks.sort_unstable_by_key(|&(block, _)| block);
+            self.edges.refine(spacing, blocks);
+            Ok(Refinement { field: self.clone(), spacing, inside })
+        })
     }
 }
 

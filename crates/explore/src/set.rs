@@ -6,6 +6,7 @@ use crate::field::fresh_id;
 use cablefield_bridge::Spin;
 use cablefield_graph::{Complement, Edge, End, Graph, Held, Point, Spot, Subset};
 use cablefield_numerics::Result;
+use cablefield_numerics::unwind::catch;
 use cablefield_sample::Kind;
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
@@ -75,11 +76,13 @@ impl Set {
     /// What lies outside it, as a metric graph with the field's values on its boundary. By the strong Markov property,
     /// the field outside is the same model on that graph. Its components are those of the complement.
     pub fn complement(&self) -> Result<Graph> {
-        let at_cut = |edge, spot, towards, value| match self.spin_at_cut(edge, spot, towards, value)[..] {
-            [value] => Held::Value(value),
-            ref spin => Held::Spin(spin.into()),
-        };
-        self.complement_with(at_cut, |held| held)
+        catch(|| {
+            let at_cut = |edge, spot, towards, value| match self.spin_at_cut(edge, spot, towards, value)[..] {
+                [value] => Held::Value(value),
+                ref spin => Held::Spin(spin.into()),
+            };
+            self.complement_with(at_cut, |held| held)
+        })
     }
 }
 

@@ -4,6 +4,7 @@
 use crate::edges::{self, Edges, Vertices, pieces::turned};
 use crate::{Field, Set};
 use cablefield_graph::{Blocks, Complement, Edge, Graph, Interval, Point, Stretches, Subset, SubsetBuilder};
+use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Result, Stop, ensure, invalid, memory};
 use cablefield_sample::{Bridges, ChainOptions, Kind, Start};
 use std::sync::Arc;
@@ -76,25 +77,29 @@ impl Field {
     /// The field that is this one in a mirror on `cluster`, and this one elsewhere. It has the same law. A cluster that
     /// touches the boundary is left as it is, as in the paper's algorithm.
     pub fn reflect(&self, cluster: &Set) -> Result<Self> {
-        self.check_explored_here(cluster)?;
-        let mirror = cluster.mirror.ok_or_else(|| {
+        catch(|| {
+            self.check_explored_here(cluster)?;
+            let mirror = cluster.mirror.ok_or_else(|| {
             invalid!("only a cluster by sign, by half circle or by the colour of a dilute model can be reflected without changing the law")
         })?;
-        if cluster.touches_boundary() {
-            return Ok(self.clone());
-        }
-        let mut spins = memory::copy(self.vertex_spins());
-        let width = self.kind().width();
-        for vertex in cluster.vertices() {
-            match self.kind() {
-                Kind::Vectors { .. } => {
-                    spins[vertex * width..][..width].copy_from_slice(&turned(self.vertices.spin(vertex), -1.0, mirror))
-                }
-                _ => spins[vertex] = self.space().report(mirror - spins[vertex]),
+            if cluster.touches_boundary() {
+                return Ok(self.clone());
             }
-        }
-        let vertices = Vertices::new(&*self.model, spins);
-        Ok(self.descendant(cluster, edges::reflected(self.edges.clone(), vertices, cluster, mirror)))
+            let mut spins = memory::copy(self.vertex_spins());
+            let width = self.kind().width();
+            for vertex in cluster.vertices() {
+                match self.kind() {
+                    Kind::Vectors { .. } => spins[vertex * width..][..width].copy_from_slice(&turned(
+                        self.vertices.spin(vertex),
+                        -1.0,
+                        mirror,
+                    )),
+                    _ => spins[vertex] = self.space().report(mirror - spins[vertex]),
+                }
+            }
+            let vertices = Vertices::new(&*self.model, spins);
+            Ok(self.descendant(cluster, edges::reflected(self.edges.clone(), vertices, cluster, mirror)))
+        })
     }
 
     /// A field that is this one on `set` and is drawn afresh outside. It has the same law. Unless it is a free field, the
@@ -105,39 +110,41 @@ impl Field {
 
     /// As [`Field::resample_outside`], unless `stop` is raised first.
     pub fn resample_outside_until(&self, set: &Set, seed: u64, stop: &Stop) -> Result<Self> {
-        self.check_explored_here(set)?;
-        if set.is_everything() {
-            return Ok(self.clone());
-        }
-        let outside = set.complement()?;
-        let model = self.model.on_complement(&outside)?;
-        // The vertices outside come first in the complement, and the rest of it is boundary, where any spin will do.
-        let free = || (0..self.vertex_values().len()).filter(|&vertex| !set.contains(vertex));
-        let width = self.kind().width();
-        let present = free().chain(std::iter::repeat(0)).take(outside.vertex_count());
-        let present = memory::collect(present.flat_map(|vertex| self.vertices.spin(vertex)).copied());
-        let key = model.key(seed).named("resampled");
-        let mut spins = memory::copy(self.vertex_spins());
-        let options = ChainOptions { stop: stop.clone(), ..ChainOptions::default() };
-        let drawn = model.draw(Start::Values(&present), key.named("vertices"), &options)?;
-        for (vertex, spin) in free().zip(drawn.chunks(width)) {
-            if !self.graph().boundary_mask().contains(vertex) {
-                spins[vertex * width..][..width].copy_from_slice(spin);
+        catch(|| {
+            self.check_explored_here(set)?;
+            if set.is_everything() {
+                return Ok(self.clone());
             }
-        }
+            let outside = set.complement()?;
+            let model = self.model.on_complement(&outside)?;
+            // The vertices outside come first in the complement, and the rest of it is boundary, where any spin will do.
+            let free = || (0..self.vertex_values().len()).filter(|&vertex| !set.contains(vertex));
+            let width = self.kind().width();
+            let present = free().chain(std::iter::repeat(0)).take(outside.vertex_count());
+            let present = memory::collect(present.flat_map(|vertex| self.vertices.spin(vertex)).copied());
+            let key = model.key(seed).named("resampled");
+            let mut spins = memory::copy(self.vertex_spins());
+            let options = ChainOptions { stop: stop.clone(), ..ChainOptions::default() };
+            let drawn = model.draw(Start::Values(&present), key.named("vertices"), &options)?;
+            for (vertex, spin) in free().zip(drawn.chunks(width)) {
+                if !self.graph().boundary_mask().contains(vertex) {
+                    spins[vertex * width..][..width].copy_from_slice(spin);
+                }
+            }
 
-        // Each part of a cut edge outside the set is a fresh bridge, from the value where the set ends.
-        let fresh = edges::fresh(Vertices::new(&*self.model, spins), &self.bridges, key.named("cables"));
-        let mut cut_edges: Vec<Edge> = set.cuts().map(|(edge, _)| edge).collect();
-        cut_edges.dedup();
-        let mut gaps = Vec::new();
-        for edge in cut_edges {
-            gaps.clear();
-            gaps.extend(set.gaps(edge));
-            let spin_at_cut = |spot, towards, value| set.spin_at_cut(edge, spot, towards, value);
-            fresh.prescribe(edge, &gaps, &spin_at_cut, key.named("windings"));
-        }
-        Ok(self.descendant(set, edges::replaced_outside(self.edges.clone(), set, fresh.into())))
+            // Each part of a cut edge outside the set is a fresh bridge, from the value where the set ends.
+            let fresh = edges::fresh(Vertices::new(&*self.model, spins), &self.bridges, key.named("cables"));
+            let mut cut_edges: Vec<Edge> = set.cuts().map(|(edge, _)| edge).collect();
+            cut_edges.dedup();
+            let mut gaps = Vec::new();
+            for edge in cut_edges {
+                gaps.clear();
+                gaps.extend(set.gaps(edge));
+                let spin_at_cut = |spot, towards, value| set.spin_at_cut(edge, spot, towards, value);
+                fresh.prescribe(edge, &gaps, &spin_at_cut, key.named("windings"));
+            }
+            Ok(self.descendant(set, edges::replaced_outside(self.edges.clone(), set, fresh.into())))
+        })
     }
 
     /// Whether it is a free field with no mass, the one field that has a [`Field::conditional_mean`].

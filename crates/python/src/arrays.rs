@@ -47,6 +47,12 @@ pub fn long_list<'py, T: FromPyObjectOwned<'py>>(list: &Bound<'py, PyAny>) -> Py
     here(|| Ok(extract()))?
 }
 
+/// These bytes, if Python has room for its copy of them. Otherwise PyO3 would panic.
+pub fn copyable(bytes: Vec<u8>) -> PyResult<Vec<u8>> {
+    memory::require(bytes.len() as f64, "a pickle").or_raise()?;
+    Ok(bytes)
+}
+
 /// The numbers of an array, for work that outlives the caller's hold on it.
 pub fn copied<T: Element + Copy>(array: &PyReadonlyArray1<T>) -> PyResult<Vec<T>> {
     listed(array.as_array().iter().copied())

@@ -1,6 +1,6 @@
 //! A field, and the questions that can be put to it.
 
-use crate::arrays::{Array, ColumnArrays, column_arrays, columns, point, points, view};
+use crate::arrays::{Array, ColumnArrays, column_arrays, columns, copyable, point, points, view};
 use crate::graph::{Graph, pass, solve};
 use crate::model::Model;
 use crate::picture::{self, Choices, Picture};
@@ -109,7 +109,7 @@ impl Field {
     }
 
     fn to_bytes(&self, py: Python) -> PyResult<Vec<u8>> {
-        self.ask(py, copying(self.field.graph()), |field, _| parts::field_to_bytes(field))
+        self.ask(py, copying(self.field.graph()), |field, _| parts::field_to_bytes(field)).and_then(copyable)
     }
 
     #[staticmethod]

@@ -1,7 +1,7 @@
 //! Graphs, with their vertices known by index and by name.
 
 use crate::arrays::{Array, copied, indices, listed, long_list, point, points};
-use crate::work::{Cost, OrRaise, work};
+use crate::work::{Cost, OrRaise, here, work};
 use cablefield::{Held, Labels, Network, Notes, Point, ReadOptions, Result, Ruler};
 use cablefield_files::{Arcs, Direction, EdgeColumns};
 use cablefield_numerics::memory;
@@ -185,12 +185,12 @@ impl Graph {
         self.0.warnings().to_vec()
     }
 
-    fn total_length(&self) -> f64 {
-        self.0.lengths().total
+    fn total_length(&self) -> PyResult<f64> {
+        here(|| Ok(self.0.lengths().total))
     }
 
     fn name(&self, vertex: usize) -> PyResult<String> {
-        Ok(self.0.describe(self.0.check(vertex).or_raise()?))
+        here(|| Ok(self.0.describe(self.0.check(vertex)?)))
     }
 
     fn names(&self, py: Python) -> PyResult<Vec<String>> {
@@ -215,7 +215,7 @@ impl Graph {
     }
 
     fn locate<'py>(&self, py: Python<'py>, text: &str) -> PyResult<Bound<'py, PyAny>> {
-        match self.0.locate(text).or_raise()? {
+        match here(|| self.0.locate(text))? {
             Point::Vertex(vertex) => vertex.into_bound_py_any(py),
             Point::Inside { edge, offset } => (self.0.edge_number(edge), offset).into_bound_py_any(py),
         }

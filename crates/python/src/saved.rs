@@ -1,5 +1,6 @@
 //! The parts of a pickle: the paths that fields share, and what was found on a field.
 
+use crate::arrays::copyable;
 use crate::field::Field;
 use crate::graph::pass;
 use crate::model::Model;
@@ -29,7 +30,7 @@ impl Path {
 
     fn to_bytes(&self, py: Python) -> PyResult<Vec<u8>> {
         let path = self.0.clone();
-        work(py, copying(path.graph()), move |_| path.to_bytes())
+        work(py, copying(path.graph()), move |_| path.to_bytes()).and_then(copyable)
     }
 
     #[staticmethod]

@@ -1,6 +1,6 @@
 //! What exploring a field gives: local sets, their growth, all clusters, and the conditional mean.
 
-use crate::arrays::{Array, ColumnArrays, along_edge, column_arrays, columns, indices, point, points, view};
+use crate::arrays::{Array, ColumnArrays, along_edge, column_arrays, columns, copyable, indices, point, points, view};
 use crate::field::Field;
 use crate::graph::{Graph, pass, solve};
 use crate::picture::{self, Choices, Picture};
@@ -40,7 +40,7 @@ impl Set {
 #[pymethods]
 impl Set {
     fn to_bytes(&self, py: Python) -> PyResult<Vec<u8>> {
-        self.with(py, copying(self.0.graph()), Finding::to_bytes)
+        self.with(py, copying(self.0.graph()), Finding::to_bytes).and_then(copyable)
     }
 
     #[staticmethod]
@@ -175,7 +175,7 @@ impl Growth {
 #[pymethods]
 impl Growth {
     fn to_bytes(&self, py: Python) -> PyResult<Vec<u8>> {
-        self.advance(py, copying(self.field.field.graph()), |growth| growth.to_bytes())
+        self.advance(py, copying(self.field.field.graph()), |growth| growth.to_bytes()).and_then(copyable)
     }
 
     #[staticmethod]
@@ -210,7 +210,7 @@ pub struct Clusters {
 impl Clusters {
     fn to_bytes(&self, py: Python) -> PyResult<Vec<u8>> {
         let clusters = self.clusters.clone();
-        work(py, copying(self.field.field.graph()), move |_| clusters.to_bytes())
+        work(py, copying(self.field.field.graph()), move |_| clusters.to_bytes()).and_then(copyable)
     }
 
     #[staticmethod]
@@ -251,7 +251,7 @@ pub struct ConditionalMean {
 impl ConditionalMean {
     fn to_bytes(&self, py: Python) -> PyResult<Vec<u8>> {
         let mean = self.mean.clone();
-        work(py, copying(self.field.field.graph()), move |_| mean.to_bytes())
+        work(py, copying(self.field.field.graph()), move |_| mean.to_bytes()).and_then(copyable)
     }
 
     #[staticmethod]

@@ -33,7 +33,8 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
     }
     if let Some(spacing) = options.spacing {
         ensure!(spacing > 0.0, "--spacing must be positive, not {spacing}");
-        let bytes = if common.out.is_some() { 32.0 } else { 8.0 } * graph.lengths().total / spacing;
+        // An absurd spacing need not wait for the warm-up.
+        let bytes = 8.0 * graph.lengths().total / spacing;
         cablefield_numerics::memory::require(bytes, format_args!("--spacing {spacing}"))?;
     }
     let drawing = common.picture.on(graph)?;

@@ -2,7 +2,7 @@
 
 use cablefield_bridge::{Band, Space, wrap};
 use cablefield_graph::{Blocks, Edge, Graph, Slotted, Vertex};
-use cablefield_numerics::{Bits, bits, threads, vectorized};
+use cablefield_numerics::{Bits, bits, memory, threads, vectorized};
 use cablefield_sample::{Kind, Model};
 use fearless_simd::{f64x8, prelude::*};
 use std::sync::Arc;
@@ -25,7 +25,9 @@ impl Vertices {
         let kind = model.kind();
         let spins = Arc::new(spins);
         let values = match kind {
-            Kind::Vectors { width, .. } => Arc::new(spins.chunks(width).map(|spin| kind.coordinate(spin)).collect()),
+            Kind::Vectors { width, .. } => {
+                Arc::new(memory::collect(spins.chunks(width).map(|spin| kind.coordinate(spin))))
+            }
             _ => spins.clone(),
         };
         Self { graph: model.graph().clone(), kind, space: kind.space(), beta: model.beta(), spins, values }

@@ -12,6 +12,7 @@ mod tables;
 use crate::Field;
 use archive::{Reader, Writer};
 use cablefield_graph::Graph;
+use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Error, Result, ensure, invalid, memory};
 use cablefield_sample::{Model, ModelSpec};
 use serde::{Deserialize, Serialize};
@@ -69,7 +70,7 @@ impl Field {
 pub fn save(field: &Field, file: &Path, notes: Value) -> Result<()> {
     let is_npz = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npz"));
     ensure!(is_npz, "cannot write {}: end its name in .npz", file.display());
-    let bytes = to_bytes(field, notes)?;
+    let bytes = catch(|| to_bytes(field, notes))?;
     cablefield_files::write_atomically(file, |out| out.write_all(&bytes))
 }
 
@@ -78,7 +79,7 @@ pub fn load(file: &Path, model: Option<&dyn Model>) -> Result<(Field, Value)> {
     let unread = |cause| Error::Io(format!("cannot read {}: {cause}", file.display()));
     memory::require(3.0 * file.metadata().map_err(unread)?.len() as f64, file.display())?;
     let bytes = std::fs::read(file).map_err(unread)?;
-    from_bytes(&bytes, model).map_err(|error| error.within(file.display()))
+    catch(|| from_bytes(&bytes, model)).map_err(|error| error.within(file.display()))
 }
 
 fn to_bytes(field: &Field, notes: Value) -> Result<Vec<u8>> {
