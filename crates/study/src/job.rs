@@ -11,7 +11,7 @@ use crate::summary::{Limits, common_sweeps, next_look};
 use crate::walker::{Curfew, Walker};
 use cablefield_numerics::series::Series;
 use cablefield_numerics::unwind::catch;
-use cablefield_numerics::{Result, ensure, threads};
+use cablefield_numerics::{Result, ensure, memory, threads};
 use cablefield_sample::{Model, Start};
 use std::time::{Duration, Instant};
 
@@ -29,7 +29,7 @@ pub(crate) struct Job<'a> {
 impl<'a> Job<'a> {
     pub fn new(model: &'a dyn Model, options: &'a RunOptions, seed: u64) -> Result<Self> {
         options.check()?;
-        let plan = Plan::new(model, options)?;
+        let plan = catch(|| Plan::new(model, options))?;
         ensure!(
             options.rel_error.is_none() || !plan.contents.quantities.is_empty(),
             "a relative error needs an observable to be the error of"
@@ -54,15 +54,19 @@ impl<'a> Job<'a> {
         catch(|| model.chain(Start::Cold, options.update).map(drop))
     }
 
-    /// About the most memory that [`Job::run`] takes for this many chains.
-    pub fn bytes(&self, chains: usize) -> f64 {
-        let one_round = self.options.rel_error.is_none() && self.options.time.is_none();
-        let alive = if one_round { chains.min(threads::count(usize::MAX)) } else { chains };
-        let (vertices, rows) = (self.layout.vertices as f64, self.limits.sweeps.unwrap_or(u64::MAX));
-        let width: usize = self.layout.contents.quantities.iter().map(|quantity| quantity.width).sum();
-        let kept = Batches::BYTES_A_VERTEX * vertices * self.layout.contents.maps.len() as f64
-            + Series::bytes(rows) * width as f64;
-        alive as f64 * self.plan.bytes_a_vertex * vertices + chains as f64 * kept
+    /// Refuses at once a run that surely cannot fit. Its records would fill the memory only hours later.
+    pub fn require_room(&self, chains: usize) -> Result<()> {
+        /// The smallest spin, and the label of its cluster.
+        const LEAST_BYTES_A_VERTEX: f64 = 5.0;
+        let contents = &self.layout.contents;
+        let vertices = self.layout.vertices as f64;
+        let columns: usize = contents.quantities.iter().map(|quantity| quantity.width).sum();
+        let series = Series::bytes(self.limits.sweeps.unwrap_or(u64::MAX)) * columns as f64;
+        let maps = Batches::BYTES_A_VERTEX * vertices * contents.maps.len() as f64;
+        let run_in_turn = self.options.known_sweeps().is_some();
+        let alive = if run_in_turn { chains.min(1) } else { chains };
+        let bytes = chains as f64 * (series + maps) + alive as f64 * LEAST_BYTES_A_VERTEX * vertices;
+        memory::require(bytes, format_args!("a run of {chains} chains on this graph"))
     }
 
     /// Runs these chains, and returns their records even if the session is stopped. With a time to end `by`, they
@@ -106,7 +110,7 @@ impl<'a> Job<'a> {
             let (start, next) = (Instant::now(), most.min(goal).min(stride.saturating_add(done)));
             let advance = |walker: &mut Walker| {
                 session.watch(catch(|| walker.advance(next, session, curfew)))?;
-                if next == most { session.watch(walker.retire()) } else { Ok(()) }
+                if next == most { session.watch(catch(|| walker.retire())) } else { Ok(()) }
             };
             // The first round has the warm-up in it.
             let sweeps = (next - done).saturating_add(if done == 0 { 100 } else { 0 });

@@ -4,7 +4,7 @@
 
 use crate::observables::{Unseen, with_allowance};
 use cablefield_numerics::doubt::{LEAST_EVENTS, LEAST_SAMPLES, Powers, is_rounding, widening};
-use cablefield_numerics::{Bits, vectorized};
+use cablefield_numerics::{Bits, memory, vectorized};
 use serde::{Deserialize, Serialize};
 
 /// With fewer batches than this, a map has no errors.
@@ -58,8 +58,8 @@ impl Batches {
     /// Batches of `size` sweeps, which should be many autocorrelation times.
     pub fn new(vertices: usize, size: u64) -> Self {
         Self {
-            sums: vec![[0.0; 4]; vertices],
-            powers: vec![[0.0; 3]; vertices],
+            sums: memory::zeros(vertices),
+            powers: memory::zeros(vertices),
             fixed: Bits::new(vertices),
             size,
             rows: 0,
@@ -155,9 +155,9 @@ impl<'a> Merger<'a> {
 
     pub fn map(&self, vertices: usize) -> Map {
         let mean: Vec<f64> =
-            (0..vertices).map(|vertex| self.total(|chain| chain.total_at(vertex)) / self.rows).collect();
+            memory::collect((0..vertices).map(|vertex| self.total(|chain| chain.total_at(vertex)) / self.rows));
         let error_at = |(vertex, &mean)| self.error_at(vertex, mean).unwrap_or(f64::NAN);
-        let error = (self.batches >= LEAST_BATCHES).then(|| mean.iter().enumerate().map(error_at).collect());
+        let error = (self.batches >= LEAST_BATCHES).then(|| memory::collect(mean.iter().enumerate().map(error_at)));
         Map { mean, error }
     }
 

@@ -4,7 +4,8 @@ use crate::job::Job;
 use crate::session::Session;
 use crate::{Array, Estimate, Map, RunOptions};
 use cablefield_numerics::gamma::Linearised;
-use cablefield_numerics::{Result, fresh_seed, memory};
+use cablefield_numerics::unwind::catch;
+use cablefield_numerics::{Result, fresh_seed};
 use cablefield_sample::Model;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -139,11 +140,11 @@ impl Study for dyn Model + '_ {
         let session = Session::new(options);
         let chains = Vec::from_iter(0..options.chain_count());
         let job = Job::new(self, options, options.seed.unwrap_or_else(fresh_seed))?;
-        memory::require(job.bytes(chains.len()), format_args!("a run of {} chains on this graph", chains.len()))?;
+        job.require_room(chains.len())?;
         Job::build_shared_parts(self, options)?;
-        let records = job.run(&chains, &session, session.deadline, None)?;
+        let records = catch(|| job.run(&chains, &session, session.deadline, None))?;
         options.stop.check()?;
-        let (run, _) = job.layout.summarise(&job.limits, &chains, records, options.keep_series);
+        let (run, _) = catch(|| Ok(job.layout.summarise(&job.limits, &chains, records, options.keep_series)))?;
         Ok(run)
     }
 }

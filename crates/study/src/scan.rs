@@ -6,7 +6,7 @@ use crate::session::Session;
 use crate::store::{Claim, Definition, Entry, Shelf, Store, chain_file};
 use crate::{Outcome, Task};
 use cablefield_numerics::unwind::catch;
-use cablefield_numerics::{Error, Result, ensure, fresh_seed, invalid, memory, threads};
+use cablefield_numerics::{Error, Result, ensure, fresh_seed, invalid, threads};
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock, PoisonError};
@@ -112,14 +112,13 @@ impl Scan {
         let seed = given.or(stored).unwrap_or_else(fresh_seed);
 
         let most_asked = store.map(Store::most_asked).transpose()?.unwrap_or_default();
-        let (mut entries, mut shares, mut needs) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut entries, mut shares) = (Vec::new(), Vec::new());
         for task in &mut tasks {
             task.options.seed = Some(seed);
             let (job, mut is_ours) = (task.job()?, || owners.next() == Some(shard.index));
             let (chains, together) = (0..job.limits.chains, job.limits.rel_error.map(|_| is_ours()));
             let share: Vec<usize> = chains.filter(|_| together.unwrap_or_else(&mut is_ours)).collect();
-            let size = if keeps_abreast(task, &options) { share.len().max(1) } else { 1 };
-            needs.extend(share.chunks(size).map(|unit| job.bytes(unit.len())));
+            job.require_room(share.len())?;
             shares.push(share);
             let definition = Definition::new(task, &job.layout);
             let mut limits = job.limits;
@@ -132,9 +131,6 @@ impl Scan {
             }
             entries.push(Entry { definition, limits, about: task.about.clone() });
         }
-        needs.sort_by(|a, b| b.total_cmp(a));
-        let threads = threads::count(usize::MAX);
-        memory::require(needs.iter().take(threads).sum(), format_args!("this run, on {threads} threads,"))?;
         // A first chain finds what the model refuses, before that becomes the store's setting.
         if store.is_some() && stored.is_none() {
             let smallest = tasks.iter().min_by_key(|task| task.model.graph().edge_count());
@@ -188,7 +184,7 @@ impl Scan {
             let records = found.get(&identities[task]).into_iter().flatten().map(decode).collect::<Result<_>>()?;
             Ok(Outcome::new(entry, &self.shares[task], records, self.tasks[task].options.keep_series))
         };
-        threads::queue(usize::MAX, self.own_tasks().collect(), outcome).into_iter().collect()
+        catch(|| threads::queue(usize::MAX, self.own_tasks().collect(), outcome).into_iter().collect())
     }
 
     /// The tasks that this shard has a part in.

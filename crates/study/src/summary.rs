@@ -102,6 +102,10 @@ impl Layout {
         if at_cap {
             warnings.extend(imprecision);
         }
+        let longest = records.iter().map(|record| record.sweeps).max().unwrap_or(0);
+        if longest > sweeps {
+            warnings.push(format!("the chains have from {sweeps} to {longest} sweeps, and all of those are used"));
+        }
         if share.len() < limits.chains {
             warnings.push(format!(
                 "this shard has {} of the {} chains: `report` merges them",

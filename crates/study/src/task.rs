@@ -7,7 +7,7 @@ use crate::store::{Definition, Entry, Shelf, Store, chain_file};
 use crate::{ModelSpec, Run, RunOptions};
 use cablefield_graph::Graph;
 use cablefield_numerics::unwind::catch;
-use cablefield_numerics::{Result, ensure, invalid, memory};
+use cablefield_numerics::{Result, ensure, invalid};
 use cablefield_sample::Model;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -84,7 +84,7 @@ impl Task {
             job.limits.rel_error.is_none() || chains.iter().copied().eq(0..count),
             "with a relative error, the chains of a task must run together"
         );
-        memory::require(job.bytes(chains.len()), format_args!("a run of {} chains on {}", chains.len(), self.graph))?;
+        job.require_room(chains.len())?;
         Job::build_shared_parts(self.model(), &self.options)?;
         let definition = Definition::new(self, &job.layout);
         let shelf = store.map(|folder| Shelf { folder, definition: &definition, checkpoint_every: None });

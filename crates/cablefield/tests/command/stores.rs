@@ -136,6 +136,9 @@ fn a_new_chain_is_brought_level_with_longer_stored_ones() {
     let expected = lines(folder, &format!("{run} --sweeps 2000 --chains 3"));
     assert_eq!(lines(folder, &format!("{run} --sweeps 500 --chains 3 --store kept")), expected);
     assert_eq!(lines(folder, "report kept"), expected);
+    lines(folder, &format!("{run} --sweeps 3000 --store kept"));
+    let said = String::from_utf8(call(folder, "report kept").stdout).unwrap();
+    assert!(said.contains("from 2000 to 3000 sweeps"), "{said}");
 }
 
 #[test]

@@ -4,6 +4,7 @@ use super::Snapshot;
 use super::snapshot::Bond;
 use cablefield_graph::Point;
 use cablefield_numerics::Result;
+use cablefield_numerics::memory;
 use cablefield_numerics::vector::cosines;
 use cablefield_sample::State;
 use std::f64::consts::FRAC_PI_2;
@@ -48,7 +49,7 @@ impl Local {
         let (bonds, value) = self.recipe();
         let vertices = snapshot.model.graph().vertex_count();
         let mut values = match (value, snapshot.chain.state()) {
-            (None, _) => vec![1.0; vertices],
+            (None, _) => memory::filled(1.0, vertices),
             (Some(wave), State::Angles(_) | State::Heights(_)) => {
                 let [rate, phase] = wave.wave(snapshot)?;
                 let mut values = snapshot.chain.values();
@@ -56,7 +57,7 @@ impl Local {
                 values
             }
             (Some(Self::Cos), State::Vectors(parts)) => {
-                let mut values = vec![0.0; vertices];
+                let mut values = memory::zeros(vertices);
                 for (part, along) in parts.iter().zip(snapshot.reference_spin(parts)?) {
                     values.iter_mut().zip(part).for_each(|(value, own)| *value += along * own);
                 }
@@ -65,7 +66,7 @@ impl Local {
             (Some(value), _) => (0..vertices).map(|x| value.at(snapshot, x.into())).collect::<Result<_>>()?,
         };
         for &bond in bonds {
-            let mut kept = vec![0.0; vertices];
+            let mut kept = memory::zeros(vertices);
             snapshot.connection(bond)?.vertices().for_each(|vertex| kept[vertex] = values[vertex]);
             values = kept;
         }

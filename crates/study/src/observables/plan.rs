@@ -7,7 +7,7 @@ use crate::layout::{Contents, EDITION};
 use crate::map::Batches;
 use cablefield_numerics::series::Series;
 use cablefield_numerics::{Error, Result, ensure};
-use cablefield_sample::{Kind, Model, Update};
+use cablefield_sample::Model;
 use std::collections::HashSet;
 
 pub(crate) struct Plan {
@@ -16,8 +16,6 @@ pub(crate) struct Plan {
     estimators: Vec<Estimator>,
     /// Whether a sweep's cluster estimate is wanted.
     pub uses_clusters: bool,
-    /// About what a chain and its measuring take.
-    pub bytes_a_vertex: f64,
 }
 
 impl Plan {
@@ -45,8 +43,7 @@ impl Plan {
         let estimators: Vec<Estimator> = named.into_iter().map(|(_, estimator)| estimator).collect();
         let reads = |wanted: Reads| estimators.iter().any(|estimator| estimator.reads == wanted);
         let uses_clusters = reads(Reads::Clusters);
-        let bytes_a_vertex = bytes_a_vertex(model, options, reads(Reads::Field));
-        Ok(Self { probe, contents, estimators, uses_clusters, bytes_a_vertex })
+        Ok(Self { probe, contents, estimators, uses_clusters })
     }
 
     /// Adds one sweep to the series of each quantity, and to the batches of each map.
@@ -96,10 +93,4 @@ fn contents_of(named: &[(&str, Estimator)]) -> Result<Contents> {
         ensure!(keys.insert(&quantity.name), "{} is asked for twice", quantity.name);
     }
     Ok(contents)
-}
-
-fn bytes_a_vertex(model: &dyn Model, options: &RunOptions, needs_field: bool) -> f64 {
-    let spin = if model.kind() == Kind::Angles { 0.0 } else { 8.0 * model.kind().width() as f64 };
-    let chain = spin + if options.update == Update::Auto { 26.0 } else { 10.0 };
-    if needs_field { chain + 30.0 + spin } else { chain }
 }

@@ -4,7 +4,7 @@
 
 use super::Setting;
 use cablefield_graph::{Graph, Lattice, Point, Ruler, Vertex};
-use cablefield_numerics::{Result, ensure};
+use cablefield_numerics::{Result, ensure, memory};
 
 /// With edges of several lengths, a profile has this many shells unless their radii are given.
 const SHELLS: usize = 16;
@@ -77,13 +77,13 @@ impl Profile {
 
 /// The vertices that may take part, in order, each with its distance.
 fn distances(graph: &Graph, from: Option<Point>) -> Result<Vec<(Vertex, f64)>> {
-    let Some(from) = from else { return Ok(graph.distances_to_boundary().into_iter().enumerate().collect()) };
+    let Some(from) = from else { return Ok(memory::collect(graph.distances_to_boundary().into_iter().enumerate())) };
     let ruler = Ruler::new(graph, from)?;
     let vertices = match graph.lattice() {
         Some(lattice) => on_axes_through(lattice, from),
-        None => (0..graph.vertex_count()).collect(),
+        None => memory::collect(0..graph.vertex_count()),
     };
-    Ok(vertices.into_iter().map(|vertex| (vertex, ruler.to(vertex))).collect())
+    Ok(memory::collect(vertices.into_iter().map(|vertex| (vertex, ruler.to(vertex)))))
 }
 
 /// The vertices on the axes through a point. Only one axis goes through a point inside an edge.

@@ -42,7 +42,7 @@ fn mean_winding(graph: &Graph, rises: &[f64]) -> f64 {
     let sides = graph.lattice().map_or(&[][..], Lattice::sides);
     let axes = sides.len();
     // For each axis, the rise of the edge from each vertex. Single precision tells whole turns apart.
-    let mut along = vec![Vec::new(); axes];
+    let mut along = Vec::from_iter((0..axes).map(|_| cablefield_numerics::memory::room_for(rises.len() / axes)));
     for (rises, axis) in rises.chunks(BLOCK).zip((0..axes).cycle()) {
         along[axis].extend(rises.iter().map(|&rise| (rise * (1.0 / TAU)) as f32));
     }

@@ -3,6 +3,7 @@
 use super::{Definition, Entry, Shelf, Store};
 use crate::Outcome;
 use crate::record::Record;
+use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Result, ensure, invalid, threads};
 use indexmap::IndexMap;
 use std::collections::HashMap;
@@ -40,8 +41,8 @@ pub fn report(stores: &[impl AsRef<Path>], keep_series: bool) -> Result<Vec<Outc
             }
         }
     }
-    let outcomes = threads::queue(usize::MAX, points.into_values().collect(), |wanted| wanted.gather(keep_series));
-    outcomes.into_iter().collect()
+    let gather = |wanted: Wanted| wanted.gather(keep_series);
+    catch(|| threads::queue(usize::MAX, points.into_values().collect(), gather).into_iter().collect())
 }
 
 fn check_agree(definition: &Definition, folder: &Path, earlier: &Definition, its_folder: &Path) -> Result<()> {
