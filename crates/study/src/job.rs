@@ -1,22 +1,19 @@
 //! Driving some chains of one model until a limit is reached. Plain, stored and sharded runs all come through here.
 
 use crate::RunOptions;
+use crate::cutoff::Cutoff;
 use crate::layout::Layout;
 use crate::map::Batches;
 use crate::observables::Plan;
 use crate::record::Record;
-use crate::session::Session;
-use crate::store::Shelf;
+use crate::store::{Definition, Store};
 use crate::summary::{Limits, common_sweeps, next_look};
-use crate::walker::{Curfew, Walker};
+use crate::walker::Walker;
 use cablefield_numerics::series::Series;
 use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Result, ensure, memory, threads};
 use cablefield_sample::{Model, Start};
-use std::time::{Duration, Instant};
-
-/// A round that was misjudged may overrun the deadline by this much, so that the chains end at one length.
-const GRACE: Duration = Duration::from_secs(1);
+use std::time::Instant;
 
 pub(crate) struct Job<'a> {
     pub model: &'a dyn Model,
@@ -24,6 +21,8 @@ pub(crate) struct Job<'a> {
     pub plan: Plan,
     pub layout: Layout,
     pub limits: Limits,
+    /// The store that keeps its chains, and the task that they are kept under.
+    pub stored_as: Option<(&'a Store, &'a Definition)>,
 }
 
 impl<'a> Job<'a> {
@@ -45,7 +44,7 @@ impl<'a> Job<'a> {
         };
         let limits =
             Limits { chains: options.chain_count(), sweeps: options.most_sweeps(), rel_error: options.rel_error };
-        Ok(Self { model, options, plan, layout, limits })
+        Ok(Self { model, options, plan, layout, limits, stored_as: None })
     }
 
     /// Makes a chain, and with it all that the chains share. That must precede the threads: one that waits for help
@@ -69,33 +68,29 @@ impl<'a> Job<'a> {
         memory::require(bytes, format_args!("a run of {chains} chains on this graph"))
     }
 
-    /// Runs these chains, and returns their records even if the session is stopped. With a time to end `by`, they
-    /// keep abreast.
-    pub fn run(
-        &self,
-        chains: &[usize],
-        session: &Session,
-        by: Option<Instant>,
-        shelf: Option<&Shelf>,
-    ) -> Result<Vec<Record>> {
-        let mut walkers = chains.iter().map(|&chain| Walker::new(self, chain, shelf)).collect::<Result<Vec<_>>>()?;
-        let driven = self.drive(&mut walkers, session, by);
-        let size = if shelf.is_some() { usize::MAX } else { 0 };
-        let saved = threads::queue(size, walkers.iter_mut().collect(), Walker::retire);
-        saved.into_iter().fold(driven, Result::and)?;
-        Ok(walkers.into_iter().map(|walker| walker.record).collect())
+    /// Runs these chains, and returns their records even if they were cut off.
+    pub fn run(&self, chains: &[usize], cutoff: &Cutoff) -> Result<Vec<Record>> {
+        cutoff.watch(|| {
+            let mut walkers = chains.iter().map(|&chain| Walker::new(self, chain)).collect::<Result<Vec<_>>>()?;
+            let driven = catch(|| self.drive(&mut walkers, cutoff));
+            // Whatever went wrong, the chains that are whole are saved.
+            let size = if self.stored_as.is_some() { usize::MAX } else { 0 };
+            let saved = threads::queue(size, walkers.iter_mut().collect(), Walker::retire);
+            driven?;
+            saved.into_iter().collect::<Result<()>>()?;
+            Ok(walkers.into_iter().map(|walker| walker.record).collect())
+        })
     }
 
-    /// Advances all chains in rounds. Where `rel_error` is tested depends on the numbers alone, never on the clock.
-    fn drive(&self, walkers: &mut [Walker], session: &Session, by: Option<Instant>) -> Result<()> {
+    /// Advances all chains in rounds, each to the same number of sweeps. A round ends at the limit, at the next test of
+    /// `rel_error`, or in time for the end of the turn. Where `rel_error` is tested depends on the numbers alone, never
+    /// on the clock.
+    fn drive(&self, walkers: &mut [Walker], cutoff: &Cutoff) -> Result<()> {
         let most = self.limits.sweeps.unwrap_or(u64::MAX);
-        let overtime = |deadline: Instant| deadline.checked_add(if by.is_some() { GRACE } else { Duration::ZERO });
-        let curfew = Curfew { warming: by.or(session.deadline), measuring: session.deadline.and_then(overtime) };
-        let (mut done, mut goal) = (common_sweeps(&records(walkers)), u64::MAX);
-        if self.limits.rel_error.is_some() {
-            goal = next_look(&records(walkers));
-        }
-        let (first, mut stride) = (done, if by.is_some() { 1 } else { u64::MAX });
+        let first = common_sweeps(&records(walkers));
+        let mut done = first;
+        let mut goal = if self.limits.rel_error.is_some() { next_look(&records(walkers)) } else { u64::MAX };
+        let mut stride = if cutoff.end_of_turn.is_some() { 1 } else { u64::MAX };
         while done < most {
             if let Some(wanted) = self.limits.rel_error {
                 if done == goal {
@@ -107,10 +102,13 @@ impl<'a> Job<'a> {
                 }
                 walkers.iter_mut().for_each(|walker| walker.record.goal = goal);
             }
-            let (start, next) = (Instant::now(), most.min(goal).min(stride.saturating_add(done)));
+            let start = Instant::now();
+            let next = most.min(goal).min(stride.saturating_add(done));
             let advance = |walker: &mut Walker| {
-                session.watch(catch(|| walker.advance(next, session, curfew)))?;
-                if next == most { session.watch(catch(|| walker.retire())) } else { Ok(()) }
+                cutoff.watch(|| {
+                    walker.advance(next, cutoff)?;
+                    if next == most { walker.retire() } else { Ok(()) }
+                })
             };
             // The first round has the warm-up in it.
             let sweeps = (next - done).saturating_add(if done == 0 { 100 } else { 0 });
@@ -119,9 +117,9 @@ impl<'a> Job<'a> {
             if common_sweeps(&records(walkers)) < next {
                 break;
             }
-            if let Some(by) = by {
+            if let Some(end_of_turn) = cutoff.end_of_turn {
                 let pace = start.elapsed().as_secs_f64() / (next - done) as f64;
-                let left = by.saturating_duration_since(Instant::now()).as_secs_f64();
+                let left = end_of_turn.saturating_duration_since(Instant::now()).as_secs_f64();
                 if left == 0.0 || (done > first && left < pace) {
                     break;
                 }

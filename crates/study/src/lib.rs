@@ -2,6 +2,7 @@
 
 mod analogy;
 mod array;
+mod cutoff;
 mod estimate;
 mod fields;
 mod formula;
@@ -13,7 +14,6 @@ mod options;
 mod record;
 mod run;
 mod scan;
-mod session;
 pub mod statistics;
 mod store;
 mod summary;

@@ -1,7 +1,7 @@
 //! What a run found, and running a model.
 
+use crate::cutoff::Cutoff;
 use crate::job::Job;
-use crate::session::Session;
 use crate::{Array, Estimate, Map, RunOptions};
 use cablefield_numerics::gamma::Linearised;
 use cablefield_numerics::unwind::catch;
@@ -137,12 +137,12 @@ impl<M: Model> Study for M {
 
 impl Study for dyn Model + '_ {
     fn run(&self, options: &RunOptions) -> Result<Run> {
-        let session = Session::new(options);
+        let cutoff = Cutoff::new(options).first_of(1);
         let chains = Vec::from_iter(0..options.chain_count());
         let job = Job::new(self, options, options.seed.unwrap_or_else(fresh_seed))?;
         job.require_room(chains.len())?;
         Job::build_shared_parts(self, options)?;
-        let records = catch(|| job.run(&chains, &session, session.deadline, None))?;
+        let records = job.run(&chains, &cutoff)?;
         options.stop.check()?;
         let (run, _) = catch(|| Ok(job.layout.summarise(&job.limits, &chains, records, options.keep_series)))?;
         Ok(run)

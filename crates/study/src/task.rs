@@ -1,12 +1,11 @@
 //! One point of a scan: a model on a graph at one β, with what to measure.
 
+use crate::cutoff::Cutoff;
 use crate::job::Job;
 use crate::record::Record;
-use crate::session::Session;
-use crate::store::{Definition, Entry, Shelf, Store, chain_file};
+use crate::store::{Definition, Request, Store, chain_file};
 use crate::{ModelSpec, Run, RunOptions};
 use cablefield_graph::Graph;
-use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Result, ensure, invalid};
 use cablefield_sample::Model;
 use serde::Serialize;
@@ -67,16 +66,17 @@ impl Task {
     /// Running a unit twice, even at once, does no harm. One that is stopped returns what it has.
     pub fn run_chains(&self, chains: &[usize], store: Option<&Path>) -> Result<Vec<Vec<u8>>> {
         let Some(folder) = store else { return self.run_at_own_beta(chains, None) };
-        let beta = Store(folder).betas_of(std::slice::from_ref(self))?[0];
+        let store = Store::new(folder, None);
+        let beta = store.betas_of(std::slice::from_ref(self))?[0];
         if beta == self.model.beta() {
-            self.run_at_own_beta(chains, store)
+            self.run_at_own_beta(chains, Some(&store))
         } else {
-            self.at(beta)?.run_at_own_beta(chains, store)
+            self.at(beta)?.run_at_own_beta(chains, Some(&store))
         }
     }
 
-    fn run_at_own_beta(&self, chains: &[usize], store: Option<&Path>) -> Result<Vec<Vec<u8>>> {
-        let session = Session::new(&self.options);
+    fn run_at_own_beta(&self, chains: &[usize], store: Option<&Store>) -> Result<Vec<Vec<u8>>> {
+        let cutoff = Cutoff::new(&self.options).first_of(1);
         let mut job = self.job()?;
         let count = job.limits.chains;
         ensure!(chains.iter().all(|&chain| chain < count), "the task has only {count} chains");
@@ -87,11 +87,11 @@ impl Task {
         job.require_room(chains.len())?;
         Job::build_shared_parts(self.model(), &self.options)?;
         let definition = Definition::new(self, &job.layout);
-        let shelf = store.map(|folder| Shelf { folder, definition: &definition, checkpoint_every: None });
-        if let Some(shelf) = &shelf {
-            job.limits.sweeps = shelf.level_sweeps(job.limits, &Store(shelf.folder).most_asked()?)?;
+        if let Some(store) = store {
+            job.limits.sweeps = store.level_sweeps(&definition, job.limits, &store.most_asked()?)?;
+            job.stored_as = Some((store, &definition));
         }
-        let records = catch(|| job.run(chains, &session, session.deadline, shelf.as_ref()))?;
+        let records = job.run(chains, &cutoff)?;
         let encode = |record| chain_file::encode(&definition, record, &[]);
         records.iter().map(encode).collect::<Result<_, _>>().map_err(|cause| invalid!("cannot pack a chain: {cause}"))
     }
@@ -104,8 +104,8 @@ impl Task {
 
 impl Outcome {
     /// The outcome of the records of the chains in `share`.
-    pub(crate) fn new(entry: &Entry, share: &[usize], records: Vec<Record>, keep_series: bool) -> Self {
-        let (run, missing) = entry.definition.layout.summarise(&entry.limits, share, records, keep_series);
-        Self { graph: entry.definition.graph.clone(), about: entry.about.clone(), run, missing }
+    pub(crate) fn new(request: &Request, share: &[usize], records: Vec<Record>, keep_series: bool) -> Self {
+        let (run, missing) = request.definition.layout.summarise(&request.limits, share, records, keep_series);
+        Self { graph: request.definition.graph.clone(), about: request.about.clone(), run, missing }
     }
 }

@@ -1,11 +1,10 @@
 //! One chain at work: it warms up, measures, and is saved now and then. It can be left after any sweep.
 
+use crate::cutoff::Cutoff;
 use crate::job::Job;
 use crate::map::Batches;
 use crate::observables::Snapshot;
 use crate::record::Record;
-use crate::session::Session;
-use crate::store::Shelf;
 use cablefield_numerics::series::Series;
 use cablefield_numerics::{Key, Result};
 use cablefield_sample::{Party, Start, Warming};
@@ -17,16 +16,8 @@ const CHECKPOINT_GAPS: [Duration; 2] = [Duration::from_millis(500), Duration::fr
 /// The work between two checkpoints lasts at least this many times as long as writing one.
 const WORK_A_CHECKPOINT: u32 = 200;
 
-/// When a walker must pause, even if it has not got where it was going.
-#[derive(Clone, Copy)]
-pub(crate) struct Curfew {
-    pub warming: Option<Instant>,
-    pub measuring: Option<Instant>,
-}
-
 pub(crate) struct Walker<'a> {
     job: &'a Job<'a>,
-    shelf: Option<&'a Shelf<'a>>,
     key: Key,
     pub record: Record,
     /// It is made when it is first needed, from `saved` if the record is not empty.
@@ -40,15 +31,24 @@ pub(crate) struct Walker<'a> {
 
 impl<'a> Walker<'a> {
     /// The chain of this number, as far as the store has it.
-    pub fn new(job: &'a Job<'a>, number: usize, shelf: Option<&'a Shelf<'a>>) -> Result<Self> {
+    pub fn new(job: &'a Job<'a>, number: usize) -> Result<Self> {
         let fresh = || {
             let series = job.layout.contents.quantities.iter().map(|quantity| Series::new(quantity.width)).collect();
             (Record { chain: number, series, ..Record::default() }, Vec::new())
         };
-        let (record, saved) = shelf.map_or(Ok(None), |shelf| shelf.load(number))?.unwrap_or_else(fresh);
-        job.options.progress.iter().filter(|_| record.sweeps > 0).for_each(|progress| progress(record.sweeps));
-        let (key, now) = (job.model.key(job.layout.seed).named("chain").with(number as u64), Instant::now());
-        Ok(Self { job, shelf, key, stored: record.steps(), record, party: None, saved, started: now, checkpoint: now })
+        let loaded = match job.stored_as {
+            Some((store, task)) => store.load(task, number)?,
+            None => None,
+        };
+        let (record, saved) = loaded.unwrap_or_else(fresh);
+        if record.sweeps > 0
+            && let Some(progress) = &job.options.progress
+        {
+            progress(record.sweeps);
+        }
+        let key = job.model.key(job.layout.seed).named("chain").with(number as u64);
+        let now = Instant::now();
+        Ok(Self { job, key, stored: record.steps(), record, party: None, saved, started: now, checkpoint: now })
     }
 
     fn wake(&mut self) -> Result<Party> {
@@ -65,13 +65,11 @@ impl<'a> Walker<'a> {
         Ok(party)
     }
 
-    /// Goes on until it has measured `sweeps` sweeps, the session is stopped, or the curfew falls.
-    pub fn advance(&mut self, sweeps: u64, session: &Session, curfew: Curfew) -> Result<()> {
-        let is_late = |record: &Record, now: Instant| {
-            let limit = if record.warming.is_over() { curfew.measuring } else { curfew.warming };
-            limit.is_some_and(|limit| now >= limit)
-        };
-        if self.record.sweeps >= sweeps || session.is_stopped() || is_late(&self.record, Instant::now()) {
+    /// Goes on until it has measured `sweeps` sweeps, or is cut off.
+    pub fn advance(&mut self, sweeps: u64, cutoff: &Cutoff) -> Result<()> {
+        let must_pause =
+            |record: &Record, now: Instant| record.sweeps >= sweeps || cutoff.interrupts(record.warming.is_over(), now);
+        if must_pause(&self.record, Instant::now()) {
             return Ok(());
         }
         let Job { options, layout, .. } = self.job;
@@ -81,7 +79,7 @@ impl<'a> Walker<'a> {
         let between_glances = if options.has_custom() { 1 } else { (1024 / layout.vertices).clamp(1, 64) };
         loop {
             for _ in 0..between_glances {
-                if self.record.sweeps == sweeps || session.is_stopped() {
+                if self.record.sweeps == sweeps || cutoff.is_stopped() {
                     break;
                 } else if self.record.warming.is_over() {
                     self.measure(&mut party)?;
@@ -89,10 +87,11 @@ impl<'a> Walker<'a> {
                     self.record.warming.step(&mut party, self.key);
                 }
             }
-            let (now, unreported) = (Instant::now(), self.record.sweeps - reported);
-            let pauses = self.record.sweeps == sweeps || session.is_stopped() || is_late(&self.record, now);
+            let now = Instant::now();
+            let pauses = must_pause(&self.record, now);
+            let unreported = self.record.sweeps - reported;
             let is_news = unreported > 0 && (pauses || unreported * layout.vertices as u64 > 1 << 20);
-            if let Some(progress) = options.progress.as_ref().filter(|_| is_news) {
+            if is_news && let Some(progress) = &options.progress {
                 progress(unreported);
                 reported = self.record.sweeps;
             }
@@ -108,7 +107,8 @@ impl<'a> Walker<'a> {
 
     fn measure(&mut self, party: &mut Party) -> Result<()> {
         let chain = party.chain.as_mut();
-        let (Job { model, plan, layout, .. }, record) = (self.job, &mut self.record);
+        let Job { model, plan, layout, .. } = self.job;
+        let record = &mut self.record;
         if record.sweeps == 0 {
             // An automatic warm-up lasts at least 60 τ.
             let batch = if record.is_exact { 1 } else { (record.warming.steps / 2).max(64) };
@@ -135,9 +135,11 @@ impl<'a> Walker<'a> {
     }
 
     fn save(&mut self, party: &Party) -> Result<()> {
-        if let Some(shelf) = self.shelf.filter(|_| self.record.steps() > self.stored) {
+        if let Some((store, task)) = self.job.stored_as
+            && self.record.steps() > self.stored
+        {
             let start = Instant::now();
-            shelf.save(&self.record, &party.save())?;
+            store.save(task, &self.record, &party.save())?;
             self.stored = self.record.steps();
             self.plan_checkpoint(start.elapsed());
         }
@@ -147,7 +149,7 @@ impl<'a> Walker<'a> {
     fn plan_checkpoint(&mut self, cost: Duration) {
         let [least, most] = CHECKPOINT_GAPS;
         let gap = self.started.elapsed().clamp(least, most).max(WORK_A_CHECKPOINT * cost);
-        let gap = self.shelf.and_then(|shelf| shelf.checkpoint_every).unwrap_or(gap);
+        let gap = self.job.stored_as.and_then(|(store, _)| store.checkpoint_every).unwrap_or(gap);
         self.checkpoint = Instant::now() + gap.min(Duration::from_secs(u32::MAX.into()));
     }
 }

@@ -4,19 +4,19 @@
 //! those chains.
 
 use super::definition::rounded;
-use super::{Definition, Shelf, Store};
+use super::{Definition, Store};
 use crate::Task;
 use cablefield_numerics::Result;
 use std::collections::HashMap;
 
-impl Store<'_> {
+impl Store {
     /// The β that each task has in this store: that of its stored point, or else of the first task at that point.
-    pub fn betas_of(self, tasks: &[Task]) -> Result<Vec<f64>> {
+    pub fn betas_of(&self, tasks: &[Task]) -> Result<Vec<f64>> {
         let mut stored = HashMap::<String, Vec<Definition>>::new();
-        for entry in self.requests()?.into_iter().flat_map(|(_, request)| request.tasks) {
-            let namesakes = stored.entry(rounded(entry.definition.layout.beta)).or_default();
-            if namesakes.iter().all(|known| known.name() != entry.definition.name()) {
-                namesakes.push(entry.definition);
+        for request in self.requests()? {
+            let namesakes = stored.entry(rounded(request.definition.layout.beta)).or_default();
+            if namesakes.iter().all(|known| known.name() != request.definition.name()) {
+                namesakes.push(request.definition);
             }
         }
         let mut firsts = HashMap::new();
@@ -31,14 +31,13 @@ impl Store<'_> {
     }
 
     /// Format 1 may have a point in several spellings. That whose first chain has come furthest goes on.
-    fn furthest_beta(self, spellings: Vec<&Definition>) -> Result<Option<f64>> {
+    fn furthest_beta(&self, spellings: Vec<&Definition>) -> Result<Option<f64>> {
         if let [only] = spellings[..] {
             return Ok(Some(only.layout.beta));
         }
         let mut progress = Vec::new();
         for definition in spellings {
-            let shelf = Shelf { folder: self.0, definition, checkpoint_every: None };
-            let reached = shelf.load(0)?.map(|(record, _)| (record.sweeps, record.steps()));
+            let reached = self.load(definition, 0)?.map(|(record, _)| (record.sweeps, record.steps()));
             progress.push((reached, definition.layout.beta));
         }
         Ok(progress.into_iter().max_by_key(|&(reached, _)| reached).map(|(_, beta)| beta))

@@ -45,7 +45,11 @@ pub(crate) struct Header {
 pub(crate) fn encode(definition: &Definition, record: &Record, party: &[Vec<u8>]) -> io::Result<Vec<u8>> {
     let Record { chain, is_exact, ref warming, sweeps, goal, ref series, ref maps } = *record;
     let trial = &warming.trial;
-    let (state, rivals) = party.split_first().map_or((&[][..], party), |(state, rivals)| (state, rivals));
+    // What a worker sends back has no states.
+    let (state, rivals) = match party {
+        [state, rivals @ ..] => (state.as_slice(), rivals),
+        [] => (&[][..], party),
+    };
     let mut file = Writer::new(&Header {
         definition: definition.clone(),
         chain,
@@ -82,7 +86,8 @@ pub(crate) fn encode(definition: &Definition, record: &Record, party: &[Vec<u8>]
 }
 
 pub(crate) fn header(source: impl Read + Seek) -> Result<Header> {
-    Ok(Reader::open(source)?.1)
+    let (_, header) = Reader::open(source)?;
+    Ok(header)
 }
 
 /// The record and the saved party of a chain, which must be one of the `expected` task.
@@ -97,21 +102,31 @@ pub(crate) fn decode(source: impl Read + Seek, expected: &Definition) -> Result<
         series.ok_or_else(|| damaged("a series has the wrong shape"))
     };
     let stored: HashMap<_, _> = definition.layout.contents.quantities.iter().map(|own| &own.name).zip(0..).collect();
-    let series = expected.layout.contents.quantities.iter().map(|quantity| match stored.get(&quantity.name) {
-        Some(&index) => read("series", index, header.rows.get(index).copied().unwrap_or(sweeps), quantity.width),
-        None => Ok(Series::new(quantity.width)),
-    });
-    let series = series.collect::<Result<_>>()?;
-    let watched = header.watched.iter().enumerate();
-    let watched = watched.map(|(index, &rows)| read("watched", index, rows, 1)).collect::<Result<_>>()?;
-    let read_map = |(index, &size)| read_map(&mut file, index, expected.layout.vertices, size, sweeps);
-    let maps = header.batch_sizes.iter().enumerate().map(read_map).collect::<Result<_>>()?;
+    let mut series = Vec::new();
+    for quantity in &expected.layout.contents.quantities {
+        series.push(match stored.get(&quantity.name) {
+            Some(&index) => read("series", index, header.rows.get(index).copied().unwrap_or(sweeps), quantity.width)?,
+            None => Series::new(quantity.width),
+        });
+    }
+    let mut watched = Vec::new();
+    for (index, &rows) in header.watched.iter().enumerate() {
+        watched.push(read("watched", index, rows, 1)?);
+    }
+    let mut maps = Vec::new();
+    for (index, &size) in header.batch_sizes.iter().enumerate() {
+        maps.push(read_map(&mut file, index, expected.layout.vertices, size, sweeps)?);
+    }
+
     let plain_verdict = |(_, settled)| if settled { Verdict::Passed { tau: 0.0 } } else { Verdict::Drifting };
     let (steps, verdict) = header.trial.unwrap_or((warmup, header.verdict.map(plain_verdict)));
     let length = header.verdict.map(|(length, _)| length);
     let warming = Warming { steps: warmup, length, trial: Trial { steps, watched, verdict } };
-    let names = ["state".to_string()].into_iter().chain((0..header.rivals).map(|index| format!("rival_{index}")));
-    let party = names.map(|name| file.array(&name)).collect::<Result<_>>()?;
+
+    let mut party = vec![file.array("state")?];
+    for index in 0..header.rivals {
+        party.push(file.array(&format!("rival_{index}"))?);
+    }
     Ok((Record { chain, is_exact, warming, sweeps, goal, series, maps }, party))
 }
 

@@ -29,7 +29,7 @@ pub(crate) struct Definition {
 
 /// A task as it was asked for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Entry {
+pub(crate) struct Request {
     #[serde(flatten)]
     pub definition: Definition,
     pub limits: Limits,

@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io::{self, BufReader, ErrorKind, Read, Seek, SeekFrom};
 use std::path::Path;
 
-/// On a network file system, a file goes stale when another job replaces it. It is opened this often at most.
+/// On a network file system, a file goes stale when another process replaces it. It is opened this often at most.
 const ATTEMPTS: usize = 3;
 
 /// A file that keeps the error of a read, whatever a parser then makes of it.

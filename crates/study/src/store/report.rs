@@ -1,6 +1,6 @@
 //! Merging stores into results, without their graphs and while their jobs still run.
 
-use super::{Definition, Entry, Shelf, Store};
+use super::{Definition, Request, Store};
 use crate::Outcome;
 use crate::record::Record;
 use cablefield_numerics::unwind::catch;
@@ -11,7 +11,7 @@ use std::path::Path;
 
 /// A point of a study, and each place that may have chains of it.
 struct Wanted<'a> {
-    entry: Entry,
+    request: Request,
     places: Vec<Place<'a>>,
 }
 
@@ -32,12 +32,13 @@ pub fn report(stores: &[impl AsRef<Path>], keep_series: bool) -> Result<Vec<Outc
     let mut rows = HashMap::<String, (Definition, &Path)>::new();
     for folder in stores.iter().map(AsRef::as_ref) {
         for (point, wanted) in points_of(folder)? {
-            let definition = &wanted.entry.definition;
+            let definition = &wanted.request.definition;
             let (namesake, its_folder) = rows.entry(definition.label()).or_insert_with(|| (definition.clone(), folder));
             check_agree(definition, folder, namesake, its_folder)?;
-            match points.get_mut(&point) {
-                Some(known) => known.absorb(wanted)?,
-                None => _ = points.insert(point, wanted),
+            if let Some(known) = points.get_mut(&point) {
+                known.absorb(wanted)?;
+            } else {
+                points.insert(point, wanted);
             }
         }
     }
@@ -54,10 +55,10 @@ fn check_agree(definition: &Definition, folder: &Path, earlier: &Definition, its
 /// The points of a store as they were last asked for, and in that order.
 fn points_of(folder: &Path) -> Result<IndexMap<String, Wanted<'_>>> {
     let mut points = IndexMap::<String, Wanted>::new();
-    let entries = Store(folder).requests()?.into_iter().flat_map(|(_, request)| request.tasks);
-    for entry in entries.rev() {
-        let place = Place { folder, definition: entry.definition.clone(), chains: entry.limits.chains };
-        let places = &mut points.entry(entry.definition.point()).or_insert(Wanted { entry, places: Vec::new() }).places;
+    for request in Store::new(folder, None).requests()?.into_iter().rev() {
+        let place = Place { folder, definition: request.definition.clone(), chains: request.limits.chains };
+        let places =
+            &mut points.entry(request.definition.point()).or_insert(Wanted { request, places: Vec::new() }).places;
         match places.iter_mut().find(|known| known.definition.layout.beta == place.definition.layout.beta) {
             Some(known) => known.chains = known.chains.max(place.chains),
             None => places.push(place),
@@ -71,14 +72,19 @@ fn points_of(folder: &Path) -> Result<IndexMap<String, Wanted<'_>>> {
 impl Wanted<'_> {
     /// Takes in the same point of another store, and wants the most that either does.
     fn absorb(&mut self, other: Self) -> Result<()> {
-        check_agree(&other.entry.definition, other.places[0].folder, &self.entry.definition, self.places[0].folder)?;
-        let limits = &mut self.entry.limits;
-        let theirs = other.entry.limits;
+        check_agree(
+            &other.request.definition,
+            other.places[0].folder,
+            &self.request.definition,
+            self.places[0].folder,
+        )?;
+        let limits = &mut self.request.limits;
+        let theirs = other.request.limits;
         limits.chains = limits.chains.max(theirs.chains);
         limits.sweeps = limits.sweeps.max(theirs.sweeps);
         limits.rel_error = limits.rel_error.into_iter().chain(theirs.rel_error).reduce(f64::min);
-        if other.entry.definition.layout.contents.edition > self.entry.definition.layout.contents.edition {
-            self.entry.definition = other.entry.definition;
+        if other.request.definition.layout.contents.edition > self.request.definition.layout.contents.edition {
+            self.request.definition = other.request.definition;
         }
         self.places.extend(other.places);
         Ok(())
@@ -88,10 +94,11 @@ impl Wanted<'_> {
     fn furthest(&self, chain: usize) -> Result<Option<Record>> {
         let mut copies = Vec::new();
         for Place { folder, definition, .. } in &self.places {
-            let mut expected = self.entry.definition.clone();
+            let mut expected = self.request.definition.clone();
             expected.layout.beta = definition.layout.beta;
-            let shelf = Shelf { folder, definition: &expected, checkpoint_every: None };
-            copies.extend(shelf.load(chain)?.map(|(record, _)| record));
+            if let Some((record, _)) = Store::new(folder, None).load(&expected, chain)? {
+                copies.push(record);
+            }
         }
         Ok(copies.into_iter().max_by_key(|record| (record.sweeps, record.steps())))
     }
@@ -100,6 +107,6 @@ impl Wanted<'_> {
         let chains = self.places.iter().map(|place| place.chains).max().unwrap_or(0);
         let found = threads::queue(usize::MAX, (0..chains).collect(), |chain| self.furthest(chain));
         let records = found.into_iter().filter_map(Result::transpose).collect::<Result<_>>()?;
-        Ok(Outcome::new(&self.entry, &Vec::from_iter(0..self.entry.limits.chains), records, keep_series))
+        Ok(Outcome::new(&self.request, &Vec::from_iter(0..self.request.limits.chains), records, keep_series))
     }
 }
