@@ -4,7 +4,7 @@
 //! left it raises a flag, and the work unwinds at its next [`check`]. Only if a large allocation would leap over the
 //! margin, or no check comes, does it call the program's [last resort](set_last_resort).
 
-use super::room::{MARGIN, has_resident_room, has_room};
+use super::room::{MARGIN, has_resident_room, has_room, is_near_cap};
 use crate::{Error, unwind};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
@@ -114,7 +114,8 @@ extern "C" fn look_before(bytes: usize) {
 #[cold]
 extern "C" fn report(bytes: u64) {
     let before = TOTAL_ASKED.fetch_add(bytes, Relaxed);
-    let is_due = (before + bytes) / BETWEEN_LOOKS > before / BETWEEN_LOOKS;
+    let gap = if is_near_cap() { BETWEEN_LOOKS / 32 } else { BETWEEN_LOOKS };
+    let is_due = (before + bytes) / gap > before / gap;
     if !is_due {
         return;
     }

@@ -6,6 +6,7 @@
 
 use super::allocator::{large_bytes_held, total_bytes_asked, unwatched};
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate};
@@ -13,11 +14,26 @@ use sysinfo::{ProcessRefreshKind, ProcessesToUpdate};
 /// Work is refused while this much is still free, which lets it reach its next check, unwind and save.
 pub(super) const MARGIN: f64 = 32e6;
 
+static IS_NEAR_CAP: AtomicBool = AtomicBool::new(false);
+
 /// Whether `bytes` more can be had, with the margin to spare.
 pub fn has_room(bytes: f64) -> bool {
     let wanted = bytes + MARGIN;
-    // What `malloc` has kept of freed blocks counts against the cap, and yet can be had.
-    unwatched(|| (address_room() >= wanted || can_allocate(wanted)) && has_resident_room(wanted))
+    unwatched(|| has_address_room(wanted) && has_resident_room(wanted))
+}
+
+fn has_address_room(bytes: f64) -> bool {
+    let room = address_room();
+    IS_NEAR_CAP.store(room < 4.0 * MARGIN, Relaxed);
+    // What `malloc` has kept of freed blocks counts against the cap, and yet can be had. But it may be kept for this
+    // thread alone, so some of the margin must be free for all.
+    room >= bytes || (room >= MARGIN / 2.0 && can_allocate(bytes))
+}
+
+/// Whether little address space was left at the last look. A thread's heap may then be unable to grow, and glibc gives
+/// each small block a page of its own, so what is left goes many times as fast.
+pub(super) fn is_near_cap() -> bool {
+    IS_NEAR_CAP.load(Relaxed)
 }
 
 fn can_allocate(bytes: f64) -> bool {
