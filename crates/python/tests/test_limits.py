@@ -47,11 +47,11 @@ def execute(lines: str) -> None:
 @pytest.mark.parametrize("kind", ["address space", "resident"])
 def test_work_that_does_not_fit_raises_and_gives_its_memory_back(kind: str) -> None:
     execute(f"""
+    ceiling = used(1) + 130_000_000
+    limit({kind!r}, 130_000_000)
     expected = small()
     field = cf.GFF(cf.Graph("box:513x513")).sample(seed=1)
     first = field.first_passage_set(-0.5).length
-    ceiling = used(1) + 120_000_000
-    limit({kind!r}, 120_000_000)
 
     assert refuses(lambda: cf.GFF(cf.Graph("box:7000x7000")).sample())
     assert refuses(lambda: cf.GFF(cf.Graph("box:3000x3000")).sample().clusters().sizes)
