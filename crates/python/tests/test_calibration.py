@@ -9,7 +9,6 @@ QUICK = [
     "villain_pinned_vortex",
     "villain_walls_in_a_row",
     "villain_wall_round_a_torus",
-    "villain_cycle_helicity",
     "villain_rare_vortex",
     "xy_cold_twisted_path",
     "xy_strands",
