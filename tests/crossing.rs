@@ -139,6 +139,16 @@ fn a_given_warm_up_is_obeyed() {
 }
 
 #[test]
+fn many_chains_with_no_warm_up_give_no_error() {
+    let model = Rotors::xy(&Graph::torus(&[16, 16]).unwrap(), 1.1199).unwrap();
+    let error = |warmup| {
+        let options = RunOptions { warmup: Some(warmup), chains: Some(40), ..observing("edge_cosine", 200) };
+        model.run(&options).unwrap()["edge_cosine"].error
+    };
+    assert!(error(0).is_none() && error(60).is_some());
+}
+
+#[test]
 fn tempering_has_the_law_of_each_kind_of_spins_and_resumes() {
     let graph = Graph::from_edges([(0, 1, 0.8), (1, 2, 0.5), (2, 0, 1.9), (2, 3, 0.3), (3, 3, 1.0)]).unwrap();
     for name in ["villain", "xy", "on", "sphere", "dilute-potts"] {

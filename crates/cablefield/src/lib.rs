@@ -15,6 +15,23 @@
 //! # Ok::<(), cablefield::Error>(())
 //! ```
 //!
+//! # By task
+//!
+//! | to | start at | and then |
+//! | --- | --- | --- |
+//! | make a graph | [`Graph::named`], [`Graph::from_edges`], `open` | [`Graph::with_boundary`], [`Point`], [`Network`] |
+//! | solve its Laplacian | [`Graph::green`] | [`Graph::resistance`], [`Graph::capacity`], [`Graph::harmonic`] |
+//! | choose a model | [`Villain`], [`Gff`] | [`Rotors`], [`Vectors`], [`Jumps`], [`ModelSpec`], [`SpinSpace`] |
+//! | draw fields | [`Sample::sample`] | [`Sample::extend`], [`Study::fields`], [`ChainOptions`], [`Update`] |
+//! | explore one | [`Field`] | [`Set`], [`Clusters`], [`Growth`], [`Refinement`], [`ConditionalMean`] |
+//! | keep one | [`Field::save`] | [`Field::load`] |
+//! | estimate | [`Study::run`] | [`RunOptions`], [`OBSERVABLES`], [`Custom`], [`CustomArray`], [`Run`], [`Estimate`] |
+//! | scan and store | [`Scan`] | [`Task`], [`Shard`], [`report`] |
+//! | check the paper | [`analogy`] | [`validate`], [`statistics`] |
+//! | draw pictures | `Scene` | `Plot`, `Picture` |
+//! | work with one edge | [`line_bridge`], [`circle_bridge`] | [`log_circle_kernel`], [`band_survival`], [`Weight`] |
+//! | limit the work | [`with_threads`] | [`Stop`], [`Allocator`] |
+//!
 //! # Features
 //!
 //! | feature | adds |
@@ -50,11 +67,9 @@ pub use cablefield_output::{Curve, Layer, Panel, Picture, Plot, Rgb, Scale, Scen
 pub use cablefield_sample::{
     Bridges, Chain, ChainOptions, Gff, Jumps, Kind, Model, Rotors, Start, State, Update, Vectors, Villain,
 };
-#[doc(hidden)]
-pub use cablefield_study::MODELS;
 pub use cablefield_study::{
-    Analogy, Array, Bins, Custom, CustomArray, Estimate, Fields, Map, ModelSpec, OBSERVABLES, Outcome, Over, Progress,
-    Run, RunOptions, Scan, ScanOptions, Shard, Study, Task, Unit, analogies, analogy, report, validate,
+    Analogy, Array, Bins, Custom, CustomArray, Estimate, Fields, MODELS, Map, ModelSpec, OBSERVABLES, Outcome, Over,
+    Progress, Run, RunOptions, Scan, ScanOptions, Shard, Study, Task, Unit, analogies, analogy, report, validate,
 };
 
 /// Error analysis and tests of fit, for series and samples of your own.

@@ -99,3 +99,9 @@ impl std::ops::Deref for Set {
         &self.subset
     }
 }
+
+impl std::fmt::Display for Set {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "a set of length {}, vertices: {}, cuts: {}", self.length(), self.vertex_count(), self.cut_count())
+    }
+}

@@ -59,8 +59,9 @@ def _replay(
         raise pickle.UnpicklingError(
             f"this pickle of cablefield {version} has {changed}, which version "
             f"{_core.VERSION} would draw otherwise. Convert it with version 0.1.1, in "
-            "an environment of its own, and open the new file here: "
-            "pip install cablefield==0.1.1 && "
+            "an environment of its own, and open the new file here. URL is that of "
+            "cablefield's repository, or file:///PATH of a checkout: "
+            "pip install git+URL@c1a435e && "
             "python -m cablefield.convert OLD.pkl NEW.pkl"
         )
     family = Family(model, seed)

@@ -53,7 +53,7 @@ def test_a_pickle_opens_whole_and_pickles_again(path):
 
 @files("*/*.pkl", converted=True)
 def test_a_pickle_whose_draws_have_changed_names_the_converter(path):
-    with pytest.raises(pickle.UnpicklingError, match="0.1.1 && python -m cablefield.c"):
+    with pytest.raises(pickle.UnpicklingError, match="435e && python -m cablefield.co"):
         pickle.loads(path.read_bytes())
 
 

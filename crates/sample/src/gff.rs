@@ -8,6 +8,16 @@ use cablefield_numerics::{Key, Result, ensure, memory};
 use std::sync::{Arc, OnceLock};
 
 /// The Gaussian free field on a graph. Its covariance is G/β, and its mean is the harmonic extension of the boundary.
+///
+/// ```
+/// # mod cablefield { pub use {cablefield_graph::*, cablefield_sample::*}; }
+/// use cablefield::{Gff, Model};
+///
+/// // A torus has no boundary, so its first vertex is pinned.
+/// let gff = Gff::new(&cablefield::Graph::named("torus:16x16")?, 1.0)?;
+/// assert_eq!(gff.graph().boundary(), [(0, 0.0)]);
+/// # Ok::<(), cablefield_numerics::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Gff {
     graph: Graph,

@@ -64,7 +64,6 @@ impl Kind {
     }
 
     /// The sphere, if the spins are vectors on S² or S³ with all its symmetries.
-    #[doc(hidden)]
     pub fn sphere(self) -> Option<Sphere> {
         if let Self::Vectors { width, isotropic: true } = self { Sphere::new(width).ok() } else { None }
     }
@@ -76,7 +75,6 @@ impl Kind {
     }
 
     /// σ·σ′ for two different colours, which are corners of a regular simplex.
-    #[doc(hidden)]
     pub fn simplex_cosine(self) -> f64 {
         -1.0 / (self.states().filter(|&state| !self.is_vacant(state)).count().max(2) - 1) as f64
     }

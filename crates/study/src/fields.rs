@@ -7,6 +7,17 @@ use cablefield_sample::{Chain, ChainOptions, Model, Start, Update, warmed_chain}
 use std::sync::Arc;
 
 /// The fields of one chain, without end. Those of an exact sampler are independent, and those of a Markov chain are not.
+///
+/// ```
+/// # mod cablefield { pub use {cablefield_graph::*, cablefield_sample::*, cablefield_study::*}; }
+/// use cablefield::{Graph, Study, Villain};
+///
+/// let model = Villain::new(&Graph::named("box:9x9")?, 1.0)?;
+/// for field in model.fields(1)?.take(3) {
+///     println!("{}", field.first_passage_set(-1.0)?);
+/// }
+/// # Ok::<(), cablefield_numerics::Error>(())
+/// ```
 pub struct Fields {
     model: Arc<dyn Model>,
     chain: Box<dyn Chain>,
@@ -33,7 +44,6 @@ impl Fields {
     }
 
     /// The next field, and the seed with which its vertex values extend to it. After a stop it goes on where it was.
-    #[doc(hidden)]
     pub fn next_until(&mut self, stop: &Stop) -> Result<(Field, u64)> {
         loop {
             stop.check()?;

@@ -32,6 +32,17 @@ impl Record {
     }
 }
 
+/// A start that is not forgotten shifts every chain alike, and widens the error too. From this many chains on, the shift
+/// can be the larger, so their warm-ups must last this many autocorrelation times of the observable.
+const MANY_CHAINS: usize = 9;
+const WARM_UP_SPAN: f64 = 6.0;
+
+/// Whether the chains' starts may have shifted the mean of an observable with this τ by more than its error.
+pub(crate) fn remember_their_starts(records: &[&Record], tau: f64) -> bool {
+    let is_brief = |record: &&Record| !record.is_exact && (record.warming.steps as f64) < WARM_UP_SPAN * tau;
+    records.len() >= MANY_CHAINS && records.iter().all(is_brief)
+}
+
 /// Why no error from these chains can be trusted, whatever they measured.
 #[derive(Clone, Copy)]
 pub(crate) enum Doubt {

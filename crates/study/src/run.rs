@@ -2,16 +2,27 @@
 
 use crate::cutoff::Cutoff;
 use crate::job::Job;
-use crate::{Array, Estimate, Map, RunOptions};
+use crate::{Array, Estimate, Fields, Map, RunOptions};
 use cablefield_numerics::gamma::Linearised;
 use cablefield_numerics::unwind::catch;
-use cablefield_numerics::{Result, fresh_seed};
-use cablefield_sample::Model;
+use cablefield_numerics::{Result, Stop, fresh_seed};
+use cablefield_sample::{Model, Update};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// The result of a run. Indexing it by an observable's name gives its [`Estimate`].
+///
+/// ```
+/// # mod cablefield { pub use {cablefield_graph::*, cablefield_sample::*, cablefield_study::*}; }
+/// use cablefield::{Graph, RunOptions, Study, Villain};
+///
+/// let options = RunOptions { seed: Some(1), sweeps: Some(2000), ..Default::default() };
+/// let run = Villain::new(&Graph::named("torus:8x8")?, 0.752)?.run(&options)?;
+/// println!("{run}");
+/// assert!(run["susceptibility"].error.is_some());
+/// # Ok::<(), cablefield_numerics::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Run {
@@ -127,6 +138,11 @@ impl std::ops::Index<&str> for Run {
 pub trait Study: Model {
     /// Runs chains and estimates observables.
     fn run(&self, options: &RunOptions) -> Result<Run>;
+
+    /// The fields of one chain, one for each sweep after its warm-up. [`Fields::new`] has more options.
+    fn fields(&self, seed: u64) -> Result<Fields> {
+        Fields::new(self.shared(), seed, Update::Auto, None, 1, &Stop::default())
+    }
 }
 
 impl<M: Model> Study for M {

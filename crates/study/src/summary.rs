@@ -2,7 +2,7 @@
 
 use crate::layout::Layout;
 use crate::map::Merger;
-use crate::record::{Doubt, Record};
+use crate::record::{Doubt, Record, remember_their_starts};
 use crate::{Bins, Estimate, Map, Run};
 use cablefield_numerics::gamma::{self, Linearised, Rows};
 use indexmap::IndexMap;
@@ -129,7 +129,13 @@ impl Layout {
                 series.insert(observable.name.clone(), Bins::new(linearised, &estimate));
             }
             warnings.extend(warning.map(|warning| format!("{}: {warning}", observable.name)));
-            let error = if unsettled.is_some() { None } else { estimate.error };
+            let mut error = if unsettled.is_some() { None } else { estimate.error };
+            if error.is_some_and(|error| error > 0.0) && remember_their_starts(records, estimate.tau) {
+                error = None;
+                let name = &observable.name;
+                warnings
+                    .push(format!("{name}: so many chains need a longer warm-up, since tau is {:.1}", estimate.tau));
+            }
             observables.insert(observable.name.clone(), Estimate { error, ..estimate });
         }
         let mut maps = IndexMap::new();

@@ -55,10 +55,12 @@ impl<'a> Walker<'a> {
         let Job { model, options, layout, .. } = self.job;
         self.started = Instant::now();
         self.plan_checkpoint(Duration::from_nanos(10 * layout.vertices as u64));
-        if self.record.steps() > 0 {
-            return Party::restore(*model, options.update, &std::mem::take(&mut self.saved));
-        }
         let start = if self.record.chain % 2 == 1 { Start::Hot(self.key.named("start")) } else { Start::Cold };
+        if self.record.steps() > 0 {
+            let mut party = Party::restore(*model, options.update, &std::mem::take(&mut self.saved))?;
+            self.record.warming.try_if_untried(&mut party, *model, start, options.update, self.key)?;
+            return Ok(party);
+        }
         let party = Party::for_run(*model, start, options.update, self.key)?;
         self.record.is_exact = party.chain.is_exact();
         self.record.warming = Warming::new(&party, options.warmup);

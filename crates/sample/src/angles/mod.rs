@@ -62,6 +62,15 @@ impl std::fmt::Debug for AngleLaw {
 }
 
 /// The Villain model on a graph. Components with no boundary are free.
+///
+/// ```
+/// # mod cablefield { pub use {cablefield_graph::*, cablefield_sample::*}; }
+/// use cablefield::{Kind, Model, Villain};
+///
+/// let villain = Villain::new(&cablefield::Graph::named("torus:16x16")?, 0.752)?;
+/// assert_eq!(villain.kind(), Kind::Angles);
+/// # Ok::<(), cablefield_numerics::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Villain(AngleLaw);
 

@@ -42,9 +42,27 @@ impl Warming {
         let length = if party.chain.is_exact() { Some(0) } else { fixed };
         let mut trial = Trial::default();
         if length.is_some() && !party.has_rivals() {
-            trial.verdict = Some(Verdict::Passed { tau: 0.0 });
+            trial.verdict = Some(Verdict::UNTRIED);
         }
         Self { steps: 0, length, trial }
+    }
+
+    /// Begins the trial anew if a stored chain, which began from `start`, needs rivals and has never met any.
+    pub fn try_if_untried(
+        &mut self,
+        party: &mut Party,
+        model: &dyn Model,
+        start: Start,
+        update: Update,
+        key: Key,
+    ) -> Result<()> {
+        if !party.has_rivals() && self.trial.verdict.is_none_or(|verdict| verdict == Verdict::UNTRIED) {
+            party.add_rivals_for_run(model, start, update, key)?;
+            if party.has_rivals() {
+                self.trial = Trial::default();
+            }
+        }
+        Ok(())
     }
 
     /// Whether the warm-up is over.

@@ -34,17 +34,23 @@ impl Party {
         Ok(Self { chain: model.chain(start, update)?, rivals: Vec::new(), slow_modes, twist })
     }
 
-    /// One of the chains of a run. Those start cold and hot in turn, and their measurements are compared. That is
-    /// enough for a ferromagnet on an even graph with an even boundary, so there it has no rivals.
+    /// One of the chains of a run.
     pub fn for_run(model: &dyn Model, start: Start, update: Update, key: Key) -> Result<Self> {
         let mut party = Self::alone(model, start, update)?;
+        party.add_rivals_for_run(model, start, update, key)?;
+        Ok(party)
+    }
+
+    /// The chains of a run start cold and hot in turn, and their measurements are compared. That is enough for a
+    /// ferromagnet on an even graph with an even boundary, so there they get no rivals.
+    pub(super) fn add_rivals_for_run(&mut self, model: &dyn Model, own: Start, update: Update, key: Key) -> Result<()> {
         let lengths = model.graph().lengths();
         let stalls = matches!(update, Update::Clusters | Update::Wolff)
             && AimedReflections::is_cold(model.graph(), model.beta());
-        if model.may_have_rival_phases() || party.twist != Twist::None || lengths.max > 4.0 * lengths.min || stalls {
-            party.add_rivals(model, start, update, key)?;
+        if model.may_have_rival_phases() || self.twist != Twist::None || lengths.max > 4.0 * lengths.min || stalls {
+            self.add_rivals(model, own, update, key)?;
         }
-        Ok(party)
+        Ok(())
     }
 
     /// The party that was [saved](Party::save) as these parts.

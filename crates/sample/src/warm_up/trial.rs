@@ -29,7 +29,7 @@ const SHORTEST_FINAL_STAGE: u64 = 1024;
 pub enum Verdict {
     /// The start is forgotten.
     Passed {
-        /// The longest autocorrelation time of a slow mode, in sweeps; 0 if none was measured.
+        /// The longest autocorrelation time of a slow mode, in sweeps.
         tau: f64,
     },
     /// A chain was still on its way.
@@ -39,6 +39,9 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// That on a chain which is taken on trust.
+    pub const UNTRIED: Self = Self::Passed { tau: 0.0 };
+
     /// What is wrong, if anything is.
     pub fn doubt(self) -> Option<&'static str> {
         match self {

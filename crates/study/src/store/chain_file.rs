@@ -118,7 +118,7 @@ pub(crate) fn decode(source: impl Read + Seek, expected: &Definition) -> Result<
         maps.push(read_map(&mut file, index, expected.layout.vertices, size, sweeps)?);
     }
 
-    let plain_verdict = |(_, settled)| if settled { Verdict::Passed { tau: 0.0 } } else { Verdict::Drifting };
+    let plain_verdict = |(_, settled)| if settled { Verdict::UNTRIED } else { Verdict::Drifting };
     let (steps, verdict) = header.trial.unwrap_or((warmup, header.verdict.map(plain_verdict)));
     let length = header.verdict.map(|(length, _)| length);
     let warming = Warming { steps: warmup, length, trial: Trial { steps, watched, verdict } };
