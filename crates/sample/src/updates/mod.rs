@@ -9,7 +9,7 @@
 //! | [`Windings`] | winding sectors and pinned vortices | angles |
 //! | [`BlockTurns`] | edges far shorter than their surroundings | angles and vectors |
 //! | [`SiteFlips`] | steps in an interface | Ising's |
-//! | [`HeatBath`], [`StatePairs`] | | states |
+//! | [`HeatBath`], [`StatePairs`] | single sites, and whole clusters, in the wrong state | states |
 //! | [`Tempering`] | competing phases; it wraps a whole chain | all |
 
 mod aimed_reflections;
