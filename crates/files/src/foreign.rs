@@ -126,7 +126,7 @@ pub fn check_text(text: &str, extension: &str) -> Result<()> {
 
 /// Refuses a text that has a JSON value on each line.
 pub fn check_json_lines(text: &str) -> Result<()> {
-    let is_value = |line: &&str| serde_json::from_str::<serde::de::IgnoredAny>(line).is_ok();
+    let is_value = |line: &&str| crate::json::check(line).is_ok();
     let values = text.lines().take(2).take_while(is_value).count();
     if values < 2 {
         return Ok(());
@@ -218,7 +218,8 @@ fn is_metis(text: &str) -> bool {
     let before_neighbours = (code / 100 % 2).saturating_add(code / 10 % 2 * weights) as usize;
     let step = 1 + code as usize % 2;
     // Each edge is listed from both of its ends, so a sum that is odd in the two ends is zero.
-    let (mut listed, mut balance) = (0u64, 0u64);
+    let mut listed = 0u64;
+    let mut balance = 0u64;
     for (vertex, line) in (1..).zip(lines) {
         let Some(row) = numbers(line) else { return false };
         for neighbour in row.into_iter().skip(before_neighbours).step_by(step) {

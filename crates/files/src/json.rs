@@ -4,7 +4,7 @@
 use crate::records::Records;
 use crate::text::{MAX_DEPTH, at, offset_of};
 use cablefield_numerics::{Error, Result, invalid};
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use std::borrow::Cow;
 
@@ -39,7 +39,15 @@ pub fn prepare(text: &str) -> Result<Cow<'_, str>> {
     Ok(if copied == 0 { text.into() } else { (mended + &text[copied..]).into() })
 }
 
-/// A well-formed value in a file.
+/// Fails unless a text is well-formed.
+pub fn check(text: &str) -> Result<()> {
+    match serde_json::from_str::<IgnoredAny>(text) {
+        Ok(_) => Ok(()),
+        Err(cause) => Err(invalid!("this is not valid JSON: {cause}")),
+    }
+}
+
+/// A value in a file.
 #[derive(Clone, Copy)]
 pub struct Json<'a> {
     raw: &'a str,
@@ -50,9 +58,9 @@ pub struct Json<'a> {
 pub struct Object<'a>(Vec<(Cow<'a, str>, Json<'a>)>);
 
 impl<'a> Json<'a> {
-    pub fn root(file: &'a str) -> Result<Self> {
-        let raw: &RawValue = serde_json::from_str(file).map_err(|cause| invalid!("this is not valid JSON: {cause}"))?;
-        Ok(Self { raw: raw.get(), file })
+    /// The value that a file is. That it is well-formed shows only when it is taken apart, which saves a pass.
+    pub fn root(file: &'a str) -> Self {
+        Self { raw: file.trim_ascii(), file }
     }
 
     pub fn offset(self) -> usize {

@@ -5,6 +5,7 @@
 
 use crate::repeats::repeats;
 use cablefield_graph::{Labels, Vertex, standard_spelling};
+use cablefield_numerics::Key;
 use rustc_hash::{FxHashMap, FxHasher};
 use std::hash::Hasher;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfkc_quick};
@@ -73,11 +74,16 @@ fn core_of(label: &str) -> &str {
 /// A hash that labels with one outline share. In ASCII it is found without writing the outline to `scratch`.
 fn hash_of_outline(label: &str, scratch: &mut String) -> u64 {
     let hash_in_any_case = |text: &str| {
+        // An ASCII letter's two cases differ in this bit.
+        const CASES: u64 = u64::from_le_bytes([0x20; 8]);
+        let (words, rest) = text.as_bytes().as_chunks();
         let mut hasher = FxHasher::default();
-        for byte in text.bytes() {
-            hasher.write_u8(byte.to_ascii_lowercase());
+        for &word in words {
+            hasher.write_u64(u64::from_le_bytes(word) | CASES);
         }
-        hasher.finish()
+        hasher.write_u64(rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)) | CASES);
+        // The low bits of the result must depend on every byte.
+        Key::new(hasher.finish()).bits(0)
     };
     if label.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
         hash_in_any_case(core_of(&standard_spelling(label)))

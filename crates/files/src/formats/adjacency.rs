@@ -58,7 +58,8 @@ pub fn resembles(rows: &[&Row]) -> bool {
         return 2 * further.iter().filter(|cell| is_vertex(cell)).count() >= further.len();
     }
     // In a long file, the sample lacks the rows of many neighbours.
-    let (mut answered, mut open) = (0, 0);
+    let mut answered = 0;
+    let mut open = 0;
     let is_mutual = neighbours.all(|(vertex, neighbour)| match row_of.get(neighbour) {
         Some(row) => {
             answered += 1;

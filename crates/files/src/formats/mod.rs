@@ -99,17 +99,26 @@ fn reader_for(text: &str, extension: &str, options: &ReadOptions) -> Result<Read
 }
 
 fn read_json(text: &str, options: &ReadOptions) -> Result<Arcs> {
-    let text = json::prepare(text)?;
-    let root = Json::root(&text).or_else(|malformed| foreign::check_json_lines(&text).and(Err(malformed)))?;
+    let text = &json::prepare(text)?;
+    let read = read_json_value(Json::root(text), text, options);
+    if read.is_err() {
+        // A fault of the syntax is the better message.
+        foreign::check_json_lines(text)?;
+        json::check(text)?;
+    }
+    read
+}
+
+fn read_json_value(root: Json, text: &str, options: &ReadOptions) -> Result<Arcs> {
     if root.is_array() {
-        return node_link::read_list(root, &text, options);
+        return node_link::read_list(root, text, options);
     }
     let members = root.object("the network")?;
     let has_any = |names: &[&str]| names.iter().any(|name| members.get(name).is_some());
     if has_any(&["features", "geometry", "geometries", "coordinates"]) && !has_any(&["links", "edges"]) {
-        geojson::read(root, &members, &text, options)
+        geojson::read(root, &members, text, options)
     } else {
-        node_link::read(&members, &text, options)
+        node_link::read(&members, text, options)
     }
 }
 

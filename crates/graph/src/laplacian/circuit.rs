@@ -32,7 +32,8 @@ impl Circuit {
         let mut links = memory::room_for(graph.edge_count());
         let mut leaks: Vec<f64> = memory::zeros(graph.vertex_count());
         for edge in graph.edges() {
-            let ([a, b], [conductance, leak]) = (graph.ends(edge), conductances(mass, graph.length(edge)));
+            let [a, b] = graph.ends(edge);
+            let [conductance, leak] = conductances(mass, graph.length(edge));
             let is_grounded = [a, b].iter().any(|&end| graph.boundary_mask().contains(end));
             if mass > 0.0 || is_grounded {
                 [a, b].into_iter().for_each(|end| leaks[end] += leak + if is_grounded { conductance } else { 0.0 });

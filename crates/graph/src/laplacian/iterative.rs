@@ -119,7 +119,9 @@ impl Iterative {
     #[inline(always)]
     fn iterate(&self, residual: &mut [f64], goal: f64, most: usize) -> (Vec<f64>, usize) {
         let [mut x, mut direction, mut half, mut image] = [(); 4].map(|()| memory::zeros::<f64>(residual.len()));
-        let (mut now, mut before, mut steps) = (dot(residual, residual), f64::INFINITY, 0);
+        let mut now = dot(residual, residual);
+        let mut before = f64::INFINITY;
+        let mut steps = 0;
         while now > goal && steps < most {
             for ((direction, half), r) in direction.iter_mut().zip(&mut half).zip(&*residual) {
                 *direction = r + now / before * *direction;

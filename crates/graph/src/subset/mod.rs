@@ -2,6 +2,10 @@
 //!
 //! Only the blocks that a subset touches are stored, so a small subset of a large graph is small.
 
+mod builder;
+
+pub use builder::SubsetBuilder;
+
 use crate::{
     BLOCK, BLOCK_WORDS, BlockMask, Blocks, Components, Cut, Edge, End, Graph, Patch, Point, Ruler, Slotted, Spot,
     Stretch, Vertex,
@@ -359,56 +363,5 @@ impl Stretches for Subset {
                 visit(Edge::of(block, slot), &parts);
             });
         }
-    }
-}
-
-/// Collects a subset piece by piece, in any order. A snapshot costs what changed since the last, and a pointer a block.
-#[derive(Clone, Debug)]
-pub struct SubsetBuilder {
-    subset: Subset,
-    added: Vec<(Edge, Stretch)>,
-}
-
-impl SubsetBuilder {
-    /// Starts from the empty subset.
-    pub fn new(graph: &Graph) -> Self {
-        Self::from(Subset { graph: graph.clone(), vertices: BTreeMap::new(), patches: BTreeMap::new() })
-    }
-
-    /// Adds a vertex, and says whether it is new. One that the graph lacks is left out.
-    pub fn add_vertex(&mut self, vertex: Vertex) -> bool {
-        if vertex >= self.subset.graph.vertex_count() {
-            return false;
-        }
-        let words = self.subset.vertices.entry(vertex / BLOCK).or_default();
-        let new = !bits::contains(&words[..], vertex % BLOCK);
-        if new {
-            bits::insert(&mut Arc::make_mut(words)[..], vertex % BLOCK);
-        }
-        new
-    }
-
-    /// Adds a part of an edge. One that the graph lacks is left out.
-    pub fn add_stretch(&mut self, edge: Edge, stretch: Stretch) {
-        if self.subset.graph.has_edge(edge) {
-            self.added.push((edge, stretch));
-        }
-    }
-
-    /// The union of all that was added.
-    pub fn snapshot(&mut self) -> Subset {
-        self.added.sort_unstable_by_key(|&(edge, stretch)| (edge, stretch[0].0));
-        for added in self.added.chunk_by(|a, b| a.0.block() == b.0.block()) {
-            let patch = self.subset.patches.entry(added[0].0.block()).or_default();
-            *patch = Arc::new(patch.united(added));
-        }
-        self.added.clear();
-        self.subset.clone()
-    }
-}
-
-impl From<Subset> for SubsetBuilder {
-    fn from(subset: Subset) -> Self {
-        Self { subset, added: Vec::new() }
     }
 }
