@@ -58,7 +58,7 @@ impl Move<Angles> for SpinWave {
     }
 }
 
-/// Draws the rise of each edge's lifted bridge, at its [`index`](cablefield_graph::Edge::index). Empty slots have 0.
+/// Draws the rise of each edge's lifted bridge, at its [`index`](cablefield_graph::Slotted::index). Empty slots have 0.
 pub fn rises(graph: &Graph, beta: f64, angles: &[Angle], key: Key) -> Vec<f64> {
     let mut rises = memory::zeros(graph.block_count() * BLOCK);
     threads::map_with(
