@@ -106,6 +106,7 @@ def fields() -> Iterator[Row]:
     ]
     jobs += [
         ("first_passage", "first_passage", square),
+        ("first_passage_levels", "first_passage_levels", square),
         ("circle_bridges", "circle_bridges", "cycle:100000"),
     ]
     for baseline, job, graph in jobs:
@@ -113,6 +114,11 @@ def fields() -> Iterator[Row]:
         beta = VILLAIN if job == "circle_bridges" else 1.0
         for simd in ("", "avx2"):
             yield f"{baseline} {simd}", ours(job, graph, beta, simd=simd), theirs
+    yield (
+        "connected at 100 levels, against one",
+        ours("connected_at_100", square),
+        ours("connected_at_1", square),
+    )
     first, suited = ours("first_set", square), ours("gff", square)
     for job in ("wider_set", "narrower_set"):
         yield (

@@ -64,6 +64,20 @@ fn measured(model: &dyn Model, names: &str) -> Result<f64> {
     Ok(best(Ok, |_| model.run(&options))? / (sweeps as f64 * vertices as f64))
 }
 
+/// The cost of a field in a run of `connected` at this many levels.
+fn connected(gff: &Gff, levels: u32) -> Result<f64> {
+    let fields = (20_000_000 / gff.graph().vertex_count() as u64).clamp(16, 20_000);
+    let options = RunOptions {
+        levels: (0..levels).map(|k| -2.0 * (f64::from(k) + 0.5) / f64::from(levels)).collect(),
+        observe: Some(vec!["connected".into()]),
+        seed: Some(1),
+        sweeps: Some(fields),
+        chains: Some(1),
+        ..Default::default()
+    };
+    Ok(best(Ok, |_| gff.run(&options))? / fields as f64)
+}
+
 fn time(job: &str, name: &str, spec: &ModelSpec) -> Result<f64> {
     let open = || cablefield::open(name, &ReadOptions::default());
     let graph: Graph = open()?;
@@ -78,6 +92,9 @@ fn time(job: &str, name: &str, spec: &ModelSpec) -> Result<f64> {
         "factor" => best(|_| open(), |graph| Gff::new(&graph, spec.beta)?.sample(1))? / vertices,
         "sign_clusters" => typical(Ok, |seed| gff.sample(seed)?.clusters())? / vertices,
         "first_passage" => typical(Ok, |seed| length(gff.sample(seed)?, -1.0))? / vertices,
+        "first_passage_levels" => typical(Ok, |seed| gff.sample(seed)?.first_passage_levels())? / vertices,
+        "connected_at_1" => connected(&gff, 1)? / vertices,
+        "connected_at_100" => connected(&gff, 100)? / vertices,
         "first_set" => typical(|seed| gff.sample(seed), |field| length(field, -1.0))? / vertices,
         "wider_set" => typical(explored, |field| length(field, -1.5))? / vertices,
         "narrower_set" => typical(explored, |field| length(field, -0.7))? / vertices,

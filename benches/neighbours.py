@@ -137,6 +137,6 @@ def growth() -> Iterator[Row]:
             ),
         )
     yield (
-        "200 levels on 129²",
-        *(gff(f"levels:{count}", "box:129x129") for count in (200, 20)),
+        "1000 levels on 129²",
+        *(gff(f"levels:{count}", "box:129x129") for count in (1000, 100)),
     )

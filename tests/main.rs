@@ -5,6 +5,7 @@ mod crossing;
 mod errors;
 mod hard_cases;
 mod laws;
+mod levels;
 mod meanings;
 #[cfg(target_os = "linux")]
 mod memory;

@@ -19,14 +19,14 @@ use crate::{Band, Gap};
 use cablefield_numerics::Stream;
 use std::f64::consts::E;
 
-/// A first exit. Both durations are accurate, however small.
+/// A first exit, or a minimum. Both durations are accurate, however small.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Exit {
     /// The time from the start of the gap.
     pub before: f64,
     /// The time to its end.
     pub after: f64,
-    /// The wall that is hit.
+    /// The wall that is hit, or the least value.
     pub value: f64,
 }
 
@@ -69,7 +69,7 @@ impl Gap {
 ///
 /// This is Michael, Schucany and Haas's method, with both roots written so that nothing cancels.
 #[inline(always)]
-fn hitting_time(alpha: f64, delta: f64, t: f64, then_hits: bool, rng: &mut Stream) -> (f64, f64) {
+pub(crate) fn hitting_time(alpha: f64, delta: f64, t: f64, then_hits: bool, rng: &mut Stream) -> (f64, f64) {
     let product = alpha * delta;
     let spread = rng.normal().powi(2) * t / 2.0;
     let root = product + spread + (spread * (spread + 2.0 * product)).sqrt();

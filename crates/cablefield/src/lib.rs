@@ -50,7 +50,9 @@ pub use cablefield_bridge::{
     Band, Generator, Space, Spin, SpinSpace, Weight, band_survival, circle_bridge, circle_step, half_circle_survival,
     line_bridge, log_circle_kernel, wrap,
 };
-pub use cablefield_explore::{Clusters, ConditionalMean, Connection, Field, Growth, Origin, Refinement, Sample, Set};
+pub use cablefield_explore::{
+    Clusters, ConditionalMean, Connection, EntryLevels, Field, Growth, Origin, Refinement, Sample, Set,
+};
 #[cfg(feature = "formats")]
 pub use cablefield_files::{
     Crs, Opposite, ReadOptions, TableFormat, open, read, read_boundary, read_positions, read_rates, read_weight, write,

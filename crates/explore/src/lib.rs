@@ -5,9 +5,11 @@
 //! glossary, and the one interface behind which that is done.
 
 mod bands;
+mod bottleneck;
 mod clusters;
 mod connection;
 mod edges;
+mod entry_levels;
 mod field;
 mod growth;
 mod local_sets;
@@ -20,6 +22,7 @@ mod strong_markov;
 pub use bands::check_band;
 pub use clusters::Clusters;
 pub use connection::{Connection, Origin};
+pub use entry_levels::EntryLevels;
 pub use field::{Field, Sample, field_of_chain};
 pub use growth::Growth;
 pub use refinement::Refinement;

@@ -99,6 +99,26 @@ class Field(Member, Drawable):
             self, self._core.local_set(self._origin(start), float(level), None)
         )
 
+    def first_passage_levels(
+        self, points: Place | Places | None = None, start: Region | None = None
+    ) -> Any:
+        """The level at which each point enters the first passage set of `start`.
+
+        That is the boundary unless given. Without `points` they are those of all
+        vertices, shaped like `vertex_values`; −inf where no path leads. This is for the
+        free field with no mass, and agrees exactly with every set before or after.
+
+        >>> from cablefield import GFF
+        >>> field = GFF("box:9x9").sample(seed=1)
+        >>> levels = field.first_passage_levels()
+        >>> bool((field.first_passage_set(-0.5).mask == (levels >= -0.5)).all())
+        True
+        """
+        located, shape = None, self.graph.shape
+        if points is not None:
+            located, shape = self.graph._places.locate(points)
+        return shaped(self._core.entry_levels(self._origin(start), located), shape)
+
     def two_valued_set(
         self, low: float, high: float, start: Region | None = None
     ) -> Set:

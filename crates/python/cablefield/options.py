@@ -37,7 +37,7 @@ class Options(TypedDict, total=False):
     from_: Region | None
     to: Region | None
     radius: ArrayLike | None
-    level: float | None
+    level: ArrayLike | None
     band: tuple[float, float] | None
     profile: bool
     map: bool
@@ -73,11 +73,21 @@ def located(model: Law, seed: int | None, options: Options) -> dict[str, Any]:
         "start": places.region(given.get("from_", [])),
         "to": places.region(given.get("to", [])),
         "radius": reals("a radius", given.get("radius", [])).ravel().tolist(),
-        "level": given.get("level"),
+        "levels": _levels(given.get("level")),
         "band": given.get("band"),
         "profile": bool(given.get("profile")),
         "map": bool(given.get("map")),
     }
+
+
+def _levels(level: ArrayLike | None) -> list[float]:
+    """One level, a list of them, or none."""
+    if level is None:
+        return []
+    levels: list[float] = reals("a level", level).ravel().tolist()
+    if not levels:
+        raise ValueError("level= takes a number, or a list of at least one")
+    return levels
 
 
 def _observed(observe: Any) -> tuple[list[str] | None, dict[str, Function]]:

@@ -155,7 +155,7 @@ class Run(Table, Mapping[str, Estimate]):
         return Estimate(*(np.reshape(column, array["shape"]) for column in columns))
 
     def coordinates(self, name: str) -> Reals:
-        """The radius, distance, state or axis of each number of `array(name)`."""
+        """The radius, distance, level, state or axis of each number of `array(name)`."""
         array = self._array_record(name)
         return np.array(array["coordinates"], float).reshape(array["shape"])
 

@@ -7,7 +7,7 @@ use crate::picture::{self, Choices, Picture};
 use crate::saved::{Path, copying};
 use crate::set::{Clusters, ConditionalMean, Growth, Set};
 use crate::work::{Cost, OrRaise, work};
-use cablefield::{Interval, Kind, Result, Stop};
+use cablefield::{Interval, Kind, Origin, Result, Stop};
 use cablefield_explore::saved::{self, parts};
 use cablefield_explore::{Levels, Request};
 use cablefield_numerics::{invalid, memory};
@@ -140,6 +140,27 @@ impl Field {
     fn local_set(&self, py: Python, starts: Option<&Bound<PyAny>>, low: f64, high: Option<f64>) -> PyResult<Set> {
         let request = self.request(starts, levels(low, high))?;
         self.ask(py, self.survey(), move |field, _| request.set(field).map(Set::new))
+    }
+
+    /// With no `places`, those of all vertices.
+    fn entry_levels<'py>(
+        &self,
+        py: Python<'py>,
+        starts: Option<&Bound<PyAny>>,
+        places: Option<&Bound<PyAny>>,
+    ) -> PyResult<Array<'py>> {
+        let located = |places: Option<&Bound<PyAny>>| places.map(|own| points(self.field.graph(), own)).transpose();
+        let starts = located(starts)?;
+        let places = located(places)?;
+        let cost = Cost(20.0 * self.survey().0 + 5000.0 * places.as_ref().map_or(0, Vec::len) as f64);
+        let levels = self.ask(py, cost, move |field, _| {
+            let levels = field.entry_levels(starts.as_deref().map_or(Origin::Boundary, Origin::Points))?;
+            match places {
+                Some(places) => levels.at_all(&places),
+                None => Ok(levels.into_vertex_values()),
+            }
+        })?;
+        Ok(levels.into_pyarray(py))
     }
 
     fn cluster(&self, py: Python, x: &Bound<PyAny>, axis: f64) -> PyResult<Set> {

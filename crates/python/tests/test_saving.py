@@ -118,7 +118,7 @@ def test_a_changed_or_newer_file_is_refused(box, tmp_path):
     field = cf.GFF(box).sample(seed=1)
     field.first_passage_set(-0.3)
     for change, cause in [
-        (lambda about, _: about.update(format=2), "newer cablefield"),
+        (lambda about, _: about.update(format=3), "newer cablefield"),
         (lambda _, arrays: arrays.update(values=-arrays["values"]), "damaged"),
         (lambda _, arrays: arrays.pop("path0/exploration0/cut_place"), "damaged"),
         (lambda about, _: about["graph"]["lattice"].update(sides=[13, 10]), "damaged"),

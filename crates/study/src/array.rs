@@ -1,4 +1,4 @@
-//! Observables with several numbers: one for each radius, distance, state or axis, or an array of the user's own.
+//! Observables with several numbers: one for each radius, distance, level, state or axis, or an array of the user's own.
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -9,8 +9,11 @@ use serde::{Deserialize, Serialize};
 pub struct Array {
     /// What it runs over.
     pub over: Over,
-    /// For each estimate, its radius, distance, state or axis; for an array of your own, its place from 0.
+    /// For each estimate, its radius, distance, level, state or axis; for an array of your own, its place from 0.
     pub coordinates: Vec<f64>,
+    /// For each estimate its level, if it runs over the levels as well as over something else. They are its first index.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub levels: Vec<f64>,
     /// Its shape. The last index runs fastest.
     pub shape: Vec<usize>,
     /// The key of each estimate, like `one_arm(4)` or `mine[2,0]`.
@@ -26,6 +29,8 @@ pub enum Over {
     Radius,
     /// The distances of a profile.
     Distance,
+    /// The levels of a run that has several.
+    Level,
     /// The states of a model.
     State,
     /// The axes of a lattice, from 0.
@@ -40,6 +45,7 @@ impl Over {
         match self {
             Self::Radius => "radius",
             Self::Distance => "distance",
+            Self::Level => "level",
             Self::State => "state",
             Self::Axis => "axis",
             Self::Index => "index",
@@ -51,7 +57,19 @@ impl Array {
     /// The observable `name` at each of these coordinates.
     pub(crate) fn new(name: &str, over: Over, coordinates: Vec<f64>) -> Self {
         let keys = coordinates.iter().map(|coordinate| format!("{name}({coordinate})")).collect();
-        Self { over, shape: vec![coordinates.len()], coordinates, keys }
+        Self { over, shape: vec![coordinates.len()], coordinates, levels: Vec::new(), keys }
+    }
+
+    /// This array of the observable `name`, at each of these levels in turn. Its keys are like `one_arm(4,-1)`.
+    pub(crate) fn at_levels(&self, name: &str, levels: &[f64]) -> Self {
+        let pairs = || levels.iter().flat_map(|&level| self.coordinates.iter().map(move |&own| (own, level)));
+        Self {
+            over: self.over,
+            coordinates: pairs().map(|(own, _)| own).collect(),
+            levels: pairs().map(|(_, level)| level).collect(),
+            shape: vec![levels.len(), self.coordinates.len()],
+            keys: pairs().map(|(own, level)| format!("{name}({own},{level})")).collect(),
+        }
     }
 
     /// An array of the user's own.
@@ -63,7 +81,13 @@ impl Array {
         };
         let places = 0..shape.iter().product();
         let coordinates = places.clone().map(|place| place as f64).collect();
-        Self { over: Over::Index, coordinates, shape: shape.to_vec(), keys: places.map(key).collect() }
+        Self {
+            over: Over::Index,
+            coordinates,
+            levels: Vec::new(),
+            shape: shape.to_vec(),
+            keys: places.map(key).collect(),
+        }
     }
 
     /// The arrays of a result that was stored or pickled in format 1, which kept nothing of them but their keys.
@@ -71,8 +95,7 @@ impl Array {
         let mut arrays = IndexMap::<String, Self>::new();
         for key in keys {
             let Some((name, over, numbers)) = parts_of_key(key) else { continue };
-            let empty = || Self { over, coordinates: Vec::new(), shape: Vec::new(), keys: Vec::new() };
-            let array = arrays.entry(name.to_string()).or_insert_with(empty);
+            let array = arrays.entry(name.to_string()).or_insert_with(|| Self::new(name, over, Vec::new()));
             if over == Over::Index {
                 array.coordinates.push(array.keys.len() as f64);
                 array.shape = numbers.iter().map(|&last| last as usize + 1).collect();

@@ -7,6 +7,9 @@ use cablefield_sample::Update;
 use std::sync::Arc;
 use std::time::Duration;
 
+/// Each level has a series of its own in every chain.
+const MOST_LEVELS: usize = 10_000;
+
 /// An observable of the user's own: a function of the field.
 pub type Custom = Arc<dyn Fn(&Field) -> Result<f64> + Send + Sync>;
 
@@ -79,6 +82,8 @@ pub struct RunOptions {
     pub radius: Vec<f64>,
     /// Clusters are above this level, and not by sign.
     pub level: Option<f64>,
+    /// Further levels. With several in all, an observable that has a level gives a number for each, from the same fields.
+    pub levels: Vec<f64>,
     /// The levels of the two-valued set; ±π/2 unless given.
     pub band: Option<[f64; 2]>,
     /// Measures the observables of a point at all vertices, and averages them by distance.
@@ -110,7 +115,14 @@ impl RunOptions {
         for &radius in &self.radius {
             ensure!(radius >= 0.0 && radius.is_finite(), "a radius must be finite and at least 0, not {radius}");
         }
+        let levels = self.all_levels().len();
+        ensure!(levels <= MOST_LEVELS, "a run takes at most {MOST_LEVELS} levels, not {levels}");
         Ok(())
+    }
+
+    /// Its `level` and its `levels`, with 0 in place of −0.
+    pub(crate) fn all_levels(&self) -> Vec<f64> {
+        self.level.iter().chain(&self.levels).map(|level| level + 0.0).collect()
     }
 
     /// Whether there are observables of the user's own.

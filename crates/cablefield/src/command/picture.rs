@@ -2,7 +2,8 @@
 
 use super::input;
 use crate::{
-    Analogy, Clusters, Field, Graph, Picture, Plot, Point, Result, Run, Scene, Set, Subject, Subset, Vertex, View,
+    Analogy, Clusters, EntryLevels, Field, Graph, Picture, Plot, Point, Result, Run, Scene, Set, Subject, Subset,
+    Vertex, View,
 };
 use cablefield_numerics::{ensure, invalid};
 use cablefield_output::check_destination;
@@ -151,6 +152,7 @@ fn set_name(summary: &Value) -> String {
 pub(super) struct Explored<'a> {
     pub sets: &'a [Set],
     pub clusters: Option<&'a Clusters>,
+    pub levels: Option<&'a EntryLevels>,
     /// The distances of `--within`.
     pub within: Option<&'a [f64]>,
     pub steps: bool,
@@ -191,12 +193,12 @@ impl Drawing<'_> {
     pub fn field(&self, field: &Field, about: &Value) -> Result<()> {
         self.explored(
             field,
-            &Explored { sets: &[], clusters: None, within: None, steps: false, others: Vec::new() },
+            &Explored { sets: &[], clusters: None, levels: None, within: None, steps: false, others: Vec::new() },
             about,
         )
     }
 
-    /// Sets, clusters and further fields go side by side.
+    /// Sets, levels, clusters and further fields go side by side.
     pub fn explored(&self, field: &Field, found: &Explored, about: &Value) -> Result<()> {
         let text = |key: &str| about[key].as_str().unwrap_or_default();
         let about_field = format!("{}, seed {}", heading(text("model"), text("graph"), field.beta()), about["seed"]);
@@ -218,8 +220,12 @@ impl Drawing<'_> {
                 let what = if is_one { format!("Growth of the {}: ", named[0].0) } else { "Growth: ".to_string() };
                 subjects.push((what, Subject::Growth(name, stages)));
             }
-            None if named.is_empty() && found.clusters.is_some() => {}
+            None if named.is_empty() && (found.clusters.is_some() || found.levels.is_some()) => {}
             None => subjects.push((String::new(), Subject::Sets(Some(field), &named))),
+        }
+        if let Some(levels) = found.levels {
+            let subject = Subject::Values(field.graph(), "level", levels.vertex_values());
+            subjects.push(("First passage levels: ".to_string(), subject));
         }
         subjects.extend(found.clusters.map(|clusters| ("Clusters: ".to_string(), Subject::Clusters(field, clusters))));
         let last = &named[named.len().saturating_sub(1)..];

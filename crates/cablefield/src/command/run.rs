@@ -41,9 +41,9 @@ pub(super) struct Options {
     /// The radii of one_arm, or the distances of a profile
     #[arg(long, value_name = "LIST", value_parser = values::list, help_heading = "Observing")]
     radius: Vec<List>,
-    /// Clusters are above this level, and not by sign
-    #[arg(long, value_parser = values::number, help_heading = "Observing")]
-    level: Option<f64>,
+    /// Clusters are above this level, and not by sign; or above each of a list like -1,-2 or a range like -2:-0.1:0.1
+    #[arg(long, value_parser = values::list, help_heading = "Observing")]
+    level: Vec<List>,
     /// The levels of the two-valued set; -pi/2,pi/2 unless given
     #[arg(long, value_name = "LOW,HIGH", value_parser = values::pair, help_heading = "Observing")]
     band: Option<[f64; 2]>,
@@ -81,7 +81,7 @@ impl Options {
             from: input::points(graph, "--from", &self.from)?,
             to: input::points(graph, "--to", &self.to)?,
             radius: self.radius.iter().flat_map(|list| list.0.clone()).collect(),
-            level: self.level,
+            levels: self.level.iter().flat_map(|list| list.0.clone()).collect(),
             band: self.band,
             profile: self.profile,
             map: self.map,

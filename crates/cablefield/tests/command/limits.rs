@@ -55,6 +55,15 @@ fn work_that_fits_is_done_with_the_threads_that_fit() {
 
 #[test]
 #[cfg(target_os = "linux")]
+fn the_sets_of_falling_levels_take_the_memory_of_a_few() {
+    let folder = tempfile::tempdir().unwrap();
+    let command = "explore gff --graph box:200x200 --first-passage -0.002:-2:-0.002 --seed 1 --json";
+    let output = call_under(folder.path(), "ulimit -v 150000", command);
+    assert!(output.status.success() && String::from_utf8(output.stdout).unwrap().lines().count() == 1000);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
 fn growing_through_a_hub_takes_memory_that_follows_its_edges() {
     let folder = tempfile::tempdir().unwrap();
     let edges = String::from_iter((0..8000).map(|leaf| format!("a,v{leaf}\nb,v{leaf}\n")));

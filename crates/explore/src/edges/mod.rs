@@ -65,6 +65,16 @@ const HEAD: Spot = Spot::end(End::Head);
 /// Where a path first leaves a band, and its last value in there, in any lift.
 pub type Exit = (Spot, f64);
 
+/// The minimum of the edge at each slot of a block, in whole words. It is −∞ at an empty slot.
+pub type BlockMinima = Arc<Vec<f64>>;
+
+/// Which end of a path's range is asked for. A reflected field's minimum is its source's maximum.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extreme {
+    Minimum,
+    Maximum,
+}
+
 /// A value with 0 in place of −0, which users would see.
 #[inline]
 fn unsigned_zero(value: f64) -> f64 {
@@ -89,6 +99,16 @@ pub trait Edges: Send + Sync {
 
     /// Follows an edge from one place to another, and returns where it first leaves `band`, if it does.
     fn first_exit(&self, edge: Edge, from: Spot, to: Spot, band: Band) -> Option<Exit>;
+
+    /// The least or the greatest value from one place of an edge to a later one. Only Brownian heights have it.
+    fn extreme(&self, _edge: Edge, _from: Spot, _to: Spot, _which: Extreme) -> f64 {
+        unreachable!("entry levels are checked to be of a free field with no mass")
+    }
+
+    /// The minimum of every edge, by block.
+    fn minima(&self) -> Vec<BlockMinima> {
+        self.vertices().minima_by(|edge| self.extreme(edge, TAIL, HEAD, Extreme::Minimum))
+    }
 
     /// The spin at one place, as users see it.
     fn spin_beside(&self, edge: Edge, spot: Spot, towards: End) -> Spin {

@@ -18,13 +18,22 @@ pub struct Revealed {
     pub windings: Vec<[i64; 2]>,
     /// In the order in which they were made.
     pub explorations: Vec<Exploration>,
-    /// For the edges that it lists, this says all, and the explorations add nothing.
+    /// For Brownian heights, the place and the value of every edge's minimum in the order of their numbers, or nothing.
+    pub minima: Vec<(Spot, f64)>,
+    /// For the edges that it lists, this says all, and the explorations and minima add nothing.
     pub knots: Knots,
 }
 
 impl Revealed {
     pub fn nothing(key: Key, questions: u64) -> Self {
-        Self { key, questions, windings: Vec::new(), explorations: Vec::new(), knots: Knots::default() }
+        Self {
+            key,
+            questions,
+            windings: Vec::new(),
+            explorations: Vec::new(),
+            minima: Vec::new(),
+            knots: Knots::default(),
+        }
     }
 }
 

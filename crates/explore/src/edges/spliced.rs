@@ -1,7 +1,7 @@
 //! The edges of a reflected or resampled field, which pass each question on to the paths of their [`Pieces`].
 
 use super::pieces::{Piece, Pieces, Source};
-use super::{Edges, Exit, HEAD, Makeup, TAIL, Vertices};
+use super::{BlockMinima, Edges, Exit, Extreme, HEAD, Makeup, TAIL, Vertices};
 use cablefield_bridge::Band;
 use cablefield_graph::{Edge, End, Slotted, Spot};
 use cablefield_numerics::{Bits, Result};
@@ -76,6 +76,36 @@ impl Edges for SplicedEdges {
                     source.own_band(band),
                 )?;
                 Some((spot, source.show(value)))
+            })
+        })
+    }
+
+    fn extreme(&self, edge: Edge, from: Spot, to: Spot, which: Extreme) -> f64 {
+        let opposite = if which == Extreme::Minimum { Extreme::Maximum } else { Extreme::Minimum };
+        self.pieces.of(edge, |pieces| {
+            let all = (0..pieces.len()).map(|index| self.piece(pieces, index));
+            let extremes = all.filter(|&(start, end, _)| start < to && from < end).map(|(start, end, source)| {
+                let own = if source.sign < 0.0 { opposite } else { which };
+                source.show(source.path.extreme(edge, from.max(start), to.min(end), own))
+            });
+            match which {
+                Extreme::Minimum => extremes.fold(f64::INFINITY, f64::min),
+                Extreme::Maximum => extremes.fold(f64::NEG_INFINITY, f64::max),
+            }
+        })
+    }
+
+    fn minima(&self) -> Vec<BlockMinima> {
+        let sources = &self.pieces.sources;
+        let ask = |source: &Source| (source.sign > 0.0 && sources.len() <= FEW_SOURCES).then(|| source.path.minima());
+        let in_source = Vec::from_iter(sources.iter().map(ask));
+        self.vertices.minima_by(|edge| {
+            self.pieces.of(edge, |pieces| {
+                let source = pieces[0].source as usize;
+                match &in_source[source] {
+                    Some(minima) if pieces.len() == 1 => sources[source].show(minima[edge.block()][edge.slot()]),
+                    _ => self.extreme(edge, TAIL, HEAD, Extreme::Minimum),
+                }
             })
         })
     }

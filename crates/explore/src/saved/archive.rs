@@ -13,7 +13,7 @@ use std::io::{Cursor, Read};
 use zip::{ZipArchive, ZipWriter};
 
 /// Raise it whenever an older version would misread a file, and add fixtures of the new format to the tests.
-const FORMAT: u64 = 1;
+const FORMAT: u64 = 2;
 
 /// A type that arrays have.
 pub(super) trait Number: Copy + npyz::Serialize + npyz::Deserialize {

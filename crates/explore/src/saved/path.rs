@@ -6,7 +6,7 @@ use crate::edges::revealed::{Exploration, Knots, Outcomes, Revealed};
 use crate::edges::{self, Path, Vertices};
 use cablefield_bridge::Band;
 use cablefield_graph::{End, Graph, Spot};
-use cablefield_numerics::{Key, Result};
+use cablefield_numerics::{Key, Result, memory};
 use cablefield_sample::Model;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -53,7 +53,7 @@ pub(super) fn read_bands(source: &mut Reader, name: &str) -> Result<Vec<Band>> {
 
 /// Writes all of a path but its spins.
 pub(super) fn write(out: &mut Writer, at: &str, numbering: &Numbering, path: &dyn Path) -> Result<Header> {
-    let Revealed { key, questions, windings, explorations, knots } = path.revealed();
+    let Revealed { key, questions, windings, explorations, minima, knots } = path.revealed();
     out.rows(&format!("{at}/windings"), &windings)?;
     write_bands(out, &format!("{at}/bands"), explorations.iter().map(|exploration| exploration.band))?;
     let mut header = Header { key: key.state(), questions, explorations: Vec::new() };
@@ -80,6 +80,8 @@ pub(super) fn write(out: &mut Writer, at: &str, numbering: &Numbering, path: &dy
         }
         header.explorations.push(ExplorationHeader { question: *question, cuts });
     }
+    out.list(&format!("{at}/minima/place"), &memory::collect(minima.iter().map(|(spot, _)| spot.signed_distance())))?;
+    out.list(&format!("{at}/minima/value"), &memory::collect(minima.iter().map(|&(_, value)| value)))?;
     write_knots(out, &format!("{at}/knots"), &knots)?;
     Ok(header)
 }
@@ -102,6 +104,7 @@ pub(super) fn read(
         let outcomes = read_outcomes(source, &format!("{at}/exploration{index}"), &numbering, own.cuts)?;
         revealed.explorations.push(Exploration { band, question: own.question, outcomes });
     }
+    revealed.minima = read_minima(source, &format!("{at}/minima"), &vertices)?;
     revealed.knots = read_knots(source, &format!("{at}/knots"), model.graph())?;
     let mut path = edges::fresh(vertices, &model.bridges(), revealed.key);
     path.restore(revealed).map_err(damaged)?;
@@ -130,6 +133,20 @@ fn read_outcomes(
         }
     }
     Ok(outcomes.into_iter().collect())
+}
+
+fn read_minima(source: &mut Reader, at: &str, vertices: &Vertices) -> Result<Vec<(Spot, f64)>> {
+    let values: Vec<f64> = source.list(&format!("{at}/value"))?;
+    let places: Vec<f64> = source.exactly(&format!("{at}/place"), values.len())?;
+    sound(values.is_empty() || values.len() == vertices.graph.edge_count(), "each edge needs one minimum")?;
+    let mut minima = memory::room_for(values.len());
+    for (number, (distance, value)) in (0..).zip(places.into_iter().zip(values)) {
+        let (edge, spot) = place(&vertices.graph, number, distance)?;
+        let is_least = value.is_finite() && vertices.end_values(edge).iter().all(|&end| value <= end);
+        sound(is_least, format_args!("the minimum of edge {number} is not below its ends"))?;
+        minima.push((spot, value));
+    }
+    Ok(minima)
 }
 
 fn write_knots(out: &mut Writer, at: &str, knots: &Knots) -> Result<()> {

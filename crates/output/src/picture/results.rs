@@ -23,17 +23,20 @@ fn index_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
     list.len() - 1
 }
 
-/// For each key that is part of an array with coordinates: the observable, what it runs over, and the coordinate.
-fn places_in_arrays(run: &Run) -> HashMap<&String, (&str, Over, f64)> {
+/// For each key that is part of an array with coordinates: the observable, what it runs over, the coordinate, and
+/// its level if it runs over those as well.
+fn places_in_arrays(run: &Run) -> HashMap<&String, (&str, Over, f64, Option<f64>)> {
     let mut places = HashMap::new();
     for (name, array) in run.arrays.iter().filter(|(_, array)| array.over != Over::Index) {
-        places.extend(array.keys.iter().zip(&array.coordinates).map(|(key, &x)| (key, (name.as_str(), array.over, x))));
+        for (index, (key, &x)) in array.keys.iter().zip(&array.coordinates).enumerate() {
+            places.insert(key, (name.as_str(), array.over, x, array.levels.get(index).copied()));
+        }
     }
     places
 }
 
 impl Plot {
-    /// Runs, each with the name of its graph, and a panel for each observable: against its radius or distance if it has
+    /// Runs, each with the name of its graph, and a panel for each observable: against its radius, distance or level if it has
     /// one, or else against β, or with only one β against the graph.
     pub fn runs(runs: &[(String, Run)]) -> Result<Self> {
         let mut models = Vec::new();
@@ -58,7 +61,7 @@ impl Plot {
         });
         for (entry, name, estimate, place) in rows {
             let (y_name, x_name, x, apart) = match place {
-                Some(&(observable, over, x)) => (observable, over.name(), x, varies),
+                Some(&(observable, over, x, _)) => (observable, over.name(), x, varies),
                 None if varies[2] => (name.as_str(), "β", entry.1.beta, [varies[0], varies[1], false]),
                 None => (name.as_str(), "", index_in(&mut graphs, &entry.0) as f64, [varies[0], false, false]),
             };
@@ -66,14 +69,18 @@ impl Plot {
             ensure!(index < MOST_PANELS, "a plot has room for {MOST_PANELS} observables: write these as a table");
             if index == panels.len() {
                 let mut panel = Panel { x_name: x_name.to_string(), y_name: y_name.to_string(), ..Panel::default() };
-                panel.is_power_law = matches!(place, Some((_, Over::Radius, _)));
+                panel.is_power_law = matches!(place, Some((_, Over::Radius, ..)));
                 if x_name.is_empty() {
                     panel.categories = graphs.iter().map(ToString::to_string).collect();
                 }
                 panels.push(panel);
             }
             let curves = &mut panels[index].curves;
-            let name = describe(entry, apart);
+            let mut name = describe(entry, apart);
+            if let Some((.., Some(level))) = place {
+                let separator = if name.is_empty() { "" } else { ", " };
+                name = format!("{name}{separator}level = {level}");
+            }
             index_in(&mut names, name.clone());
             match curves.iter_mut().find(|curve| curve.name == name) {
                 Some(curve) => curve.points.push(point(x, estimate)),

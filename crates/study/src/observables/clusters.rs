@@ -1,5 +1,6 @@
 //! The observables of sets: how far K_x reaches, and lengths.
 
+use super::levels::{at_each_level, has_one_pass, in_one_pass};
 use super::probe::held_value;
 use super::unseen::{self, Unseen};
 use super::{Estimator, Observable, Reads, Setting};
@@ -15,11 +16,14 @@ pub(super) const ONE_ARM: Observable = Observable {
     name: "one_arm",
     help: "the chance that K_x reaches each --radius; both signs count, so it is twice what many papers quote, \
            which is --level 0",
-    estimator: one_arm,
+    estimator: |setting| at_each_level(setting, one_arm),
 };
 
-pub(super) const CLUSTER_SIZE: Observable =
-    Observable { name: "cluster_size", help: "the length of K_x", estimator: cluster_size };
+pub(super) const CLUSTER_SIZE: Observable = Observable {
+    name: "cluster_size",
+    help: "the length of K_x",
+    estimator: |setting| at_each_level(setting, cluster_size),
+};
 
 pub(super) const TWO_VALUED_LENGTH: Observable = Observable {
     name: "two_valued_length",
@@ -30,10 +34,24 @@ pub(super) const TWO_VALUED_LENGTH: Observable = Observable {
 pub(super) const FIRST_PASSAGE_LENGTH: Observable = Observable {
     name: "first_passage_length",
     help: "the length of the first passage set of --level",
-    estimator: |setting| {
-        length_of_set(setting, level_band(setting)?.ok_or_else(|| invalid!("it needs --level, like --level -1"))?)
-    },
+    estimator: first_passage_length,
 };
+
+fn first_passage_length(setting: &Setting) -> Result<Estimator> {
+    let mut each = at_each_level(setting, |setting| {
+        length_of_set(setting, level_band(setting)?.ok_or_else(|| invalid!("it needs --level, like --level -1"))?)
+    })?;
+    let starts_at_vertices = setting.probe.from.iter().all(|point| matches!(point, Point::Vertex(_)));
+    if !starts_at_vertices || !has_one_pass(setting, setting.probe.origin()) {
+        return Ok(each);
+    }
+    each.conventions.push(
+        "each field gives first_passage_length as its expectation given the minimum of each edge, which has the same \
+         mean and a smaller variance"
+            .into(),
+    );
+    Ok(in_one_pass(setting, each, |snapshot, levels| snapshot.entry_levels()?.expected_lengths(levels)))
+}
 
 fn one_arm(setting: &Setting) -> Result<Estimator> {
     let graph = setting.graph();

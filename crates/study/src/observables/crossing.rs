@@ -4,6 +4,7 @@
 //! corner is no end of a crossing: the other face would then cross by itself, along its own held vertices.
 
 use super::clusters::check_can_grow;
+use super::levels::{at_each_level, has_entered, has_one_pass, in_one_pass};
 use super::probe::{boundary_in_words, held_value, neighbours};
 use super::{Estimator, Observable, Reads, Setting, Snapshot};
 use crate::layout::Quantity;
@@ -25,6 +26,19 @@ fn estimator(setting: &Setting) -> Result<Estimator> {
     let mut from = side(setting, &probe.from, "left")?;
     let mut to = side(setting, given_to, "right")?;
     let taken = remove_taken_corners(model, &mut from) + remove_taken_corners(model, &mut to);
+    let each = at_each_level(setting, |setting| between(setting, from.clone(), to.clone(), taken))?;
+    if !has_one_pass(setting, Origin::Points(&from)) {
+        return Ok(each);
+    }
+    Ok(in_one_pass(setting, each, move |snapshot, levels| {
+        let entries = snapshot.field().entry_levels(Origin::Points(&from))?.at_all(&to)?;
+        Ok(has_entered(entries.into_iter().fold(f64::NEG_INFINITY, f64::max), levels))
+    }))
+}
+
+/// The estimator at one level or none, between two sides that have lost `taken` corners.
+fn between(setting: &Setting, from: Vec<Point>, to: Vec<Point>, taken: usize) -> Result<Estimator> {
+    let model = setting.model;
     check_can_grow(setting, &from)?;
     check_can_grow(setting, &to)?;
 

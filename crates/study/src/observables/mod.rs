@@ -5,6 +5,7 @@ mod crossing;
 mod edge_cosine;
 mod entry;
 mod helicity;
+mod levels;
 mod local;
 mod occupation;
 mod order;
@@ -67,11 +68,12 @@ pub const OBSERVABLES: [(&str, &str); TABLE.len()] = {
 /// The observables of a run that names none.
 fn default_names(model: &dyn Model, options: &RunOptions) -> &'static [&'static str] {
     let about_points = options.at.is_some() || !options.from.is_empty() || options.profile || options.map;
+    let has_level = !options.all_levels().is_empty();
     match model.kind() {
         _ if options.has_custom() => &[],
         _ if !options.to.is_empty() => &["crossing"],
         _ if !options.radius.is_empty() && !options.profile => &["one_arm"],
-        Kind::Heights if about_points && options.from.is_empty() && options.level.is_none() => match model.bridges() {
+        Kind::Heights if about_points && options.from.is_empty() && !has_level => match model.bridges() {
             Bridges::Brownian => &["cos", "two_valued"],
             _ => &["cos"],
         },
@@ -79,7 +81,7 @@ fn default_names(model: &dyn Model, options: &RunOptions) -> &'static [&'static 
         Kind::States { .. } if about_points && (options.profile || options.map) => &["connected"],
         Kind::States { .. } if about_points => &["occupation", "connected"],
         _ if about_points => &["cos", "connected"],
-        _ if options.level.is_some() => &["first_passage_length"],
+        _ if has_level => &["first_passage_length"],
         _ => &["susceptibility", "edge_cosine"],
     }
 }

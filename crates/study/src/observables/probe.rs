@@ -8,20 +8,22 @@ use cablefield_graph::{Blocks, Graph, Held, Point, Ruler, Vertex};
 use cablefield_numerics::{Result, ensure};
 use cablefield_sample::{Kind, Model};
 use std::f64::consts::FRAC_PI_2;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 /// A boundary with more values than this is described by their range.
 const MOST_VALUES_NAMED: usize = 6;
 
-/// What is costly here is worked out when it is first asked for.
+/// What is costly here is worked out when it is first asked for, and clones share it.
+#[derive(Clone)]
 pub(crate) struct Probe {
-    at: OnceLock<Point>,
+    at: Arc<OnceLock<Point>>,
     pub(super) from: Vec<Point>,
+    /// With several levels, the one in hand.
     pub(super) level: Option<f64>,
     pub(super) band: Band,
-    reference: OnceLock<Reference>,
-    components: OnceLock<Vec<u32>>,
-    flips: OnceLock<Flips>,
+    reference: Arc<OnceLock<Reference>>,
+    components: Arc<OnceLock<Vec<u32>>>,
+    flips: Arc<OnceLock<Flips>>,
 }
 
 /// What angles are measured from, and the state that connections are in, when there is no `from`: the value of the
@@ -51,14 +53,18 @@ impl Probe {
         );
         let [low, high] = options.band.unwrap_or([-FRAC_PI_2, FRAC_PI_2]);
         Ok(Self {
-            at,
+            at: Arc::new(at),
             from,
-            level: options.level,
+            level: options.all_levels().first().copied(),
             band: Band { low, high },
-            reference: OnceLock::new(),
-            components: OnceLock::new(),
-            flips: OnceLock::new(),
+            reference: Arc::default(),
+            components: Arc::default(),
+            flips: Arc::default(),
         })
+    }
+
+    pub(super) fn at_level(&self, level: f64) -> Self {
+        Self { level: Some(level), ..self.clone() }
     }
 
     /// The point x.

@@ -4,7 +4,7 @@ use super::Probe;
 use super::local::Local;
 use super::probe::needs_aligning;
 use cablefield_bridge::{Angle, Band, Space, Spin, dot, reflected};
-use cablefield_explore::{Connection, Field, Origin, Set};
+use cablefield_explore::{Connection, EntryLevels, Field, Origin, Set};
 use cablefield_graph::Point;
 use cablefield_numerics::{Key, Result};
 use cablefield_sample::{Chain, Kind, Model, State};
@@ -33,6 +33,7 @@ pub(crate) struct Snapshot<'a> {
     aligned: OnceCell<Field>,
     squared_magnetisation: OnceCell<f64>,
     connections: [OnceCell<Connection>; 4],
+    entry_levels: OnceCell<EntryLevels>,
     cluster: OnceCell<Set>,
     everywhere: [OnceCell<Vec<f64>>; Local::COUNT],
 }
@@ -56,9 +57,16 @@ impl<'a> Snapshot<'a> {
             aligned: OnceCell::new(),
             squared_magnetisation: OnceCell::new(),
             connections: Default::default(),
+            entry_levels: OnceCell::new(),
             cluster: OnceCell::new(),
             everywhere: Default::default(),
         }
+    }
+
+    /// The same field, as another probe sees it.
+    pub(super) fn with_probe<'b>(&'b self, probe: &'b Probe) -> Snapshot<'b> {
+        let fresh = Snapshot::new(self.model, self.chain, probe, self.key, self.estimate);
+        Snapshot { field: self.field().clone().into(), aligned: self.aligned().clone().into(), ..fresh }
     }
 
     /// The angles of a model of angles.
@@ -166,6 +174,11 @@ impl<'a> Snapshot<'a> {
                 _ => connect(around(0.0)),
             }
         })
+    }
+
+    /// The level at which each point is joined to the origin.
+    pub(super) fn entry_levels(&self) -> Result<&EntryLevels> {
+        cached(&self.entry_levels, || self.field().entry_levels(self.probe.origin()))
     }
 
     /// K_x.

@@ -42,6 +42,11 @@ impl Definition {
         let options = &task.options;
         let mut parameters = given(json!(task.spec));
         parameters.shift_remove("beta");
+        let level = match &options.all_levels()[..] {
+            [] => Value::Null,
+            [only] => json!(only),
+            several => json!(several),
+        };
         let place = |points: &[Point]| describe(graph, points);
         Self {
             graph: task.graph.clone(),
@@ -49,7 +54,7 @@ impl Definition {
             boundary: hexadecimal(graph.fingerprint_with_boundary()),
             parameters,
             options: given(json!({
-                "update": layout.update, "warmup": options.warmup, "radius": options.radius, "level": options.level,
+                "update": layout.update, "warmup": options.warmup, "radius": options.radius, "level": level,
                 "band": options.band, "profile": options.profile, "map": options.map,
             })),
             points: given(json!({

@@ -8,7 +8,7 @@ use super::input::Reading;
 use super::picture::Explored;
 use super::printer::{Printer, short};
 use super::values::{self, List};
-use crate::{Clusters, Field, Graph, Result, Set};
+use crate::{Clusters, EntryLevels, Field, Graph, Result, Set};
 use cablefield_explore::Levels;
 use cablefield_output::{Column, Document, cluster_tables, field_table, set_tables, value_columns};
 use clap::{ArgMatches, Args};
@@ -23,6 +23,9 @@ pub(super) struct Options {
     /// The points joined to the boundary by a path that stays above this level, or each of a list of levels
     #[arg(long, value_name = "LEVEL", value_parser = values::list, help_heading = "Sets")]
     first_passage: Vec<List>,
+    /// The level at which each vertex enters the first passage set, for the free field with no mass
+    #[arg(long, help_heading = "Sets")]
+    levels: bool,
     /// The points joined to the boundary by a path that stays between two levels
     #[arg(long, value_name = "LOW,HIGH", value_parser = values::pair, help_heading = "Sets")]
     two_valued: Vec<[f64; 2]>,
@@ -38,7 +41,7 @@ pub(super) struct Options {
     /// Clusters are above this level, and not by sign
     #[arg(long, value_parser = values::number, help_heading = "Sets")]
     level: Option<f64>,
-    /// Grow first passage and two-valued sets from here, and not from the boundary
+    /// Grow first passage sets, their levels and two-valued sets from here, and not from the boundary
     #[arg(long, value_name = "WHERE", help_heading = "Growing")]
     from: Vec<String>,
     /// Grow each set only along paths of at most this length, or of each of a list of lengths
@@ -50,7 +53,7 @@ pub(super) struct Options {
     /// Give each set after every step of its growth
     #[arg(long, conflicts_with = "within", help_heading = "Growing")]
     steps: bool,
-    /// For each set: whether it has this point, the resistance to it, and the conditional mean there
+    /// For each set: whether it has this point, the resistance to it, and the conditional mean there; with --levels, its level
     #[arg(long, value_name = "POINT", help_heading = "About the sets")]
     at: Option<String>,
     /// For each set: whether it joins these two
@@ -88,13 +91,23 @@ pub(super) fn perform(options: &Options, matches: &ArgMatches, common: &Common, 
     let mut about = source.introduce(printer);
     let field = source.field()?;
 
+    // The levels come first, since they cost least on a field that nothing is known of.
+    let levels = if options.levels { Some(field.entry_levels(plan.origin())?) } else { None };
+    if let Some(levels) = &levels {
+        report(printer, "levels", &plan.summarise_levels(levels)?, &about);
+    }
+    let writes_all_sets = common.out.is_some() || drawing.is_some();
     let mut sets = Vec::new();
     let mut summaries = Vec::new();
     for wanted in &plan.wanted {
         let (title, stages) = plan.explore(&field, wanted)?;
         for set in stages {
-            summaries.push(plan.summarise(&field, &set, &title)?);
-            report(printer, "set", &summaries[sets.len()], &about);
+            let summary = plan.summarise(&field, &set, &title)?;
+            report(printer, "set", &summary, &about);
+            summaries.push(summary);
+            if !writes_all_sets {
+                sets.clear();
+            }
             sets.push(set);
         }
     }
@@ -111,7 +124,7 @@ pub(super) fn perform(options: &Options, matches: &ArgMatches, common: &Common, 
     let document = common
         .out
         .as_ref()
-        .map(|_| document(options, &field, &sets, clusters.as_ref(), seed, about.clone()))
+        .map(|_| document(options, &field, &sets, clusters.as_ref(), levels.as_ref(), seed, about.clone()))
         .transpose()?;
     if let (Some(path), Some(held), Some(set)) = (&options.complement, &held, sets.last()) {
         write_with_boundary(&set.complement()?, path, held)?;
@@ -127,7 +140,14 @@ pub(super) fn perform(options: &Options, matches: &ArgMatches, common: &Common, 
                 others.push(("Reflected", field.reflect(last)?));
             }
         }
-        let found = Explored { sets: &sets, clusters: clusters.as_ref(), within, steps: options.steps, others };
+        let found = Explored {
+            sets: &sets,
+            clusters: clusters.as_ref(),
+            levels: levels.as_ref(),
+            within,
+            steps: options.steps,
+            others,
+        };
         drawing.explored(&field, &found, &about)?;
     }
     if let (Some(document), Some(path)) = (document, &common.out) {
@@ -153,6 +173,7 @@ fn document<'a>(
     field: &'a Field,
     sets: &[Set],
     clusters: Option<&Clusters>,
+    levels: Option<&'a EntryLevels>,
     seed: u64,
     about: Value,
 ) -> Result<Document<'a>> {
@@ -162,6 +183,9 @@ fn document<'a>(
         let [labelled, sizes] = cluster_tables(field, clusters);
         vertices = labelled;
         document.extras = vec![sizes];
+    }
+    if let Some(levels) = levels {
+        vertices.columns.push(("level".into(), Column::Real(levels.vertex_values().into())));
     }
     if let Some(last) = sets.last() {
         let [intervals, cuts, members] = set_tables(field, sets)?;
@@ -178,7 +202,7 @@ fn document<'a>(
             vertices.columns.extend(value_columns(&field.reflect(last)?, "reflected", "reflected"));
         }
     }
-    let is_news = clusters.is_some() || options.resample || options.reflect;
+    let is_news = clusters.is_some() || levels.is_some() || options.resample || options.reflect;
     if is_news {
         document.tables.push(vertices);
     } else {

@@ -4,7 +4,7 @@ use super::Options;
 use crate::command::input;
 use crate::command::printer::merged;
 use crate::command::values::List;
-use crate::{Field, Graph, Kind, Model, Point, Result, Set};
+use crate::{EntryLevels, Field, Graph, Kind, Model, Origin, Point, Result, Set};
 use cablefield_explore::{Levels, Request};
 use cablefield_numerics::ensure;
 use clap::ArgMatches;
@@ -23,8 +23,7 @@ impl Wanted {
     }
 
     /// The sets that the options name, in the order in which they were given.
-    fn all(options: &Options, matches: &ArgMatches, graph: &Graph) -> Result<Vec<Self>> {
-        let start = if options.from.is_empty() { None } else { Some(input::points(graph, "--from", &options.from)?) };
+    fn all(options: &Options, matches: &ArgMatches, graph: &Graph, start: &Option<Vec<Point>>) -> Result<Vec<Self>> {
         let grown = |levels| Self { request: Request { start: start.clone(), levels }, cluster_of: None };
         let positions = |option: &str| matches.indices_of(option).into_iter().flatten();
         let mut all = Vec::new();
@@ -48,6 +47,8 @@ pub(super) struct Plan<'a> {
     pub wanted: Vec<Wanted>,
     /// Whether the axis is the angle at the cluster's point, since nothing else singles one out.
     follows_spin: bool,
+    /// The points of `--from`.
+    start: Option<Vec<Point>>,
     until: Vec<Point>,
     at: Option<Point>,
     joins: Vec<Vec<Point>>,
@@ -56,8 +57,9 @@ pub(super) struct Plan<'a> {
 impl<'a> Plan<'a> {
     pub fn new(options: &'a Options, matches: &ArgMatches, model: &dyn Model) -> Result<Self> {
         let graph = model.graph();
-        let mut wanted = Wanted::all(options, matches, graph)?;
-        let is_default = wanted.is_empty() && !options.clusters;
+        let start = if options.from.is_empty() { None } else { Some(input::points(graph, "--from", &options.from)?) };
+        let mut wanted = Wanted::all(options, matches, graph, &start)?;
+        let is_default = wanted.is_empty() && !options.clusters && !options.levels;
         let has_direction = !graph.boundary().is_empty() || options.axis.or(options.level).is_some();
         let follows_spin = is_default && !has_direction && model.kind() == Kind::Angles;
         if is_default {
@@ -89,14 +91,42 @@ impl<'a> Plan<'a> {
             };
             request.check(model).map_err(|error| error.within(option))?;
         }
+        if options.levels {
+            let origin = start.as_deref().map_or(Origin::Boundary, Origin::Points);
+            origin.check_entry_levels(model).map_err(|error| error.within("--levels"))?;
+            let grows = options.steps || options.within.is_some() || !options.until.is_empty();
+            let is_about_sets = grows || options.details || !options.joins.is_empty();
+            ensure!(
+                !is_about_sets || !wanted.is_empty(),
+                "--within, --until, --steps, --joins and --details are for a set, and not for --levels"
+            );
+        }
         Ok(Self {
             options,
             wanted,
             follows_spin,
+            start,
             until: input::points(graph, "--until", &options.until)?,
             at: options.at.as_ref().map(|at| input::point(graph, "--at", at)).transpose()?,
             joins: options.joins.chunks(1).map(|text| input::points(graph, "--joins", text)).collect::<Result<_>>()?,
         })
+    }
+
+    /// Where first passage sets start.
+    pub fn origin(&self) -> Origin<'_> {
+        self.start.as_deref().map_or(Origin::Boundary, Origin::Points)
+    }
+
+    /// How many vertices ever enter a first passage set, the range of their levels, and the level at `--at`.
+    pub fn summarise_levels(&self, levels: &EntryLevels) -> Result<Value> {
+        let reached = || levels.vertex_values().iter().copied().filter(|level| level.is_finite());
+        let mut summary = json!({
+            "vertices": reached().count(), "lowest": reached().reduce(f64::min), "highest": reached().reduce(f64::max),
+        });
+        if let Some(x) = self.at {
+            summary["at"] = levels.at(x)?.into();
+        }
+        Ok(summary)
     }
 
     /// What a set is called, and the set or the stages of its growth.

@@ -45,6 +45,7 @@ impl BrownianEdges {
             // An edge with both ends on the wall between the halves is asked once.
             candidates[1] = mask(|k| candidates[1][k] & !candidates[0][k]);
             let known = known.get_or_insert_default();
+            known.unfold(self, block);
             // Both halves of a blank block are decided in one pass.
             let at_once = if known.is_blank() {
                 Some(self.stay_if_blank(block, bands, None, key, mask(|k| candidates[0][k] | candidates[1][k]), room))
@@ -52,6 +53,10 @@ impl BrownianEdges {
                 None
             };
             for (&band, candidates) in bands.iter().zip(candidates) {
+                if let Some(stay) = known.staying_by_minima(band) {
+                    (0..BLOCK_WORDS).for_each(|k| open[k] |= stay[k] & candidates[k]);
+                    continue;
+                }
                 let question = Question { band, key, number };
                 let stay = match at_once {
                     Some(stay) => mask(|k| stay[k] & candidates[k]),
@@ -120,7 +125,7 @@ impl BrownianEdges {
     }
 
     /// As [`BrownianEdges::stay_given`], without drawing the exits of the edges that have merely left a band A. Those
-    /// stay in the new band B with the chance (P(B) − P(A ∩ B)) / (1 − P(A)), which `block_history.rs` derives. That voids
+    /// stay in the new band B with the chance (P(B) − P(A ∩ B)) / (1 − P(A)), which `block_history/mod.rs` derives. That voids
     /// their keyed exits, so the caller must remember the answer of every edge.
     fn stay_by_chances(
         &self,
@@ -152,6 +157,10 @@ impl BrownianEdges {
         edges: BlockMask,
         room: &mut Room,
     ) -> BlockMask {
+        if let Some(stay) = known.staying_by_minima(question.band) {
+            return mask(|k| stay[k] & edges[k]);
+        }
+        known.unfold_for(self, block, question.band);
         let Vertices { ref graph, space, beta, .. } = self.vertices;
         let settled = vectorized!(_ => known.settled(space, question.band));
         let unsettled = mask(|k| edges[k] & !settled.stay[k] & !settled.leave[k]);
@@ -176,6 +185,18 @@ impl BrownianEdges {
         mask(|k| open[k] | settled.stay[k] & edges[k])
     }
 
+    /// Draws the same cuts of a set again, on a block that knows what it did the first time.
+    pub(super) fn cut_again(
+        &self,
+        block: usize,
+        known: &mut BlockHistory,
+        question: Question,
+        whole: &BlockMask,
+        touched: [BlockMask; 2],
+    ) {
+        self.cut_block(block, known, question, whole, touched, &mut Room::default());
+    }
+
     /// Draws the cuts of the closed edges from the ends that are `touched`, and remembers the block's part of the set.
     fn cut_block(
         &self,
@@ -187,6 +208,10 @@ impl BrownianEdges {
         room: &mut Room,
     ) -> Arc<Patch> {
         let Vertices { ref graph, space, beta, .. } = self.vertices;
+        known.unfold_for(self, block, question.band);
+        if let Some(minima) = known.minima_mut() {
+            minima.list_places(&self.vertices, block);
+        }
         let whole = mask(|k| open[k] & touched[0][k]);
         let cut = touched.map(|touched| mask(|k| touched[k] & !open[k]));
         let ends = graph.gather(block, &self.vertices.values, &mut room.ends);
@@ -196,6 +221,9 @@ impl BrownianEdges {
         let patch = NESTED_BLOCK.with_borrow_mut(|nested| {
             vectorized!(_ => {
                 nested.load(known, space, question.band, lifted, &plain);
+                if let Some(minima) = known.minima() {
+                    nested.stop_at_minima(minima, &self.vertices, block, &plain);
+                }
                 // From an end with no stop, the way to a stop of the other end may pass several knots.
                 let [tails, heads] = nested.stopped;
                 tangled = mask(|k| tangled[k] | cut[0][k] & !tails[k] & heads[k] | cut[1][k] & !heads[k] & tails[k]);
@@ -225,7 +253,7 @@ impl BrownianEdges {
             let history = known.own(self, Edge::of(block, slot));
             history.confine(0..history.end(End::Head), space.lift(question.band, ends[0][slot]));
         }
-        known.remember(question, whole, *patch.cut_edges(), Some(patch.clone()));
+        known.remember_drawn_set(question, patch.clone());
         patch
     }
 }

@@ -1,10 +1,12 @@
 //! What is known of one edge: knots where the value is known, and for each gap between them a band that the path stays
 //! in. Values are lifted to the line. Every question about an edge is answered here, and adds to it.
 
-use cablefield_bridge::{Band, Gap};
+use crate::edges::Extreme;
+use cablefield_bridge::{Band, Exit, Gap};
 use cablefield_graph::{End, Spot};
 use cablefield_numerics::Stream;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 /// Below this many knots, moving them costs less than a tree.
 const MANY_KNOTS: usize = 512;
@@ -80,7 +82,7 @@ impl EdgeHistory {
 
     /// Records that the gaps between two knots stay in `band`.
     #[inline]
-    pub fn confine(&mut self, gaps: std::ops::Range<usize>, band: Band) {
+    pub fn confine(&mut self, gaps: Range<usize>, band: Band) {
         self.knots[gaps].iter_mut().for_each(|knot| knot.within = knot.within.meet(band));
     }
 
@@ -103,18 +105,63 @@ impl EdgeHistory {
             }
             let exit = if forwards { gap } else { gap.reversed() }.exit(band, rng);
             let (before, after) = if forwards { (exit.before, exit.after) } else { (exit.after, exit.before) };
-            let spot = self.knots[index].spot.split(
-                self.knots[index + 1].spot,
-                before / self.pace,
-                after / self.pace,
-                self.length,
-            );
+            let spot = self.spot_in(index, before, after);
             let behind = self.knots.len() - index - 1;
             let knot = self.split(index, spot, exit.value);
             self.confine(if forwards { index..knot } else { knot..self.knots.len() - behind }, band);
             return Some((knot, exit.value));
         }
         None
+    }
+
+    /// Draws the place and the value of the minimum or the maximum of these gaps. Each gap draws its own, and of all but
+    /// the one that wins it is kept only that they do not go beyond it. So asking again gives the same value.
+    pub fn extreme(&mut self, gaps: Range<usize>, which: Extreme, rng: &mut Stream) -> (Spot, f64) {
+        let draw = |index: usize| match which {
+            Extreme::Minimum => (index, self.gap(index).minimum(rng)),
+            Extreme::Maximum => (index, self.gap(index).negated().minimum(rng)),
+        };
+        let lowest = gaps.clone().map(draw).min_by(|(_, a), (_, b)| a.value.total_cmp(&b.value));
+        let Some((index, Exit { before, after, value })) = lowest else {
+            return (self.knots[gaps.start].spot, self.knots[gaps.start].value);
+        };
+        let (value, band) = match which {
+            Extreme::Minimum => (value, Band { low: value, ..Band::ALL }),
+            Extreme::Maximum => (-value, Band { high: -value, ..Band::ALL }),
+        };
+        let spot = self.spot_in(index, before, after);
+        self.confine(gaps, band);
+        let knot = self.split_inside(index, spot, value);
+        (self.knots[knot].spot, value)
+    }
+
+    /// Records again that the minimum of the whole edge has this place and value.
+    pub fn replay_minimum(&mut self, spot: Spot, value: f64) {
+        self.confine(0..self.end(End::Head), Band { low: value, ..Band::ALL });
+        let index = self.knots[1..].iter().position(|knot| spot <= knot.spot).unwrap_or(0);
+        self.split_inside(index, spot, value);
+    }
+
+    /// As [`EdgeHistory::split`], for an extreme. If rounding has put that on a knot with another value, it goes to the
+    /// next place that the gap has, so that the value is not lost.
+    fn split_inside(&mut self, index: usize, mut spot: Spot, value: f64) -> usize {
+        let [start, end] = [self.knots[index], self.knots[index + 1]];
+        let step = (f64::EPSILON * spot.signed_distance().abs()).max(1e-100);
+        let span = start.spot.to(end.spot, self.length);
+        if span > 4.0 * step {
+            if spot == start.spot && value != start.value {
+                spot = start.spot.split(end.spot, step, span - step, self.length);
+            } else if spot == end.spot && value != end.value {
+                spot = start.spot.split(end.spot, span - step, step, self.length);
+            }
+        }
+        self.split(index, spot, value)
+    }
+
+    /// The place of gap `index` that has these durations before and after it.
+    #[inline]
+    fn spot_in(&self, index: usize, before: f64, after: f64) -> Spot {
+        self.knots[index].spot.split(self.knots[index + 1].spot, before / self.pace, after / self.pace, self.length)
     }
 
     /// The index of the knot at a place of gap `index`. It is new, with this value, unless the place is an end.

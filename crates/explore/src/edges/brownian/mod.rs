@@ -7,11 +7,12 @@ mod all_edges;
 mod block_history;
 mod edge_history;
 mod mesh;
+mod minima;
 mod nested_block;
 mod revealed;
 
 use super::revealed::Revealed;
-use super::{Edges, Exit, HEAD, Makeup, Path, TAIL, Vertices, unsigned_zero};
+use super::{BlockMinima, Edges, Exit, Extreme, HEAD, Makeup, Path, TAIL, Vertices, unsigned_zero};
 use block_history::BlockHistory;
 use cablefield_bridge::{Band, Space, Spin, lift_head, lift_heads, wound_head};
 use cablefield_graph::{BLOCK, BlockMask, Blocks, Edge, End, Slotted, Spot, Stretch, Subset};
@@ -39,6 +40,12 @@ struct Memory {
     questions: u64,
     /// A history for each block that has been asked about.
     blocks: Vec<Option<Box<BlockHistory>>>,
+}
+
+/// Whether a band is that of a first passage set on the line: all the values from a level up.
+#[inline(always)]
+fn has_no_ceiling(band: Band) -> bool {
+    band.high == f64::INFINITY
 }
 
 /// Whether edges stay in a band, and where they leave it. Each edge has its own draws, so answers can be drawn in any
@@ -191,6 +198,20 @@ impl Edges for BrownianEdges {
         let band = self.vertices.space.lift(band, history.knots[start].value);
         let (knot, value) = history.walk(start, goal, band, rng.uniform(), rng)?;
         Some((history.knots[knot].spot, unsigned_zero(value)))
+    }
+
+    fn extreme(&self, edge: Edge, from: Spot, to: Spot, which: Extreme) -> f64 {
+        let (mut memory, key) = self.ask();
+        let history = memory.blocks[edge.block()].get_or_insert_default().own(self, edge);
+        let rng = &mut key.stream();
+        let first = history.knot_at(from, rng);
+        let last = history.knot_at(to, rng);
+        let (_, value) = history.extreme(first..last, which, rng);
+        unsigned_zero(value)
+    }
+
+    fn minima(&self) -> Vec<BlockMinima> {
+        self.minima_by_blocks()
     }
 
     fn rise(&self, edge: Edge) -> f64 {

@@ -2,13 +2,15 @@
 //!
 //! A cut of a narrower band is then a *front*: the path up to it is known to be in the new band, so the edge is trimmed
 //! there. So is a cut of a band apart, since no walk from the other end gets past it. A cut of a wider band is a *stop*:
-//! the path has left the new band by then. Either way one gap is all that matters from each end, so later sets are
+//! the path has left the new band by then. So is the minimum of a closed edge. Either way one gap is all that matters from each end, so later sets are
 //! explored by columns, like the first, and no history is put together.
 
 use super::Question;
-use super::block_history::BlockHistory;
+use super::block_history::{BlockHistory, combine};
+use super::minima::Minima;
+use crate::edges::Vertices;
 use cablefield_bridge::{Band, Exits, Gaps, Space};
-use cablefield_graph::{BLOCK, BLOCK_WORDS, BlockMask, Cut, End, Patch, Spot};
+use cablefield_graph::{BLOCK, BLOCK_WORDS, BlockMask, Cut, Edge, End, Patch, Slotted, Spot};
 use cablefield_numerics::bits;
 
 /// Columns over the slots of a block. An index is taken modulo [`BLOCK`] only to spare the check of its bounds.
@@ -48,7 +50,6 @@ impl NestedBlock {
     /// Starts from whole edges with these lifted ends, and applies what is `known` of the marked `edges`.
     #[inline(always)]
     pub fn load(&mut self, known: &BlockHistory, space: Space, band: Band, ends: [&[f64]; 2], edges: &BlockMask) {
-        let words = ends[0].len() / 64;
         for end in End::BOTH {
             let values = self.values[end as usize].as_chunks_mut::<64>().0;
             let spots = self.spots[end as usize].as_chunks_mut::<64>().0;
@@ -57,7 +58,51 @@ impl NestedBlock {
                 *spots = [Spot::end(end); 64];
             }
         }
+        self.load_walls(known, space, band, ends[0], edges);
+        // Of the fronts and of the stops, only those of the nearest band matter.
+        let is_front = |own: Band| band.includes(own) || space.are_apart(own, band);
+        let mut wanted = match known.index_for(band) {
+            Some(index) => [index.with_front(band.low), index.with_stop(band.low)],
+            None => [*known.has_cut(); 2],
+        };
+        for cut in wanted.as_flattened_mut() {
+            combine(cut, edges, |cut, edges| cut & edges);
+        }
+        let [may_have_front, may_have_stop] = wanted;
+        let [fronts, stops] = known.cut_tables(band);
+        take_nearest(
+            fronts.rev().filter(|(own, _)| is_front(*own)),
+            may_have_front,
+            #[inline(always)]
+            |_, Cut { slot, spot, side, value }| {
+                self.spots[side as usize][slot % BLOCK] = spot;
+                self.values[side as usize][slot % BLOCK] = value;
+            },
+        );
+        let lacking = take_nearest(
+            stops.filter(|(own, _)| !is_front(*own)),
+            may_have_stop,
+            #[inline(always)]
+            |own, Cut { slot, spot, side, value }| self.stops[side as usize][slot % BLOCK] = (spot, value, own),
+        );
+        self.stopped = [0, 1].map(|end| std::array::from_fn(|k| may_have_stop[end][k] & !lacking[end][k]));
+    }
+
+    /// Finds the walls that the marked `edges` are known to stay between.
+    #[inline(always)]
+    fn load_walls(&mut self, known: &BlockHistory, space: Space, band: Band, tails: &[f64], edges: &BlockMask) {
         self.walled = false;
+        // A minimum is a stop, which has a wall of its own.
+        if known.minima().is_some() {
+            return;
+        }
+        if let Some(index) = known.index_for(band) {
+            self.walled = bits::indices(edges).any(|slot| index.highest_stayed[slot] > Band::ALL.low);
+            self.walls[0] = index.highest_stayed;
+            self.walls[1].fill(Band::ALL.high);
+            return;
+        }
+        let words = tails.len() / 64;
         let meets = |mask: &BlockMask| mask.iter().zip(edges).any(|(a, b)| a & b != 0);
         for (own, whole) in known.whole_edges().filter(|(_, whole)| meets(whole)) {
             if !self.walled {
@@ -66,7 +111,7 @@ impl NestedBlock {
                 self.walls[1][..64 * words].fill(Band::ALL.high);
             }
             let [low, high] = self.walls.each_mut().map(|walls| walls.as_chunks_mut::<64>().0);
-            for (((low, high), tails), whole) in low.iter_mut().zip(high).zip(ends[0].as_chunks::<64>().0).zip(whole) {
+            for (((low, high), tails), whole) in low.iter_mut().zip(high).zip(tails.as_chunks::<64>().0).zip(whole) {
                 for bit in 0..64 {
                     let band = if whole >> bit & 1 == 1 { space.lift(own, tails[bit]) } else { Band::ALL };
                     let both = band.meet(Band { low: low[bit], high: high[bit] });
@@ -75,25 +120,19 @@ impl NestedBlock {
                 }
             }
         }
-        // Of the fronts and of the stops, only those of the nearest band matter.
-        let is_front = |own: Band| band.includes(own) || space.are_apart(own, band);
-        let cut: [BlockMask; 2] = known.has_cut().map(|cut| std::array::from_fn(|k| cut[k] & edges[k]));
-        take_nearest(
-            known.cut_tables().rev().filter(|(own, _)| is_front(*own)),
-            cut,
-            #[inline(always)]
-            |_, Cut { slot, spot, side, value }| {
-                self.spots[side as usize][slot % BLOCK] = spot;
-                self.values[side as usize][slot % BLOCK] = value;
-            },
-        );
-        let lacking = take_nearest(
-            known.cut_tables().filter(|(own, _)| !is_front(*own)),
-            cut,
-            #[inline(always)]
-            |own, Cut { slot, spot, side, value }| self.stops[side as usize][slot % BLOCK] = (spot, value, own),
-        );
-        self.stopped = [0, 1].map(|end| std::array::from_fn(|k| cut[end][k] & !lacking[end][k]));
+    }
+
+    /// Makes its minimum the stop of each end of the marked closed `edges` that has no nearer one.
+    #[inline(always)]
+    pub fn stop_at_minima(&mut self, minima: &Minima, vertices: &Vertices, block: usize, edges: &BlockMask) {
+        for (stops, stopped) in self.stops.iter_mut().zip(&mut self.stopped) {
+            let lacking: BlockMask = std::array::from_fn(|k| edges[k] & !stopped[k]);
+            for slot in bits::indices(&lacking) {
+                let low = minima.values[slot];
+                stops[slot] = (minima.place(vertices, Edge::of(block, slot)), low, Band { low, ..Band::ALL });
+            }
+            *stopped = *edges;
+        }
     }
 
     /// The gaps between the fronts of the first `slots` edges.

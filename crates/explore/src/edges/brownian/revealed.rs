@@ -3,6 +3,7 @@
 
 use super::block_history::combine;
 use super::edge_history::{EdgeHistory, Knot};
+use super::minima::Minima;
 use super::{BrownianEdges, Question, Windings};
 use crate::edges::revealed::{Exploration, Revealed};
 use cablefield_bridge::{Space, wound_head};
@@ -14,12 +15,24 @@ use std::sync::PoisonError;
 
 impl BrownianEdges {
     pub(super) fn write_out(&self) -> Revealed {
+        // A file has all minima or none, and a shortage of memory may have left some undrawn.
+        if self.has_only_some_minima() {
+            self.minima_by_blocks();
+        }
         let mut memory = self.memory.lock().unwrap_or_else(PoisonError::into_inner);
         let mut revealed = Revealed { windings: self.list_windings(), ..Revealed::nothing(self.key, memory.questions) };
         let mut explorations = BTreeMap::new();
         let mut scratch = EdgeHistory::default();
         for block in self.vertices.graph.blocks_in_order() {
+            memory::check();
             let Some(Some(known)) = memory.blocks.get_mut(block) else { continue };
+            known.unfold(self, block);
+            if let Some(minima) = known.minima() {
+                for slot in bits::indices(&self.vertices.graph.edges_of(block)) {
+                    let place = minima.place(&self.vertices, Edge::of(block, slot));
+                    memory::push(&mut revealed.minima, (place, minima.values[slot]));
+                }
+            }
             for (Question { band, number, .. }, outcomes) in known.outcomes() {
                 // One question can be about both halves.
                 let exploration = explorations.entry((number, band.low.to_bits())).or_insert_with(|| Exploration {
@@ -69,7 +82,7 @@ impl BrownianEdges {
 
     pub(super) fn read_in(
         &mut self,
-        Revealed { questions, windings, explorations, knots, .. }: Revealed,
+        Revealed { questions, windings, explorations, minima, knots, .. }: Revealed,
     ) -> Result<()> {
         if self.vertices.space == Space::Circle {
             let mut listed = memory::zeros(self.vertices.graph.block_count() * BLOCK);
@@ -85,7 +98,21 @@ impl BrownianEdges {
         for Exploration { band, question: number, outcomes } in explorations {
             let question = Question { band, key: self.key.with(number), number };
             for (block, own) in outcomes {
-                memory.blocks[block].get_or_insert_default().remember(question, own.stayed, own.left, own.cuts);
+                let known = memory.blocks[block].get_or_insert_default();
+                known.keep_cuts();
+                known.remember(question, own.stayed, own.left, own.cuts);
+            }
+        }
+        if !minima.is_empty() {
+            let mut in_order = minima.into_iter();
+            for block in self.vertices.graph.blocks_in_order() {
+                memory::check();
+                let mut values = vec![f64::NEG_INFINITY; BLOCK];
+                let mut places = vec![Spot::end(End::Tail); BLOCK];
+                for (slot, minimum) in bits::indices(&self.vertices.graph.edges_of(block)).zip(&mut in_order) {
+                    (places[slot], values[slot]) = minimum;
+                }
+                memory.blocks[block].get_or_insert_default().remember_minima(Minima::listed(values, places));
             }
         }
         ensure!(knots.edges.is_empty() || knots.width() == 1, "a knot of a Brownian path has one value");

@@ -13,6 +13,7 @@ mod constants;
 mod requirements;
 
 use super::entry::{MapEstimator, Rows};
+use super::levels::{at_each_level, has_entered, has_one_pass, in_one_pass};
 use super::local::Local;
 use super::profile::Profile;
 use super::unseen::{self, Unseen};
@@ -38,7 +39,7 @@ pub(super) const COS2: Observable =
 pub(super) const CONNECTED: Observable = Observable {
     name: "connected",
     help: "the chance that x is joined to the boundary, or to --from, in its half circle, sign or state",
-    estimator: |setting| estimator(setting, &[Local::Connected]),
+    estimator: connected,
 };
 
 pub(super) const DOUBLY_CONNECTED: Observable = Observable {
@@ -82,6 +83,15 @@ pub(super) const TWO_VALUED: Observable = Observable {
     help: "the chance that x is in the two-valued set of --band",
     estimator: |setting| estimator(setting, &[Local::TwoValued]),
 };
+
+fn connected(setting: &Setting) -> Result<Estimator> {
+    let each = at_each_level(setting, |setting| estimator(setting, &[Local::Connected]))?;
+    if setting.options.profile || !has_one_pass(setting, setting.probe.origin()) {
+        return Ok(each);
+    }
+    let x = setting.x();
+    Ok(in_one_pass(setting, each, move |snapshot, levels| Ok(has_entered(snapshot.entry_levels()?.at(x)?, levels))))
+}
 
 /// The estimator of the mean of one part, or of the ratio of two.
 fn estimator(setting: &Setting, parts: &'static [Local]) -> Result<Estimator> {

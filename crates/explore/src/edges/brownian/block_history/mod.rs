@@ -28,16 +28,25 @@
 //!
 //! In each way, an edge that a second answer speaks of has no longer merely left anything.
 
+mod ladder;
+mod level_index;
+
 use super::edge_history::{EdgeHistory, Knot};
 use super::mesh::Mesh;
-use super::{BrownianEdges, Question};
+use super::minima::Minima;
+use super::{BrownianEdges, Question, has_no_ceiling};
 use crate::edges::revealed::Outcomes;
 use cablefield_bridge::{Band, Space};
 use cablefield_graph::{BLOCK_WORDS, BlockMask, Edge, End, Patch, Slotted};
 use cablefield_numerics::{Key, bits, vectorized};
+use ladder::Ladder;
+use level_index::LevelIndex;
 use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
 use std::sync::Arc;
+
+/// From this many first passage sets on, a [`LevelIndex`] costs less than reading them all.
+const SETS_TO_INDEX: usize = 24;
 
 #[derive(Default)]
 pub(super) struct BlockHistory {
@@ -53,6 +62,14 @@ pub(super) struct BlockHistory {
     mesh: Option<(f64, Key, OnceCell<Mesh>)>,
     own: FxHashMap<u16, EdgeHistory>,
     has_own: BlockMask,
+    /// The minimum of every edge, and how many of the answers came before.
+    minima: Option<(Minima, usize)>,
+    /// The answers before the first, which must be [unfolded](BlockHistory::unfold) for any question but a lower level.
+    ladder: Option<Box<Ladder>>,
+    /// Whether no answer may be folded: they are no ladder, came from a file, or were unfolded before.
+    keeps_cuts: bool,
+    /// It is kept while all answers are first passage sets.
+    index: Option<Box<LevelIndex>>,
 }
 
 struct Answer {
@@ -82,7 +99,35 @@ pub(super) fn combine(into: &mut BlockMask, other: &BlockMask, operation: impl F
 
 impl BlockHistory {
     pub fn is_blank(&self) -> bool {
-        self.answers.is_empty() && self.mesh.is_none() && self.own.is_empty()
+        self.answers.is_empty() && self.mesh.is_none() && self.own.is_empty() && self.minima.is_none()
+    }
+
+    #[inline(always)]
+    pub fn minima(&self) -> Option<&Minima> {
+        self.minima.as_ref().map(|(minima, _)| minima)
+    }
+
+    pub fn minima_mut(&mut self) -> Option<&mut Minima> {
+        self.minima.as_mut().map(|(minima, _)| minima)
+    }
+
+    /// Adds minima that were drawn given all answers so far, and so rest on the keyed exits too.
+    pub fn remember_minima(&mut self, minima: Minima) {
+        self.minima = Some((minima, self.answers.len()));
+        self.spoken_of = [u64::MAX; BLOCK_WORDS];
+        self.merely_left = [0; BLOCK_WORDS];
+        self.keeps_cuts |= !self.answers.is_empty();
+    }
+
+    /// The edges that stay in `band`, if the minima say so.
+    pub fn staying_by_minima(&self, band: Band) -> Option<BlockMask> {
+        if has_no_ceiling(band) { self.minima().map(|minima| minima.at_or_above(band.low)) } else { None }
+    }
+
+    /// Its index, if that speaks of `band`.
+    #[inline(always)]
+    pub fn index_for(&self, band: Band) -> Option<&LevelIndex> {
+        if has_no_ceiling(band) { self.index.as_deref() } else { None }
     }
 
     pub fn remember_mesh(&mut self, spacing: f64, key: Key) {
@@ -99,27 +144,16 @@ impl BlockHistory {
         mut left: BlockMask,
         cuts: Option<Arc<Patch>>,
     ) {
-        vectorized!(_ => {
-            // An exit that is drawn again must find the edge as it was the first time.
-            let mut forgettable = whole;
-            for answer in self.answers.iter().filter(|answer| answer.cuts.is_none()) {
-                combine(&mut forgettable, &answer.left, |whole, left| whole & !left);
+        match (&mut self.index, &cuts) {
+            (Some(index), Some(patch)) if has_no_ceiling(question.band) => {
+                combine(&mut whole, &vectorized!(_ => index.staying(question.band.low)), |new, old| new & !old);
+                index.add(question.band.low, patch);
             }
-            for answer in &mut self.answers {
-                if question.band.includes(answer.question.band) {
-                    combine(&mut whole, &answer.whole, |new, old| new & !old);
-                } else if answer.question.band.includes(question.band) {
-                    combine(&mut answer.whole, &forgettable, |old, new| old & !new);
-                }
-                if answer.question.band == question.band && answer.cuts.is_none() {
-                    match cuts {
-                        None => combine(&mut left, &answer.left, |new, old| new & !old),
-                        // Cuts replace the exit of an edge that had merely left.
-                        Some(_) => (0..BLOCK_WORDS).for_each(|k| answer.left[k] &= !(left[k] & self.merely_left[k])),
-                    }
-                }
+            _ => {
+                self.index = None;
+                self.strike_implied(question, &mut whole, &mut left, cuts.is_some());
             }
-        });
+        }
         if whole.iter().chain(&left).all(|&word| word == 0) {
             return;
         }
@@ -129,7 +163,8 @@ impl BlockHistory {
             self.spoken_of[k] |= whole[k] | left[k];
         }
         let band_of = |index: &usize| self.answers[*index].question.band;
-        let is_nested = cuts.is_some() && self.nested.iter().all(|index| are_nested(band_of(index), question.band));
+        let is_nested = self.index.is_some()
+            || (cuts.is_some() && self.nested.iter().all(|index| are_nested(band_of(index), question.band)));
         if is_nested && let Some(cuts) = &cuts {
             let place = self.nested.partition_point(|index| question.band.includes(band_of(index)));
             self.nested.insert(place, self.answers.len());
@@ -142,6 +177,48 @@ impl BlockHistory {
             self.answers.reserve_exact(if cuts.is_some() { 1 } else { 2 });
         }
         self.answers.push(Answer { question, whole, left, cuts, is_nested });
+        if self.answers.len() == SETS_TO_INDEX {
+            self.index = self.first_passage_sets().map(|sets| {
+                let mut index = Box::<LevelIndex>::default();
+                sets.into_iter().for_each(|(question, patch)| index.add(question.band.low, &patch));
+                index
+            });
+        }
+    }
+
+    /// Strikes from a new answer what the old ones imply, and from those what it implies.
+    fn strike_implied(&mut self, question: Question, whole: &mut BlockMask, left: &mut BlockMask, has_cuts: bool) {
+        vectorized!(_ => {
+            // An exit that is drawn again must find the edge as it was the first time.
+            let mut forgettable = *whole;
+            for answer in self.answers.iter().filter(|answer| answer.cuts.is_none()) {
+                combine(&mut forgettable, &answer.left, |whole, left| whole & !left);
+            }
+            for answer in &mut self.answers {
+                if question.band.includes(answer.question.band) {
+                    combine(whole, &answer.whole, |new, old| new & !old);
+                } else if answer.question.band.includes(question.band) {
+                    combine(&mut answer.whole, &forgettable, |old, new| old & !new);
+                }
+                if answer.question.band == question.band && answer.cuts.is_none() {
+                    if has_cuts {
+                        // Cuts replace the exit of an edge that had merely left.
+                        (0..BLOCK_WORDS).for_each(|k| answer.left[k] &= !(left[k] & self.merely_left[k]));
+                    } else {
+                        combine(left, &answer.left, |new, old| new & !old);
+                    }
+                }
+            }
+        });
+    }
+
+    /// The question and the patch of each answer, if all are first passage sets.
+    fn first_passage_sets(&self) -> Option<Vec<(Question, Arc<Patch>)>> {
+        let set = |answer: &Answer| {
+            let patch = answer.cuts.clone()?;
+            has_no_ceiling(answer.question.band).then_some((answer.question, patch))
+        };
+        self.answers.iter().map(set).collect()
     }
 
     /// What the answers so far say about a question in `band`.
@@ -151,9 +228,19 @@ impl BlockHistory {
             tangled: if self.mesh.is_some() { [u64::MAX; BLOCK_WORDS] } else { self.has_own },
             ..Settled::default()
         };
+        if let Some(index) = self.index_for(band) {
+            return Settled { stay: index.staying(band.low), leave: index.leaving(band.low), ..settled };
+        }
+        // Minima serve as stops only where no ceiling is asked about or known.
+        if self.minima.is_some() && !has_no_ceiling(band) {
+            settled.tangled = [u64::MAX; BLOCK_WORDS];
+        }
         let mut unnested_whole = [0; BLOCK_WORDS];
         for answer in &self.answers {
             let own = answer.question.band;
+            if self.minima.is_some() && !has_no_ceiling(own) {
+                (0..BLOCK_WORDS).for_each(|k| settled.tangled[k] |= answer.whole[k] | answer.left[k]);
+            }
             if !(answer.is_nested && (are_nested(own, band) || space.are_apart(own, band))) {
                 let replaceable = if own == band { &self.merely_left } else { &[0; BLOCK_WORDS] };
                 (0..BLOCK_WORDS).for_each(|k| settled.tangled[k] |= answer.left[k] & !replaceable[k]);
@@ -191,13 +278,20 @@ impl BlockHistory {
         self.answers.iter().map(|answer| (answer.question.band, &answer.whole))
     }
 
-    /// The nested bands with their cuts, from the narrowest.
+    /// The nested bands with their cuts, from the narrowest: those that may hold fronts for a question in `band`, and
+    /// those that may hold stops.
     #[inline(always)]
-    pub fn cut_tables(&self) -> impl DoubleEndedIterator<Item = (Band, &Patch)> {
-        self.nested
-            .iter()
-            .map(|&index| &self.answers[index])
-            .filter_map(|answer| Some((answer.question.band, answer.cuts.as_deref()?)))
+    pub fn cut_tables(&self, band: Band) -> [impl DoubleEndedIterator<Item = (Band, &Patch)>; 2] {
+        let parts = if self.index_for(band).is_some() {
+            let narrower = self.nested.partition_point(|&index| band.includes(self.answers[index].question.band));
+            [&self.nested[..narrower], &self.nested[narrower..]]
+        } else {
+            [&self.nested[..]; 2]
+        };
+        parts.map(|part| {
+            let answers = part.iter().map(|&index| &self.answers[index]);
+            answers.filter_map(|answer| Some((answer.question.band, answer.cuts.as_deref()?)))
+        })
     }
 
     /// The history of an edge with these vertex values: its own, or else `scratch`, filled from the answers.
@@ -209,6 +303,7 @@ impl BlockHistory {
         ends: [f64; 2],
         scratch: &'a mut EdgeHistory,
     ) -> &'a mut EdgeHistory {
+        self.unfold(path, edge.block());
         let slot = edge.slot();
         if bits::contains(&self.has_own, slot) {
             return self.own.entry(slot as u16).or_default().settle();
@@ -219,7 +314,9 @@ impl BlockHistory {
             scratch.knots.splice(1..1, inside.map(|(spot, value)| Knot::new(spot, value)));
         }
         let speaks = |answer: &&Answer| bits::contains(&answer.whole, slot) || bits::contains(&answer.left, slot);
-        let mut answers = self.answers.iter().filter(speaks).peekable();
+        let before_minima = self.minima.as_ref().map_or(self.answers.len(), |&(_, earlier)| earlier);
+        let (earlier, later) = self.answers.split_at(before_minima);
+        let mut answers = earlier.iter().filter(speaks).peekable();
         if let Some(first) = answers.next() {
             let has_merely_left = self.mesh.is_none() && first.cuts.is_none() && bits::contains(&first.left, slot);
             match answers.next_if(|second| has_merely_left && second.cuts.is_none()) {
@@ -229,6 +326,10 @@ impl BlockHistory {
             }
         }
         answers.for_each(|answer| answer.replay(path.vertices.space, edge, scratch));
+        if let Some(minima) = self.minima() {
+            scratch.replay_minimum(minima.place(&path.vertices, edge), minima.values[slot]);
+        }
+        later.iter().filter(speaks).for_each(|answer| answer.replay(path.vertices.space, edge, scratch));
         scratch
     }
 
