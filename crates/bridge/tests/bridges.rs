@@ -1,7 +1,7 @@
 //! The samplers against their densities, which are integrated here from the plain series.
 
 use cablefield_bridge::*;
-use cablefield_numerics::goodness::{THRESHOLD, kolmogorov_smirnov, normal_cdf};
+use cablefield_numerics::goodness::{THRESHOLD, kolmogorov_smirnov, normal_cdf, same_law};
 use cablefield_numerics::{Key, add_normals};
 use std::f64::consts::{PI, TAU};
 
@@ -155,13 +155,12 @@ fn a_start_next_to_the_wall_leaves_at_levys_time() {
 
 fn gaps_with_walls() -> Vec<Gap> {
     let gap = |ends, t, low, high| Gap { ends, t, within: Band { low, high } };
-    let far = f64::INFINITY;
     vec![
-        gap([0.3, -0.2], 2.0, -far, far),
-        gap([0.3, 1e-3], 5.0, 0.0, far),
-        gap([-0.5, -0.9], 1.0, -far, 0.0),
-        gap([-0.4, 0.0], 1.0, -far, 0.0),
-        gap([0.0, 0.0], 1e-6, -far, 0.0),
+        gap([0.3, -0.2], 2.0, -FAR, FAR),
+        gap([0.3, 1e-3], 5.0, 0.0, FAR),
+        gap([-0.5, -0.9], 1.0, -FAR, 0.0),
+        gap([-0.4, 0.0], 1.0, -FAR, 0.0),
+        gap([0.0, 0.0], 1e-6, -FAR, 0.0),
         gap([1.0, 0.4], 0.3, 0.0, 1.0),
         gap([0.5, 0.2], 2.0, 0.0, 1.0),
     ]
@@ -171,7 +170,7 @@ fn gaps_with_walls() -> Vec<Gap> {
 fn a_minimum_is_above_a_level_as_often_as_the_gap_stays_there() {
     let mut rng = Key::new(1).stream();
     for gap in gaps_with_walls() {
-        let minima = (0..20_000).map(|_| gap.minimum(&mut rng).value);
+        let minima = (0..DRAWS).map(|_| gap.minimum(&mut rng).value);
         let p = kolmogorov_smirnov(minima.map(|low| gap.stay_probability(Band { low, ..Band::ALL })));
         assert!(p > THRESHOLD, "{gap:?}: p = {p}");
     }
@@ -182,8 +181,8 @@ fn a_value_has_its_law_when_it_is_drawn_given_the_minimum() {
     let mut rng = Key::new(2).stream();
     for gap in gaps_with_walls() {
         let [before, after] = [0.3 * gap.t, 0.7 * gap.t];
-        let direct = Vec::from_iter((0..20_000).map(|_| gap.value(before, after, &mut rng)));
-        let given_minimum = (0..20_000).map(|_| {
+        let direct = Vec::from_iter((0..DRAWS).map(|_| gap.value(before, after, &mut rng)));
+        let given_minimum = (0..DRAWS).map(|_| {
             let lowest = gap.minimum(&mut rng);
             assert!((lowest.before + lowest.after - gap.t).abs() < 1e-12 * gap.t);
             let within = Band { low: lowest.value, ..gap.within };

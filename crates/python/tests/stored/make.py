@@ -27,7 +27,7 @@ MODELS = {
     "on": partial(cf.ON, n=3),
 }
 WITH_BONDS = ("xy", "weight", "on")
-WITH_LEVELS = ("gff", "villain")
+WITH_LEVELS = ("gff", "villain", "minima")
 X = (2, 2)
 
 
@@ -48,6 +48,9 @@ def ask(field, name):
     answers += [clusters.labels, clusters.lengths]
     if name in ("villain", "sphere", *WITH_BONDS):
         answers.append(field.clusters(axis=np.pi / 2).labels)
+    if name == "minima":
+        answers.append(field.first_passage_levels())
+        answers.append(field.first_passage_levels(field.graph.point(9, 0.5), start=X))
     return plain(answers)
 
 
@@ -78,6 +81,14 @@ def resampled(model):
     field = model.sample(seed=1)
     cluster = field.cluster(X)
     return {"cluster": cluster, "field": field.resample_outside(cluster, seed=2)}
+
+
+def with_minima(model):
+    """A field that was asked for one set before all its levels, and for others after."""
+    field = model.sample(seed=1)
+    before = field.first_passage_set(0.7)
+    field.first_passage_levels()
+    return {"before": before, "field": field}
 
 
 def grown(model):
@@ -169,6 +180,7 @@ def main():
         if name not in WITH_BONDS:
             store(folder, f"{name}-resampled", resampled(make(graph)), name)
     store(folder, "gff-grown", grown(cf.GFF("box:45x45")), "gff")
+    store(folder, "minima", with_minima(cf.GFF(graph)), "minima")
     store(folder, "results", results(), None)
 
 
