@@ -97,7 +97,7 @@ fn asking_for_the_levels_changes_no_later_law() {
     let numbers = |field: Field| {
         let sets = [field.first_passage_set(-0.5), field.first_passage_set(-0.2), field.two_valued_set(-0.9, 0.7)];
         let [a, b, c] = sets.map(|set| set.unwrap().length());
-        let d = field.clusters().unwrap().lengths()[1];
+        let d = field.clusters().unwrap().lengths().iter().sum();
         // Rounding must not split an atom, like the length of a set that is everything.
         [a, b, c, d, field.at(x).unwrap()].map(|number| (1e9 * number).round())
     };

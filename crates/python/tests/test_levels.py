@@ -11,9 +11,9 @@ import pytest
 import cablefield as cf
 
 
-def command(line, folder):
+def command(line):
     call = [sys.executable, "-m", "cablefield", *line.split()]
-    done = subprocess.run(call, cwd=folder, check=True, capture_output=True, text=True)
+    done = subprocess.run(call, check=True, capture_output=True, text=True)
     return [json.loads(row) for row in done.stdout.splitlines()]
 
 
@@ -40,12 +40,12 @@ def test_other_fields_have_no_levels(model):
 
 def test_the_command_writes_and_draws_the_same_levels(tmp_path):
     line = "explore gff --graph box:9x12 --levels --seed 1 --json --at 4,5"
-    [printed] = command(f"{line} --out levels.npz", tmp_path)
+    [printed] = command(f"{line} --out {tmp_path}/levels.npz")
     levels = cf.GFF("box:9x12").sample(seed=1).first_passage_levels()
     assert (np.load(tmp_path / "levels.npz")["vertex_level"] == levels).all()
     assert printed["levels"]["at"] == levels[4, 5]
     assert printed["levels"]["lowest"] == levels.min()
-    command(f"{line} --out levels.svg", tmp_path)
+    command(f"{line} --out {tmp_path}/levels.svg")
     assert "First passage levels" in (tmp_path / "levels.svg").read_text()
 
 
@@ -59,9 +59,9 @@ def test_a_run_takes_many_levels(tmp_path):
     assert "level = -0.5" in run.picture().svg()
 
     line = "run gff --graph box:7x7 --observe connected,one_arm --radius 1,2 --seed 1"
-    line += " --level -1.5:-0.5:0.5 --json --store s --sweeps"
-    command(f"{line} 100", tmp_path)
-    [printed] = command(f"{line} 300", tmp_path)
+    line += f" --level -1.5:-0.5:0.5 --json --store {tmp_path}/s --sweeps"
+    command(f"{line} 100")
+    [printed] = command(f"{line} 300")
     assert printed["observables"]["connected(-1)"]["mean"] == run["connected(-1)"].mean
     with pytest.raises(ValueError, match="one level"):
         cf.GFF("box:7x7").run(level=[-1, -2], observe="connected", map=True)
