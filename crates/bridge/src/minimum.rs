@@ -116,11 +116,9 @@ impl Gap {
     }
 }
 
-/// Draws the minima of free bridges between these ends, which come in whole vectors. Beyond `lengths` they mean nothing.
-pub fn free_minima([tails, heads]: [&[f64]; 2], lengths: &[f64], beta: f64, key: Key) -> Vec<f64> {
-    let mut minima = Vec::with_capacity(tails.len());
-    minima.extend_from_slice(&lengths[..lengths.len().min(tails.len())]);
-    minima.resize(tails.len(), 1.0);
+/// Draws the `minima` of free bridges between these ends, which come in whole vectors. Beyond `lengths` they mean nothing.
+pub fn free_minima([tails, heads]: [&[f64]; 2], lengths: &[f64], beta: f64, key: Key, minima: &mut [f64]) {
+    minima.iter_mut().zip(lengths).for_each(|(slot, &length)| *slot = length);
     let ends = tails.as_chunks::<8>().0.iter().zip(heads.as_chunks::<8>().0);
     vectorized!(simd => {
         let mut lanes = Lanes::new(simd, key);
@@ -134,5 +132,4 @@ pub fn free_minima([tails, heads]: [&[f64]; 2], lengths: &[f64], beta: f64, key:
             (tail.min(head) - depth).store_array(slots);
         }
     });
-    minima
 }

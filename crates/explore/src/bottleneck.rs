@@ -10,7 +10,6 @@
 //! where the basins are the nodes of the same problem, with at most half as many that have a link. Every pass reads its
 //! links in order and takes no branch that depends on them, which makes this faster than a flood with a heap.
 
-use crate::edges::BlockMinima;
 use cablefield_graph::{BLOCK, Blocks, Gathered, Graph, Vertex};
 use cablefield_numerics::memory;
 use std::hint::select_unpredictable;
@@ -134,9 +133,9 @@ fn between<'a>([tails, heads]: [&[u32]; 2], heights: &[f64], room: &'a mut [Link
     &room[..kept]
 }
 
-/// The level of each vertex, or −∞ where no path leads. An edge's height is its minimum, and a path that starts at one of
+/// The level of each vertex, or −∞ where no path leads. An edge's height is in `minima` at its index, and a path that starts at one of
 /// the `sources` starts with the height beside it.
-pub(crate) fn levels(graph: &Graph, minima: &[BlockMinima], sources: &[(Vertex, f64)]) -> Vec<f64> {
+pub(crate) fn levels(graph: &Graph, minima: &[f64], sources: &[(Vertex, f64)]) -> Vec<f64> {
     let vertices = graph.vertex_count();
     let from_source =
         || sources.iter().map(|&(vertex, height)| Link { ends: [vertex as u32, vertices as u32], height });
@@ -147,15 +146,19 @@ pub(crate) fn levels(graph: &Graph, minima: &[BlockMinima], sources: &[(Vertex, 
     let mut highest = Highest::new(vertices + 1);
     highest.offer(from_source());
     let numbers: Vec<u32> = memory::collect(0..vertices as u32);
-    for (block, heights) in minima.iter().enumerate() {
-        highest.offer(between(graph.gather(block, &numbers, &mut gathered), heights, &mut room).iter().copied());
+    for (block, heights) in minima.chunks(BLOCK).enumerate() {
+        let [tails, heads] = graph.gather(block, &numbers, &mut gathered);
+        highest.offer(tails.iter().zip(heads).zip(heights).map(|((&tail, &head), &height)| {
+            // A self-loop leads nowhere.
+            Link { ends: [tail, head], height: if tail == head { f64::NEG_INFINITY } else { height } }
+        }));
     }
     drop(numbers);
     let basins = highest.into_basins();
 
     let mut links = memory::room_for(graph.edge_count() + sources.len());
     links.extend(from_source().map(|link| basins.relabelled(link)).filter(|link| link.ends[0] != link.ends[1]));
-    for (block, heights) in minima.iter().enumerate() {
+    for (block, heights) in minima.chunks(BLOCK).enumerate() {
         let ends = graph.gather(block, &basins.of_node[..vertices], &mut gathered);
         links.extend_from_slice(between(ends, heights, &mut room));
     }

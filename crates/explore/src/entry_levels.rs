@@ -3,9 +3,10 @@
 //! The *entry level* I_x is the greatest, over paths from the origin to x, of the least value along the path. The first
 //! passage set of the level h is {I ≥ h}. At the vertices, I depends only on the minimum of each edge.
 
-use crate::edges::{BlockMinima, Extreme};
+use crate::edges::{AllMinima, Extreme};
 use crate::{Field, Origin, bottleneck};
-use cablefield_graph::{Blocks, Edge, End, Gathered, Point, Spot};
+use cablefield_graph::{BLOCK, Blocks, Edge, End, Gathered, Point, Spot};
+use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Result, bits, ensure, memory};
 use cablefield_sample::{Bridges, Model};
 
@@ -26,7 +27,7 @@ use cablefield_sample::{Bridges, Model};
 #[derive(Clone, Debug)]
 pub struct EntryLevels {
     field: Field,
-    minima: Vec<BlockMinima>,
+    minima: AllMinima,
     at_vertices: Vec<f64>,
     /// The points of the origin that lie inside edges, in order.
     starts: Vec<(Edge, Spot)>,
@@ -61,6 +62,10 @@ impl Field {
             Origin::Boundary => self.graph().boundary().iter().map(|&(vertex, _)| Point::Vertex(vertex)).collect(),
             Origin::Points(points) => points.iter().map(|&point| self.check(point)).collect::<Result<Vec<_>>>()?,
         };
+        catch(|| Ok(self.entry_levels_from(points)))
+    }
+
+    fn entry_levels_from(&self, points: Vec<Point>) -> EntryLevels {
         let minima = self.edges.minima();
         let mut sources = Vec::new();
         let mut starts = Vec::new();
@@ -80,7 +85,7 @@ impl Field {
             sources.push((head, self.minimum(edge, last, Spot::end(End::Head))));
         }
         let at_vertices = bottleneck::levels(self.graph(), &minima, &sources);
-        Ok(EntryLevels { field: self.clone(), minima, at_vertices, starts })
+        EntryLevels { field: self.clone(), minima, at_vertices, starts }
     }
 
     fn minimum(&self, edge: Edge, from: Spot, to: Spot) -> f64 {
@@ -106,6 +111,10 @@ impl EntryLevels {
 
     /// The levels of many points.
     pub fn at_all(&self, points: &[Point]) -> Result<Vec<f64>> {
+        catch(|| self.levels_of(points))
+    }
+
+    fn levels_of(&self, points: &[Point]) -> Result<Vec<f64>> {
         let mut levels = memory::zeros(points.len());
         let mut inside = Vec::new();
         for (index, &point) in points.iter().enumerate() {
@@ -160,6 +169,11 @@ impl EntryLevels {
         ensure!(levels.iter().all(|level| level.is_finite()), "a level must be a finite number");
         let mut sorted = levels.to_vec();
         sorted.sort_by(f64::total_cmp);
+        let lengths = catch(|| Ok(self.expected_lengths_in_order(&sorted)))?;
+        Ok(levels.iter().map(|&level| lengths[sorted.partition_point(|&lower| lower < level)]).collect())
+    }
+
+    fn expected_lengths_in_order(&self, sorted: &[f64]) -> Vec<f64> {
         let count_up_to = |value: f64| sorted.partition_point(|&level| level <= value);
         let graph = self.field.graph();
         let reached_by: Vec<u32> = memory::collect(self.at_vertices.iter().map(|&level| count_up_to(level) as u32));
@@ -170,7 +184,7 @@ impl EntryLevels {
         let mut bottom = top;
         let mut terms = vec![[0.0; 2]; sorted.len() + 1];
         let mut rooms = (Gathered::default(), Gathered::default());
-        for (block, minima) in self.minima.iter().enumerate() {
+        for (block, minima) in self.minima.chunks(BLOCK).enumerate() {
             let values = graph.gather(block, self.field.vertex_values(), &mut rooms.0);
             let reached_by = graph.gather(block, &reached_by, &mut rooms.1);
             let lengths = graph.lengths_of(block);
@@ -200,6 +214,6 @@ impl EntryLevels {
             // Outside this range the slope is 0 but for rounding.
             lengths[index] = at_top + slope * (top - sorted[index].clamp(bottom, top));
         }
-        Ok(levels.iter().map(|&level| lengths[count_up_to(level) - 1]).collect())
+        lengths
     }
 }

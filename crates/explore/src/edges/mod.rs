@@ -65,8 +65,8 @@ const HEAD: Spot = Spot::end(End::Head);
 /// Where a path first leaves a band, and its last value in there, in any lift.
 pub type Exit = (Spot, f64);
 
-/// The minimum of the edge at each slot of a block, in whole words. It is −∞ at an empty slot.
-pub type BlockMinima = Arc<Vec<f64>>;
+/// The minimum of each edge, by its index. It is −∞ at an empty slot.
+pub type AllMinima = Arc<Vec<f64>>;
 
 /// Which end of a path's range is asked for. A reflected field's minimum is its source's maximum.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -105,8 +105,8 @@ pub trait Edges: Send + Sync {
         unreachable!("entry levels are checked to be of a free field with no mass")
     }
 
-    /// The minimum of every edge, by block.
-    fn minima(&self) -> Vec<BlockMinima> {
+    /// The minimum of every edge.
+    fn minima(&self) -> AllMinima {
         self.vertices().minima_by(|edge| self.extreme(edge, TAIL, HEAD, Extreme::Minimum))
     }
 

@@ -1,7 +1,7 @@
 //! The edges of a reflected or resampled field, which pass each question on to the paths of their [`Pieces`].
 
 use super::pieces::{Piece, Pieces, Source};
-use super::{BlockMinima, Edges, Exit, Extreme, HEAD, Makeup, TAIL, Vertices};
+use super::{AllMinima, Edges, Exit, Extreme, HEAD, Makeup, TAIL, Vertices};
 use cablefield_bridge::Band;
 use cablefield_graph::{Edge, End, Slotted, Spot};
 use cablefield_numerics::{Bits, Result};
@@ -95,7 +95,7 @@ impl Edges for SplicedEdges {
         })
     }
 
-    fn minima(&self) -> Vec<BlockMinima> {
+    fn minima(&self) -> AllMinima {
         let sources = &self.pieces.sources;
         let ask = |source: &Source| (source.sign > 0.0 && sources.len() <= FEW_SOURCES).then(|| source.path.minima());
         let in_source = Vec::from_iter(sources.iter().map(ask));
@@ -103,7 +103,7 @@ impl Edges for SplicedEdges {
             self.pieces.of(edge, |pieces| {
                 let source = pieces[0].source as usize;
                 match &in_source[source] {
-                    Some(minima) if pieces.len() == 1 => sources[source].show(minima[edge.block()][edge.slot()]),
+                    Some(minima) if pieces.len() == 1 => sources[source].show(minima[edge.index()]),
                     _ => self.extreme(edge, TAIL, HEAD, Extreme::Minimum),
                 }
             })

@@ -1,6 +1,6 @@
 //! The spins at the vertices, which the edges of a field run between.
 
-use super::BlockMinima;
+use super::AllMinima;
 use cablefield_bridge::{Band, Space, wrap};
 use cablefield_graph::{BLOCK, Blocks, Edge, Graph, Slotted, Vertex};
 use cablefield_numerics::{Bits, bits, memory, threads, vectorized};
@@ -87,15 +87,14 @@ impl Vertices {
         inside
     }
 
-    /// The `minimum` of each edge, by block. It is asked in order.
-    pub fn minima_by(&self, minimum: impl Fn(Edge) -> f64) -> Vec<BlockMinima> {
-        let of_block = |block| {
+    /// The `minimum` of each edge. It is asked in order.
+    pub fn minima_by(&self, minimum: impl Fn(Edge) -> f64) -> AllMinima {
+        let mut minima = memory::filled(f64::NEG_INFINITY, self.graph.block_count() * BLOCK);
+        for (block, own) in minima.chunks_mut(BLOCK).enumerate() {
             memory::check();
-            let mut minima = vec![f64::NEG_INFINITY; BLOCK];
-            bits::for_each(&self.graph.edges_of(block), |slot| minima[slot] = minimum(Edge::of(block, slot)));
-            Arc::new(minima)
-        };
-        (0..self.graph.block_count()).map(of_block).collect()
+            bits::for_each(&self.graph.edges_of(block), |slot| own[slot] = minimum(Edge::of(block, slot)));
+        }
+        Arc::new(minima)
     }
 
     /// The edges with both ends `inside` one of `bands` of which `stays` holds. It is asked band by band, in order.

@@ -170,7 +170,7 @@ impl BrownianEdges {
             let lifted = self.lift_block(block, ends, &open, &mut room.lifted);
             NESTED_BLOCK.with_borrow_mut(|nested| {
                 let gaps = vectorized!(_ => {
-                    nested.load(known, space, question.band, lifted, &open);
+                    nested.load(known, space, question.band, lifted, &open, &[NONE; 2]);
                     nested.middles(graph.lengths_of(block), ends[0].len(), beta)
                 });
                 gaps.keep_staying(space, &[question.band], question.key, (block * BLOCK) as u64, &mut open);
@@ -210,17 +210,21 @@ impl BrownianEdges {
         let Vertices { ref graph, space, beta, .. } = self.vertices;
         known.unfold_for(self, block, question.band);
         if let Some(minima) = known.minima_mut() {
-            minima.list_places(&self.vertices, block);
+            minima.list_places(&self.vertices);
         }
         let whole = mask(|k| open[k] & touched[0][k]);
         let cut = touched.map(|touched| mask(|k| touched[k] & !open[k]));
         let ends = graph.gather(block, &self.vertices.values, &mut room.ends);
         let mut tangled = vectorized!(_ => known.settled(space, question.band).tangled);
         let plain = mask(|k| (cut[0][k] | cut[1][k]) & !tangled[k]);
+        let worth_owning = if tangled == NONE { NONE } else { known.worth_owning() };
+        for slot in bits::indices(&mask(|k| (cut[0][k] | cut[1][k]) & worth_owning[k] & !known.owners()[k])) {
+            known.own(self, Edge::of(block, slot));
+        }
         let lifted = self.lift_block(block, ends, &plain, &mut room.lifted);
         let patch = NESTED_BLOCK.with_borrow_mut(|nested| {
             vectorized!(_ => {
-                nested.load(known, space, question.band, lifted, &plain);
+                nested.load(known, space, question.band, lifted, &plain, &cut);
                 if let Some(minima) = known.minima() {
                     nested.stop_at_minima(minima, &self.vertices, block, &plain);
                 }

@@ -12,7 +12,7 @@ mod nested_block;
 mod revealed;
 
 use super::revealed::Revealed;
-use super::{BlockMinima, Edges, Exit, Extreme, HEAD, Makeup, Path, TAIL, Vertices, unsigned_zero};
+use super::{AllMinima, Edges, Exit, Extreme, HEAD, Makeup, Path, TAIL, Vertices, unsigned_zero};
 use block_history::BlockHistory;
 use cablefield_bridge::{Band, Space, Spin, lift_head, lift_heads, wound_head};
 use cablefield_graph::{BLOCK, BlockMask, Blocks, Edge, End, Slotted, Spot, Stretch, Subset};
@@ -210,7 +210,7 @@ impl Edges for BrownianEdges {
         unsigned_zero(value)
     }
 
-    fn minima(&self) -> Vec<BlockMinima> {
+    fn minima(&self) -> AllMinima {
         self.minima_by_blocks()
     }
 

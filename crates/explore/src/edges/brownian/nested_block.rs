@@ -47,9 +47,18 @@ thread_local!(pub(super) static NESTED_BLOCK: std::cell::RefCell<Box<NestedBlock
 }).into());
 
 impl NestedBlock {
-    /// Starts from whole edges with these lifted ends, and applies what is `known` of the marked `edges`.
+    /// Starts from whole edges with these lifted ends, and applies what is `known` of the marked `edges`. Only the ends that
+    /// are `to_cut` are sure to get the place of their stop.
     #[inline(always)]
-    pub fn load(&mut self, known: &BlockHistory, space: Space, band: Band, ends: [&[f64]; 2], edges: &BlockMask) {
+    pub fn load(
+        &mut self,
+        known: &BlockHistory,
+        space: Space,
+        band: Band,
+        ends: [&[f64]; 2],
+        edges: &BlockMask,
+        to_cut: &[BlockMask; 2],
+    ) {
         for end in End::BOTH {
             let values = self.values[end as usize].as_chunks_mut::<64>().0;
             let spots = self.spots[end as usize].as_chunks_mut::<64>().0;
@@ -69,6 +78,13 @@ impl NestedBlock {
             combine(cut, edges, |cut, edges| cut & edges);
         }
         let [may_have_front, may_have_stop] = wanted;
+        // The stop of an end that the set does not touch may lie many sets back.
+        let mut wanted_stops = may_have_stop;
+        if known.index_for(band).is_some() {
+            for (wanted, to_cut) in wanted_stops.iter_mut().zip(to_cut) {
+                combine(wanted, to_cut, |wanted, to_cut| wanted & to_cut);
+            }
+        }
         let [fronts, stops] = known.cut_tables(band);
         take_nearest(
             fronts.rev().filter(|(own, _)| is_front(*own)),
@@ -81,7 +97,7 @@ impl NestedBlock {
         );
         let lacking = take_nearest(
             stops.filter(|(own, _)| !is_front(*own)),
-            may_have_stop,
+            wanted_stops,
             #[inline(always)]
             |own, Cut { slot, spot, side, value }| self.stops[side as usize][slot % BLOCK] = (spot, value, own),
         );
@@ -128,7 +144,7 @@ impl NestedBlock {
         for (stops, stopped) in self.stops.iter_mut().zip(&mut self.stopped) {
             let lacking: BlockMask = std::array::from_fn(|k| edges[k] & !stopped[k]);
             for slot in bits::indices(&lacking) {
-                let low = minima.values[slot];
+                let low = minima.values()[slot];
                 stops[slot] = (minima.place(vertices, Edge::of(block, slot)), low, Band { low, ..Band::ALL });
             }
             *stopped = *edges;

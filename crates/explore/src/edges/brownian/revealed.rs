@@ -3,7 +3,6 @@
 
 use super::block_history::combine;
 use super::edge_history::{EdgeHistory, Knot};
-use super::minima::Minima;
 use super::{BrownianEdges, Question, Windings};
 use crate::edges::revealed::{Exploration, Revealed};
 use cablefield_bridge::{Space, wound_head};
@@ -15,10 +14,6 @@ use std::sync::PoisonError;
 
 impl BrownianEdges {
     pub(super) fn write_out(&self) -> Revealed {
-        // A file has all minima or none, and a shortage of memory may have left some undrawn.
-        if self.has_only_some_minima() {
-            self.minima_by_blocks();
-        }
         let mut memory = self.memory.lock().unwrap_or_else(PoisonError::into_inner);
         let mut revealed = Revealed { windings: self.list_windings(), ..Revealed::nothing(self.key, memory.questions) };
         let mut explorations = BTreeMap::new();
@@ -30,7 +25,7 @@ impl BrownianEdges {
             if let Some(minima) = known.minima() {
                 for slot in bits::indices(&self.vertices.graph.edges_of(block)) {
                     let place = minima.place(&self.vertices, Edge::of(block, slot));
-                    memory::push(&mut revealed.minima, (place, minima.values[slot]));
+                    memory::push(&mut revealed.minima, (place, minima.values()[slot]));
                 }
             }
             for (Question { band, number, .. }, outcomes) in known.outcomes() {
@@ -104,16 +99,7 @@ impl BrownianEdges {
             }
         }
         if !minima.is_empty() {
-            let mut in_order = minima.into_iter();
-            for block in self.vertices.graph.blocks_in_order() {
-                memory::check();
-                let mut values = vec![f64::NEG_INFINITY; BLOCK];
-                let mut places = vec![Spot::end(End::Tail); BLOCK];
-                for (slot, minimum) in bits::indices(&self.vertices.graph.edges_of(block)).zip(&mut in_order) {
-                    (places[slot], values[slot]) = minimum;
-                }
-                memory.blocks[block].get_or_insert_default().remember_minima(Minima::listed(values, places));
-            }
+            memory.restore_minima(&self.vertices.graph, minima);
         }
         ensure!(knots.edges.is_empty() || knots.width() == 1, "a knot of a Brownian path has one value");
         for (index, &number) in knots.edges.iter().enumerate() {

@@ -45,8 +45,8 @@ use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-/// From this many first passage sets on, a [`LevelIndex`] costs less than reading them all.
-const SETS_TO_INDEX: usize = 24;
+/// From this many answers on, a [`LevelIndex`] or an edge's own history costs less than reading them all.
+const MANY_ANSWERS: usize = 24;
 
 #[derive(Default)]
 pub(super) struct BlockHistory {
@@ -177,7 +177,7 @@ impl BlockHistory {
             self.answers.reserve_exact(if cuts.is_some() { 1 } else { 2 });
         }
         self.answers.push(Answer { question, whole, left, cuts, is_nested });
-        if self.answers.len() == SETS_TO_INDEX {
+        if self.answers.len() == MANY_ANSWERS {
             self.index = self.first_passage_sets().map(|sets| {
                 let mut index = Box::<LevelIndex>::default();
                 sets.into_iter().for_each(|(question, patch)| index.add(question.band.low, &patch));
@@ -260,6 +260,19 @@ impl BlockHistory {
         settled
     }
 
+    /// The edges that should keep their histories: there are many answers to put those together from, and every
+    /// question will need them.
+    pub fn worth_owning(&self) -> BlockMask {
+        if self.answers.len() < MANY_ANSWERS {
+            return [0; BLOCK_WORDS];
+        }
+        let mut edges = if self.mesh.is_some() { [u64::MAX; BLOCK_WORDS] } else { [0; BLOCK_WORDS] };
+        for answer in self.answers.iter().filter(|answer| !answer.is_nested) {
+            (0..BLOCK_WORDS).for_each(|k| edges[k] |= answer.left[k] & !self.merely_left[k]);
+        }
+        edges
+    }
+
     /// Each band that some edges have merely left, with those edges.
     pub fn merely_left(&self) -> impl Iterator<Item = (Band, BlockMask)> {
         let answers = self.answers.iter().filter(|answer| answer.cuts.is_none());
@@ -327,7 +340,7 @@ impl BlockHistory {
         }
         answers.for_each(|answer| answer.replay(path.vertices.space, edge, scratch));
         if let Some(minima) = self.minima() {
-            scratch.replay_minimum(minima.place(&path.vertices, edge), minima.values[slot]);
+            scratch.replay_minimum(minima.place(&path.vertices, edge), minima.values()[slot]);
         }
         later.iter().filter(speaks).for_each(|answer| answer.replay(path.vertices.space, edge, scratch));
         scratch
