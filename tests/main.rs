@@ -1,7 +1,9 @@
 //! Tests of the library through its public API.
 
 mod cables;
+mod critical;
 mod crossing;
+mod energy;
 mod errors;
 mod hard_cases;
 mod laws;

@@ -31,7 +31,7 @@ pub use distance::Ruler;
 pub use families::FAMILIES;
 pub use graph::{Graph, Lengths};
 pub use labels::Labels;
-pub use laplacian::{Laplacian, Noise};
+pub use laplacian::{Laplacian, Noise, conductances};
 pub use lattice::Lattice;
 pub use network::{Network, check_length};
 pub use notes::Notes;

@@ -151,35 +151,6 @@ pub fn cluster_tables<'a>(field: &'a Field, clusters: &Clusters) -> [Table<'a>; 
     [vertices, Table::new("cluster", sizes)]
 }
 
-/// `estimate`: a row for each observable of each run, with the name of its graph.
-pub fn run_table(runs: &[(String, Run)]) -> Table<'static> {
-    struct Row<'a> {
-        graph: &'a String,
-        run: &'a Run,
-        key: &'a String,
-        estimate: &'a Estimate,
-    }
-    let mut rows = Vec::new();
-    for (graph, run) in runs {
-        rows.extend(run.observables.iter().map(|(key, estimate)| Row { graph, run, key, estimate }));
-    }
-    let columns = [
-        ("model", rows.iter().map(|row| row.run.model.clone()).collect()),
-        ("graph", rows.iter().map(|row| row.graph.clone()).collect()),
-        ("beta", rows.iter().map(|row| row.run.beta).collect()),
-        ("observable", rows.iter().map(|row| row.key.clone()).collect()),
-        ("mean", rows.iter().map(|row| row.estimate.mean).collect()),
-        ("error", rows.iter().map(|row| row.estimate.error.unwrap_or(f64::NAN)).collect()),
-        ("tau", rows.iter().map(|row| row.estimate.tau).collect()),
-        ("rhat", rows.iter().map(|row| row.estimate.rhat).collect()),
-        ("sweeps", rows.iter().map(|row| row.run.sweeps as usize).collect()),
-        ("chains", rows.iter().map(|row| row.run.chains).collect()),
-        ("seed", rows.iter().map(|row| row.run.seed.to_string()).collect()),
-        ("variance", rows.iter().map(|row| row.estimate.variance).collect()),
-    ];
-    Table::new("estimate", columns)
-}
-
 /// `map`: for each vertex, each map of a run and its error.
 pub fn map_table<'a>(graph: &'a Graph, run: &'a Run) -> Table<'a> {
     let mut columns = vec![("label".to_string(), Column::Vertices(graph))];

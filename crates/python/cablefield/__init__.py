@@ -19,6 +19,7 @@ from cablefield.catalogue import (
     Villain,
     Weight,
 )
+from cablefield.crossings import Crossing, Crossings
 from cablefield.field import Field, Refinement
 from cablefield.graph import Graph
 from cablefield.kernels import (
@@ -47,6 +48,8 @@ __all__ = [
     "Chain",
     "Clusters",
     "ConditionalMean",
+    "Crossing",
+    "Crossings",
     "DiluteIsing",
     "DilutePotts",
     "Ends",

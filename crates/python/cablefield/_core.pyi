@@ -28,14 +28,19 @@ __all__ = [
     "arrays_of_format_1",
     "band_survival",
     "bridges",
+    "crossing_cells",
+    "crossing_columns",
+    "crossings",
     "estimate_text",
     "fresh_seed",
     "half_circle_survival",
     "log_circle_kernel",
     "main",
+    "model_numbers",
     "report",
     "run_chains",
     "run_columns",
+    "save_crossings",
     "save_runs",
 ]
 
@@ -78,7 +83,14 @@ def run_chains(
     tick: _Tick,
     threads: int | None,
 ) -> list[bytes]: ...
-def report(stores: list[FilePath]) -> _Reported: ...
+def report(stores: list[FilePath], observe: list[str] | None) -> _Reported: ...
+def model_numbers() -> list[str]: ...
+def crossings(
+    runs: str, observable: str, along: str | None, power: float | None
+) -> str: ...
+def crossing_columns(found: str) -> dict[str, list[Any]]: ...
+def crossing_cells(found: str) -> tuple[list[list[str]], list[str]]: ...
+def save_crossings(found: str, path: FilePath) -> None: ...
 def analogy(
     graph: Graph,
     betas: list[float],
@@ -305,6 +317,8 @@ class Picture:
     ) -> Picture: ...
     @staticmethod
     def of_runs(choices: _Choices, runs: str) -> Picture: ...
+    @staticmethod
+    def of_crossings(choices: _Choices, found: str) -> Picture: ...
     @staticmethod
     def of_analogy(choices: _Choices, rows: str) -> Picture: ...
     def png(self) -> tuple[bytes, list[int]]: ...

@@ -1,6 +1,5 @@
 """What runs find: estimates with errors, in tables, plots, pandas and pyerrors."""
 
-import html
 import json
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -12,10 +11,11 @@ import numpy as np
 
 from cablefield import _core
 from cablefield.arguments import FilePath, Reals
+from cablefield.crossings import Crossings
 from cablefield.pictures import Picture, View, choices
+from cablefield.tables import Table, rows_of
 
 if TYPE_CHECKING:
-    import pandas as pd
     import pyerrors as pe
     from typing_extensions import Unpack
 
@@ -54,47 +54,6 @@ class Estimate:
         return _core.estimate_text(self.mean, self.error)
 
 
-def _rows_of(columns: Mapping[str, list[Any]]) -> list[dict[str, Any]]:
-    cells = zip(*columns.values(), strict=True)
-    return [dict(zip(columns, row, strict=True)) for row in cells]
-
-
-class Table:
-    """Rows that print, show in a notebook, and go to pandas."""
-
-    def rows(self) -> list[dict[str, Any]]:
-        """A dict for each row."""
-        raise NotImplementedError
-
-    def _shown(self) -> tuple[list[dict[str, Any]], list[str]]:
-        """The rows for people, and the lines below them."""
-        raise NotImplementedError
-
-    def to_pandas(self) -> "pd.DataFrame":
-        """The rows as a tidy data frame."""
-        import pandas as pd
-
-        return pd.DataFrame(self.rows())
-
-    def _cells(self) -> list[list[str]]:
-        rows = self._shown()[0]
-        return [*map(list, rows[:1]), *([*map(str, row.values())] for row in rows)]
-
-    def __repr__(self) -> str:
-        cells = self._cells()
-        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
-        return "\n".join(lines + self._shown()[1])
-
-    def _repr_html_(self) -> str:
-        def marked(tag: str, texts: Iterable[str]) -> str:
-            return "".join(f"<{tag}>{html.escape(text)}</{tag}>" for text in texts)
-
-        tagged = enumerate(self._cells())
-        rows = (f"<tr>{marked('td' if k else 'th', row)}</tr>" for k, row in tagged)
-        return f"<table>{''.join(rows)}</table>{marked('p', self._shown()[1])}"
-
-
 class Run(Table, Mapping[str, Estimate]):
     """The result of a run: an `Estimate` for each observable, by its name.
 
@@ -128,6 +87,23 @@ class Run(Table, Mapping[str, Estimate]):
         if "_allowances" not in state:  # It was pickled by 0.1.
             self._allowances = dict.fromkeys(self._series, 0.0)
             self._record["arrays"] = json.loads(_core.arrays_of_format_1(list(self)))
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        """The model's numbers beside β, like its mass."""
+        return dict(self._record.get("parameters", {}))
+
+    @property
+    def side(self) -> int | None:
+        """The vertices along the first axis of a box, a grid or a torus."""
+        side: int | None = self._record.get("side")
+        return side
+
+    @property
+    def vertices(self) -> int | None:
+        """The number of vertices. Only a run that was pickled by 0.1 lacks it."""
+        vertices: int | None = self._record.get("vertices")
+        return vertices
 
     @property
     def conventions(self) -> list[str]:
@@ -199,7 +175,8 @@ class Run(Table, Mapping[str, Estimate]):
         """
         import pyerrors as pe
 
-        ensemble = f"{self.model} {self.graph} {self.beta} {self.seed}".replace("|", "")
+        point = [self.model, self.graph, *self.parameters.values(), self.beta]
+        ensemble = " ".join(map(str, [*point, self.seed])).replace("|", "")
         found = {}
         for key, estimate in self.items():
             if math.isnan(estimate.error):
@@ -216,12 +193,17 @@ class Run(Table, Mapping[str, Estimate]):
         """A dict for each observable."""
         return Scan([self]).rows()
 
+    def _place(self) -> str:
+        numbers = (f"{name} = {value:.12g}" for name, value in self.parameters.items())
+        return ", ".join([self.graph, *numbers, f"β = {self.beta}"])
+
     def _remarks(self, place: str) -> list[str]:
         notes = [f"note: {place}{text}" for text in self.conventions]
         return notes + [f"warning: {place}{text}" for text in self.warnings]
 
     def _shown(self) -> tuple[list[dict[str, Any]], list[str]]:
-        first = {"model": self.model, "graph": self.graph, "beta": self.beta}
+        numbers = {name: f"{value:.12g}" for name, value in self.parameters.items()}
+        first = {"model": self.model, "graph": self.graph, **numbers, "beta": self.beta}
         rows = [
             first
             | {"observable": name, "estimate": own}
@@ -240,7 +222,7 @@ class Run(Table, Mapping[str, Estimate]):
 
 
 class Scan(Table, Sequence[Run]):
-    """The runs of a scan, graph by graph and β by β."""
+    """The runs of a scan, graph by graph and point by point."""
 
     def __init__(self, runs: Iterable[Run]) -> None:
         self._runs = list(runs)
@@ -266,22 +248,34 @@ class Scan(Table, Sequence[Run]):
         return all(run.missing is None for run in self)
 
     def rows(self) -> list[dict[str, Any]]:
-        """A dict for each observable of each run."""
+        """A dict for each estimate, sorted by size, the model's numbers and β."""
         columns = _core.run_columns(self._json())
         # A file has the seed as text, which a spreadsheet cannot round.
         columns["seed"] = [int(seed) for seed in columns["seed"]]
-        return _rows_of(columns)
+        return rows_of(columns)
 
     def _shown(self) -> tuple[list[dict[str, Any]], list[str]]:
         rows = [row for run in self for row in run._shown()[0]]
-        remarks = (run._remarks(f"{run.graph}, β = {run.beta}: ") for run in self)
+        remarks = (run._remarks(f"{run._place()}: ") for run in self)
         return rows, [line for lines in remarks for line in lines]
 
     def _json(self) -> str:
         return json.dumps([(run.graph, run._record | {"maps": {}}) for run in self])
 
+    def crossing(
+        self, observable: str, *, along: str | None = None, power: float | None = None
+    ) -> Crossings:
+        """Where an observable's curves cross, for each two successive sizes.
+
+        They run `along` "beta" or another number of the model: that with the most
+        values, unless given. The observable is multiplied by the side to the `power`.
+        Unless given, that is −1 for `correlation_length`, d − 2 for `helicity_modulus`,
+        and else 0. If no two sizes cross, `ValueError` says why.
+        """
+        return Crossings(_core.crossings(self._json(), observable, along, power))
+
     def picture(self, **view: "Unpack[View]") -> Picture:
-        """A panel for each observable, with error bars: against β, or its radius."""
+        """A panel for each observable, against its radius or what was scanned."""
         return Picture(_core.Picture.of_runs(choices(view, ""), self._json()))
 
     def save(self, path: FilePath) -> None:
@@ -315,7 +309,7 @@ class Analogy(Table):
 
     def rows(self) -> list[dict[str, Any]]:
         """A dict for each β. An estimate's error is beside it, as in `cos_error`."""
-        return _rows_of(_core.analogy_columns(json.dumps(self._records)))
+        return rows_of(_core.analogy_columns(json.dumps(self._records)))
 
     def picture(self, **view: "Unpack[View]") -> Picture:
         """Both models against β, with error bars."""

@@ -1,9 +1,10 @@
 """Scans, reports and the analogy: runs of several models, stored, resumed and merged."""
 
+import itertools
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,6 +23,16 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
+class ScanOptions(Options, total=False):
+    """The options of a run, and the values of the model's numbers."""
+
+    mass: ArrayLike
+    n: ArrayLike
+    q: ArrayLike
+    leave: ArrayLike
+    enter: ArrayLike
+
+
 def scan(
     model: Callable[..., Model],
     graphs: Graph | FilePath | Iterable[Graph | FilePath],
@@ -34,14 +45,16 @@ def scan(
     executor: Executor | None = None,
     threads: int | None = None,
     progress: Progress = None,
-    **options: "Unpack[Options]",
+    **options: "Unpack[ScanOptions]",
 ) -> Scan:
     """Runs `model(graph, beta=beta)` for each graph and β, with the options of `run`.
 
-    `model` is a class, or one with its parameters, like `partial(ON, n=4)`. With
-    `store` the same call resumes, and a larger one extends. `shard=(i, n)` does share i
-    of n, for `report` to merge. An `executor` gets the chains one by one, each with
-    `threads` threads, 1 unless given. None of these changes a number.
+    `model` is a class, or one with its parameters, like `partial(Chain, rates=Q)`. Its
+    numbers can be scanned too, in all combinations: `leave=[0.5, 1.0]`, or `n=4`.
+
+    With `store` the same call resumes, and a larger one extends. `shard=(i, n)` does
+    share i of n, for `report` to merge. An `executor` gets the chains one by one, each
+    with `threads` threads, 1 unless given. None of these changes a number.
 
     >>> from cablefield import Villain
     >>> runs = scan(Villain, ["torus:4x4", "torus:8x8"], [0.7, 0.8], sweeps=2000)
@@ -58,10 +71,21 @@ def scan(
                 f"two different graphs are called {graph.name!r}, so their results "
                 "could not be told apart: set each one's `name`"
             )
-    values = reals("the betas", betas).ravel().tolist()
-    models = [model(graph, beta=beta) for graph in opened for beta in values]
+    given: dict[str, Any] = dict(options)
+    numbers = {name: given.pop(name) for name in _core.model_numbers() if name in given}
+    points = _grid(numbers, betas)
+    models = [model(graph, **point) for graph in opened for point in points]
+    rest = cast(Options, given)
     keeping = (store, _shard(shard), seconds(checkpoint_every))
-    return Scan(perform(models, seed, keeping, executor, threads, progress, options))
+    return Scan(perform(models, seed, keeping, executor, threads, progress, rest))
+
+
+def _grid(numbers: dict[str, ArrayLike], betas: ArrayLike) -> list[dict[str, float]]:
+    """Each combination of the values, in the command's order: β runs fastest."""
+    lists = {name: reals(name, values) for name, values in numbers.items()}
+    lists["beta"] = reals("the betas", betas)
+    points = itertools.product(*(values.ravel().tolist() for values in lists.values()))
+    return [dict(zip(lists, point, strict=True)) for point in points]
 
 
 def _shard(shard: Any) -> str | None:
@@ -75,12 +99,16 @@ def _shard(shard: Any) -> str | None:
     return "/".join(str(whole("each number of a shard", part)) for part in shard)
 
 
-def report(*stores: FilePath) -> Scan:
+def report(*stores: FilePath, observe: str | Iterable[str] | None = None) -> Scan:
     """Merges the folders of stored runs, even while their jobs still run.
 
     A chain counts once, however often it is given. Each run says what it is `missing`.
+    With `observe`, the runs keep only those observables.
     """
-    return Scan(Run(*found) for found in _core.report(list(stores)))
+    names = None
+    if observe is not None:
+        names = observe.split(",") if isinstance(observe, str) else list(observe)
+    return Scan(Run(*found) for found in _core.report(list(stores), names))
 
 
 def analogy(

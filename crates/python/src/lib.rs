@@ -31,7 +31,10 @@ mod extension {
     #[pymodule_export]
     use crate::saved::Path;
     #[pymodule_export]
-    use crate::scan::{Scan, analogy, analogy_columns, arrays_of_format_1, report, run_chains, run_columns, save_runs};
+    use crate::scan::{
+        Scan, analogy, analogy_columns, arrays_of_format_1, crossing_cells, crossing_columns, crossings, model_numbers,
+        report, run_chains, run_columns, save_crossings, save_runs,
+    };
     #[pymodule_export]
     use crate::set::{Clusters, ConditionalMean, Growth, Set};
     use pyo3::prelude::*;

@@ -135,6 +135,12 @@ impl Picture {
     }
 
     #[staticmethod]
+    fn of_crossings(choices: Choices, found: &str) -> PyResult<Self> {
+        let view = choices.view()?;
+        Plot::crossings(&parsed(found)?).and_then(|plot| Self::plot(plot, view)).or_raise()
+    }
+
+    #[staticmethod]
     fn of_analogy(choices: Choices, rows: &str) -> PyResult<Self> {
         let view = choices.view()?;
         Plot::analogy(&parsed::<Vec<_>>(rows)?).and_then(|plot| Self::plot(plot, view)).or_raise()

@@ -6,9 +6,9 @@ use crate::model::Model;
 use crate::run::{Options, Watch};
 use crate::work::{Cost, OrRaise, work};
 use cablefield::command::duration;
-use cablefield::{Analogy, Bins, Outcome, Run, ScanOptions, Task};
+use cablefield::{Analogy, Bins, CrossingOptions, Crossings, Outcome, Run, ScanOptions, Task};
 use cablefield_numerics::{invalid, memory};
-use cablefield_output::{Column, Document, Table, analogy_table, run_table};
+use cablefield_output::{Column, Document, Table, analogy_table, crossing_table, run_table};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -130,8 +130,57 @@ pub fn run_chains(
 }
 
 #[pyfunction]
-pub fn report(py: Python<'_>, stores: Vec<PathBuf>) -> PyResult<Vec<Reported<'_>>> {
-    reported(py, work(py, Cost::UNBOUNDED, move |_| cablefield::report(&stores, true))?)
+pub fn report(py: Python<'_>, stores: Vec<PathBuf>, observe: Option<Vec<String>>) -> PyResult<Vec<Reported<'_>>> {
+    let outcomes = work(py, Cost::UNBOUNDED, move |_| {
+        let mut outcomes = cablefield::report(&stores, true)?;
+        if let Some(names) = observe {
+            cablefield::choose(&mut outcomes, &names)?;
+        }
+        Ok(outcomes)
+    })?;
+    reported(py, outcomes)
+}
+
+/// The names of the numbers that a model may have beside β.
+#[pyfunction]
+pub fn model_numbers() -> Vec<&'static str> {
+    cablefield::NUMBERS.iter().map(|&(name, _)| name).collect()
+}
+
+/// The crossings of runs, each with the name of its graph, as JSON.
+#[pyfunction]
+pub fn crossings(
+    py: Python,
+    runs: &str,
+    observable: String,
+    along: Option<String>,
+    power: Option<f64>,
+) -> PyResult<String> {
+    let runs: Vec<(String, Run)> = parsed(runs)?;
+    let options = CrossingOptions { along, power };
+    work(py, Cost::UNBOUNDED, move |_| Ok(json!(cablefield::crossings(&runs, &observable, &options)?).to_string()))
+}
+
+/// The table of crossings, as lists by column.
+#[pyfunction]
+pub fn crossing_columns<'py>(py: Python<'py>, found: &str) -> PyResult<Bound<'py, PyDict>> {
+    columns(py, crossing_table(&parsed(found)?))
+}
+
+/// The rows of crossings as the command prints them, and the lines below those.
+#[pyfunction]
+pub fn crossing_cells(found: &str) -> PyResult<(Vec<Vec<String>>, Vec<String>)> {
+    let found: Crossings = parsed(found)?;
+    Ok((found.cells(), found.remarks()))
+}
+
+/// Writes crossings as the command does.
+#[pyfunction]
+pub fn save_crossings(py: Python, found: &str, path: PathBuf) -> PyResult<()> {
+    let found: Crossings = parsed(found)?;
+    work(py, Cost::UNBOUNDED, move |_| {
+        Document { about: json!(found), tables: vec![crossing_table(&found)], extras: Vec::new() }.write(&path)
+    })
 }
 
 #[pyfunction]

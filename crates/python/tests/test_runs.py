@@ -167,6 +167,6 @@ def test_bad_options_name_their_cause(box):
     with pytest.raises(TypeError, match="no option 'sweep'"):
         cf.Villain(box).run(sweep=10)
     with pytest.raises(KeyError, match="no such observable"):
-        cf.Villain(box).run(observe="energy")
+        cf.Villain(box).run(observe="entropy")
     with pytest.raises(MemoryError, match="needs"):
         cf.Villain("torus:40000x40000").run(chains=1000, time=1)

@@ -93,3 +93,40 @@ def test_different_graphs_need_different_names():
     graphs[1].name = "longer"
     runs = cf.scan(cf.GFF, graphs, sweeps=100)
     assert [run.graph for run in runs] == ["network", "longer"]
+
+
+def test_any_number_of_a_model_is_scanned(tmp_path):
+    work = partial(cf.scan, cf.DilutePotts, "torus:4x4", sweeps=300, seed=1)
+    with ProcessPoolExecutor(2, multiprocessing.get_context("fork")) as pool:
+        runs = work(q=[3, 2], leave=[2, 0.5], store=tmp_path, executor=pool)
+    assert_same(runs, work(q=[3, 2], leave=[2, 0.5]))
+    assert_same(cf.report(tmp_path), runs)
+    model = cf.DilutePotts("torus:4x4", q=3, leave=0.5)
+    assert runs[1] == model.run(sweeps=300, seed=1)
+    assert runs[1].parameters == {"q": 3, "leave": 0.5, "enter": 1}
+    table = cf.report(tmp_path, observe="edge_cosine").to_pandas()
+    assert table[["side", "q", "leave"]].values.tolist() == [
+        [4, q, leave] for q in (2, 3) for leave in (0.5, 2)
+    ]
+    # pyerrors takes the points for independent ones.
+    first, second = (run.to_pyerrors()["edge_cosine"] for run in runs[:2])
+    assert not set(first.names) & set(second.names)
+
+
+def test_a_scan_has_the_crossing_that_the_command_finds(tmp_path):
+    graphs, betas = ["torus:8x8", "torus:16x16"], [0.40, 0.42, 0.44, 0.46, 0.48]
+    store = tmp_path / "ising"
+    runs = cf.scan(cf.ON, graphs, betas, n=1, observe="binder", seed=1, store=store)
+    found = runs.crossing("binder")
+    assert len(found) == 1 and abs(found[0].crossing - 0.4407) < 0.01
+    assert found.to_pandas().error[0] == found[0].error < 0.005
+    assert "torus:16x16" in repr(found)
+    found.save(tmp_path / "python.csv")
+    found.save(tmp_path / "plot.png")
+    command = [sys.executable, "-m", "cablefield", "report", store]
+    options = ["--crossing", "binder", "--out", tmp_path / "command.csv"]
+    subprocess.run(command + options, check=True)
+    written = [(tmp_path / name).read_text() for name in ("python.csv", "command.csv")]
+    assert written[0] == written[1]
+    with pytest.raises(ValueError, match="two sizes"):
+        runs[:5].crossing("binder")

@@ -39,6 +39,15 @@ pub struct ModelSpec {
     pub weight: Option<Vec<[f64; 2]>>,
 }
 
+const MASS: f64 = 0.0;
+const COMPONENTS: usize = 3;
+const COLOURS: usize = 3;
+const RATE: f64 = 1.0;
+
+/// The parameters that are numbers, and so can be scanned as β can, each with its value unless given.
+pub const NUMBERS: &[(&str, f64)] =
+    &[("mass", MASS), ("n", COMPONENTS as f64), ("q", COLOURS as f64), ("leave", RATE), ("enter", RATE)];
+
 type Constructor = fn(&Graph, &ModelSpec) -> Result<Box<dyn Model>>;
 
 fn boxed(model: Result<impl Model + 'static>) -> Result<Box<dyn Model>> {
@@ -48,21 +57,21 @@ fn boxed(model: Result<impl Model + 'static>) -> Result<Box<dyn Model>> {
 /// Each model's name, its parameters beside β, and its constructor.
 pub const MODELS: [(&str, &[&str], Constructor); 9] = [
     ("villain", &[], |graph, spec| boxed(Villain::new(graph, spec.beta))),
-    ("gff", &["mass"], |graph, spec| boxed(Gff::massive(graph, spec.beta, spec.mass.unwrap_or(0.0)))),
+    ("gff", &["mass"], |graph, spec| boxed(Gff::massive(graph, spec.beta, spec.mass.unwrap_or(MASS)))),
     ("xy", &[], |graph, spec| boxed(Rotors::xy(graph, spec.beta))),
     ("weight", &["weight"], |graph, spec| {
         let table =
             spec.weight.as_ref().ok_or_else(|| invalid!("the model weight needs its table: give --weight FILE"))?;
         boxed(Rotors::weighted(graph, spec.beta, Weight::from_table(table)?))
     }),
-    ("on", &["n"], |graph, spec| boxed(Vectors::on(graph, spec.beta, spec.n.unwrap_or(3)))),
-    ("sphere", &["n"], |graph, spec| boxed(Vectors::sphere(graph, spec.beta, spec.n.unwrap_or(3)))),
+    ("on", &["n"], |graph, spec| boxed(Vectors::on(graph, spec.beta, spec.n.unwrap_or(COMPONENTS)))),
+    ("sphere", &["n"], |graph, spec| boxed(Vectors::sphere(graph, spec.beta, spec.n.unwrap_or(COMPONENTS)))),
     ("dilute-ising", &["leave", "enter"], |graph, spec| {
-        boxed(Jumps::dilute_ising(graph, spec.beta, spec.leave.unwrap_or(1.0), spec.enter.unwrap_or(1.0)))
+        boxed(Jumps::dilute_ising(graph, spec.beta, spec.leave.unwrap_or(RATE), spec.enter.unwrap_or(RATE)))
     }),
     ("dilute-potts", &["q", "leave", "enter"], |graph, spec| {
-        let [leave, enter] = [spec.leave, spec.enter].map(|rate| rate.unwrap_or(1.0));
-        boxed(Jumps::dilute_potts(graph, spec.beta, spec.q.unwrap_or(3), leave, enter))
+        let [leave, enter] = [spec.leave, spec.enter].map(|rate| rate.unwrap_or(RATE));
+        boxed(Jumps::dilute_potts(graph, spec.beta, spec.q.unwrap_or(COLOURS), leave, enter))
     }),
     ("chain", &["rates"], |graph, spec| {
         let rates =

@@ -8,6 +8,7 @@ mod kind;
 mod markov;
 mod model;
 mod moments;
+mod numbers;
 mod state;
 mod states;
 mod sweep;
@@ -17,7 +18,7 @@ mod vectors;
 mod warm_up;
 
 pub use angles::{Rotors, Villain};
-pub use catalogue::{MODELS, ModelSpec, remarks};
+pub use catalogue::{MODELS, ModelSpec, NUMBERS, remarks};
 pub use chain::{Chain, Start, Update};
 pub use gff::Gff;
 pub use kind::{Bridges, Kind, open_bonds};

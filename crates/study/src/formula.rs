@@ -14,6 +14,8 @@ pub(crate) enum Formula {
     Ratio,
     /// b/a².
     Binder,
+    /// b − a², unless that cancels to fewer digits than its error needs.
+    Variance,
     /// √(a/b − 1) / 2 sin(π/side).
     CorrelationLength { side: usize },
 }
@@ -29,6 +31,11 @@ impl Formula {
             Self::Mean => means[0],
             Self::Ratio => means[0] / means[1],
             Self::Binder => means[1] / (means[0] * means[0]),
+            Self::Variance => {
+                let square = means[0] * means[0];
+                let variance = means[1] - square;
+                if variance.abs() < 1e-10 * square { f64::NAN } else { variance }
+            }
             Self::CorrelationLength { side } => (means[0] / means[1] - 1.0).sqrt() / (2.0 * (PI / side as f64).sin()),
         }
     }

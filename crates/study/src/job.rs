@@ -37,9 +37,12 @@ impl<'a> Job<'a> {
             model: model.name().to_string(),
             weight: model.weight(),
             beta: model.beta(),
+            numbers: model.spec().map(|spec| spec.numbers()).unwrap_or_default(),
             seed,
             update: options.update.name().to_string(),
             vertices: model.graph().vertex_count(),
+            side: model.graph().lattice().map(|lattice| lattice.sides()[0]),
+            level: if let [only] = options.all_levels()[..] { Some(only) } else { None },
             contents: plan.contents.clone(),
         };
         let limits =

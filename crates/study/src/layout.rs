@@ -1,8 +1,8 @@
 //! What is needed to read the records of a run. It is data, so that a store can be read without its graph or its model.
 
-use crate::Array;
 use crate::formula::Formula;
 use crate::observables::Unseen;
+use crate::{Array, Over};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -16,9 +16,18 @@ pub(crate) struct Layout {
     pub model: String,
     pub weight: String,
     pub beta: f64,
+    /// The model's other numbers.
+    #[serde(default)]
+    pub numbers: IndexMap<String, f64>,
     pub seed: u64,
     pub update: String,
     pub vertices: usize,
+    /// The first side of a lattice.
+    #[serde(default)]
+    pub side: Option<usize>,
+    /// The level of the options, if they have just one.
+    #[serde(default)]
+    pub level: Option<f64>,
     #[serde(flatten)]
     pub contents: Contents,
 }
@@ -112,9 +121,18 @@ impl Contents {
         named(observable).or_else(|| named(self.arrays().get(observable)?.keys.first()?))
     }
 
-    /// The keys of the quantities that were asked for.
-    pub fn asked(&self) -> Vec<&str> {
-        self.quantities.iter().filter(|quantity| !quantity.is_extra).map(|quantity| quantity.name.as_str()).collect()
+    /// The keys of the quantities that were asked for. An array over the states has its name in their place, since a
+    /// scan may vary their number.
+    pub fn asked(&self) -> Vec<String> {
+        let arrays = self.arrays();
+        let over_states: Vec<_> = arrays.iter().filter(|(_, array)| array.over == Over::State).collect();
+        let mut keys = Vec::new();
+        for quantity in self.quantities.iter().filter(|quantity| !quantity.is_extra) {
+            let array = over_states.iter().find(|(_, array)| array.keys.contains(&quantity.name));
+            keys.push(array.map_or(&quantity.name, |&(name, _)| name).clone());
+        }
+        keys.dedup();
+        keys
     }
 
     /// The observables that the `older` contents measured in another sense than these do.

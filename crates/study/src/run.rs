@@ -32,6 +32,18 @@ pub struct Run {
     pub weight: String,
     /// The inverse temperature.
     pub beta: f64,
+    /// The model's other numbers, like its `mass`.
+    #[serde(skip_serializing_if = "IndexMap::is_empty", default)]
+    pub parameters: IndexMap<String, f64>,
+    /// The vertices along the first axis of a box, a grid or a torus.
+    #[serde(skip_serializing_if = "Option::is_none", default)]
+    pub side: Option<usize>,
+    /// The number of vertices. Only a result that was pickled by 0.1 lacks it.
+    #[serde(default)]
+    pub vertices: Option<usize>,
+    /// The level that clusters are above, if it has just one. Several are in its [`arrays`](Run::arrays).
+    #[serde(skip_serializing_if = "Option::is_none", default)]
+    pub level: Option<f64>,
     /// The seed.
     pub seed: u64,
     /// The name of the update; `exact` for an exact sampler.

@@ -1,4 +1,4 @@
-//! One point of a scan: a model on a graph at one β, with what to measure.
+//! One point of a scan: a model on a graph, at one β and one value of each other number, with what to measure.
 
 use crate::cutoff::Cutoff;
 use crate::job::Job;
@@ -18,6 +18,8 @@ pub struct Task {
     pub graph: String,
     /// Anything else to say of it. It is stored, and comes back in its [`Outcome`].
     pub about: Value,
+    /// The fingerprint of the graph with its boundary, before the model pinned any vertex.
+    pub(crate) given: u64,
     pub(crate) spec: ModelSpec,
     pub(crate) model: Box<dyn Model>,
     pub(crate) options: RunOptions,
@@ -45,13 +47,14 @@ impl Task {
     /// The model of `spec` on a graph, which is known by `name`.
     pub fn new(name: &str, graph: &Graph, spec: &ModelSpec, options: RunOptions) -> Result<Self> {
         let model = spec.on(graph)?;
-        Ok(Self { graph: name.to_string(), about: json!({"graph": name}), spec: spec.clone(), model, options })
+        let given = graph.fingerprint_with_boundary();
+        Ok(Self { graph: name.to_string(), about: json!({"graph": name}), given, spec: spec.clone(), model, options })
     }
 
-    /// The same task at another β.
-    pub(crate) fn at(&self, beta: f64) -> Result<Self> {
-        let task = Self::new(&self.graph, self.model.graph(), &self.spec.at(beta), self.options.clone())?;
-        Ok(Self { about: self.about.clone(), ..task })
+    /// The same task with its model's numbers spelled otherwise.
+    pub(crate) fn with(&self, spec: &ModelSpec) -> Result<Self> {
+        let task = Self::new(&self.graph, self.model.graph(), spec, self.options.clone())?;
+        Ok(Self { about: self.about.clone(), given: self.given, ..task })
     }
 
     /// Its model.
@@ -65,17 +68,13 @@ impl Task {
     ///
     /// Running a unit twice, even at once, does no harm. One that is stopped returns what it has.
     pub fn run_chains(&self, chains: &[usize], store: Option<&Path>) -> Result<Vec<Vec<u8>>> {
-        let Some(folder) = store else { return self.run_at_own_beta(chains, None) };
+        let Some(folder) = store else { return self.run_as_spelled(chains, None) };
         let store = Store::new(folder, None);
-        let beta = store.betas_of(std::slice::from_ref(self))?[0];
-        if beta == self.model.beta() {
-            self.run_at_own_beta(chains, Some(&store))
-        } else {
-            self.at(beta)?.run_at_own_beta(chains, Some(&store))
-        }
+        let respelled = store.respelled(std::slice::from_ref(self))?.remove(0);
+        respelled.as_ref().unwrap_or(self).run_as_spelled(chains, Some(&store))
     }
 
-    fn run_at_own_beta(&self, chains: &[usize], store: Option<&Store>) -> Result<Vec<Vec<u8>>> {
+    fn run_as_spelled(&self, chains: &[usize], store: Option<&Store>) -> Result<Vec<Vec<u8>>> {
         let cutoff = Cutoff::new(&self.options).first_of(1);
         let mut job = self.job()?;
         let count = job.limits.chains;
@@ -86,8 +85,9 @@ impl Task {
         );
         job.require_room(chains.len())?;
         Job::build_shared_parts(self.model(), &self.options)?;
-        let definition = Definition::new(self, &job.layout);
+        let mut definition = Definition::new(self, &job.layout);
         if let Some(store) = store {
+            definition.shorten_name(store.first_numbers()?.as_ref());
             job.limits.sweeps = store.level_sweeps(&definition, job.limits, &store.most_asked()?)?;
             job.stored_as = Some((store, &definition));
         }

@@ -60,7 +60,7 @@ impl OneField {
         if let Some(path) = &self.save {
             cablefield_output::check_destination(path, &["npz"])?;
         }
-        let spec = self.model.spec(self.beta, None)?;
+        let spec = self.model.spec(self.beta)?;
         if let Some(path) = &self.field {
             return Source::load(path, &spec, common);
         }

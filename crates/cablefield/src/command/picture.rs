@@ -106,7 +106,8 @@ impl Options {
         maps.map_or_else(|| self.refuse_plane("this"), |graph| self.on(graph).map(drop))
     }
 
-    fn plot(&self, plot: impl FnOnce() -> Result<Plot>) -> Result<()> {
+    /// Draws a plot, if a picture was asked for.
+    pub fn plot(&self, plot: impl FnOnce() -> Result<Plot>) -> Result<()> {
         let Some(out) = &self.out else { return Ok(()) };
         let plot = plot()?;
         let view = self.view(&plot.title);

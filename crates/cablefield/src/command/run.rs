@@ -23,7 +23,7 @@ pub(super) struct Options {
     model: ModelOptions,
     #[arg(long, required = true, help = GRAPH_HELP)]
     graph: Vec<String>,
-    /// The inverse temperature, a list like 0.7,0.75 or a range like 0.70:0.80:0.01
+    /// The inverse temperature, a list like 0.7,0.75 or a range like 0.70:0.80:0.01; the model's other numbers take those too
     #[arg(long, default_value = "1", value_parser = values::list)]
     beta: List,
     /// The observables, or `none`
@@ -92,8 +92,9 @@ impl Options {
 
 pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> Result<u8> {
     let started = Instant::now();
-    let count = options.graph.len() * options.beta.0.len();
-    ensure!(!options.map || count == 1, "--map takes one graph and one beta");
+    let specs = options.model.grid(&options.beta.0, common.out.as_ref())?;
+    let count = options.graph.len() * specs.len();
+    ensure!(!options.map || count == 1, "--map takes one graph and one beta, and one value of each other number");
     let open = |name: &String| options.reading.open(name, &[common.out.as_ref()]);
     let graphs = options.graph.iter().map(open).collect::<Result<Vec<_>>>()?;
     common.picture.check_results(options.map.then(|| &graphs[0]))?;
@@ -104,12 +105,11 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
     effort.time = effort.time.map(|time| time.saturating_sub(started.elapsed()));
     effort.stop = signalled.clone().into();
     effort.progress = advancing(&bar);
-    let spec = options.model.spec(1.0, common.out.as_ref())?;
     let mut tasks = Vec::new();
     for (name, graph) in options.graph.iter().zip(&graphs) {
         let own = options.observing(graph, effort.clone())?;
-        for &beta in &options.beta.0 {
-            let mut task = Task::new(name, graph, &spec.at(beta), own.clone())?;
+        for spec in &specs {
+            let mut task = Task::new(name, graph, spec, own.clone())?;
             task.about = serde_json::json!(About::new(task.model(), graph, name));
             tasks.push(task);
         }

@@ -27,7 +27,7 @@ pub(super) fn pair(text: &str) -> Result<[f64; 2]> {
 }
 
 /// Numbers and inclusive ranges `FIRST:LAST:STEP`, between commas.
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize)]
 pub(super) struct List(pub Vec<f64>);
 
 pub(super) fn list(text: &str) -> Result<List> {

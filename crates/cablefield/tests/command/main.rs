@@ -8,6 +8,8 @@ mod models;
 #[cfg(unix)]
 mod old_stores;
 #[cfg(unix)]
+mod scans;
+#[cfg(unix)]
 mod stores;
 
 use serde_json::Value;
@@ -145,7 +147,7 @@ fn bad_input_is_named_and_overwrites_nothing() {
         ("run gff --graph box:9x9 --observe crossing", "zero by construction"),
         ("run villain --graph torus:9x9 --observe cos", "--from"),
         ("run villain --graph box:9x9 --observe helicity_modulus", "torus"),
-        ("run villain --graph box:9x9 --observe energy", "susceptibility"),
+        ("run villain --graph box:9x9 --observe entropy", "susceptibility"),
     ];
     for (command, cause) in cases {
         std::fs::write(folder.path().join("kept.json"), "earlier").unwrap();

@@ -147,7 +147,7 @@ fn a_changed_study_is_refused_with_the_difference() {
     let (folder, run) = (folder.path(), "--graph net.csv --sweeps 300 --store kept");
     std::fs::write(folder.join("net.csv"), "a,b,1\nb,c,2\n").unwrap();
     let expected = lines(folder, &format!("run on {run} --n 3 --seed 1"));
-    assert_refused(folder, &format!("run on {run} --n 4"), "`n` was 3 and is now 4");
+    assert_refused(folder, &format!("run sphere {run} --n 3"), "`model` was on and is now sphere");
     assert_refused(folder, &format!("run on {run} --n 3 --seed 2"), "the seed was 1 and is now 2");
     assert_refused(folder, &format!("run on {run} --n 3 --observe binder"), "observables");
     assert_refused(folder, &format!("run on {run} --shard 0/2"), "needs --seed");

@@ -18,7 +18,7 @@ pub(super) struct Circuit {
 /// What an edge is to a field with a mass m: the conductance m/sinh mℓ between its ends, and m tanh(mℓ/2) from each to
 /// the ground.
 #[inline]
-pub(super) fn conductances(mass: f64, length: f64) -> [f64; 2] {
+pub fn conductances(mass: f64, length: f64) -> [f64; 2] {
     if mass == 0.0 {
         [length.recip(), 0.0]
     } else {

@@ -8,7 +8,8 @@ mod spectral;
 use crate::{Graph, Vertex};
 use cablefield_numerics::cholesky::Cholesky;
 use cablefield_numerics::{Key, Result, add_normals, memory, unwind};
-use circuit::{Circuit, conductances};
+use circuit::Circuit;
+pub use circuit::conductances;
 use iterative::Iterative;
 use spectral::Spectral;
 

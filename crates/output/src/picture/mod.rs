@@ -5,6 +5,7 @@
 mod axis;
 mod canvas;
 mod colour;
+mod crossings;
 mod figure;
 mod layer;
 mod layout;

@@ -2,20 +2,20 @@
 
 use super::colour::{distinct, one_of};
 use super::{Curve, Panel, Picture, Plot, Scene, Style, Subject, View};
+use crate::scans::places_in_arrays;
 use cablefield_graph::Graph;
 use cablefield_numerics::{Result, ensure, invalid};
-use cablefield_study::{Analogy, Estimate, Over, Run};
-use std::collections::HashMap;
+use cablefield_study::{Analogy, Estimate, Over, Run, in_order, scanned};
 
 /// A plot has no more panels than this.
-const MOST_PANELS: usize = 60;
+pub(super) const MOST_PANELS: usize = 60;
 
 fn point(x: f64, estimate: &Estimate) -> [f64; 3] {
     [x, estimate.mean, estimate.error.unwrap_or(f64::NAN)]
 }
 
 /// The index of `item`, which is added if it is new.
-fn index_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
+pub(super) fn index_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
     if let Some(index) = list.iter().position(|known| *known == item) {
         return index;
     }
@@ -23,73 +23,98 @@ fn index_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
     list.len() - 1
 }
 
-/// For each key that is part of an array with coordinates: the observable, what it runs over, the coordinate, and
-/// its level if it runs over those as well.
-fn places_in_arrays(run: &Run) -> HashMap<&String, (&str, Over, f64, Option<f64>)> {
-    let mut places = HashMap::new();
-    for (name, array) in run.arrays.iter().filter(|(_, array)| array.over != Over::Index) {
-        for (index, (key, &x)) in array.keys.iter().zip(&array.coordinates).enumerate() {
-            places.insert(key, (name.as_str(), array.over, x, array.levels.get(index).copied()));
+/// A number of a model as a plot writes it.
+pub(super) fn symbol(name: &str) -> &str {
+    if name == "beta" { "β" } else { name }
+}
+
+/// What can tell runs apart.
+#[derive(Clone, Copy, PartialEq)]
+enum Feature<'a> {
+    Model,
+    Graph,
+    Number(&'a str),
+}
+
+impl Feature<'_> {
+    fn of(self, (graph, run): &(String, Run)) -> Option<String> {
+        match self {
+            Self::Model => Some(run.model.clone()),
+            Self::Graph => Some(graph.clone()),
+            Self::Number(name) => run.number(name).map(|value| format!("{} = {value}", symbol(name))),
         }
     }
-    places
+}
+
+/// What an estimate is drawn against.
+struct Across<'a> {
+    name: &'a str,
+    x: f64,
+    /// The feature that it shows, which the legend then need not.
+    shows: Option<Feature<'a>>,
 }
 
 impl Plot {
-    /// Runs, each with the name of its graph, and a panel for each observable: against its radius, distance or level if it has
-    /// one, or else against β, or with only one β against the graph.
+    /// Runs, each with the name of its graph, and a panel for each observable: against its radius, distance or level
+    /// if it has one, or else against the scanned number that has the most values, or with none against the graph.
     pub fn runs(runs: &[(String, Run)]) -> Result<Self> {
-        let mut models = Vec::new();
+        let scanned = scanned(runs);
+        let sorted = in_order(runs);
+        let first = *sorted.first().ok_or_else(|| invalid!("there is no estimate to plot"))?;
+        let mut features = vec![Feature::Model, Feature::Graph];
         let mut graphs = Vec::new();
-        let mut betas = Vec::new();
-        for (graph, run) in runs {
-            index_in(&mut models, &run.model);
+        for (graph, run) in sorted.iter().copied() {
             index_in(&mut graphs, graph);
-            index_in(&mut betas, run.beta);
+            for (name, _) in run.numbers() {
+                index_in(&mut features, Feature::Number(name));
+            }
         }
-        let varies = [models.len() > 1, graphs.len() > 1, betas.len() > 1];
-        let describe = |(graph, run): &(String, Run), wanted: [bool; 3]| {
-            let parts = [run.model.clone(), graph.clone(), format!("β = {}", run.beta)].into_iter().zip(wanted);
-            parts.filter(|part| part.1).map(|part| part.0).collect::<Vec<_>>().join(", ")
-        };
+        let (varying, shared): (Vec<Feature>, Vec<Feature>) =
+            features.into_iter().partition(|feature| runs.iter().any(|entry| feature.of(entry) != feature.of(first)));
+
         let mut keys = Vec::new();
         let mut names = Vec::new();
         let mut panels = Vec::<Panel>::new();
-        let places: Vec<_> = runs.iter().map(|(_, run)| places_in_arrays(run)).collect();
-        let rows = runs.iter().zip(&places).flat_map(|(entry, places)| {
-            entry.1.observables.iter().map(move |(key, estimate)| (entry, key, estimate, places.get(key)))
-        });
-        for (entry, name, estimate, place) in rows {
-            let (y_name, x_name, x, apart) = match place {
-                Some(&(observable, over, x, _)) => (observable, over.name(), x, varies),
-                None if varies[2] => (name.as_str(), "β", entry.1.beta, [varies[0], varies[1], false]),
-                None => (name.as_str(), "", index_in(&mut graphs, &entry.0) as f64, [varies[0], false, false]),
-            };
-            let index = index_in(&mut keys, (y_name, x_name));
-            ensure!(index < MOST_PANELS, "a plot has room for {MOST_PANELS} observables: write these as a table");
-            if index == panels.len() {
-                let mut panel = Panel { x_name: x_name.to_string(), y_name: y_name.to_string(), ..Panel::default() };
-                panel.is_power_law = matches!(place, Some((_, Over::Radius, ..)));
-                if x_name.is_empty() {
-                    panel.categories = graphs.iter().map(ToString::to_string).collect();
+        for entry @ (graph, run) in sorted {
+            let places = places_in_arrays(run);
+            for (key, estimate) in &run.observables {
+                let place = places.get(key);
+                let y_name = place.map_or(key.as_str(), |place| place.observable);
+                let coordinates = place.map_or(&[][..], |place| &place.coordinates);
+                let across = match (coordinates.last(), scanned.first()) {
+                    (Some(&(name, x)), _) => Across { name, x, shows: None },
+                    (None, Some(&name)) => {
+                        let Some(x) = run.number(name) else { continue };
+                        Across { name: symbol(name), x, shows: Some(Feature::Number(name)) }
+                    }
+                    (None, None) => {
+                        Across { name: "", x: index_in(&mut graphs, graph) as f64, shows: Some(Feature::Graph) }
+                    }
+                };
+                let index = index_in(&mut keys, (y_name, across.name));
+                ensure!(index < MOST_PANELS, "a plot has room for {MOST_PANELS} observables: write these as a table");
+                if index == panels.len() {
+                    let mut panel = Panel { x_name: across.name.into(), y_name: y_name.into(), ..Panel::default() };
+                    panel.is_power_law = across.name == Over::Radius.name();
+                    if across.shows == Some(Feature::Graph) {
+                        panel.categories = graphs.iter().map(ToString::to_string).collect();
+                    }
+                    panels.push(panel);
                 }
-                panels.push(panel);
-            }
-            let curves = &mut panels[index].curves;
-            let mut name = describe(entry, apart);
-            if let Some((.., Some(level))) = place {
-                let separator = if name.is_empty() { "" } else { ", " };
-                name = format!("{name}{separator}level = {level}");
-            }
-            index_in(&mut names, name.clone());
-            match curves.iter_mut().find(|curve| curve.name == name) {
-                Some(curve) => curve.points.push(point(x, estimate)),
-                None => curves.push(Curve {
-                    name,
-                    colour: distinct(0),
-                    style: Style::Measured,
-                    points: vec![point(x, estimate)],
-                }),
+
+                let in_legend = varying.iter().filter(|&&feature| Some(feature) != across.shows);
+                let mut parts: Vec<String> = in_legend.filter_map(|feature| feature.of(entry)).collect();
+                parts.extend(coordinates.iter().rev().skip(1).map(|(name, value)| format!("{name} = {value}")));
+                let name = parts.join(", ");
+                index_in(&mut names, name.clone());
+                let curves = &mut panels[index].curves;
+                let point = point(across.x, estimate);
+                match curves.iter_mut().find(|curve| curve.name == name) {
+                    Some(curve) => curve.points.push(point),
+                    None => {
+                        curves.push(Curve { name, colour: distinct(0), style: Style::Measured, points: vec![point] })
+                    }
+                }
             }
         }
         ensure!(!panels.is_empty(), "there is no estimate to plot");
@@ -97,7 +122,8 @@ impl Plot {
             curve.colour = one_of(index_in(&mut names, curve.name.clone()), names.len());
             curve.points.sort_by(|a, b| a[0].total_cmp(&b[0]));
         }
-        Ok(Self { title: describe(&runs[0], varies.map(|varies| !varies)), panels })
+        let title = Vec::from_iter(shared.iter().filter_map(|feature| feature.of(first))).join(", ");
+        Ok(Self { title, panels })
     }
 
     /// The Villain model beside the free field, against β.

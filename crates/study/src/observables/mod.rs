@@ -3,6 +3,7 @@
 mod clusters;
 mod crossing;
 mod edge_cosine;
+mod energy;
 mod entry;
 mod helicity;
 mod levels;
@@ -33,6 +34,8 @@ const TABLE: &[Observable] = &[
     order::BINDER,
     order::CORRELATION_LENGTH,
     helicity::HELICITY_MODULUS,
+    energy::ENERGY,
+    energy::SPECIFIC_HEAT,
     edge_cosine::EDGE_COSINE,
     vortices::VORTEX_DENSITY,
     point::COS,

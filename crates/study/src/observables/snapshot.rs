@@ -1,6 +1,7 @@
 //! One sweep's field as the observables see it. Whatever several of them need is worked out once, when first asked for.
 
 use super::Probe;
+use super::energy::{Action, Terms};
 use super::local::Local;
 use super::probe::needs_aligning;
 use cablefield_bridge::{Angle, Band, Space, Spin, dot, reflected};
@@ -32,6 +33,7 @@ pub(crate) struct Snapshot<'a> {
     field: OnceCell<Field>,
     aligned: OnceCell<Field>,
     squared_magnetisation: OnceCell<f64>,
+    terms: OnceCell<Terms>,
     connections: [OnceCell<Connection>; 4],
     entry_levels: OnceCell<EntryLevels>,
     cluster: OnceCell<Set>,
@@ -56,6 +58,7 @@ impl<'a> Snapshot<'a> {
             field: OnceCell::new(),
             aligned: OnceCell::new(),
             squared_magnetisation: OnceCell::new(),
+            terms: OnceCell::new(),
             connections: Default::default(),
             entry_levels: OnceCell::new(),
             cluster: OnceCell::new(),
@@ -109,6 +112,11 @@ impl<'a> Snapshot<'a> {
             let total = self.chain.state().magnetisation(0..self.model.graph().vertex_count());
             dot(&total, &total)
         })
+    }
+
+    /// The action and the curvature of all edges.
+    pub(super) fn terms(&self, action: &Action) -> Terms {
+        *self.terms.get_or_init(|| action.sum(self.model.graph(), self.chain.state()))
     }
 
     pub(super) fn value(&self, point: Point) -> Result<f64> {

@@ -124,14 +124,16 @@ impl Scan {
         let shard = options.shard.unwrap_or(Shard { index: 0, count: 1 }).checked()?;
 
         let mut store = options.store.as_deref().map(|folder| Store::new(folder, options.checkpoint_every));
+        let mut first_numbers = None;
         let mut stored_seed = None;
         let mut most_asked = HashMap::new();
         if let Some(store) = &store {
-            for (beta, task) in store.betas_of(&tasks)?.into_iter().zip(&mut tasks) {
-                if beta != task.model.beta() {
-                    *task = task.at(beta)?;
+            for (respelled, task) in store.respelled(&tasks)?.into_iter().zip(&mut tasks) {
+                if let Some(respelled) = respelled {
+                    *task = respelled;
                 }
             }
+            first_numbers = store.first_numbers()?;
             stored_seed = store.seed()?;
             most_asked = store.most_asked()?;
         }
@@ -143,7 +145,8 @@ impl Scan {
             task.options.seed = Some(seed);
             let job = task.job()?;
             job.require_room(share.len())?;
-            let definition = Definition::new(task, &job.layout);
+            let mut definition = Definition::new(task, &job.layout);
+            definition.shorten_name(first_numbers.as_ref());
             let mut limits = job.limits;
             if let Some(store) = &store {
                 limits.sweeps = store.level_sweeps(&definition, limits, &most_asked)?;

@@ -93,9 +93,10 @@ pub(crate) fn header(source: impl Read + Seek) -> Result<Header> {
 /// The record and the saved party of a chain, which must be one of the `expected` task.
 pub(crate) fn decode(source: impl Read + Seek, expected: &Definition) -> Result<(Record, Vec<Vec<u8>>)> {
     let (mut file, header) = Reader::open::<Header>(source)?;
-    let Header { definition, chain, is_exact, warmup, sweeps, goal, .. } = header;
+    let Header { mut definition, chain, is_exact, warmup, sweeps, goal, .. } = header;
+    definition.upgrade();
     expected.check_continues(&definition)?;
-    ensure!(definition.name() == expected.name(), "it holds a chain of another graph or beta");
+    ensure!(definition.identity() == expected.identity(), "it holds a chain of another graph, beta or other number");
     let mut read = |kind: &str, index: usize, rows: u64, width: usize| {
         let [first, sums, products] = PARTS.map(|part| file.array(&format!("{kind}_{index}_{part}")));
         let series = Series::from_parts(rows, [first?, sums?, products?]).filter(|series| series.width() == width);

@@ -1,10 +1,11 @@
 //! All that decides a task's numbers, as it is stored, and naming what has changed.
 
-use crate::Task;
 use crate::layout::Layout;
 use crate::summary::Limits;
+use crate::{ModelSpec, NUMBERS, Task};
 use cablefield_graph::{Graph, Point, Slotted};
 use cablefield_numerics::{Key, Result, ensure};
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -17,7 +18,13 @@ pub(crate) struct Definition {
     /// The graph's fingerprint, and that with its boundary.
     cables: String,
     boundary: String,
-    /// The model's, apart from β.
+    /// That with its boundary as it was given, before the model pinned any vertex. Format 1 lacks it.
+    #[serde(default)]
+    given: Option<String>,
+    /// The model's other numbers, as the names of its files have them after β. In format 1 they have none.
+    #[serde(default)]
+    suffix: String,
+    /// The model's name and tables. Its numbers are in the layout.
     parameters: Map<String, Value>,
     /// The options that are the same on every graph.
     options: Map<String, Value>,
@@ -41,7 +48,7 @@ impl Definition {
         let graph = task.model.graph();
         let options = &task.options;
         let mut parameters = given(json!(task.spec));
-        parameters.shift_remove("beta");
+        parameters.retain(|name, _| !is_number(name));
         let level = match &options.all_levels()[..] {
             [] => Value::Null,
             [only] => json!(only),
@@ -52,6 +59,8 @@ impl Definition {
             graph: task.graph.clone(),
             cables: hexadecimal(graph.fingerprint()),
             boundary: hexadecimal(graph.fingerprint_with_boundary()),
+            given: Some(hexadecimal(task.given)),
+            suffix: layout.numbers.iter().map(|(name, value)| format!("_{name}{value:?}")).collect(),
             parameters,
             options: given(json!({
                 "update": layout.update, "warmup": options.warmup, "radius": options.radius, "level": level,
@@ -64,19 +73,56 @@ impl Definition {
         }
     }
 
+    /// Fills in what format 1 lacks. That kept the model's numbers among its parameters, and only if they were given.
+    pub(super) fn upgrade(&mut self) {
+        if self.given.is_some() {
+            return;
+        }
+        let mut fields = Value::Object(self.parameters.clone());
+        fields["beta"] = self.layout.beta.into();
+        self.layout.numbers = ModelSpec::deserialize(fields).map(|spec| spec.numbers()).unwrap_or_default();
+        self.parameters.retain(|name, _| !is_number(name));
+        self.layout.level = self.options.get("level").and_then(Value::as_f64);
+        self.layout.side = side_in_name(&self.graph, self.layout.vertices);
+    }
+
+    /// Whether the names of its files lack its model's other numbers.
+    pub(super) fn has_short_name(&self) -> bool {
+        self.suffix.is_empty()
+    }
+
+    /// Gives its files the names of format 1, if it has the numbers that a store [began with](super::Store::first_numbers).
+    pub fn shorten_name(&mut self, first_numbers: Option<&IndexMap<String, f64>>) {
+        if first_numbers == Some(&self.layout.numbers) {
+            self.suffix.clear();
+        }
+    }
+
+    /// The same task with its numbers as `other` spells them, and so with the names of that one's files.
+    pub(super) fn spelled_as(&self, other: &Self) -> Self {
+        let layout = Layout { beta: other.layout.beta, numbers: other.layout.numbers.clone(), ..self.layout.clone() };
+        Self { suffix: other.suffix.clone(), layout, ..self.clone() }
+    }
+
     /// What tells it from the other tasks of a store. The names of its files begin with it.
     pub fn name(&self) -> String {
-        format!("{}_{:?}", self.boundary, self.layout.beta)
+        format!("{}_{:?}{}", self.boundary, self.layout.beta, self.suffix)
     }
 
     /// What tells it from the tasks of any store.
     pub fn identity(&self) -> String {
-        json!([self.name(), self.layout.seed, self.parameters]).to_string()
+        let Layout { beta, numbers, seed, .. } = &self.layout;
+        json!([self.boundary, beta, numbers, seed, self.parameters]).to_string()
     }
 
-    /// What tells its point of a study from others: its identity, with β [rounded].
+    /// Its model's numbers, [rounded].
+    pub(super) fn rounded(&self) -> String {
+        rounded(self.layout.beta, &self.layout.numbers)
+    }
+
+    /// What tells its point of a study from others: its identity, with its numbers [rounded].
     pub(super) fn point(&self) -> String {
-        json!([self.boundary, rounded(self.layout.beta), self.layout.seed, self.parameters]).to_string()
+        json!([self.boundary, self.rounded(), self.layout.seed, self.parameters]).to_string()
     }
 
     /// Whether it is on this graph, with this boundary.
@@ -86,10 +132,10 @@ impl Definition {
 
     /// What tells its row of a table from others.
     pub(super) fn label(&self) -> String {
-        json!([self.graph, rounded(self.layout.beta), self.layout.seed, self.parameters]).to_string()
+        json!([self.graph, self.rounded(), self.layout.seed, self.parameters]).to_string()
     }
 
-    /// What it has in common with the tasks that differ from it in β alone.
+    /// What it has in common with the tasks that differ from it in their model's numbers alone.
     pub(super) fn series(&self) -> String {
         let contents = &self.layout.contents;
         let observables = json!([contents.asked(), contents.edition, contents.since]);
@@ -103,11 +149,14 @@ impl Definition {
         found.extend(changes(&stored.parameters, &self.parameters));
         found.extend(changes(&stored.options, &self.options));
         let is_namesake = self.graph == stored.graph;
+        // Which vertices a model pins may depend on its numbers.
+        let has_same_boundary =
+            self.boundary == stored.boundary || (self.given.is_some() && self.given == stored.given);
         if is_namesake && self.cables != stored.cables {
             found.push(format!("the graph {} has changed in its vertices, edges or lengths", self.graph));
-        } else if is_namesake && self.boundary != stored.boundary {
+        } else if is_namesake && !has_same_boundary {
             found.push(format!("the boundary of the graph {} has changed", self.graph));
-        } else if self.boundary == stored.boundary {
+        } else if has_same_boundary {
             let names = |own: &Self| json!(own.layout.contents.asked());
             found.extend(changes(&stored.points, &self.points));
             found.extend(change("the list of observables", &names(stored), &names(self)));
@@ -125,9 +174,22 @@ impl Definition {
     }
 }
 
-/// β to twelve digits. Values that differ by less, as 1.14 does from 1.1 + 0.04, are one point of a store.
-pub(super) fn rounded(beta: f64) -> String {
-    format!("{beta:.11e}")
+/// β and a model's other numbers, to twelve digits. Values that differ by less, as 1.14 does from 1.1 + 0.04, are one
+/// point of a store.
+pub(super) fn rounded(beta: f64, numbers: &IndexMap<String, f64>) -> String {
+    numbers.values().chain([&beta]).map(|number| format!("{number:.11e} ")).collect()
+}
+
+fn is_number(name: &str) -> bool {
+    name == "beta" || NUMBERS.iter().any(|&(number, _)| number == name)
+}
+
+/// The first side in the name of a lattice, like `torus:16x8`.
+fn side_in_name(name: &str, vertices: usize) -> Option<usize> {
+    let (family, sides) = name.split_once(':')?;
+    let sides: Vec<usize> = sides.split('x').map(|side| side.parse().ok()).collect::<Option<_>>()?;
+    let is_lattice = ["box", "grid", "path", "torus", "cycle"].contains(&family);
+    (is_lattice && sides.iter().copied().try_fold(1, usize::checked_mul) == Some(vertices)).then(|| sides[0])
 }
 
 fn hexadecimal(fingerprint: u64) -> String {

@@ -2,20 +2,20 @@
 //!
 //! ```text
 //! scan-0.npz, scan-1.npz, …            what was asked for, each time that it changed; never rewritten
-//! chains/GRAPH_BETA_CHAIN.npz          the latest checkpoint of each chain
+//! chains/GRAPH_NUMBERS_CHAIN.npz       the latest checkpoint of each chain
 //! ```
 //!
 //! Processes need not know of each other. A file appears whole or not at all, and a chain's content depends only on how
 //! far it has come, so whoever writes it, it is right.
 
 mod archive;
-mod betas;
 pub(crate) mod chain_file;
 mod chains;
 mod definition;
 mod lock;
 mod reading;
 mod report;
+mod spellings;
 
 use crate::Shard;
 use archive::{Reader, Writer};
@@ -64,7 +64,7 @@ impl Store {
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
             other => other.map_err(failure("read", &self.folder))?,
         };
-        let mut files = Vec::new();
+        let mut files: Vec<(u64, ScanFile)> = Vec::new();
         for listed in listing {
             let path = listed.map_err(failure("read", &self.folder))?.path();
             if let Some(number) = scan_number(&path)
@@ -73,6 +73,7 @@ impl Store {
                 files.push((number, file));
             }
         }
+        files.iter_mut().flat_map(|(_, file)| &mut file.tasks).for_each(|task| task.definition.upgrade());
         files.sort_by_key(|&(number, _)| number);
         Ok(files)
     }
@@ -120,7 +121,7 @@ impl Store {
     }
 
     /// Fails unless each of the `asked` can share a store with the `stored`, and with those before it. Tasks that differ
-    /// in β alone are compared once.
+    /// in their model's numbers alone are compared once.
     fn check<'a>(&self, stored: impl Iterator<Item = &'a Request>, asked: &'a [Request]) -> Result<()> {
         let refusal = |differences| {
             let store = self.folder.display();

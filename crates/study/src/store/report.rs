@@ -15,7 +15,7 @@ struct Wanted<'a> {
     places: Vec<Place<'a>>,
 }
 
-/// A store, and one spelling of a point's β in it.
+/// A store, and one spelling of a point's numbers in it.
 struct Place<'a> {
     folder: &'a Path,
     definition: Definition,
@@ -25,7 +25,7 @@ struct Place<'a> {
 
 /// The outcome of every task that was asked for in these stores, from the furthest copy of each chain.
 ///
-/// Tasks that differ in their model or their seed are kept apart, and those whose βs agree to twelve digits are one.
+/// Tasks that differ in their model or their seed are kept apart, and those whose numbers agree to twelve digits are one.
 /// Stores that disagree in any other way about one task are refused.
 pub fn report(stores: &[impl AsRef<Path>], keep_series: bool) -> Result<Vec<Outcome>> {
     let mut points = IndexMap::<String, Wanted>::new();
@@ -59,7 +59,7 @@ fn points_of(folder: &Path) -> Result<IndexMap<String, Wanted<'_>>> {
         let place = Place { folder, definition: request.definition.clone(), chains: request.limits.chains };
         let places =
             &mut points.entry(request.definition.point()).or_insert(Wanted { request, places: Vec::new() }).places;
-        match places.iter_mut().find(|known| known.definition.layout.beta == place.definition.layout.beta) {
+        match places.iter_mut().find(|known| known.definition.name() == place.definition.name()) {
             Some(known) => known.chains = known.chains.max(place.chains),
             None => places.push(place),
         }
@@ -94,8 +94,7 @@ impl Wanted<'_> {
     fn furthest(&self, chain: usize) -> Result<Option<Record>> {
         let mut copies = Vec::new();
         for Place { folder, definition, .. } in &self.places {
-            let mut expected = self.request.definition.clone();
-            expected.layout.beta = definition.layout.beta;
+            let expected = self.request.definition.spelled_as(definition);
             if let Some((record, _)) = Store::new(folder, None).load(&expected, chain)? {
                 copies.push(record);
             }

@@ -1,0 +1,139 @@
+//! The tidy tables of scans: their estimates, and their crossings.
+
+use crate::{Column, Table};
+use cablefield_study::{Crossings, Estimate, ModelSpec, Over, Run, in_order};
+use std::collections::HashMap;
+
+/// Where a key lies in its observable's array.
+#[derive(Clone)]
+pub(crate) struct Place<'a> {
+    pub observable: &'a str,
+    /// Its radius, distance, level, state or axis, each with that word. Of two, the level is the first.
+    pub coordinates: Vec<(&'static str, f64)>,
+}
+
+/// The place of each key that is part of an array with coordinates.
+pub(crate) fn places_in_arrays(run: &Run) -> HashMap<&String, Place<'_>> {
+    let mut places = HashMap::new();
+    for (observable, array) in run.arrays.iter().filter(|(_, array)| array.over != Over::Index) {
+        for (index, key) in array.keys.iter().enumerate() {
+            let level = array.levels.get(index).map(|&level| (Over::Level.name(), level));
+            let coordinates = level.into_iter().chain([(array.over.name(), array.coordinates[index])]).collect();
+            places.insert(key, Place { observable, coordinates });
+        }
+    }
+    places
+}
+
+struct Row<'a> {
+    graph: &'a String,
+    run: &'a Run,
+    key: &'a String,
+    estimate: &'a Estimate,
+    place: Place<'a>,
+}
+
+/// The observables in the order in which they were asked for, and each by its coordinates.
+fn rows_of<'a>((graph, run): &'a (String, Run)) -> Vec<Row<'a>> {
+    let mut places = places_in_arrays(run);
+    let row = |(key, estimate): (&'a String, &'a Estimate)| {
+        let mut place = places.remove(key).unwrap_or(Place { observable: key, coordinates: Vec::new() });
+        // The axes of `helicity_modulus` keep their keys, since that name alone is their mean.
+        if run.observables.contains_key(place.observable) {
+            place.observable = key;
+        }
+        place.coordinates.extend(run.level.map(|level| (Over::Level.name(), level)));
+        Row { graph, run, key, estimate, place }
+    };
+    let mut rows: Vec<Row> = run.observables.iter().map(row).collect();
+    for array in rows.chunk_by_mut(|a, b| a.place.observable == b.place.observable) {
+        array
+            .sort_by(|a, b| a.place.coordinates.partial_cmp(&b.place.coordinates).unwrap_or(std::cmp::Ordering::Equal));
+    }
+    rows
+}
+
+/// Whole numbers, unless one is missing.
+fn counts(values: impl Iterator<Item = Option<usize>> + Clone) -> Column<'static> {
+    let whole: Option<Column> = values.clone().collect();
+    whole.unwrap_or_else(|| values.map(|value| value.map_or(f64::NAN, |value| value as f64)).collect())
+}
+
+/// The values of one of a model's numbers.
+fn numbers(name: &str, values: impl Iterator<Item = Option<f64>> + Clone) -> Column<'static> {
+    if ModelSpec::is_whole(name) {
+        counts(values.map(|value| value.map(|value| value as usize)))
+    } else {
+        values.map(|value| value.unwrap_or(f64::NAN)).collect()
+    }
+}
+
+/// Each name once, in the order of their first coming.
+fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    let mut found = Vec::new();
+    for name in names {
+        if !found.contains(&name) {
+            found.push(name);
+        }
+    }
+    found
+}
+
+/// `estimate`: a row for each number that a run estimated, with the name of its graph. The rows are
+/// [sorted](in_order). The models' numbers, and the radius or the like, have a column if any row has one.
+pub fn run_table(runs: &[(String, Run)]) -> Table<'static> {
+    let rows: Vec<Row> = in_order(runs).into_iter().flat_map(rows_of).collect();
+    let columns = [
+        ("model", rows.iter().map(|row| row.run.model.clone()).collect()),
+        ("graph", rows.iter().map(|row| row.graph.clone()).collect()),
+        ("beta", rows.iter().map(|row| row.run.beta).collect()),
+        ("observable", rows.iter().map(|row| row.place.observable.to_string()).collect()),
+        ("mean", rows.iter().map(|row| row.estimate.mean).collect()),
+        ("error", rows.iter().map(|row| row.estimate.error.unwrap_or(f64::NAN)).collect()),
+        ("tau", rows.iter().map(|row| row.estimate.tau).collect()),
+        ("rhat", rows.iter().map(|row| row.estimate.rhat).collect()),
+        ("sweeps", rows.iter().map(|row| row.run.sweeps as usize).collect()),
+        ("chains", rows.iter().map(|row| row.run.chains).collect()),
+        ("seed", rows.iter().map(|row| row.run.seed.to_string()).collect()),
+        ("variance", rows.iter().map(|row| row.estimate.variance).collect()),
+        ("key", rows.iter().map(|row| row.key.clone()).collect()),
+        ("side", counts(rows.iter().map(|row| row.run.side))),
+        ("vertices", counts(rows.iter().map(|row| row.run.vertices))),
+    ];
+    let mut table = Table::new("estimate", columns);
+    for name in distinct(rows.iter().flat_map(|row| row.run.parameters.keys()).map(String::as_str)) {
+        table.columns.push((name.to_string(), numbers(name, rows.iter().map(|row| row.run.number(name)))));
+    }
+    for name in distinct(rows.iter().flat_map(|row| &row.place.coordinates).map(|&(name, _)| name)) {
+        let coordinate =
+            |row: &Row| row.place.coordinates.iter().find(|own| own.0 == name).map_or(f64::NAN, |own| own.1);
+        table.columns.push((name.to_string(), rows.iter().map(coordinate).collect()));
+    }
+    table
+}
+
+/// `crossing`: a row for each two successive sizes that cross.
+pub fn crossing_table(found: &Crossings) -> Table<'static> {
+    let pairs = || found.pairs.iter();
+    let columns = [
+        ("model", pairs().map(|pair| pair.model.clone()).collect()),
+        ("observable", pairs().map(|_| found.observable.clone()).collect()),
+        ("smaller", pairs().map(|pair| pair.graphs[0].clone()).collect()),
+        ("larger", pairs().map(|pair| pair.graphs[1].clone()).collect()),
+        ("smaller_side", counts(pairs().map(|pair| pair.sides[0]))),
+        ("larger_side", counts(pairs().map(|pair| pair.sides[1]))),
+        ("along", pairs().map(|_| found.along.clone()).collect()),
+        ("crossing", pairs().map(|pair| pair.crossing).collect()),
+        ("error", pairs().map(|pair| pair.error.unwrap_or(f64::NAN)).collect()),
+        ("value", pairs().map(|pair| pair.value).collect()),
+        ("value_error", pairs().map(|pair| pair.value_error.unwrap_or(f64::NAN)).collect()),
+        ("chi2", pairs().map(|pair| pair.chi2).collect()),
+        ("dof", pairs().map(|pair| pair.dof).collect()),
+    ];
+    let mut table = Table::new("crossing", columns);
+    for name in distinct(pairs().flat_map(|pair| pair.fixed.keys()).map(String::as_str)) {
+        let values = pairs().map(|pair| pair.fixed.get(name).copied());
+        table.columns.push((name.to_string(), numbers(name, values)));
+    }
+    table
+}
