@@ -16,6 +16,7 @@ from scipy import spatial
 HERE = Path(__file__).resolve().parent
 SCRATCH = tempfile.TemporaryDirectory()
 CRITICAL = {"villain": 0.752, "xy": 1.1199}
+RELEASED = "fdfeccb"
 
 Row = tuple[str, float, float]
 """The work, our figure and the baseline's."""
@@ -54,6 +55,18 @@ def programs() -> dict[str, str]:
 
 
 @cache
+def released() -> str:
+    """The path of the command of version 0.1.0, built from this repository's history."""
+    source = Path(SCRATCH.name) / "released"
+    subprocess.check_call(["git", "clone", "-q", "--no-checkout", HERE.parent, source])
+    subprocess.check_call(["git", "checkout", "-q", RELEASED], cwd=source)
+    target = HERE.parent / "target" / "released"
+    build = ["cargo", "build", "--release", "--bin", "cablefield"]
+    subprocess.check_call([*build, "--target-dir", target], cwd=source)
+    return str(target / "release" / "cablefield")
+
+
+@cache
 def package() -> Any:
     """The Python package, held to one thread. Its pool is made at the first large job."""
     import cablefield
@@ -83,9 +96,10 @@ def ours(
 
 def execute(program: str, arguments: str) -> tuple[Any, float, int]:
     """A program's first line of JSON, its CPU seconds and its peak memory in bytes."""
+    path = released() if program == "released" else programs()[program]
     # A child of this process would start with this process's peak.
     with tempfile.NamedTemporaryFile("r") as usage:
-        timed = ["time", "-f", "%U %S %M", "-o", usage.name, programs()[program]]
+        timed = ["time", "-f", "%U %S %M", "-o", usage.name, path]
         output = subprocess.check_output([*timed, *arguments.split()], text=True)
         user, system, kilobytes = usage.read().split()
     first = json.loads(output.splitlines()[0])

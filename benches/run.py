@@ -2,7 +2,7 @@
 
     python benches/run.py [SECTION ...]
 
-It needs g++, GNU time, and `pip install . --group dev`. The sections `network` and `peers` are skipped without scikit-sparse and
+It needs g++, git, GNU time, and `pip install . --group dev`. The sections `network` and `peers` are skipped without scikit-sparse and
 pyalps. Everything runs on one thread unless a row says otherwise, but for `writers` and `readers`. Leave the machine alone meanwhile.
 """
 
@@ -13,6 +13,7 @@ import sys
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 import baselines
+import estimators
 import interfaces
 import neighbours
 import operations
@@ -21,6 +22,7 @@ SECTIONS = [
     *(
         baselines.sweeps,
         baselines.accuracy,
+        estimators.estimators,
         baselines.fields,
         baselines.network,
         baselines.peers,

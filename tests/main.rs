@@ -5,6 +5,7 @@ mod critical;
 mod crossing;
 mod energy;
 mod errors;
+mod estimators;
 mod hard_cases;
 mod laws;
 mod levels;
@@ -20,7 +21,7 @@ mod updates;
 
 use cablefield::statistics::{THRESHOLD, z_test};
 use cablefield::validate::Check;
-use cablefield::{Estimate, RunOptions};
+use cablefield::{Estimate, Estimators, RunOptions};
 
 fn assert_passed(checks: &[Check]) {
     let failed: Vec<_> = checks.iter().filter(|check| !check.passed).collect();
@@ -37,11 +38,12 @@ fn assert_agree(a: Estimate, b: Estimate) {
     assert_near(Estimate { error: a.error.zip(b.error).map(|(a, b)| a.hypot(b)), ..a }, b.mean);
 }
 
-/// Options with seed 1 and these observables, between spaces.
+/// Options with seed 1 and these observables, between spaces. The estimators are plain, so that they assume no law.
 fn observing(names: &str, sweeps: u64) -> RunOptions {
     RunOptions {
         seed: Some(1),
         sweeps: Some(sweeps),
+        estimator: Estimators::Plain,
         observe: Some(names.split(' ').map(String::from).collect()),
         ..RunOptions::default()
     }

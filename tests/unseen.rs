@@ -11,7 +11,7 @@ fn graph(name: &str) -> Graph {
 
 /// Runs many seeds. No error that is given may be five off, nor too many two off. It returns how many were given.
 #[track_caller]
-fn count_right(model: &dyn Model, options: &RunOptions, key: &str, exact: f64, seeds: u64) -> usize {
+pub(crate) fn count_right(model: &dyn Model, options: &RunOptions, key: &str, exact: f64, seeds: u64) -> usize {
     let estimates = (0..seeds).map(|seed| model.run(&RunOptions { seed: Some(seed), ..options.clone() }).unwrap()[key]);
     let scores: Vec<f64> = estimates.filter(|found| found.error.is_some()).map(|found| found.z_score(exact)).collect();
     let misses = scores.iter().filter(|z| z.abs() > 2.0).count();

@@ -70,9 +70,9 @@ pub use cablefield_sample::{
     Bridges, Chain, ChainOptions, Gff, Jumps, Kind, Model, Rotors, Start, State, Update, Vectors, Villain,
 };
 pub use cablefield_study::{
-    Analogy, Array, Bins, Crossing, CrossingOptions, Crossings, Custom, CustomArray, Estimate, Fields, Fit, MODELS,
-    Map, Mean, ModelSpec, NUMBERS, OBSERVABLES, Outcome, Over, Progress, Run, RunOptions, Scan, ScanOptions, Shard,
-    SizeCurve, Study, Task, Unit, analogies, analogy, choose, crossings, report, validate,
+    Analogy, Array, Bins, Crossing, CrossingOptions, Crossings, Custom, CustomArray, Estimate, Estimators, Fields, Fit,
+    MODELS, Map, Mean, ModelSpec, NUMBERS, OBSERVABLES, Outcome, Over, Progress, Run, RunOptions, Scan, ScanOptions,
+    Shard, SizeCurve, Study, Task, Unit, analogies, analogy, choose, crossings, report, validate,
 };
 
 /// Error analysis and tests of fit, for series and samples of your own.

@@ -43,6 +43,11 @@ impl Field {
         self.clusters_in(&[self.above(level)?])
     }
 
+    /// The components of the points whose values lie in `band`.
+    pub fn clusters_within(&self, band: Band) -> Result<Clusters> {
+        self.clusters_in(&[band])
+    }
+
     /// The clusters in one band, or in all the sides.
     pub(crate) fn clusters_in(&self, bands: &[Band]) -> Result<Clusters> {
         catch(|| {

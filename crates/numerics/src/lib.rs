@@ -5,6 +5,7 @@ pub mod bits;
 pub mod cholesky;
 pub mod doubt;
 mod error;
+pub mod fourier;
 pub mod gamma;
 pub mod goodness;
 mod lanes;

@@ -1,6 +1,7 @@
 //! Elementary functions of vectors. Each is a Taylor series on a reduced range, so its error bound is the first
 //! term left out.
 
+use crate::memory;
 use fearless_simd::{f32x16, f64x8, i16x32, i32x16, prelude::*, u32x16};
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2, PI};
 
@@ -117,6 +118,43 @@ pub fn sine<S: Simd>(angle: u32x16<S>) -> f32x16<S> {
     sin_quarter_turns(half_turns(beyond_quarter.select((angle ^ u32::MAX) + ((1 << 31) + 1), angle)) * 2.0)
 }
 
+/// The versine and the sine of `rate`·(θ − `reference`), for angles θ in units of 2⁻³² turns.
+pub fn versines_and_sines(angles: &[u32], reference: u32, rate: u32) -> [Vec<f32>; 2] {
+    let (whole, rest) = angles.as_chunks::<16>();
+    let mut padded = [reference; 16];
+    padded[..rest.len()].copy_from_slice(rest);
+    let mut parts = [(); 2].map(|()| memory::zeros::<f32>(16 * (whole.len() + 1)));
+    let [versines, sines] = parts.each_mut().map(|part| part.as_chunks_mut::<16>().0);
+    crate::vectorized!(simd => for ((angles, versines), sines) in whole.iter().chain([&padded]).zip(versines).zip(sines) {
+        let angles = (u32x16::load_array_ref(simd, angles) - reference) * rate;
+        versine(angles).store_array(versines);
+        sine(angles).store_array(sines);
+    });
+    parts.iter_mut().for_each(|part| part.truncate(angles.len()));
+    parts
+}
+
+/// Σ (1 − cos `rate`·(a − b)) over two slices of one length, of angles in units of 2⁻³² turns.
+pub fn sum_of_versines(a: &[u32], b: &[u32], rate: u32) -> f64 {
+    // Single precision adds up this many, and double precision the rest.
+    const BLOCK: usize = 1024;
+    let mut total = 0.0;
+    crate::vectorized!(simd => for (a, b) in a.chunks(BLOCK).zip(b.chunks(BLOCK)) {
+        let (a, a_rest) = a.as_chunks::<16>();
+        let (b, b_rest) = b.as_chunks::<16>();
+        let mut apart = [0; 16];
+        for (apart, (a, b)) in apart.iter_mut().zip(a_rest.iter().zip(b_rest)) {
+            *apart = a.wrapping_sub(*b);
+        }
+        let mut sum = versine(u32x16::load_array_ref(simd, &apart) * rate);
+        for (a, b) in a.iter().zip(b) {
+            sum += versine((u32x16::load_array_ref(simd, a) - u32x16::load_array_ref(simd, b)) * rate);
+        }
+        total += f64::from(sum.reduce_sum());
+    });
+    total
+}
+
 /// The upper halves of the products: ⌊a·b / 2¹⁶⌋.
 #[inline(always)]
 pub fn mul_high<S: Simd>(a: i16x32<S>, b: i16x32<S>) -> i16x32<S> {
@@ -138,6 +176,19 @@ mod tests {
         let mut values = angles.clone();
         cosines(&mut values, 2.0, 0.3);
         assert!(angles.iter().zip(values).all(|(x, value)| ((2.0 * x + 0.3).cos() - value).abs() < 2e-14));
+    }
+
+    #[test]
+    fn slices_of_angles_give_their_versines_and_sines() {
+        let angles = Vec::from_iter((0..1501).map(|index| Key::new(1).bits(index) as u32));
+        let doubled = |angle: u32| 2.0 * f64::from(angle.wrapping_sub(7)) * PI / 2f64.powi(31);
+        let [versines, sines] = versines_and_sines(&angles, 7, 2);
+        assert!(versines.len() == 1501 && sines.len() == 1501);
+        for ((&angle, &versine), sine) in angles.iter().zip(&versines).zip(sines) {
+            assert!((1.0 - doubled(angle).cos() - f64::from(versine)).abs() < 2e-6);
+            assert!((doubled(angle).sin() - f64::from(sine)).abs() < 1e-6);
+        }
+        assert!((sum_of_versines(&angles, &[7; 1501], 2) - crate::sum(&versines)).abs() < 1e-3);
     }
 
     #[test]

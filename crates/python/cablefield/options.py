@@ -41,6 +41,8 @@ class Options(TypedDict, total=False):
     band: tuple[float, float] | None
     profile: bool
     map: bool
+    around: float | None
+    estimator: Literal["auto", "plain"]
 
 
 def seconds(time: Time | None) -> str | None:
@@ -77,6 +79,8 @@ def located(model: Law, seed: int | None, options: Options) -> dict[str, Any]:
         "band": given.get("band"),
         "profile": bool(given.get("profile")),
         "map": bool(given.get("map")),
+        "around": given.get("around"),
+        "estimator": given.get("estimator", "auto"),
     }
 
 

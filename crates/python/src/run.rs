@@ -32,6 +32,8 @@ pub struct Options<'py> {
     band: Option<[f64; 2]>,
     profile: bool,
     map: bool,
+    around: Option<f64>,
+    estimator: String,
 }
 
 /// What the runs of one call share with the caller who waits for them.
@@ -70,6 +72,8 @@ impl Watch {
             band: given.band,
             profile: given.profile,
             map: given.map,
+            around: given.around,
+            estimator: given.estimator.parse().or_raise()?,
             progress: Some(Arc::new(move |done| _ = sweeps.fetch_add(done, Relaxed))),
             keep_series: true,
             stop: self.stop.clone(),

@@ -33,7 +33,8 @@ def test_one_seed_gives_the_same_here_and_on_the_command_line():
 
 def test_an_own_observable_gets_the_errors_of_ours(kite):
     mine = {"mine": lambda field: np.cos(field.at(2))}
-    run = cf.Villain(kite).run(sweeps=3000, at=2, observe=["cos", mine], seed=1)
+    options = {"sweeps": 3000, "at": 2, "estimator": "plain", "seed": 1}
+    run = cf.Villain(kite).run(observe=["cos", mine], **options)
     assert vars(run["mine"]) == pytest.approx(vars(run["cos"]))
 
 

@@ -1,6 +1,6 @@
 //! What the rest of cablefield knows of a chain: how it starts, what a sweep is, and how to read it.
 
-use crate::State;
+use crate::{Parts, State};
 use cablefield_numerics::{Error, Key, Result, invalid};
 
 /// A sequence of vertex values. An exact sampler is a chain too.
@@ -28,6 +28,12 @@ pub trait Chain: Send + crate::sealed::Sealed {
     /// spins do.
     fn step_and_estimate(&mut self, key: Key) -> Option<f64> {
         self.step(key);
+        None
+    }
+
+    /// The spin wave and the vortex part of the present angles, if the last sweep ended by drawing that spin wave. They
+    /// then cost half a solve.
+    fn parts(&self) -> Option<Parts> {
         None
     }
 }

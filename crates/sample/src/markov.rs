@@ -4,7 +4,7 @@
 
 use crate::sweep::Sweep;
 use crate::updates::Tempering;
-use crate::{Chain, Start, State, Update};
+use crate::{Chain, Parts, Start, State, Update};
 use cablefield_graph::Graph;
 use cablefield_numerics::{Key, Result};
 
@@ -98,6 +98,7 @@ impl<S: Spins> MarkovChain<S> {
 
     pub fn advance(&mut self, key: Key, wants_estimate: bool) -> Option<f64> {
         self.sweep.wants_estimate = wants_estimate;
+        self.sweep.spin_wave = None;
         for own in &mut self.moves {
             own.apply(&mut self.spins, &mut self.sweep, key);
         }
@@ -114,6 +115,11 @@ impl<S: Spins> Chain for MarkovChain<S> {
 
     fn step_and_estimate(&mut self, key: Key) -> Option<f64> {
         self.advance(key, true)
+    }
+
+    fn parts(&self) -> Option<Parts> {
+        let State::Angles(angles) = self.spins.state() else { return None };
+        Parts::from_noise(self.spins.graph(), angles, self.sweep.spin_wave?).ok()
     }
 
     /// The spins, and then the tuning as little-endian 32-bit words.

@@ -3,7 +3,7 @@
 
 use crate::markov::Spins;
 use crate::moments::BLOCKS_A_PIECE;
-use cablefield_graph::{BLOCK_WORDS, BlockMask, Blocks, Components, Graph, Vertex};
+use cablefield_graph::{BLOCK_WORDS, BlockMask, Blocks, Components, Graph, Noise, Vertex};
 use cablefield_numerics::{Bits, Key, Stream, threads};
 
 /// Projections on a mirror's normal are rounded to whole numbers, at this scale.
@@ -71,6 +71,8 @@ pub(crate) struct Sweep {
     /// Whether the present sweep is asked for an estimate of |Σ σ_x|², and what its moves have made of that.
     pub wants_estimate: bool,
     pub estimate: Option<f64>,
+    /// The noise of the spin wave, if the last sweep ended by drawing one.
+    pub spin_wave: Option<Noise>,
 }
 
 impl Sweep {
@@ -81,6 +83,7 @@ impl Sweep {
             flipped: Bits::new(graph.vertex_count()),
             wants_estimate: false,
             estimate: None,
+            spin_wave: None,
         }
     }
 

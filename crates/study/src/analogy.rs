@@ -5,7 +5,7 @@
 //! to the boundary in a half circle tends to the free field's two-valued set for (−π/2, π/2).
 
 use crate::observables::has_plaquettes;
-use crate::{Estimate, RunOptions, Study};
+use crate::{Estimate, Estimators, RunOptions, Study};
 use cablefield_graph::Graph;
 use cablefield_numerics::{Result, ensure, fresh_seed};
 use cablefield_sample::{Gff, Update, Villain};
@@ -69,6 +69,8 @@ pub fn analogy(graph: &Graph, beta: f64, options: &RunOptions) -> Result<Analogy
         at: Some(x),
         observe: Some(names.split(' ').map(String::from).collect()),
         update,
+        // The others take the factor exp(−k²G/2β) for granted.
+        estimator: Estimators::Plain,
         time: options.time.map(|time| time / 2),
         sweeps: options.sweeps,
         rel_error: options.rel_error,

@@ -31,6 +31,8 @@ pub enum Over {
     Distance,
     /// The levels of a run that has several.
     Level,
+    /// The momenta 2πn/L of `structure_factor`, by their n.
+    Momentum,
     /// The states of a model.
     State,
     /// The axes of a lattice, from 0.
@@ -46,6 +48,7 @@ impl Over {
             Self::Radius => "radius",
             Self::Distance => "distance",
             Self::Level => "level",
+            Self::Momentum => "momentum",
             Self::State => "state",
             Self::Axis => "axis",
             Self::Index => "index",

@@ -1,7 +1,7 @@
 //! An estimate, and the judgement of whether a run can support its error bar.
 
 use crate::layout::Quantity;
-use crate::observables::{bound_on_effect, with_allowance};
+use crate::observables::{bound_on_effect, error_with_all_events, with_allowance};
 use cablefield_numerics::doubt::{Doubt, LEAST_SAMPLES, MOST_RHAT};
 use cablefield_numerics::gamma::{Analysis, Rows};
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,7 @@ const GOOD_RHAT: f64 = 1.01;
 const ROUNDING: f64 = 1e-6;
 
 /// A constant that is a sum over the edges is known to this share of itself.
-const ROUNDING_OF_SUMS: f64 = 1e-9;
+pub(crate) const ROUNDING_OF_SUMS: f64 = 1e-9;
 
 /// A Monte Carlo mean.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -56,6 +56,9 @@ impl Estimate {
         if let Some(error) = error_from_bounds(analysis, quantity) {
             return (Self { mean, error: Some(error), tau, rhat, variance }, None);
         }
+        if let Some(estimate) = Self::from_known_events(analysis, quantity) {
+            return (estimate, None);
+        }
         let (error, warning) = match analysis.safe_error() {
             Err(doubt) => (None, Some(explain(doubt, analysis, quantity))),
             Ok(safe) => {
@@ -71,6 +74,25 @@ impl Estimate {
             }
         };
         (Self { mean, error, tau, rhat, variance }, warning)
+    }
+
+    /// The estimate of a quantity that knows all its events, if its series shows too few of them to give an error.
+    fn from_known_events(analysis: &Analysis, quantity: &Quantity) -> Option<Self> {
+        let Analysis { mean, error, tau, rhat, rows, variance, .. } = *analysis;
+        let period = quantity.period as f64;
+        let measurements = rows as f64 / period;
+        if !quantity.knows_all_events || measurements < LEAST_SAMPLES {
+            return None;
+        }
+        let estimate = if variance.sqrt() <= ROUNDING_OF_SUMS * mean.abs() {
+            Self { mean, error: Some(0.0), tau: 0.5, rhat: 1.0, variance }
+        } else if matches!(analysis.doubt, Some(Doubt::RareEvents { .. })) {
+            Self { mean, error: Some(error), tau, rhat, variance }
+        } else {
+            return None;
+        };
+        let widen = |seen| error_with_all_events(seen, &quantity.unseen, mean, measurements, estimate.tau / period);
+        Some(Self { error: estimate.error.map(widen), ..estimate })
     }
 
     pub(crate) fn chains_disagree(&self) -> bool {

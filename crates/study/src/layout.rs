@@ -70,6 +70,13 @@ pub(crate) struct Quantity {
     /// Whether it is constant by construction but for its `unseen` events.
     #[serde(default)]
     pub is_fixed_but_for_unseen: bool,
+    /// Whether all that moves it is among its `unseen` events, so that they bound its error where the series shows too
+    /// few of them.
+    #[serde(default)]
+    pub knows_all_events: bool,
+    /// It is measured once in this many sweeps, and its series repeats that row until the next time.
+    #[serde(default = "every_sweep")]
+    pub period: u64,
     /// Whether nothing is known of how large a measurement can be, so that a heavy tail may go on beyond what was seen.
     #[serde(default)]
     pub has_open_tail: bool,
@@ -79,6 +86,10 @@ pub(crate) struct Quantity {
     /// The events that would change it, and may be too rare for a run to see.
     #[serde(default)]
     pub unseen: Vec<Unseen>,
+}
+
+fn every_sweep() -> u64 {
+    1
 }
 
 impl Quantity {
@@ -91,6 +102,8 @@ impl Quantity {
             formula,
             is_fixed: false,
             is_fixed_but_for_unseen: false,
+            knows_all_events: false,
+            period: 1,
             has_open_tail: false,
             is_extra: false,
             unseen: Vec::new(),

@@ -2,7 +2,9 @@
 //!
 //! Each vertex is judged as a series is, from the sums of the first four powers of its values.
 
-use crate::observables::{Unseen, with_allowance};
+use crate::estimate::ROUNDING_OF_SUMS;
+use crate::layout::Quantity;
+use crate::observables::{error_with_all_events, with_allowance};
 use cablefield_numerics::doubt::{LEAST_EVENTS, LEAST_SAMPLES, Powers, is_rounding, widening};
 use cablefield_numerics::{Bits, memory, vectorized};
 use serde::{Deserialize, Serialize};
@@ -135,7 +137,8 @@ impl Batches {
 /// The batches of all chains of a run, for one map.
 pub(crate) struct Merger<'a> {
     chains: &'a [&'a Batches],
-    unseen: &'a [Unseen],
+    /// The first quantity of the map's observable, whose events are those of each vertex.
+    quantity: Option<&'a Quantity>,
     rows: f64,
     batches: u64,
     /// The size of the shortest batch, which is 1 for independent fields.
@@ -143,10 +146,10 @@ pub(crate) struct Merger<'a> {
 }
 
 impl<'a> Merger<'a> {
-    pub fn new(chains: &'a [&'a Batches], unseen: &'a [Unseen]) -> Self {
+    pub fn new(chains: &'a [&'a Batches], quantity: Option<&'a Quantity>) -> Self {
         Self {
             chains,
-            unseen,
+            quantity,
             rows: chains.iter().map(|chain| chain.rows as f64).sum(),
             batches: chains.iter().map(|chain| chain.rows / chain.size).sum(),
             size: chains.iter().map(|chain| chain.size).min().unwrap_or(1),
@@ -172,6 +175,11 @@ impl<'a> Merger<'a> {
         let mut powers = Powers::default();
         self.chains.iter().for_each(|chain| chain.add_powers_at(vertex, mean, &mut powers));
         let variance = powers.squares.max(0.0) / self.rows;
+        let unseen = self.quantity.map_or(&[][..], |quantity| &quantity.unseen);
+        let knows_all_events = self.quantity.is_some_and(|quantity| quantity.knows_all_events);
+        if knows_all_events && variance.sqrt() <= ROUNDING_OF_SUMS * mean.abs() {
+            return Some(error_with_all_events(0.0, unseen, mean, self.rows, 0.5));
+        }
         if is_rounding(variance, mean) {
             return None;
         }
@@ -180,11 +188,14 @@ impl<'a> Merger<'a> {
         let is_independent = self.size == 1;
         let tau = if is_independent { 0.5 } else { spread / (2.0 * variance) };
         let samples = self.rows / (2.0 * tau);
-        let is_supported = samples >= LEAST_SAMPLES
-            && powers.carriers() >= LEAST_EVENTS as f64 * 2.0 * tau
-            && (is_independent || self.size as f64 >= LEAST_BATCH_SPAN * tau);
+        if samples < LEAST_SAMPLES || !(is_independent || self.size as f64 >= LEAST_BATCH_SPAN * tau) {
+            return None;
+        }
         let error = (spread / self.rows).sqrt();
+        if powers.carriers() < LEAST_EVENTS as f64 * 2.0 * tau {
+            return knows_all_events.then(|| error_with_all_events(error, unseen, mean, self.rows, tau));
+        }
         let widened = error * widening(powers.skewness_of_mean() * (2.0 * tau).sqrt(), degrees_of_freedom);
-        is_supported.then(|| with_allowance(error, self.unseen, mean, self.rows, tau).max(widened))
+        Some(with_allowance(error, unseen, mean, self.rows, tau).max(widened))
     }
 }

@@ -2,8 +2,9 @@
 
 use cablefield_explore::Field;
 use cablefield_graph::Point;
-use cablefield_numerics::{Result, Stop, ensure};
+use cablefield_numerics::{Error, Result, Stop, ensure, invalid};
 use cablefield_sample::Update;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -46,6 +47,31 @@ impl CustomArray {
     }
 }
 
+/// How observables are estimated. Both ways have the same means.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Estimators {
+    /// From all translations of a torus, and with Villain's spin wave integrated out, wherever that is valid and wins.
+    /// A store that was begun with the plain ones goes on with those.
+    #[default]
+    Auto,
+    /// From the points that were named, assuming nothing of the law.
+    Plain,
+}
+
+impl std::str::FromStr for Estimators {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name {
+            "auto" => Ok(Self::Auto),
+            "plain" => Ok(Self::Plain),
+            _ => Err(invalid!("unknown estimator '{name}': choose auto or plain")),
+        }
+    }
+}
+
 /// Is told of each batch of sweeps that a chain has measured.
 pub type Progress = Arc<dyn Fn(u64) + Send + Sync>;
 
@@ -68,12 +94,16 @@ pub struct RunOptions {
     pub update: Update,
     /// Names from [`OBSERVABLES`](crate::OBSERVABLES). Without them, a few that suit the other options.
     pub observe: Option<Vec<String>>,
+    /// How they are estimated.
+    pub estimator: Estimators,
     /// Further observables, with their names.
     pub custom: Vec<(String, Custom)>,
     /// Further observables that have several numbers each.
     pub custom_arrays: Vec<CustomArray>,
     /// The point x of an observable; the graph's centre unless given.
     pub at: Option<Point>,
+    /// Averages the observables of x over the vertices within this distance of it; on a lattice, in the sup norm.
+    pub around: Option<f64>,
     /// The point that correlations and connections are relative to, in place of the boundary; or one side of a crossing.
     pub from: Vec<Point>,
     /// The other side of a crossing.
@@ -111,6 +141,10 @@ impl RunOptions {
                 error > 0.0 && error < 1.0,
                 "the relative error must be between 0 and 1, like 0.01 for 1%, not {error}"
             );
+        }
+        if let Some(around) = self.around {
+            ensure!(around >= 0.0 && around.is_finite(), "--around must be finite and at least 0, not {around}");
+            ensure!(!self.profile, "a profile has no point x to average around: leave out --around or --profile");
         }
         for &radius in &self.radius {
             ensure!(radius >= 0.0 && radius.is_finite(), "a radius must be finite and at least 0, not {radius}");

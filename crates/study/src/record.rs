@@ -23,6 +23,8 @@ pub(crate) struct Record {
     pub series: Vec<Series>,
     /// One for each map, from the first measured sweep on.
     pub maps: Vec<Batches>,
+    /// The last row of each series, one after the other. A quantity repeats its own until it is measured again.
+    pub latest: Vec<f64>,
 }
 
 impl Record {

@@ -141,8 +141,7 @@ impl Layout {
         let mut maps = IndexMap::new();
         for (index, name) in self.contents.maps.iter().enumerate() {
             let chains: Vec<_> = records.iter().filter_map(|record| record.maps.get(index)).collect();
-            let unseen = self.contents.first_of(name).map_or(&[][..], |quantity| &quantity.unseen);
-            let mut map = Merger::new(&chains, unseen).map(self.vertices);
+            let mut map = Merger::new(&chains, self.contents.first_of(name)).map(self.vertices);
             if unsettled.is_some() || (!are_exact(records) && observables.values().any(Estimate::chains_disagree)) {
                 map.error = None;
                 warnings.push(format!("the map of {name} has no errors, since the chains disagree or drift"));

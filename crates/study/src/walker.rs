@@ -124,7 +124,7 @@ impl<'a> Walker<'a> {
             None
         };
         let snapshot = Snapshot::new(*model, chain, &plan.probe, key.named("observer"), estimate);
-        plan.measure(&snapshot, &mut record.series, &mut record.maps)?;
+        plan.measure(&snapshot, record)?;
         drop(snapshot);
         record.sweeps += 1;
         record.warming.follow(party, self.key);

@@ -8,7 +8,7 @@ use super::model::ModelOptions;
 use super::printer::Printer;
 use super::values::{self, List};
 use super::{Common, UNFINISHED, report};
-use crate::{Error, Graph, OBSERVABLES, Outcome, Result, RunOptions, Scan, ScanOptions, Shard, Task};
+use crate::{Error, Estimators, Graph, OBSERVABLES, Outcome, Result, RunOptions, Scan, ScanOptions, Shard, Task};
 use cablefield_numerics::ensure;
 use clap::Args;
 use std::path::PathBuf;
@@ -32,6 +32,9 @@ pub(super) struct Options {
     /// The point x; the centre unless given
     #[arg(long, value_name = "POINT", help_heading = "Observing")]
     at: Option<String>,
+    /// Average the observables of x over the vertices within R of it; on a lattice, in the sup norm
+    #[arg(long, value_name = "R", value_parser = values::number, help_heading = "Observing")]
+    around: Option<f64>,
     /// Measure relative to this point, and not to the boundary; or one side of a crossing
     #[arg(long, value_name = "WHERE", help_heading = "Observing")]
     from: Vec<String>,
@@ -53,6 +56,9 @@ pub(super) struct Options {
     /// Give the observables of a point at every vertex, in --out
     #[arg(long, requires = "out", help_heading = "Observing")]
     map: bool,
+    /// auto, which uses all translations of a torus and integrates out Villain's spin wave; or plain, which does neither
+    #[arg(long, default_value = "auto", help_heading = "Observing")]
+    estimator: Estimators,
     #[command(flatten)]
     effort: Effort,
     /// Keep checkpoints and series in this folder; the same command resumes from it, and a larger one extends it
@@ -85,6 +91,8 @@ impl Options {
             band: self.band,
             profile: self.profile,
             map: self.map,
+            around: self.around,
+            estimator: self.estimator,
             ..effort
         })
     }

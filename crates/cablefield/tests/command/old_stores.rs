@@ -73,3 +73,23 @@ fn betas_that_differ_by_rounding_are_one_point() {
     assert_eq!(lines(folder, "report both new").len(), 2);
     assert_eq!(call(folder, "report betas").status.code(), Some(0));
 }
+
+#[test]
+fn a_store_keeps_its_estimators() {
+    let folder = copy_of_fixtures();
+    let folder = folder.path();
+    let observables = |arguments: &str| lines(folder, arguments)[0]["observables"].clone();
+    let old = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stores/format-1/villain");
+    assert!(Command::new("cp").arg("-R").arg(old).arg(folder).status().unwrap().success());
+    let resumed = observables("run villain --graph box:4x4 --at 1,1 --sweeps 300 --store villain");
+    assert!(resumed["cos"]["variance"].as_f64().unwrap() > 0.01, "{resumed}");
+
+    // The first part ends between two measurements.
+    let run = "run villain --graph torus:6x6 --beta 0.75 --observe susceptibility --seed 1 --warmup 200";
+    observables(&format!("{run} --sweeps 100 --store auto"));
+    assert_eq!(observables(&format!("{run} --sweeps 300 --store auto")), observables(&format!("{run} --sweeps 300")));
+    assert_refused(folder, &format!("{run} --estimator plain --store auto"), "`estimator` was auto");
+    observables(&format!("{run} --sweeps 100 --estimator plain --store plain"));
+    let plain = observables(&format!("{run} --sweeps 300 --estimator plain"));
+    assert_eq!(observables(&format!("{run} --sweeps 300 --store plain")), plain);
+}

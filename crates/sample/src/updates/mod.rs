@@ -33,7 +33,7 @@ pub(crate) use heat_bath::HeatBath;
 pub(crate) use reflections::{Reflection, RightAngles};
 pub(crate) use site_flips::SiteFlips;
 pub(crate) use spin_wave::SpinWave;
-pub use spin_wave::rises;
+pub use spin_wave::spin_wave_period;
 pub(crate) use state_pairs::StatePairs;
 pub(crate) use tempering::Tempering;
 pub(crate) use windings::{Lift, Planar, Seams, Windings};

@@ -1,14 +1,15 @@
 //! The observables of sets: how far K_x reaches, and lengths.
 
+use super::arms::{Arms, reach};
 use super::levels::{at_each_level, has_one_pass, in_one_pass};
 use super::probe::held_value;
 use super::unseen::{self, Unseen};
-use super::{Estimator, Observable, Reads, Setting};
+use super::{Estimator, Observable, Reads, Setting, origins};
 use crate::layout::Quantity;
 use crate::{Array, Over};
 use cablefield_bridge::{Band, Space};
 use cablefield_explore::check_band;
-use cablefield_graph::{Point, Ruler};
+use cablefield_graph::{Point, Ruler, Vertex};
 use cablefield_numerics::{Result, ensure, invalid};
 use cablefield_sample::Kind;
 
@@ -57,7 +58,7 @@ fn one_arm(setting: &Setting) -> Result<Estimator> {
     let graph = setting.graph();
     let radii = setting.options.radius.clone();
     ensure!(!radii.is_empty(), "it needs --radius, like --radius 2,4,8");
-    check_can_grow(setting, &[setting.x()])?;
+    let origins = checked_origins(setting)?;
     let ruler = Ruler::new(graph, setting.x())?;
     let distances = (0..graph.vertex_count()).map(|vertex| ruler.to(vertex));
     let farthest = distances.filter(|distance| distance.is_finite()).fold(0.0, f64::max);
@@ -71,24 +72,43 @@ fn one_arm(setting: &Setting) -> Result<Estimator> {
 
     let array = (radii.len() > 1).then(|| Array::new(setting.name, Over::Radius, radii.clone()));
     let keys = array.as_ref().map_or_else(|| vec![setting.name.to_string()], |array| array.keys.clone());
-    let is_never_empty = setting.probe.level.is_none() || held_value(setting.model, setting.x()).is_some();
+    // Other radii take a pass over the cluster of each origin, which would not pay for all of a torus.
+    let origins = if Arms::fit_layers(graph, &radii) { origins } else { origins::around(setting)? };
+    let is_averaged = origins.is_some();
+    let is_held = !is_averaged && held_value(setting.model, setting.x()).is_some();
+    let is_never_empty = setting.probe.level.is_none() || is_held;
     let reaching = |(key, &radius): (&String, &f64)| Quantity {
         is_fixed: radius == 0.0 && is_never_empty,
+        // One large cluster counts for many origins at once.
+        has_open_tail: is_averaged,
         ..Quantity::event(key)
     };
     let quantities = keys.iter().zip(&radii).map(reaching).collect();
+    let arms = origins.map(|origins| Arms::new(setting, origins, &radii)).transpose()?;
     let estimator = Estimator::new(quantities, Reads::Field, move |snapshot, rows| {
-        let cluster = snapshot.cluster()?;
-        let reach = if cluster.is_empty() { f64::NEG_INFINITY } else { cluster.radius(&ruler) };
-        radii.iter().for_each(|&radius| rows.push(&[f64::from(reach >= radius)]));
+        if let Some(arms) = &arms {
+            arms.shares(snapshot, &radii)?.into_iter().for_each(|share| rows.push(&[share]));
+        } else {
+            let reach = reach(snapshot.cluster()?, &ruler);
+            radii.iter().for_each(|&radius| rows.push(&[f64::from(reach >= radius)]));
+        }
         Ok(())
     });
     Ok(with_axis_of_cluster(setting, Estimator { array, ..estimator }))
 }
 
+/// The vertices that take the place of x, if any do. Fails if no cluster can grow from any.
+fn checked_origins(setting: &Setting) -> Result<Option<Vec<Vertex>>> {
+    match origins::around(setting)? {
+        Some(vertices) => check_can_grow(setting, &Vec::from_iter(vertices.into_iter().map(Point::Vertex)))?,
+        None => check_can_grow(setting, &[setting.x()])?,
+    }
+    origins::of_one_point(setting)
+}
+
 /// In the cold, K_x is the whole graph but for small holes. That x lies in one is rare, and takes all of it.
 fn cluster_size(setting: &Setting) -> Result<Estimator> {
-    check_can_grow(setting, &[setting.x()])?;
+    let origins = checked_origins(setting)?;
     let is_alone = matches!(setting.x(), Point::Vertex(x) if super::probe::neighbours(setting.graph(), x).is_empty());
     let quantity = Quantity {
         is_fixed: is_alone,
@@ -96,7 +116,13 @@ fn cluster_size(setting: &Setting) -> Result<Estimator> {
         unseen: vec![Unseen::times_mean(1.0, 1.0)],
         ..Quantity::mean(setting.name)
     };
-    let estimator = Estimator::single(quantity, Reads::Field, |snapshot| Ok([snapshot.cluster()?.length()]));
+    let estimator = Estimator::single(quantity, Reads::Field, move |snapshot| {
+        let Some(origins) = &origins else { return Ok([snapshot.cluster()?.length()]) };
+        let clusters = snapshot.clusters()?;
+        let lengths = clusters.lengths();
+        let length_at = |&x: &Vertex| lengths.get(clusters.labels()[x] as usize).copied().unwrap_or(0.0);
+        Ok([origins.iter().map(length_at).sum::<f64>() / origins.len() as f64])
+    });
     Ok(with_axis_of_cluster(setting, estimator))
 }
 

@@ -1,12 +1,11 @@
 //! What an observable is: an entry of the table, which makes an estimator for a model and the options of a run.
 
-use super::local::Local;
 use super::{Probe, Snapshot};
 use crate::layout::Quantity;
+use crate::map::Batches;
 use crate::{Array, RunOptions};
 use cablefield_bridge::Weight;
 use cablefield_graph::{Graph, Lattice, Point};
-use cablefield_numerics::series::Series;
 use cablefield_numerics::{Bits, Result, invalid};
 use cablefield_sample::{Bridges, Kind, Model};
 
@@ -70,8 +69,8 @@ pub(super) struct Estimator {
     pub reads: Reads,
     /// How its quantities make up an array, if they do.
     pub array: Option<Array>,
-    /// What it is at every vertex, if a map was asked for and it has one.
-    pub map: Option<MapEstimator>,
+    /// If it also measures a map, the vertices at which that is constant by construction.
+    pub map: Option<Bits>,
     /// What must be said of its meaning here.
     pub conventions: Vec<String>,
     /// The first [edition](crate::layout::EDITION) in which it had this meaning here, if an earlier one had another.
@@ -91,18 +90,20 @@ pub(super) enum Reads {
     Field,
 }
 
-pub(super) struct MapEstimator {
-    pub local: Local,
-    /// The vertices at which it is constant by construction.
-    pub fixed: Bits,
+/// Takes what one estimator measures in a sweep: a row for each quantity in turn, and its map.
+pub(super) struct Rows<'a> {
+    pub unfilled: &'a mut [f64],
+    pub map: Option<&'a mut Batches>,
 }
-
-/// Takes the rows of one sweep, one for each quantity in turn.
-pub(super) struct Rows<'a>(pub std::slice::IterMut<'a, Series>);
 
 impl Rows<'_> {
     pub fn push(&mut self, row: &[f64]) {
-        self.0.next().expect("an estimator gives one row for each of its quantities").push(row);
+        let slots = self.unfilled.split_off_mut(..row.len());
+        slots.expect("an estimator gives one row for each of its quantities").copy_from_slice(row);
+    }
+
+    pub fn push_map(&mut self, values: &[f64]) {
+        self.map.as_mut().expect("only an estimator with a map measures one").push(values);
     }
 }
 

@@ -37,6 +37,15 @@ impl Local {
         }
     }
 
+    /// The k with which it is cos kθ, if it is.
+    pub fn rate(self) -> Option<u32> {
+        match self {
+            Self::Cos => Some(1),
+            Self::Cos2 => Some(2),
+            _ => None,
+        }
+    }
+
     /// The k and the φ with which it is cos(kθ + φ).
     fn wave(self, snapshot: &Snapshot) -> Result<[f64; 2]> {
         let rate = if self == Self::Cos2 { 2.0 } else { 1.0 };
@@ -68,6 +77,11 @@ impl Local {
         for &bond in bonds {
             let mut kept = memory::zeros(vertices);
             snapshot.connection(bond)?.vertices().for_each(|vertex| kept[vertex] = values[vertex]);
+            // From the boundary, each height is joined in its own sign.
+            let has_two_signs = snapshot.probe.from.is_empty() && snapshot.probe.level.is_none();
+            if self == Self::Connected && has_two_signs && matches!(snapshot.chain.state(), State::Heights(_)) {
+                snapshot.connection(Bond::Opposite)?.vertices().for_each(|vertex| kept[vertex] = 1.0);
+            }
             values = kept;
         }
         Ok(values)

@@ -1,5 +1,6 @@
 //! The table of observables. Each is one [`Observable`], in a file of its own or of its family.
 
+mod arms;
 mod clusters;
 mod crossing;
 mod edge_cosine;
@@ -8,14 +9,18 @@ mod entry;
 mod helicity;
 mod levels;
 mod local;
+mod no_spin_wave;
 mod occupation;
 mod order;
+mod origins;
 mod own;
 mod plan;
 mod point;
 mod probe;
 mod profile;
 mod snapshot;
+mod structure_factor;
+mod translations;
 mod unseen;
 mod vortices;
 
@@ -26,13 +31,14 @@ pub(crate) use plan::Plan;
 use probe::Probe;
 pub use probe::boundary_in_words;
 pub(crate) use snapshot::Snapshot;
-pub(crate) use unseen::{Unseen, bound_on_effect, with_allowance};
+pub(crate) use unseen::{Unseen, bound_on_effect, error_with_all_events, with_allowance};
 pub(crate) use vortices::has_plaquettes;
 
 const TABLE: &[Observable] = &[
     order::SUSCEPTIBILITY,
     order::BINDER,
     order::CORRELATION_LENGTH,
+    structure_factor::STRUCTURE_FACTOR,
     helicity::HELICITY_MODULUS,
     energy::ENERGY,
     energy::SPECIFIC_HEAT,
@@ -70,7 +76,8 @@ pub const OBSERVABLES: [(&str, &str); TABLE.len()] = {
 
 /// The observables of a run that names none.
 fn default_names(model: &dyn Model, options: &RunOptions) -> &'static [&'static str] {
-    let about_points = options.at.is_some() || !options.from.is_empty() || options.profile || options.map;
+    let about_points =
+        options.at.is_some() || options.around.is_some() || !options.from.is_empty() || options.profile || options.map;
     let has_level = !options.all_levels().is_empty();
     match model.kind() {
         _ if options.has_custom() => &[],

@@ -1,10 +1,12 @@
 //! The chance of each state at a point.
 
 use super::probe::held_value;
-use super::{Estimator, Observable, Reads, Setting};
+use super::unseen::{self, Unseen};
+use super::{Estimator, Observable, Reads, Setting, origins};
 use crate::layout::Quantity;
 use crate::{Array, Over};
-use cablefield_numerics::{Result, ensure};
+use cablefield_graph::Point;
+use cablefield_numerics::{Result, ensure, memory};
 
 pub(super) const OCCUPATION: Observable =
     Observable { name: "occupation", help: "the chance of each state at x", estimator };
@@ -13,13 +15,22 @@ fn estimator(setting: &Setting) -> Result<Estimator> {
     let kind = setting.model.kind();
     let states: Vec<f64> = kind.states().collect();
     ensure!(!states.is_empty(), "it is about states, and {} has {}", setting.model.name(), kind.name());
-    let x = setting.x();
-    let is_fixed = held_value(setting.model, x).is_some();
+    let points = match origins::of_one_point(setting)? {
+        Some(vertices) => memory::collect(vertices.into_iter().map(Point::Vertex)),
+        None => vec![setting.x()],
+    };
+    let is_fixed = points.iter().all(|&point| held_value(setting.model, point).is_some());
+    // In a mean over many vertices, another phase is a larger event than those that are seen.
+    let phase = if points.len() > 1 { setting.probe.flips(setting.model).phase } else { 0.0 };
+    let unseen = unseen::greatest([Unseen::of_size(1.0, phase)]);
     let array = Array::new(setting.name, Over::State, states.clone());
-    let quantities = array.keys.iter().map(|key| Quantity { is_fixed, ..Quantity::event(key) }).collect();
-    let estimator = Estimator::new(quantities, Reads::Field, move |snapshot, rows| {
-        let present = snapshot.value(x)?;
-        states.iter().for_each(|&state| rows.push(&[f64::from(present == state)]));
+    let quantity = |key: &String| Quantity { is_fixed, unseen: unseen.clone(), ..Quantity::event(key) };
+    let estimator = Estimator::new(array.keys.iter().map(quantity).collect(), Reads::Field, move |snapshot, rows| {
+        let mut counts = vec![0.0; states.len()];
+        for &point in &points {
+            counts[(snapshot.value(point)? - states[0]) as usize] += 1.0;
+        }
+        counts.into_iter().for_each(|count| rows.push(&[count / points.len() as f64]));
         Ok(())
     });
     Ok(Estimator { array: Some(array), ..estimator })

@@ -2,6 +2,7 @@
 //!
 //! A flip of a share s of the spins turns M into (1 − 2s)M, so it takes 4s(1 − s) of |M|².
 
+use super::no_spin_wave::FreeField;
 use super::unseen::{self, Unseen};
 use super::{Estimator, Observable, Reads, Setting};
 use crate::formula::Formula;
@@ -23,13 +24,30 @@ pub(super) const CORRELATION_LENGTH: Observable = Observable {
 
 fn susceptibility(setting: &Setting) -> Result<Estimator> {
     let vertices = setting.graph().vertex_count() as f64;
-    let phase = Unseen::of_size(vertices, setting.probe.flips(setting.model).phase);
-    let events = losses(setting).map(|(loss, chance)| Unseen::times_mean(loss, chance)).chain([phase]);
     let quantity =
-        Quantity { is_fixed: is_fixed(setting), unseen: unseen::greatest(events), ..Quantity::mean(setting.name) };
+        Quantity { is_fixed: is_fixed(setting), unseen: events_of_mode(setting, 0), ..Quantity::mean(setting.name) };
+    if let Some(free) = FreeField::new(setting)
+        && let Some(estimator) = free.susceptibility(setting, &quantity)
+    {
+        return Ok(estimator);
+    }
     Ok(Estimator::single(quantity, Reads::Clusters, move |snapshot| {
         Ok([snapshot.estimate.unwrap_or_else(|| snapshot.squared_magnetisation()) / vertices])
     }))
+}
+
+/// The rare events of the structure factor at the n-th momentum, of which χ is the first. What a flip takes from χ goes
+/// to the others: a slab's, in shares of about 1/n², and a smaller set's, no more than its own size squared to each.
+pub(super) fn events_of_mode(setting: &Setting, n: usize) -> Vec<Unseen> {
+    let vertices = setting.graph().vertex_count() as f64;
+    let flips = setting.probe.flips(setting.model);
+    if n == 0 {
+        let losses = losses(setting).map(|(loss, chance)| Unseen::times_mean(loss, chance));
+        return unseen::greatest(losses.chain([Unseen::of_size(vertices, flips.phase)]));
+    }
+    let gain = |flipped: f64| (2.0 * flipped).min(vertices / n as f64).powi(2) / vertices;
+    let gains = flips.sets.iter().map(|flip| Unseen::of_size(gain(flip.vertices), flip.chance));
+    unseen::greatest(gains.chain([Unseen::times_mean(1.0, flips.phase)]))
 }
 
 /// An event that takes a share q of |M|² adds its chance times q² to the ratio.
@@ -62,6 +80,9 @@ fn correlation_length(setting: &Setting) -> Result<Estimator> {
         unseen: unseen::greatest(events),
         ..Quantity::new(setting.name, Formula::CorrelationLength { side })
     };
+    if let Some(free) = FreeField::new(setting) {
+        return Ok(free.correlation_length(setting, &quantity));
+    }
     Ok(Estimator::single(quantity, Reads::Spins, move |snapshot| {
         Ok([snapshot.squared_magnetisation(), lowest_mode(snapshot.chain.state(), vertices, side)])
     }))

@@ -4,8 +4,7 @@ use super::entry::Rows;
 use super::{Estimator, Probe, Reads, Setting, Snapshot, TABLE, default_names, own};
 use crate::RunOptions;
 use crate::layout::{Contents, EDITION};
-use crate::map::Batches;
-use cablefield_numerics::series::Series;
+use crate::record::Record;
 use cablefield_numerics::{Error, Result, ensure};
 use cablefield_sample::Model;
 use std::collections::HashSet;
@@ -35,26 +34,47 @@ impl Plan {
             named.push((&custom.name, own::array(custom)?));
         }
 
-        let contents = contents_of(&named)?;
+        let mut contents = contents_of(&named)?;
+        contents.conventions.extend(probe.around.get().cloned());
+        ensure!(
+            options.around.is_none() || probe.around.get().is_some(),
+            "--around needs an observable of a point, like cos, connected or one_arm"
+        );
         ensure!(
             !options.map || !contents.maps.is_empty(),
             "a map needs an observable of a point, like cos or connected"
         );
         let estimators: Vec<Estimator> = named.into_iter().map(|(_, estimator)| estimator).collect();
-        let reads = |wanted: Reads| estimators.iter().any(|estimator| estimator.reads == wanted);
-        let uses_clusters = reads(Reads::Clusters);
+        let uses_clusters = estimators.iter().any(|estimator| estimator.reads == Reads::Clusters);
         Ok(Self { probe, contents, estimators, uses_clusters })
     }
 
     /// Adds one sweep to the series of each quantity, and to the batches of each map.
-    pub fn measure(&self, snapshot: &Snapshot, series: &mut [Series], maps: &mut [Batches]) -> Result<()> {
-        let mut rows = Rows(series.iter_mut());
+    pub fn measure(&self, snapshot: &Snapshot, record: &mut Record) -> Result<()> {
+        // The update counts its own periods from the start of the warm-up too.
+        let steps = record.steps() + 1;
+        let width = record.series.iter().map(|series| series.width()).sum();
+        let is_first = record.latest.len() != width;
+        record.latest.resize(width, 0.0);
+        let mut rest = &mut record.latest[..];
+        let mut maps = record.maps.iter_mut();
         for estimator in &self.estimators {
-            (estimator.measure)(snapshot, &mut rows)?;
+            let (unfilled, others) = rest.split_at_mut(estimator.quantities.iter().map(|own| own.width).sum());
+            rest = others;
+            let map = estimator.map.as_ref().and_then(|fixed| {
+                let batches = maps.next()?;
+                batches.fixed.words_mut().copy_from_slice(fixed.words());
+                Some(batches)
+            });
+            if is_first || estimator.quantities.iter().any(|quantity| steps.is_multiple_of(quantity.period)) {
+                (estimator.measure)(snapshot, &mut Rows { unfilled, map })?;
+            }
         }
-        for (map, batches) in self.estimators.iter().filter_map(|estimator| estimator.map.as_ref()).zip(maps) {
-            batches.push(snapshot.everywhere(map.local)?);
-            batches.fixed.words_mut().copy_from_slice(map.fixed.words());
+        let mut rows = &record.latest[..];
+        for series in &mut record.series {
+            let (row, later) = rows.split_at(series.width());
+            series.push(row);
+            rows = later;
         }
         Ok(())
     }

@@ -21,6 +21,8 @@ pub(crate) struct Probe {
     /// With several levels, the one in hand.
     pub(super) level: Option<f64>,
     pub(super) band: Band,
+    /// Once an observable has been averaged around x, a sentence that says so.
+    pub(super) around: Arc<OnceLock<String>>,
     reference: Arc<OnceLock<Reference>>,
     components: Arc<OnceLock<Vec<u32>>>,
     flips: Arc<OnceLock<Flips>>,
@@ -57,6 +59,7 @@ impl Probe {
             from,
             level: options.all_levels().first().copied(),
             band: Band { low, high },
+            around: Arc::default(),
             reference: Arc::default(),
             components: Arc::default(),
             flips: Arc::default(),

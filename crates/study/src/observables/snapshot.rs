@@ -4,11 +4,12 @@ use super::Probe;
 use super::energy::{Action, Terms};
 use super::local::Local;
 use super::probe::needs_aligning;
+use super::translations::{Components, Torus};
 use cablefield_bridge::{Angle, Band, Space, Spin, dot, reflected};
-use cablefield_explore::{Connection, EntryLevels, Field, Origin, Set};
+use cablefield_explore::{Clusters, Connection, EntryLevels, Field, Origin, Set};
 use cablefield_graph::Point;
 use cablefield_numerics::{Key, Result};
-use cablefield_sample::{Chain, Kind, Model, State};
+use cablefield_sample::{Chain, Kind, Model, Parts, State};
 use std::cell::OnceCell;
 use std::f64::consts::FRAC_PI_4;
 
@@ -21,6 +22,8 @@ pub(super) enum Bond {
     Left,
     Right,
     TwoValued,
+    /// For heights, the other sign than that of x.
+    Opposite,
 }
 
 pub(crate) struct Snapshot<'a> {
@@ -34,9 +37,12 @@ pub(crate) struct Snapshot<'a> {
     aligned: OnceCell<Field>,
     squared_magnetisation: OnceCell<f64>,
     terms: OnceCell<Terms>,
-    connections: [OnceCell<Connection>; 4],
+    connections: [OnceCell<Connection>; 5],
     entry_levels: OnceCell<EntryLevels>,
     cluster: OnceCell<Set>,
+    clusters: OnceCell<Clusters>,
+    vortex_part: OnceCell<Vec<Angle>>,
+    vortex_power: OnceCell<Vec<f32>>,
     everywhere: [OnceCell<Vec<f64>>; Local::COUNT],
 }
 
@@ -62,6 +68,9 @@ impl<'a> Snapshot<'a> {
             connections: Default::default(),
             entry_levels: OnceCell::new(),
             cluster: OnceCell::new(),
+            clusters: OnceCell::new(),
+            vortex_part: OnceCell::new(),
+            vortex_power: OnceCell::new(),
             everywhere: Default::default(),
         }
     }
@@ -167,6 +176,10 @@ impl<'a> Snapshot<'a> {
             let connect = |band: Result<Band>| field.connection(probe.origin(), band?);
             match (bond, probe.level, field.kind()) {
                 (Bond::TwoValued, ..) => connect(Ok(probe.band)),
+                (Bond::Opposite, ..) => {
+                    let own = field.side_of(probe.at(self.model), 0.0)?;
+                    connect(Ok(Band { low: -own.high, high: -own.low }))
+                }
                 (Bond::Left, ..) => connect(around(FRAC_PI_4)),
                 (Bond::Right, ..) => connect(around(-FRAC_PI_4)),
                 (_, Some(level), _) => connect(field.above(level)),
@@ -191,13 +204,45 @@ impl<'a> Snapshot<'a> {
 
     /// K_x.
     pub(super) fn cluster(&self) -> Result<&Set> {
-        cached(&self.cluster, || match (self.probe.at(self.model), self.probe.level) {
-            (x, Some(level)) => self.field().cluster_above(x, level),
-            (x, None) if self.model.space() == Space::Circle => {
-                self.field().cluster_around(x, self.probe.reference(self.model).value)
-            }
-            (x, None) => self.field().cluster(x),
-        })
+        cached(&self.cluster, || self.cluster_of(self.probe.at(self.model)))
+    }
+
+    /// The cluster of any point, in the same sense as K_x.
+    pub(super) fn cluster_of(&self, x: Point) -> Result<Set> {
+        match self.probe.level {
+            Some(level) => self.field().cluster_above(x, level),
+            None => self.field().cluster_around(x, self.axis()),
+        }
+    }
+
+    /// The clusters of all vertices, in that sense.
+    pub(super) fn clusters(&self) -> Result<&Clusters> {
+        cached(&self.clusters, || self.clusters_of(self.field()))
+    }
+
+    /// Those of another field.
+    pub(super) fn clusters_of(&self, field: &Field) -> Result<Clusters> {
+        match self.probe.level {
+            Some(level) => field.clusters_above(level),
+            None => field.clusters_around(self.axis()),
+        }
+    }
+
+    /// On the circle, clusters are by the half circles around the boundary's angle.
+    fn axis(&self) -> f64 {
+        if self.model.space() == Space::Circle { self.probe.reference(self.model).value } else { 0.0 }
+    }
+
+    /// The vortex part v of a Villain field: from the update, if it has just drawn the spin wave.
+    pub(super) fn vortex_part(&self) -> Result<&[Angle]> {
+        let draw = || Parts::draw(self.model.graph(), self.model.beta(), self.angles(), self.key);
+        cached(&self.vortex_part, || Ok(self.chain.parts().map_or_else(draw, Ok)?.vortex_part)).map(Vec::as_slice)
+    }
+
+    /// The power of e^{iv} at each momentum.
+    pub(super) fn vortex_power(&self, torus: &Torus) -> Result<&[f32]> {
+        let power = || Ok(torus.fourier.power(&Components::of_angles(self.vortex_part()?, 1).parts));
+        cached(&self.vortex_power, power).map(Vec::as_slice)
     }
 
     /// An observable of a point, at every vertex.

@@ -43,7 +43,7 @@ pub(crate) struct Header {
 }
 
 pub(crate) fn encode(definition: &Definition, record: &Record, party: &[Vec<u8>]) -> io::Result<Vec<u8>> {
-    let Record { chain, is_exact, ref warming, sweeps, goal, ref series, ref maps } = *record;
+    let Record { chain, is_exact, ref warming, sweeps, goal, ref series, ref maps, ref latest } = *record;
     let trial = &warming.trial;
     // What a worker sends back has no states.
     let (state, rivals) = match party {
@@ -77,6 +77,9 @@ pub(crate) fn encode(definition: &Definition, record: &Record, party: &[Vec<u8>]
         file.reals(&format!("map_{index}_powers"), 3, map.powers.as_flattened())?;
         let fixed: Vec<u8> = (0..map.sums.len()).map(|vertex| map.fixed.contains(vertex).into()).collect();
         file.bytes(&format!("map_{index}_fixed"), &fixed)?;
+    }
+    if definition.layout.contents.quantities.iter().any(|quantity| quantity.period > 1) {
+        file.reals("latest", 1, latest)?;
     }
     file.bytes("state", state)?;
     for (index, rival) in rivals.iter().enumerate() {
@@ -128,7 +131,8 @@ pub(crate) fn decode(source: impl Read + Seek, expected: &Definition) -> Result<
     for index in 0..header.rivals {
         party.push(file.array(&format!("rival_{index}"))?);
     }
-    Ok((Record { chain, is_exact, warming, sweeps, goal, series, maps }, party))
+    let latest = if file.has("latest") { file.array("latest")? } else { Vec::new() };
+    Ok((Record { chain, is_exact, warming, sweeps, goal, series, maps, latest }, party))
 }
 
 fn read_map(

@@ -2,7 +2,7 @@
 
 use crate::layout::Layout;
 use crate::summary::Limits;
-use crate::{ModelSpec, NUMBERS, Task};
+use crate::{Estimators, ModelSpec, NUMBERS, Task};
 use cablefield_graph::{Graph, Point, Slotted};
 use cablefield_numerics::{Key, Result, ensure};
 use indexmap::IndexMap;
@@ -28,10 +28,17 @@ pub(crate) struct Definition {
     parameters: Map<String, Value>,
     /// The options that are the same on every graph.
     options: Map<String, Value>,
+    /// Format 1 had the plain ones.
+    #[serde(default = "plain")]
+    pub(super) estimator: Estimators,
     /// The options that are places on this graph.
     points: Map<String, Value>,
     #[serde(flatten)]
     pub layout: Layout,
+}
+
+fn plain() -> Estimators {
+    Estimators::Plain
 }
 
 /// A task as it was asked for.
@@ -64,8 +71,9 @@ impl Definition {
             parameters,
             options: given(json!({
                 "update": layout.update, "warmup": options.warmup, "radius": options.radius, "level": level,
-                "band": options.band, "profile": options.profile, "map": options.map,
+                "band": options.band, "profile": options.profile, "map": options.map, "around": options.around,
             })),
+            estimator: options.estimator,
             points: given(json!({
                 "at": place(options.at.as_slice()), "from": place(&options.from), "to": place(&options.to),
             })),
@@ -138,7 +146,7 @@ impl Definition {
     /// What it has in common with the tasks that differ from it in their model's numbers alone.
     pub(super) fn series(&self) -> String {
         let contents = &self.layout.contents;
-        let observables = json!([contents.asked(), contents.edition, contents.since]);
+        let observables = json!([contents.asked(), contents.edition, contents.since, self.estimator]);
         json!([self.graph, self.boundary, self.layout.seed, self.parameters, self.options, self.points, observables])
             .to_string()
     }
@@ -148,6 +156,7 @@ impl Definition {
         let mut found = Vec::from_iter(change("the seed", &json!(stored.layout.seed), &json!(self.layout.seed)));
         found.extend(changes(&stored.parameters, &self.parameters));
         found.extend(changes(&stored.options, &self.options));
+        found.extend(change("`estimator`", &json!(stored.estimator), &json!(self.estimator)));
         let is_namesake = self.graph == stored.graph;
         // Which vertices a model pins may depend on its numbers.
         let has_same_boundary =

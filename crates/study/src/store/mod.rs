@@ -17,7 +17,7 @@ mod reading;
 mod report;
 mod spellings;
 
-use crate::Shard;
+use crate::{Estimators, Shard};
 use archive::{Reader, Writer};
 use cablefield_files::create_file;
 use cablefield_numerics::{Error, Result, invalid};
@@ -86,6 +86,11 @@ impl Store {
     /// The seed of its study, unless it is empty.
     pub fn seed(&self) -> Result<Option<u64>> {
         Ok(self.requests()?.first().map(|request| request.definition.layout.seed))
+    }
+
+    /// Whether it was begun with the plain estimators, as every store of format 1 was. Its tasks then go on with those.
+    fn is_plain(&self) -> Result<bool> {
+        Ok(self.requests()?.first().is_some_and(|request| request.definition.estimator == Estimators::Plain))
     }
 
     /// The most sweeps that were ever asked of each task, by its identity.

@@ -5,13 +5,14 @@
 
 use super::definition::rounded;
 use super::{Definition, Store};
-use crate::Task;
+use crate::{Estimators, Task};
 use cablefield_numerics::Result;
 use indexmap::IndexMap;
 use std::collections::HashMap;
 
 impl Store {
     /// Each task as this store spells it, if that differs: as its stored point, or else as the first task at that point.
+    /// It also takes the plain estimators, if the store has those.
     pub fn respelled(&self, tasks: &[Task]) -> Result<Vec<Option<Task>>> {
         let mut stored = HashMap::<String, Vec<Definition>>::new();
         for request in self.requests()? {
@@ -20,6 +21,7 @@ impl Store {
                 namesakes.push(request.definition);
             }
         }
+        let is_plain = self.is_plain()?;
         let mut firsts = HashMap::new();
         let respell = |task: &Task| {
             let graph = task.model.graph();
@@ -34,11 +36,14 @@ impl Store {
                     first.or_insert_with(|| (task.spec.beta, own_numbers.clone())).clone()
                 }
             };
-            if beta == task.spec.beta && numbers == own_numbers {
+            let estimator = if is_plain { Estimators::Plain } else { task.options.estimator };
+            if beta == task.spec.beta && numbers == own_numbers && estimator == task.options.estimator {
                 return Ok(None);
             }
             let spec = numbers.iter().try_fold(task.spec.at(beta), |spec, (name, &value)| spec.with(name, value))?;
-            task.with(&spec).map(Some)
+            let mut respelled = task.with(&spec)?;
+            respelled.options.estimator = estimator;
+            Ok(Some(respelled))
         };
         tasks.iter().map(respell).collect()
     }

@@ -4,7 +4,7 @@ mod free_field;
 mod small_graphs;
 mod villain;
 
-use crate::{Estimate, Run, RunOptions, Study};
+use crate::{Estimate, Estimators, Run, RunOptions, Study};
 use cablefield_graph::Point;
 use cablefield_numerics::goodness::{THRESHOLD, binomial_test, kolmogorov_smirnov, z_test};
 use cablefield_numerics::{Result, threads};
@@ -75,8 +75,9 @@ fn compare_run(place: &str, run: &Run, exact: &[(&str, f64)]) -> Vec<Check> {
     exact.iter().map(check).collect()
 }
 
+/// The estimators are plain, since the others assume the symmetries and the free field that are being checked.
 fn options(seed: u64, sweeps: u64, at: Option<Point>) -> RunOptions {
-    RunOptions { seed: Some(seed), sweeps: Some(sweeps), at, ..RunOptions::default() }
+    RunOptions { seed: Some(seed), sweeps: Some(sweeps), at, estimator: Estimators::Plain, ..RunOptions::default() }
 }
 
 /// Runs every check. With the right code, all of them pass for about 99 seeds in 100.

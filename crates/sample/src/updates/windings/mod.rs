@@ -15,8 +15,8 @@
 mod pieces;
 mod segments;
 
-use super::spin_wave::rises;
 use crate::markov::{Move, Spins};
+use crate::parts::rises;
 use crate::sweep::Sweep;
 use crate::terrain::{Twist, is_stringy};
 use cablefield_bridge::{Angle, Weight, radians, wrap};

@@ -63,7 +63,7 @@ impl<'a> Constants<'a> {
         match bond {
             Bond::TwoValued => Some(self.setting.probe.band),
             Bond::Plain => self.setting.model.space().above(self.setting.probe.level?).ok(),
-            Bond::Left | Bond::Right => None,
+            Bond::Left | Bond::Right | Bond::Opposite => None,
         }
     }
 

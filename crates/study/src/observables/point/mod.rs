@@ -7,20 +7,22 @@
 //!
 //! Both bonds of k = 2 are questions about one field, so they come from one path. Angles are measured from the boundary
 //! vertex nearest to x, or from the point `from`, which then takes the boundary's place. Each observable here can be had
-//! at x, as a profile or as a map.
+//! at x, in the mean around x, as a profile or as a map.
 
 mod constants;
 mod requirements;
+mod translated;
 
-use super::entry::{MapEstimator, Rows};
-use super::levels::{at_each_level, has_entered, has_one_pass, in_one_pass};
+use super::entry::Rows;
+use super::levels::{at_each_level, has_one_pass, in_one_pass};
 use super::local::Local;
 use super::profile::Profile;
 use super::unseen::{self, Unseen};
-use super::{Estimator, Observable, Reads, Setting};
+use super::{Estimator, Observable, Reads, Setting, no_spin_wave, origins};
 use crate::formula::Formula;
 use crate::layout::Quantity;
 use crate::{Array, Over};
+use cablefield_graph::{Point, Vertex};
 use cablefield_numerics::{Bits, Result};
 use constants::Constants;
 
@@ -89,8 +91,16 @@ fn connected(setting: &Setting) -> Result<Estimator> {
     if setting.options.profile || !has_one_pass(setting, setting.probe.origin()) {
         return Ok(each);
     }
-    let x = setting.x();
-    Ok(in_one_pass(setting, each, move |snapshot, levels| Ok(has_entered(snapshot.entry_levels()?.at(x)?, levels))))
+    let points = match origins::around(setting)? {
+        Some(vertices) => vertices.into_iter().map(Point::Vertex).collect(),
+        None => vec![setting.x()],
+    };
+    Ok(in_one_pass(setting, each, move |snapshot, levels| {
+        let entries = snapshot.entry_levels()?.at_all(&points)?;
+        let share =
+            |&level: &f64| entries.iter().filter(|&&entry| entry >= level).count() as f64 / entries.len() as f64;
+        Ok(levels.iter().map(share).collect())
+    }))
 }
 
 /// The estimator of the mean of one part, or of the ratio of two.
@@ -98,16 +108,19 @@ fn estimator(setting: &Setting, parts: &'static [Local]) -> Result<Estimator> {
     parts.iter().try_for_each(|&part| requirements::check(part, setting))?;
     let constants = Constants::new(setting, parts);
     let mut estimator = if setting.options.profile {
-        by_distance(setting, parts, &constants)?
+        let Profile { distances, shells, convention, since } = Profile::new(setting)?;
+        let array = Array::new(setting.name, Over::Distance, distances);
+        let estimator = over_shells(setting, parts, &constants, &array.keys, shells)?;
+        Estimator { array: Some(array), conventions: vec![convention], since, ..estimator }
+    } else if let Some(vertices) = origins::around(setting)? {
+        over_shells(setting, parts, &constants, &[setting.name.to_string()], vec![vertices])?
     } else {
-        at_x(setting, parts, &constants)
+        at_x(setting, parts, &constants)?
     };
-    if let &[local] = parts
-        && setting.options.map
-    {
+    if mapped(setting, parts).is_some() {
         let vertices = setting.graph().vertex_count();
-        let fixed = Bits::from_indices(vertices, (0..vertices).filter(|&vertex| constants.contains(vertex.into())));
-        estimator.map = Some(MapEstimator { local, fixed });
+        let fixed = (0..vertices).filter(|&vertex| constants.contains(vertex.into()));
+        estimator.map = Some(Bits::from_indices(vertices, fixed));
     }
     if uses_reference(setting, parts[0]) {
         let reference = setting.probe.reference(setting.model);
@@ -124,6 +137,11 @@ fn uses_reference(setting: &Setting, local: Local) -> bool {
         _ => false,
     };
     setting.probe.from.is_empty() && !is_absolute
+}
+
+/// What a map has at each vertex, if one is asked for. A ratio has none.
+fn mapped(setting: &Setting, parts: &[Local]) -> Option<Local> {
+    (setting.options.map && parts.len() == 1).then_some(parts[0])
 }
 
 fn formula(parts: &[Local]) -> Formula {
@@ -143,40 +161,77 @@ fn push_row(rows: &mut Rows, parts: &[Local], read: impl Fn(Local) -> Result<f64
     Ok(())
 }
 
-fn at_x(setting: &Setting, parts: &'static [Local], constants: &Constants) -> Estimator {
+fn at_x(setting: &Setting, parts: &'static [Local], constants: &Constants) -> Result<Estimator> {
     let x = setting.x();
     let is_event = is_chance(parts);
-    let quantity = Quantity {
+    let quantities = vec![Quantity {
         is_event,
         is_fixed: constants.contains(x),
         // All changes of an event are of one size, so those that were seen speak for those that were not.
         unseen: if is_event { Vec::new() } else { Hazards::new(setting, parts).for_mean_over(1) },
         ..Quantity::new(setting.name, formula(parts))
-    };
-    Estimator::new(vec![quantity], Reads::Field, move |snapshot, rows| {
-        push_row(rows, parts, |local| local.at(snapshot, x))
-    })
+    }];
+    let shell = if let Point::Vertex(vertex) = x { Some(vec![vertex]) } else { None };
+    if let Some(better) = improved(setting, parts, shell.as_slice(), &quantities)? {
+        return Ok(better);
+    }
+    let mapped = mapped(setting, parts);
+    Ok(Estimator::new(quantities, Reads::Field, move |snapshot, rows| {
+        push_row(rows, parts, |local| local.at(snapshot, x))?;
+        mapped.map_or(Ok(()), |local| snapshot.everywhere(local).map(|values| rows.push_map(values)))
+    }))
 }
 
-fn by_distance(setting: &Setting, parts: &'static [Local], constants: &Constants) -> Result<Estimator> {
-    let Profile { distances, shells, convention, since } = Profile::new(setting)?;
-    let array = Array::new(setting.name, Over::Distance, distances);
+/// The estimator of the mean over each of some sets of vertices, which have these keys.
+fn over_shells(
+    setting: &Setting,
+    parts: &'static [Local],
+    constants: &Constants,
+    keys: &[String],
+    shells: Vec<Vec<Vertex>>,
+) -> Result<Estimator> {
     let hazards = Hazards::new(setting, parts);
-    let quantities = array.keys.iter().zip(&shells).map(|(key, shell)| Quantity {
+    let quantity = |(key, shell): (&String, &Vec<Vertex>)| Quantity {
         is_fixed: shell.iter().all(|&vertex| constants.contains(vertex.into())),
         unseen: hazards.for_mean_over(shell.len()),
         ..Quantity::new(key, formula(parts))
-    });
-    let estimator = Estimator::new(quantities.collect(), Reads::Field, move |snapshot, rows| {
+    };
+    let quantities: Vec<Quantity> = keys.iter().zip(&shells).map(quantity).collect();
+    if let Some(better) = improved(setting, parts, &shells, &quantities)? {
+        return Ok(better);
+    }
+    let mapped = mapped(setting, parts);
+    Ok(Estimator::new(quantities, Reads::Field, move |snapshot, rows| {
         for shell in &shells {
             push_row(rows, parts, |local| {
                 let values = snapshot.everywhere(local)?;
                 Ok(shell.iter().map(|&vertex| values[vertex]).sum::<f64>() / shell.len() as f64)
             })?;
         }
-        Ok(())
-    });
-    Ok(Estimator { array: Some(array), conventions: vec![convention], since, ..estimator })
+        mapped.map_or(Ok(()), |local| snapshot.everywhere(local).map(|values| rows.push_map(values)))
+    }))
+}
+
+/// An estimator of the `plain` quantities that uses more of the field, if there is one. An x inside an edge has no shell.
+fn improved(
+    setting: &Setting,
+    parts: &[Local],
+    shells: &[Vec<Vertex>],
+    plain: &[Quantity],
+) -> Result<Option<Estimator>> {
+    let &[local] = parts else { return Ok(None) };
+    let options = setting.options;
+    let is_x_alone = !options.profile && !options.map && options.around.is_none();
+    if !shells.is_empty()
+        && let Some(estimator) = translated::estimator(setting, local, shells, plain)
+    {
+        return Ok(Some(estimator));
+    }
+    match local.rate() {
+        Some(rate) if is_x_alone => no_spin_wave::at_point(setting, rate, &plain[0]),
+        Some(rate) if !shells.is_empty() => no_spin_wave::in_box(setting, rate, shells, plain),
+        _ => Ok(None),
+    }
 }
 
 /// The rare events that change an observable of a point at many vertices at once.
@@ -188,17 +243,21 @@ struct Hazards<'a> {
 
 impl<'a> Hazards<'a> {
     fn new(setting: &Setting<'a>, parts: &[Local]) -> Self {
-        let flips = setting.probe.flips(setting.model);
-        let mut global =
-            vec![Unseen::of_size(2.0, unseen::other_sector(setting.model)), Unseen::of_size(1.0, flips.phase)];
+        let mut hazards = Self::with_no_origin(setting);
         if let Some(&from) = setting.probe.from.first() {
             // The origin alone may be cut off, or flip.
-            if is_chance(parts) {
-                global.push(Unseen::times_mean(1.0, 1.0));
+            hazards.global.push(if is_chance(parts) {
+                Unseen::times_mean(1.0, 1.0)
             } else {
-                global.push(Unseen::times_mean(2.0, unseen::flip_of_point(setting.model, from)));
-            }
+                Unseen::times_mean(2.0, unseen::flip_of_point(setting.model, from))
+            });
         }
+        hazards
+    }
+
+    fn with_no_origin(setting: &Setting<'a>) -> Self {
+        let flips = setting.probe.flips(setting.model);
+        let global = vec![Unseen::of_size(2.0, unseen::other_sector(setting.model)), Unseen::of_size(1.0, flips.phase)];
         Self { global, flips }
     }
 

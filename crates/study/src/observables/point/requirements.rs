@@ -67,7 +67,7 @@ fn check_double_bonds(weight: &Weight, model: &dyn Model) -> Result<()> {
     (0..=steps as u32).try_for_each(|k| weight.check_two_axes(shortest * range.powf(f64::from(k) / steps.max(1.0))))
 }
 
-fn check_sign_clusters(&Setting { model, options, probe, .. }: &Setting) -> Result<()> {
+fn check_sign_clusters(&Setting { model, probe, .. }: &Setting) -> Result<()> {
     let starts_at_zero = match probe.from.first() {
         Some(&from) => held_value(model, from) == Some(0.0),
         None => model.graph().has_zero_boundary(),
@@ -76,10 +76,6 @@ fn check_sign_clusters(&Setting { model, options, probe, .. }: &Setting) -> Resu
         !starts_at_zero,
         "it is zero by construction, since no sign cluster reaches a point where the field is 0: \
          give --level to ask about a first passage set, or --from a free point, or try two_valued or one_arm"
-    );
-    ensure!(
-        !probe.from.is_empty() || !(options.profile || options.map),
-        "each vertex has its own sign, so a map or profile of it needs --level or --from"
     );
     Ok(())
 }
@@ -105,7 +101,10 @@ fn check_identity_to_boundary(local: Local, setting: &Setting) -> Result<()> {
     let can_be_met = |vertex: Vertex| {
         let is_beside_x = graph.interpolation(x).iter().any(|&(end, _)| end == vertex);
         let is_in_reach = probe.component(graph, vertex.into()) == probe.component(graph, x);
-        options.map || is_beside_x || ((options.profile || is_in_reach) && has_free_neighbour(graph, vertex))
+        options.map
+            || options.around.is_some()
+            || is_beside_x
+            || ((options.profile || is_in_reach) && has_free_neighbour(graph, vertex))
     };
     for (vertex, held) in graph.given_boundary() {
         ensure!(

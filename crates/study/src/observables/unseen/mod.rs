@@ -12,11 +12,15 @@
 //! bound is tiny, and the error stays precise.
 //!
 //! A winding or a vortex is no such event for a smooth function of the spins under a constant boundary. If it is likely
-//! enough to matter, the spin waves move that function about as far in every sweep.
+//! enough to matter, the spin waves move that function about as far in every sweep. It is one once they are
+//! integrated out. Such an estimator lists all that can move it, so the sum of those allowances bounds what its series
+//! lacks, however few events that has.
 
 mod flips;
 mod sectors;
+pub(super) mod vortices;
 
+use crate::estimate::ROUNDING_OF_SUMS;
 pub(super) use flips::{Flips, flip_of_point};
 pub(super) use sectors::other_sector;
 use serde::{Deserialize, Serialize};
@@ -53,6 +57,10 @@ impl Unseen {
         self.factor * estimate.abs().powi(self.power)
     }
 
+    fn allowance(&self, estimate: f64, sweeps: f64, tau: f64) -> f64 {
+        self.size(estimate) * self.chance.min(rarest_seen(sweeps, tau))
+    }
+
     fn outweighs(&self, other: &Self) -> bool {
         self.power == other.power && self.factor >= other.factor && self.chance >= other.chance
     }
@@ -83,7 +91,12 @@ pub(crate) fn bound_on_effect(events: &[Unseen], estimate: f64, sweeps: f64) -> 
 
 /// The error of an estimate from this many sweeps, with its allowance for the events.
 pub(crate) fn with_allowance(error: f64, events: &[Unseen], estimate: f64, sweeps: f64, tau: f64) -> f64 {
-    let allow = |event: &Unseen| event.size(estimate) * event.chance.min(rarest_seen(sweeps, tau));
-    let allowance = events.iter().map(allow).fold(0.0, f64::max);
+    let allowance = events.iter().map(|event| event.allowance(estimate, sweeps, tau)).fold(0.0, f64::max);
     if allowance < DROWNED * error { error } else { error.hypot(allowance) }
+}
+
+/// The error of an estimate that nothing but these events can move, from that of the few which were `seen`.
+pub(crate) fn error_with_all_events(seen: f64, events: &[Unseen], estimate: f64, sweeps: f64, tau: f64) -> f64 {
+    let allowance: f64 = events.iter().map(|event| event.allowance(estimate, sweeps, tau)).sum();
+    seen.hypot(allowance).max(ROUNDING_OF_SUMS * estimate.abs())
 }

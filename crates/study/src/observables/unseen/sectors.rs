@@ -47,7 +47,7 @@ fn width_of_boundary(graph: &Graph) -> f64 {
 }
 
 /// However the boundary is parted in two, some path of at most this length joins the parts.
-fn longest_gap(graph: &Graph) -> f64 {
+pub(super) fn longest_gap(graph: &Graph) -> f64 {
     if let Some(lattice) = graph.lattice() {
         return lattice.sides().iter().map(|side| side - 1).sum::<usize>() as f64;
     }

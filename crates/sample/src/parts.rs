@@ -1,0 +1,123 @@
+//! A Villain field as a free field plus its vortices.
+//!
+//! The *rise* ρ_e of an edge is that of its lifted bridge, from tail to head. The *spin wave* φ is the function, 0 on the
+//! boundary, whose gradient is nearest to ρ in Σ (ρ_e − ∇φ_e)²/ℓ_e. The *vortex part* is v = θ − φ, modulo 2π. At every
+//! β, φ is a free field and is independent of v. In a component with no boundary, φ is 0 at the first vertex.
+
+use cablefield_bridge::{Angle, lift_heads, radians, to_angle};
+use cablefield_graph::{BLOCK, Blocks, Gathered, Graph, Laplacian, Noise};
+use cablefield_numerics::{Key, Result, bits, inner_product, memory, threads, vectorized};
+
+/// The two parts of some angles, at each vertex.
+pub struct Parts {
+    /// φ.
+    pub spin_wave: Vec<f64>,
+    /// v.
+    pub vortex_part: Vec<Angle>,
+}
+
+impl Parts {
+    /// The parts of angles whose edges have these rises, which are laid out as by [`rises`].
+    pub fn from_rises(graph: &Graph, angles: &[Angle], rises: &[f64]) -> Result<Self> {
+        let mut charges = memory::zeros(angles.len());
+        vectorized!(_ => for (block, mut rises) in rises.as_chunks::<BLOCK>().0.iter().copied().enumerate() {
+            add_charges(graph, block, &mut rises, &mut charges);
+        });
+        Self::from_charges(graph, angles, charges)
+    }
+
+    /// As [`Parts::from_rises`], for the [`rises`] of this key, which are never all held at once.
+    pub fn draw(graph: &Graph, beta: f64, angles: &[Angle], key: Key) -> Result<Self> {
+        let mut charges = memory::zeros(angles.len());
+        add_drawn_charges(graph, beta, angles, key, &mut charges);
+        Self::from_charges(graph, angles, charges)
+    }
+
+    /// The parts of angles whose spin wave was just drawn from this noise. That takes half a solve, and no rises.
+    pub(crate) fn from_noise(graph: &Graph, angles: &[Angle], noise: Noise) -> Result<Self> {
+        let mut spin_wave = memory::zeros(angles.len());
+        Laplacian::of(graph)?.colour(&mut spin_wave, noise);
+        Ok(Self::with_spin_wave(angles, spin_wave))
+    }
+
+    /// The potential of the charges is −φ.
+    fn from_charges(graph: &Graph, angles: &[Angle], mut charges: Vec<f64>) -> Result<Self> {
+        vectorized!(_ => charges.iter_mut().for_each(|charge| *charge = -*charge));
+        Laplacian::of(graph)?.solve(&mut charges, None);
+        Ok(Self::with_spin_wave(angles, charges))
+    }
+
+    fn with_spin_wave(angles: &[Angle], spin_wave: Vec<f64>) -> Self {
+        let mut vortex_part = memory::copy(angles);
+        vectorized!(_ => for (angle, &wave) in vortex_part.iter_mut().zip(&spin_wave) {
+            *angle = angle.wrapping_sub(to_angle(wave));
+        });
+        Self { spin_wave, vortex_part }
+    }
+}
+
+/// Adds div(ρ/ℓ) to the charges, for the [`rises`] of this key.
+pub(crate) fn add_drawn_charges(graph: &Graph, beta: f64, angles: &[Angle], key: Key, charges: &mut [f64]) {
+    let mut room = Gathered::default();
+    let mut rises = [0.0; BLOCK];
+    vectorized!(_ => for block in 0..graph.block_count() {
+        block_rises(graph, beta, angles, block, key, &mut room, &mut rises);
+        add_charges(graph, block, &mut rises, charges);
+    });
+}
+
+/// Adds div(ρ/ℓ) for the rises of one block, which it spoils.
+#[inline(always)]
+fn add_charges(graph: &Graph, block: usize, rises: &mut [f64; BLOCK], charges: &mut [f64]) {
+    if graph.lattice().is_none() {
+        rises.iter_mut().zip(graph.lengths_of(block)).for_each(|(rise, length)| *rise /= length);
+    }
+    graph.add_divergence(block, rises, charges);
+}
+
+/// Σ weight·ρ over the [`rises`] of this key, with the weights laid out as they are. With the current of a unit charge
+/// at x as the weights, that is φ_x, for no solve.
+pub fn weighted_rises(graph: &Graph, beta: f64, angles: &[Angle], key: Key, weights: &[f64]) -> f64 {
+    let room = || (Gathered::default(), [0.0; BLOCK]);
+    let sums =
+        threads::map_with(angles.len(), weights.chunks(BLOCK).enumerate(), room, |(room, rises), (block, weights)| {
+            vectorized!(_ => block_rises(graph, beta, angles, block, key, room, rises));
+            inner_product(rises, weights)
+        });
+    sums.iter().sum()
+}
+
+/// Draws the rise of each edge's lifted bridge, at its [`index`](cablefield_graph::Slotted::index). Empty slots have 0.
+pub fn rises(graph: &Graph, beta: f64, angles: &[Angle], key: Key) -> Vec<f64> {
+    let mut rises = memory::zeros(graph.block_count() * BLOCK);
+    threads::map_with(
+        angles.len(),
+        rises.as_chunks_mut().0.iter_mut().enumerate(),
+        Gathered::default,
+        |room, (block, rises)| {
+            vectorized!(_ => block_rises(graph, beta, angles, block, key, room, rises));
+        },
+    );
+    rises
+}
+
+#[inline(always)]
+fn block_rises(
+    graph: &Graph,
+    beta: f64,
+    angles: &[Angle],
+    block: usize,
+    key: Key,
+    room: &mut Gathered<Angle>,
+    rises: &mut [f64; BLOCK],
+) {
+    static LEVEL: [f64; BLOCK] = [0.0; BLOCK];
+    let ([tails, heads], edges) = (graph.gather(block, angles, room), graph.edges_of(block));
+    for (rise, (&tail, &head)) in rises.iter_mut().zip(tails.iter().zip(heads)) {
+        *rise = radians(head.wrapping_sub(tail));
+    }
+    lift_heads(&LEVEL, rises, graph.lengths_of(block), beta, &edges, key.named("windings"), (block * BLOCK) as u64);
+    for (word, edges) in edges[..tails.len() / 64].iter().enumerate() {
+        bits::Ones(!edges).for_each(|bit| rises[64 * word + bit] = 0.0);
+    }
+}

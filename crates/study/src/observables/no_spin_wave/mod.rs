@@ -1,0 +1,60 @@
+//! Villain's observables with the spin wave integrated out.
+//!
+//! The angle is a free field φ plus a vortex part v that is independent of it. So, with R the resistance between x and y
+//! when the boundary is wired,
+//!
+//! ```text
+//! ⟨cos k(θ_x − θ_y)⟩ = exp(−k²R/2β) ⟨cos k(v_x − v_y)⟩,
+//! ```
+//!
+//! and only v is left to vary. In the cold it moves only with a rare vortex, so each estimator here lists all that can
+//! move it (`unseen/vortices.rs`), and takes its error from that list while the series shows too little.
+//!
+//! | file | for | what a sweep costs |
+//! | --- | --- | --- |
+//! | `point.rs` | one point or pair, on any graph | the rises |
+//! | `boxes.rs` | many vertices of a box | a solve |
+//! | `torus.rs` | all translations, and sums over them | a solve, and for a sum a transform |
+//!
+//! The solve is shared with the update, in the sweeps that have one.
+
+mod boxes;
+mod point;
+mod torus;
+
+use super::unseen::{self, Unseen};
+use super::{Estimator, Setting};
+use crate::Estimators;
+use crate::layout::Quantity;
+pub(super) use boxes::in_box;
+use cablefield_sample::{Bridges, Kind, spin_wave_period};
+pub(super) use point::at_point;
+pub(super) use torus::{FreeField, correlation_on_torus};
+
+/// Where the free field's factor is below this, the correlation is beyond any run, and its square may underflow.
+const LEAST_FACTOR: f64 = 1e-12;
+
+fn is_wanted(setting: &Setting) -> bool {
+    let is_villain = setting.model.kind() == Kind::Angles && matches!(setting.model.bridges(), Bridges::Brownian);
+    is_villain && setting.options.estimator == Estimators::Auto
+}
+
+/// exp(−k²R/2β).
+fn factor(rate: u32, resistance: f64, beta: f64) -> f64 {
+    (-f64::from(rate * rate) * resistance / (2.0 * beta)).exp()
+}
+
+/// The quantity, when only these events move it.
+fn moved_by(events: impl IntoIterator<Item = Unseen>, plain: &Quantity) -> Quantity {
+    Quantity { knows_all_events: true, unseen: unseen::greatest(events), ..plain.clone() }
+}
+
+/// The estimator, measuring every other sweep unless each has a solve to share. The τ of v is about 1 at the
+/// transition, where a solve of its own costs more than a sweep. A map takes every sweep.
+fn thinned(setting: &Setting, mut estimator: Estimator) -> Estimator {
+    let is_always_shared = matches!(spin_wave_period(setting.graph(), setting.model.beta()), Ok(Some(1)));
+    if !is_always_shared && !setting.options.map {
+        estimator.quantities.iter_mut().for_each(|quantity| quantity.period = 2);
+    }
+    estimator
+}
