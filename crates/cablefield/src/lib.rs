@@ -26,7 +26,8 @@
 //! | explore one | [`Field`] | [`Set`], [`Clusters`], [`Growth`], [`Refinement`], [`ConditionalMean`] |
 //! | keep one | [`Field::save`] | [`Field::load`] |
 //! | estimate | [`Study::run`] | [`RunOptions`], [`OBSERVABLES`], [`Custom`], [`CustomArray`], [`Run`], [`Estimate`] |
-//! | scan and store | [`Scan`] | [`Task`], [`Shard`], [`report`] |
+//! | scan and store | [`Scan`] | [`Task`], [`Shard`], [`ModelSpec::grid`], [`report`], [`choose`] |
+//! | find a critical point | [`crossings`] | [`CrossingOptions`], [`Crossings`] |
 //! | check the paper | [`analogy`] | [`validate`], [`statistics`] |
 //! | draw pictures | `Scene` | `Plot`, `Picture` |
 //! | work with one edge | [`line_bridge`], [`circle_bridge`] | [`log_circle_kernel`], [`band_survival`], [`Weight`] |

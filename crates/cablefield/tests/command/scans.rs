@@ -94,7 +94,7 @@ fn tables_are_tidy_and_sorted() {
 fn report_finds_the_critical_point_of_ising() {
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();
-    let graphs = "--graph torus:24x24 --graph torus:12x12";
+    let graphs = "--graph torus:24x24 --graph torus:12x12 --sweeps 25000";
     lines(
         folder,
         &format!("run on --n 1 {graphs} --beta 0.42:0.46:0.01 --observe correlation_length --seed 1 --store s"),
