@@ -18,8 +18,8 @@ from calibration.scores import CASES, of_runs, of_samples
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=[""])
-    parser.add_argument("--runs", type=int, default=20)
-    parser.add_argument("--samples", type=int, default=200)
+    parser.add_argument("--runs", type=int, default=12)
+    parser.add_argument("--samples", type=int, default=60)
     parser.add_argument("--first-seed", type=int, default=0)
     asked = parser.parse_args()
     runs = range(asked.first_seed, asked.first_seed + asked.runs)
