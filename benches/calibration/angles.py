@@ -224,7 +224,7 @@ def flat_top(apart: Array) -> Array:
 @case
 def weight_narrow_well() -> Case:
     graph = faces("grid:7x2", left=0, right=2.0)
-    model = cf.Weight(graph, 2, weight=lambda apart: np.exp(well(apart)))
+    model = cf.Weight(graph, 1.2, weight=lambda apart: np.exp(well(apart)))
     return summed(model, exact.rotors(96, well), [(2, 0)], np.cos)
 
 
