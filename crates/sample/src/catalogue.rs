@@ -55,7 +55,7 @@ fn boxed(model: Result<impl Model + 'static>) -> Result<Box<dyn Model>> {
 }
 
 /// Each model's name, its parameters beside β, and its constructor.
-pub const MODELS: [(&str, &[&str], Constructor); 9] = [
+pub const MODELS: &[(&str, &[&str], Constructor)] = &[
     ("villain", &[], |graph, spec| boxed(Villain::new(graph, spec.beta))),
     ("gff", &["mass"], |graph, spec| boxed(Gff::massive(graph, spec.beta, spec.mass.unwrap_or(MASS)))),
     ("xy", &[], |graph, spec| boxed(Rotors::xy(graph, spec.beta))),
@@ -98,7 +98,7 @@ impl ModelSpec {
             Error::Unknown(format!(
                 "unknown model '{}': choose from {}",
                 self.model,
-                MODELS.map(|row| row.0).join(", ")
+                Vec::from_iter(MODELS.iter().map(|row| row.0)).join(", ")
             ))
         };
         let (name, own, construct) = MODELS.iter().find(|row| row.0 == self.model).ok_or_else(unknown)?;

@@ -33,6 +33,12 @@ pub trait Model: Send + Sync {
         false
     }
 
+    /// Whether its fields are angles that are a plain free field given the windings of their bridges, as Villain's are.
+    /// Brownian bridges alone do not make them so.
+    fn has_spin_wave(&self) -> bool {
+        false
+    }
+
     /// The name and the parameters that make it again. A model that rests on a function or a space of your own has none.
     fn spec(&self) -> Option<ModelSpec> {
         None

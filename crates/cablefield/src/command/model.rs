@@ -1,7 +1,7 @@
 //! The options that say which model.
 
 use super::values::{self, List};
-use crate::{ModelSpec, Result, read_rates, read_weight};
+use crate::{MODELS, ModelSpec, Result, read_rates, read_weight};
 use cablefield_numerics::{ensure, invalid};
 use clap::Args;
 use serde::Serialize;
@@ -10,8 +10,7 @@ use std::path::{Path, PathBuf};
 
 #[derive(Args)]
 pub(super) struct ModelOptions {
-    /// villain, gff, xy, weight, on, sphere, dilute-ising, dilute-potts or chain
-    #[arg(required = true)]
+    #[arg(required = true, help = Vec::from_iter(MODELS.iter().map(|row| row.0)).join(", "))]
     model: Option<String>,
     #[command(flatten)]
     numbers: Numbers,

@@ -123,6 +123,10 @@ impl Model for Villain {
         Bridges::Brownian
     }
 
+    fn has_spin_wave(&self) -> bool {
+        true
+    }
+
     fn chain(&self, start: Start, update: Update) -> Result<Box<dyn Chain>> {
         markov::chain(self, start, update)
     }

@@ -45,7 +45,10 @@ impl Setting<'_> {
     pub fn weight_of_angles(&self) -> Result<Weight> {
         match (self.model.kind(), self.model.bridges()) {
             (Kind::Angles, Bridges::Bonds(Some(weight))) => Ok(weight),
-            (Kind::Angles, _) => Ok(Weight::VILLAIN),
+            (Kind::Angles, _) if self.model.has_spin_wave() => Ok(Weight::VILLAIN),
+            (Kind::Angles, _) => {
+                Err(invalid!("it needs the weight of an edge, which {} does not give", self.model.name()))
+            }
             (kind, _) => Err(invalid!(
                 "it is about angles, and {} has {}: try susceptibility or cluster_size",
                 self.model.name(),

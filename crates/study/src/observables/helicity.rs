@@ -16,7 +16,6 @@ use crate::{Array, Over};
 use cablefield_bridge::{Angle, Weight, radians};
 use cablefield_graph::{Blocks, Gathered, Graph};
 use cablefield_numerics::{Result, bits, ensure};
-use cablefield_sample::Bridges;
 use std::f64::consts::{PI, TAU};
 
 pub(super) const HELICITY_MODULUS: Observable = Observable {
@@ -36,7 +35,7 @@ fn estimator(setting: &Setting) -> Result<Estimator> {
     ensure!(!axes.is_empty(), "the torus needs at least two vertices along some axis");
     let are_alike = are_alike(sides);
 
-    let is_villain = matches!(setting.model.bridges(), Bridges::Brownian);
+    let is_villain = setting.model.has_spin_wave();
     let mean_over = |key: &str, own: &[usize]| Quantity {
         is_fixed: setting.is_all_held(),
         is_fixed_but_for_unseen: is_villain,

@@ -5,7 +5,7 @@ use super::villain;
 use cablefield_bridge::{Angle, Weight, radians, wrap};
 use cablefield_graph::{BLOCK, Blocks, Edge, Gathered, Graph, Slotted, conductances};
 use cablefield_numerics::{Result, bits, invalid, sum, threads, vectorized};
-use cablefield_sample::{Bridges, Kind, Model, State};
+use cablefield_sample::{Bridges, Model, State};
 
 /// Threads take this many blocks at a time, and the partial sums are added in order.
 const BLOCKS_A_PIECE: usize = 32;
@@ -66,7 +66,7 @@ impl Action {
         let graph = model.graph();
         let beta = model.beta();
         let rule = match model.bridges() {
-            Bridges::Brownian if model.kind() == Kind::Angles => Rule::Villain,
+            Bridges::Brownian if model.has_spin_wave() => Rule::Villain,
             Bridges::Brownian if model.is_gaussian() => Rule::Chords { are_unit_vectors: false },
             Bridges::Bonds(None) => Rule::Chords { are_unit_vectors: true },
             Bridges::Bonds(Some(weight)) => Rule::Power(weight),

@@ -27,7 +27,7 @@ use super::{Estimator, Setting};
 use crate::Estimators;
 use crate::layout::Quantity;
 pub(super) use boxes::in_box;
-use cablefield_sample::{Bridges, Kind, spin_wave_period};
+use cablefield_sample::spin_wave_period;
 pub(super) use point::at_point;
 pub(super) use torus::{FreeField, correlation_on_torus};
 
@@ -35,7 +35,7 @@ pub(super) use torus::{FreeField, correlation_on_torus};
 const LEAST_FACTOR: f64 = 1e-12;
 
 fn is_wanted(setting: &Setting) -> bool {
-    let is_villain = setting.model.kind() == Kind::Angles && matches!(setting.model.bridges(), Bridges::Brownian);
+    let is_villain = setting.model.has_spin_wave();
     is_villain && setting.options.estimator == Estimators::Auto
 }
 
