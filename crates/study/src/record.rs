@@ -45,6 +45,15 @@ pub(crate) fn remember_their_starts(records: &[&Record], tau: f64) -> bool {
     records.len() >= MANY_CHAINS && records.iter().all(is_brief)
 }
 
+/// The longest autocorrelation time that the trials of these chains measured.
+pub(crate) fn slowest_tau(records: &[&Record]) -> f64 {
+    let tau = |record: &&Record| match record.warming.trial.verdict {
+        Some(Verdict::Passed { tau }) => tau,
+        _ => 0.0,
+    };
+    records.iter().map(tau).fold(0.0, f64::max)
+}
+
 /// Why no error from these chains can be trusted, whatever they measured.
 #[derive(Clone, Copy)]
 pub(crate) enum Doubt {
@@ -58,14 +67,14 @@ pub(crate) enum Doubt {
 
 impl Doubt {
     pub fn about(records: &[&Record]) -> Option<Self> {
-        let mut slowest = 0.0f64;
         for record in records.iter().filter(|record| record.sweeps > 0) {
             match record.warming.trial.verdict {
                 None => return Some(Self::Unproven),
-                Some(Verdict::Passed { tau }) => slowest = slowest.max(tau),
+                Some(Verdict::Passed { .. }) => {}
                 Some(failure) => return failure.doubt().map(|finding| Self::Failed(finding, record.warming.steps)),
             }
         }
+        let slowest = slowest_tau(records);
         let sweeps: u64 = records.iter().map(|record| record.sweeps).sum();
         ((sweeps as f64) < SLOW_MODE_SPAN * slowest).then_some(Self::SlowMode(slowest))
     }

@@ -2,9 +2,10 @@
 
 use crate::layout::Layout;
 use crate::map::Merger;
-use crate::record::{Doubt, Record, remember_their_starts};
+use crate::record::{Doubt, Record, remember_their_starts, slowest_tau};
 use crate::{Bins, Estimate, Map, Run};
 use cablefield_numerics::gamma::{self, Linearised, Rows};
+use cablefield_sample::Update;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
@@ -12,6 +13,9 @@ use std::cmp::Reverse;
 /// `rel_error` is first tested after this many sweeps. It needs this many independent samples too, because stopping
 /// when a noisy error happens to be small would make errors too small.
 const FIRST_LOOK: u64 = 200;
+
+/// Under tempering, an autocorrelation time within this factor of the longest is taken to be the longest.
+const NEARLY_AS_SLOW: f64 = 4.0;
 
 /// A list of missing chains names this many.
 const MOST_NAMED: usize = 8;
@@ -46,7 +50,18 @@ impl Layout {
     fn linearise(&self, records: &[&Record], index: usize) -> Linearised {
         let series: Vec<_> = records.iter().map(|record| &record.series[index]).collect();
         let formula = self.contents.quantities[index].formula;
-        gamma::linearise(&series, &|means| formula.at(means), kind_of_rows(records))
+        let mut linearised = gamma::linearise(&series, &|means| formula.at(means), kind_of_rows(records));
+        if self.update == Update::Tempering.name() {
+            // Trades between cold rungs are quick and climbs are slow, so the Γ method may close its window too early.
+            // An observable that is nearly as slow as the slowest mode is taken to be as slow.
+            let analysis = &mut linearised.analysis;
+            let slower = slowest_tau(records) / analysis.tau;
+            if (1.0..NEARLY_AS_SLOW).contains(&slower) {
+                analysis.tau *= slower;
+                analysis.error *= slower.sqrt();
+            }
+        }
+        linearised
     }
 
     /// How many times longer the chains must be for the first observable to have the `wanted` relative error.

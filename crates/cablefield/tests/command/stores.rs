@@ -196,16 +196,18 @@ fn each_format_opens_and_resumes_and_a_newer_one_is_refused() {
     let (fixtures, folder) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stores"), tempfile::tempdir().unwrap());
     assert!(Command::new("cp").arg("-R").arg(fixtures.join(".")).arg(folder.path()).status().unwrap().success());
     assert_refused(folder.path(), "report newer", "use a newer cablefield");
-    for model in ["villain", "sphere", "dilute-ising"] {
-        let stored = std::fs::read_to_string(fixtures.join(format!("format-1/{model}.json"))).unwrap();
+    let models = ["villain", "sphere", "dilute-ising"];
+    for (format, model) in [1, 2].into_iter().flat_map(|format| models.map(|model| (format, model))) {
+        let stored = std::fs::read_to_string(fixtures.join(format!("format-{format}/{model}.json"))).unwrap();
         let (stored, read): (serde_json::Value, _) =
-            (serde_json::from_str(&stored).unwrap(), lines(folder.path(), &format!("report format-1/{model}")));
+            (serde_json::from_str(&stored).unwrap(), lines(folder.path(), &format!("report format-{format}/{model}")));
         for (name, estimate) in stored["observables"].as_object().unwrap() {
             assert_eq!(read[0]["observables"][name]["mean"], estimate["mean"]);
         }
+        let warmup = if format == 1 { "--chains 2" } else { "--warmup 0" };
         let more = lines(
             folder.path(),
-            &format!("run {model} --graph box:4x4 --at 1,1 --sweeps 300 --store format-1/{model}"),
+            &format!("run {model} --graph box:4x4 --at 1,1 --sweeps 300 {warmup} --store format-{format}/{model}"),
         );
         assert!(more[0]["sweeps"] == 300 && more[0]["seed"] == 1);
     }
