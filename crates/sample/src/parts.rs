@@ -17,16 +17,7 @@ pub struct Parts {
 }
 
 impl Parts {
-    /// The parts of angles whose edges have these rises, which are laid out as by [`rises`].
-    pub fn from_rises(graph: &Graph, angles: &[Angle], rises: &[f64]) -> Result<Self> {
-        let mut charges = memory::zeros(angles.len());
-        vectorized!(_ => for (block, mut rises) in rises.as_chunks::<BLOCK>().0.iter().copied().enumerate() {
-            add_charges(graph, block, &mut rises, &mut charges);
-        });
-        Self::from_charges(graph, angles, charges)
-    }
-
-    /// As [`Parts::from_rises`], for the [`rises`] of this key, which are never all held at once.
+    /// The parts of angles whose edges have the [`rises`] of this key. Those are never all held at once.
     pub fn draw(graph: &Graph, beta: f64, angles: &[Angle], key: Key) -> Result<Self> {
         let mut charges = memory::zeros(angles.len());
         add_drawn_charges(graph, beta, angles, key, &mut charges);
