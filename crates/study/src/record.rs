@@ -56,7 +56,7 @@ pub(crate) fn slowest_tau(records: &[&Record]) -> f64 {
 
 /// Why no error from these chains can be trusted, whatever they measured.
 #[derive(Clone, Copy)]
-pub(crate) enum Doubt {
+pub(crate) enum Unsettled {
     /// A trial failed after this many sweeps, with this finding.
     Failed(&'static str, u64),
     /// The warm-up was given, and a trial has not been passed yet.
@@ -65,7 +65,7 @@ pub(crate) enum Doubt {
     SlowMode(f64),
 }
 
-impl Doubt {
+impl Unsettled {
     pub fn about(records: &[&Record]) -> Option<Self> {
         for record in records.iter().filter(|record| record.sweeps > 0) {
             match record.warming.trial.verdict {

@@ -2,7 +2,7 @@
 
 use crate::layout::Layout;
 use crate::map::Merger;
-use crate::record::{Doubt, Record, remember_their_starts, slowest_tau};
+use crate::record::{Record, Unsettled, remember_their_starts, slowest_tau};
 use crate::{Bins, Estimate, Map, Run};
 use cablefield_numerics::gamma::{self, Linearised, Rows};
 use cablefield_sample::Update;
@@ -66,7 +66,7 @@ impl Layout {
 
     /// How many times longer the chains must be for the first observable to have the `wanted` relative error.
     pub fn shortfall(&self, records: &[&Record], wanted: f64) -> f64 {
-        if Doubt::about(records).is_some_and(Doubt::may_pass) {
+        if Unsettled::about(records).is_some_and(Unsettled::may_pass) {
             return f64::INFINITY;
         }
         let analysis = self.linearise(records, 0).analysis;
@@ -133,7 +133,7 @@ impl Layout {
     }
 
     fn run(&self, records: &[&Record], mut warnings: Vec<String>, keep_series: bool) -> Run {
-        let unsettled = Doubt::about(records);
+        let unsettled = Unsettled::about(records);
         warnings.extend(unsettled.map(|doubt| doubt.warning(&self.update)));
         let mut observables = IndexMap::new();
         let mut series = IndexMap::new();
