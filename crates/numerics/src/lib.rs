@@ -7,6 +7,7 @@ pub mod doubt;
 mod error;
 pub mod fourier;
 pub mod gamma;
+mod gamma_draws;
 pub mod goodness;
 mod lanes;
 pub mod memory;
@@ -22,6 +23,7 @@ pub mod vector;
 
 pub use bits::Bits;
 pub use error::{Error, Result};
+pub use gamma_draws::draw_gammas;
 pub use lanes::{Lanes, add_normals, fill_logistic};
 pub use random::{Key, Stream, bits_x8, fresh_seed, unit_interval};
 pub use stop::Stop;

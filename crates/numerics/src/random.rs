@@ -5,7 +5,7 @@
 use fearless_simd::{prelude::*, u64x8};
 use rand::rngs::SysRng;
 use rand::{RngExt, TryRng};
-use rand_distr::{Exp1, StandardNormal};
+use rand_distr::{Exp1, Gamma, Poisson, StandardNormal};
 use std::convert::Infallible;
 
 const STEP: u64 = 0x9E37_79B9_7F4A_7C15;
@@ -127,6 +127,22 @@ impl Stream {
     #[inline(always)]
     pub fn exponential(&mut self) -> f64 {
         self.sample(Exp1)
+    }
+
+    /// A Gamma number of scale 1 and a positive shape. With a tiny shape it can underflow to 0.
+    #[inline]
+    pub fn gamma(&mut self, shape: f64) -> f64 {
+        self.sample(Gamma::new(shape, 1.0).expect("the shape is positive"))
+    }
+
+    /// A Poisson number of any mean from 0 on.
+    pub fn poisson(&mut self, mean: f64) -> f64 {
+        /// From here on, the normal approximation is off by no more than a rounding.
+        const NORMAL: f64 = 1e15;
+        match Poisson::new(mean) {
+            Ok(law) if mean < NORMAL => self.sample(law),
+            _ => (mean + mean.sqrt() * self.normal()).round(),
+        }
     }
 }
 

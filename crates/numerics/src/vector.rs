@@ -69,6 +69,18 @@ pub fn ln<S: Simd>(x: f64x8<S>) -> f64x8<S> {
     exponent.mul_add(LN_2, s * horner!(f64x8, f64, s * s, ATANH))
 }
 
+/// eˣ for x up to 709, with a relative error of a few roundings of x. It is 0 below −708, where it would underflow.
+#[inline(always)]
+pub fn exp<S: Simd>(x: f64x8<S>) -> f64x8<S> {
+    const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
+    const LEAST: f64 = -708.0;
+    let held = x.max(LEAST);
+    let rounded = held.mul_add(1.0 / LN_2, ROUNDER);
+    let fraction = horner!(f64x8, f64, (rounded - ROUNDER).mul_add(-LN_2, held), taylor::<14>(0, 1, 1.0, 1.0));
+    let power = f64x8::from_bits(fraction.to_bits() + (rounded.to_bits() << 52));
+    x.simd_lt(LEAST).select(f64x8::splat(x.token(), 0.0), power)
+}
+
 /// The sine and cosine of angles in [−π/4, π/4], to a few units in the last place.
 #[inline(always)]
 pub fn sin_cos_octant<S: Simd>(x: f64x8<S>) -> (f64x8<S>, f64x8<S>) {
@@ -206,6 +218,7 @@ mod tests {
                 simd::dispatch!(level, simd => {
                     close(rough_exp2(f32x16::splat(simd, power))[3].into(), f64::from(power).exp2(), ROUGH_EXP2_ERROR.into());
                     close(ln(f64x8::splat(simd, small))[1], small.ln(), 1e-15);
+                    close(exp(f64x8::splat(simd, power.into()))[2], f64::from(power).exp(), 2e-14);
                     let (sin, cos) = sin_cos_octant(f64x8::splat(simd, octant));
                     close(sin[0], octant.sin(), 1e-15);
                     close(cos[7], octant.cos(), 1e-15);

@@ -1,0 +1,5 @@
+//! Loop soups.
+
+mod urn;
+
+pub use urn::{Fate, Urn, layers};
