@@ -264,7 +264,7 @@ impl Blocks for Graph {
     }
 
     fn boundary_mask(&self) -> &Bits {
-        &self.boundary.mask
+        &self.listed_boundary().mask
     }
 }
 

@@ -1,8 +1,8 @@
 //! The boundary ∂: vertices whose values are given.
 
 use crate::graph::CableSystem;
-use crate::{Graph, Laplacian, Point, Vertex};
-use cablefield_numerics::{Bits, Error, Key, Result, ensure, invalid, memory};
+use crate::{Graph, Laplacian, Lattice, Point, Vertex};
+use cablefield_numerics::{Bits, Error, Key, Result, ensure, invalid, memory, unwind};
 use std::sync::{Arc, OnceLock};
 
 /// The names of a lattice's faces, the low one first, for its first three axes.
@@ -41,56 +41,102 @@ impl Held {
     }
 }
 
+#[derive(Default)]
 pub(crate) struct Boundary {
-    /// In the order of the vertices.
-    values: Vec<(Vertex, f64)>,
-    given: Vec<Held>,
-    pub mask: Bits,
+    /// Whether it is the outer layer of a box, as that was made.
+    pub is_rim: bool,
+    /// Such a layer, or an empty boundary, is listed when that is first needed.
+    listed: OnceLock<Listed>,
     pub laplacian: Arc<OnceLock<Result<Laplacian>>>,
     pub harmonic: OnceLock<Vec<f64>>,
     unanchored: OnceLock<Vec<Vertex>>,
     fingerprint: OnceLock<u64>,
 }
 
-impl Boundary {
+pub(crate) struct Listed {
+    /// In the order of the vertices.
+    values: Vec<(Vertex, f64)>,
+    given: Vec<Held>,
+    pub mask: Bits,
+}
+
+impl Listed {
     fn new(held: Vec<(Vertex, Held)>, vertices: usize) -> Self {
         let (values, given): (Vec<_>, _) =
             held.into_iter().map(|(vertex, held)| ((vertex, held.value()), held)).unzip();
         let mask = Bits::from_indices(vertices, values.iter().map(|entry| entry.0));
-        Self {
-            values,
-            given,
-            mask,
-            laplacian: Arc::default(),
-            harmonic: OnceLock::new(),
-            unanchored: OnceLock::new(),
-            fingerprint: OnceLock::new(),
-        }
+        Self { values, given, mask }
+    }
+}
+
+impl Boundary {
+    fn new(held: Vec<(Vertex, Held)>, vertices: usize) -> Self {
+        Self { listed: Listed::new(held, vertices).into(), ..Self::default() }
     }
 
     pub fn none(cables: &CableSystem) -> Self {
-        Self { laplacian: cables.unwired.clone(), ..Self::new(Vec::new(), cables.vertex_count()) }
+        Self { laplacian: cables.unwired.clone(), ..Self::default() }
     }
 }
 
 impl Graph {
     /// The vertices of the boundary with their values, in order.
     pub fn boundary(&self) -> &[(Vertex, f64)] {
-        &self.boundary.values
+        &self.listed_boundary().values
+    }
+
+    #[inline]
+    pub(crate) fn listed_boundary(&self) -> &Listed {
+        self.boundary.listed.get_or_init(|| self.list_boundary().unwrap_or_else(|error| unwind::raise(error)))
+    }
+
+    #[cold]
+    fn list_boundary(&self) -> Result<Listed> {
+        self.lattice().map_or(Ok(()), Lattice::check_size)?;
+        let vertices = if self.boundary.is_rim { self.rim()? } else { Vec::new() };
+        Ok(Listed::new(vertices.into_iter().map(|vertex| (vertex, Held::Default)).collect(), self.vertex_count()))
+    }
+
+    /// This box with its outer layer held, and nothing listed.
+    pub(crate) fn with_rim_held(self) -> Self {
+        Self { boundary: Arc::new(Boundary { is_rim: true, ..Boundary::default() }), ..self }
+    }
+
+    /// The lattice, if the boundary is known to be its outer layer without a list.
+    fn rimmed(&self) -> Option<&Lattice> {
+        if self.boundary.is_rim { self.lattice() } else { None }
+    }
+
+    /// The number of vertices of the boundary.
+    pub fn boundary_count(&self) -> usize {
+        match self.rimmed() {
+            Some(lattice) => lattice.rim_count(),
+            None => self.boundary.listed.get().map_or(0, |listed| listed.values.len()),
+        }
+    }
+
+    /// The value of a vertex, if it is on the boundary.
+    pub fn held_value(&self, vertex: Vertex) -> Option<f64> {
+        if let Some(lattice) = self.rimmed() {
+            return (vertex < self.vertex_count() && lattice.is_on_rim(vertex)).then_some(0.0);
+        }
+        let found = self.boundary().binary_search_by_key(&vertex, |&(held, _)| held).ok()?;
+        Some(self.boundary()[found].1)
     }
 
     /// Whether every value of the boundary is 0, as it is if there is no boundary.
     pub fn has_zero_boundary(&self) -> bool {
-        self.boundary().iter().all(|&(_, value)| value == 0.0)
+        self.boundary.is_rim || self.boundary().iter().all(|&(_, value)| value == 0.0)
     }
 
     /// As [`Graph::boundary`], with the values as they were given.
     pub fn given_boundary(&self) -> impl Iterator<Item = (Vertex, Held)> + '_ {
-        self.boundary().iter().zip(&self.boundary.given).map(|(entry, held)| (entry.0, held.clone()))
+        self.boundary().iter().zip(&self.listed_boundary().given).map(|(entry, held)| (entry.0, held.clone()))
     }
 
     /// This graph with these vertices held at these values, beside its own boundary. The last value of a vertex counts.
     pub fn with_boundary(&self, added: impl IntoIterator<Item = (Vertex, impl Into<Held>)>) -> Result<Self> {
+        self.build()?;
         let mut values = Vec::from_iter(self.given_boundary());
         for (vertex, held) in added {
             let held: Held = held.into();
@@ -107,10 +153,10 @@ impl Graph {
             }
             same
         });
-        let mut boundary = Boundary::new(values, self.vertex_count());
-        if boundary.mask == self.boundary.mask {
-            boundary.laplacian = self.boundary.laplacian.clone();
-        }
+        let listed = Listed::new(values, self.vertex_count());
+        let has_same_vertices = listed.mask == self.listed_boundary().mask;
+        let laplacian = if has_same_vertices { self.boundary.laplacian.clone() } else { Arc::default() };
+        let boundary = Boundary { listed: listed.into(), laplacian, ..Boundary::default() };
         Ok(Self { cables: self.cables.clone(), boundary: Arc::new(boundary) })
     }
 
@@ -124,7 +170,7 @@ impl Graph {
     pub fn unanchored(&self) -> &[Vertex] {
         self.boundary.unanchored.get_or_init(|| {
             if self.lattice().is_some() {
-                return if self.boundary().is_empty() { vec![0] } else { vec![] };
+                return if self.boundary_count() == 0 { vec![0] } else { vec![] };
             }
             let labels = self.component_labels();
             let mut seen = vec![false; labels.len()];
@@ -150,6 +196,9 @@ impl Graph {
     /// A hash of the graph and its boundary, to key randomness with.
     pub fn fingerprint_with_boundary(&self) -> u64 {
         *self.boundary.fingerprint.get_or_init(|| {
+            if let Some(lattice) = self.rimmed() {
+                return self.fingerprint().wrapping_add(lattice.hash_of_rim(Key::new(0f64.to_bits())));
+            }
             let hash = |(vertex, held): (Vertex, Held)| {
                 // Adding zero turns -0 into 0.
                 let mut key = Key::new((held.value() + 0.0).to_bits());
@@ -173,6 +222,10 @@ impl Graph {
             Err(unknown) => unknown,
         };
         let name = name.trim();
+        // Names of sets begin with a letter, and a lattice's labels do not.
+        if name.starts_with(char::is_alphabetic) {
+            self.build()?;
+        }
         let face = |(axis, high): (usize, bool)| {
             let lattice = self.lattice().filter(|lattice| axis < lattice.sides().len())?;
             Some(lattice.layer(axis, if high { lattice.sides()[axis] - 1 } else { 0 }).collect())
@@ -198,8 +251,7 @@ impl Graph {
     /// The outer layer of a lattice, in order.
     pub(crate) fn rim(&self) -> Result<Vec<Vertex>> {
         let Some(lattice) = self.lattice() else { return Ok(Vec::new()) };
-        let inner: usize = lattice.sides().iter().map(|side| side.saturating_sub(2)).product();
-        memory::require(80.0 * (self.vertex_count() - inner) as f64, "the boundary")?;
+        memory::require(80.0 * lattice.rim_count() as f64, "the boundary")?;
         let faces = lattice.sides().iter().enumerate().flat_map(|(axis, side)| [(axis, 0), (axis, side - 1)]);
         let rim = Bits::from_indices(self.vertex_count(), faces.flat_map(|(axis, level)| lattice.layer(axis, level)));
         Ok(rim.iter().collect())

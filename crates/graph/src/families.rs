@@ -30,6 +30,7 @@ impl Graph {
     /// | name | graph | boundary |
     /// | --- | --- | --- |
     /// | `box:65x65x65`, `grid:8x8`, `torus:64x64` | vertices a side, in any dimension | a box's outer layer |
+    /// | `box:49^7` | seven sides of 49 | as before |
     /// | `path:9`, `cycle:9` | that many vertices | none |
     /// | `disc:32`, `annulus:8x32` | the square lattice within these radii | the rims |
     /// | `tree:2x10` | children of a vertex × generations | none |
@@ -41,9 +42,8 @@ impl Graph {
             return Err(invalid!("unknown graph '{name}': give a file, or one like {examples}"));
         };
         let misspelt = || invalid!("cannot read the sizes of '{name}': write whole numbers, as in {family}:{example}");
-        let sizes: Option<Vec<usize>> =
-            sizes.split(['x', 'X', '×', ',']).map(|size| size.trim().parse().ok()).collect();
-        let sizes = sizes.ok_or_else(misspelt)?;
+        let sizes: Option<Vec<Vec<usize>>> = sizes.split(['x', 'X', '×', ',']).map(repeated_size).collect();
+        let sizes = sizes.ok_or_else(misspelt)?.concat();
         let graph = catch(|| match (family, sizes.as_slice()) {
             ("box", sides) => Self::boxed(sides),
             ("grid", sides) | ("path", sides @ [_]) => Self::grid(sides),
@@ -60,22 +60,32 @@ impl Graph {
 
     /// The lattice with these sides and no boundary.
     pub fn grid(sides: &[usize]) -> Result<Self> {
-        catch(|| Ok(CableSystem::new(Shape::Lattice(Lattice::new(sides, false)?)).finish()))
+        Self::built(Lattice::new(sides, false)?)
     }
 
     /// The periodic lattice with these sides.
     pub fn torus(sides: &[usize]) -> Result<Self> {
-        catch(|| Ok(CableSystem::new(Shape::Lattice(Lattice::new(sides, true)?)).finish()))
+        Self::built(Lattice::new(sides, true)?)
     }
 
-    /// The lattice with these sides whose outer layer is held at 0.
-    pub fn boxed(sides: &[usize]) -> Result<Self> {
-        catch(|| {
-            ensure!(sides.iter().all(|&side| side >= 3), "each side of a box must be at least 3, to have an inside");
-            let grid = Self::grid(sides)?;
-            grid.with_boundary(grid.rim()?.into_iter().map(|vertex| (vertex, crate::Held::Default)))
-        })
+    fn built(lattice: Lattice) -> Result<Self> {
+        let graph = CableSystem::new(Shape::Lattice(lattice)).finish();
+        graph.build()?;
+        Ok(graph)
     }
+
+    /// The lattice with these sides whose outer layer is held at 0. It takes no memory until it is [built](Self::build).
+    pub fn boxed(sides: &[usize]) -> Result<Self> {
+        ensure!(sides.iter().all(|&side| side >= 3), "each side of a box must be at least 3, to have an inside");
+        Ok(CableSystem::new(Shape::Lattice(Lattice::new(sides, false)?)).finish().with_rim_held())
+    }
+}
+
+/// Reads `49` as one size, and `49^7` as seven.
+fn repeated_size(text: &str) -> Option<Vec<usize>> {
+    let (size, times) = text.split_once('^').unwrap_or((text, "1"));
+    let times: std::num::NonZeroU8 = times.trim().parse().ok()?;
+    Some(vec![size.trim().parse().ok()?; times.get().into()])
 }
 
 fn annulus(inner: usize, outer: usize) -> Result<Graph> {

@@ -345,14 +345,14 @@ impl std::fmt::Display for Graph {
         let counted = |count: usize, one: &str, many: &str| format!("{count} {}", if count == 1 { one } else { many });
         let vertices = counted(self.vertex_count(), "vertex", "vertices");
         let edges = counted(self.edge_count(), "edge", "edges");
-        let held = counted(self.boundary().len(), "vertex", "vertices");
+        let held = counted(self.boundary_count(), "vertex", "vertices");
         write!(out, " with {vertices}, {edges} and {held} on the boundary")
     }
 }
 
 impl std::fmt::Debug for Graph {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let (vertices, edges, boundary) = (self.vertex_count(), self.edge_count(), self.boundary().len());
+        let (vertices, edges, boundary) = (self.vertex_count(), self.edge_count(), self.boundary_count());
         write!(out, "Graph({vertices} vertices, {edges} edges, {boundary} on the boundary)")
     }
 }

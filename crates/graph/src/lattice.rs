@@ -4,9 +4,10 @@
 //! block. So a block is a stretch of vertices and one axis, and its heads are its tails shifted by a stride.
 
 use crate::{BLOCK, BLOCK_WORDS, Edge, End, Vertex};
-use cablefield_numerics::{Bits, Error, Result, bits, ensure};
+use cablefield_numerics::{Bits, Error, Result, bits, ensure, unwind};
+use std::sync::OnceLock;
 
-/// The most vertices that a graph can have.
+/// The most vertices that a graph can have, but for a box that is never built.
 pub(crate) const MAX_VERTICES: usize = 1 << 31;
 
 /// The shape of a hypercubic lattice.
@@ -16,8 +17,9 @@ pub struct Lattice {
     strides: Vec<usize>,
     periodic: bool,
     vertices: usize,
-    /// For each axis, the vertices of the last layer: their edge wraps round, or does not exist.
-    last: Vec<Bits>,
+    /// For each axis, the vertices of the last layer: their edge wraps round, or does not exist. They are
+    /// marked when blocks of edges first need them.
+    last: OnceLock<Vec<Bits>>,
 }
 
 impl Lattice {
@@ -25,18 +27,28 @@ impl Lattice {
         ensure!((1..=32).contains(&sides.len()), "a lattice has from 1 to 32 sides, not {}", sides.len());
         ensure!(!sides.contains(&0), "a side of a lattice must be at least 1");
         let size: f64 = sides.iter().map(|&side| side as f64).product();
-        if size > MAX_VERTICES as f64 {
+        if size * sides.len() as f64 >= isize::MAX as f64 {
             return Err(Error::TooLarge(format!(
-                "a lattice of {size:.3e} vertices is past the limit of 2^31; one field on it needs {:.1} GB of memory",
-                8e-9 * size
+                "a lattice of {size:.3e} vertices has too many edges to number: the limit is 2^{}",
+                isize::BITS - 1
             )));
         }
-        let vertices = size as usize;
+        let vertices = sides.iter().product();
         let strides: Vec<usize> = (1..=sides.len()).map(|next| sides[next..].iter().product()).collect();
-        let mut lattice = Self { sides: sides.to_vec(), strides, periodic, vertices, last: Vec::new() };
-        let last_layer = |axis: usize| Bits::from_indices(vertices, lattice.layer(axis, sides[axis] - 1));
-        lattice.last = (0..sides.len()).map(last_layer).collect();
-        Ok(lattice)
+        Ok(Self { sides: sides.to_vec(), strides, periodic, vertices, last: OnceLock::new() })
+    }
+
+    /// Fails if it has too many vertices to be built.
+    pub(crate) fn check_size(&self) -> Result<()> {
+        if self.vertices <= MAX_VERTICES {
+            return Ok(());
+        }
+        let size = self.vertices as f64;
+        Err(Error::TooLarge(format!(
+            "a lattice of {size:.3e} vertices is past the limit of 2^31, and one field on it needs {:.1} GB of memory. \
+             A box of this size is only for runs of gff or loops that grow one cluster, as for one_arm",
+            8e-9 * size
+        )))
     }
 
     /// The number of vertices along each axis.
@@ -89,10 +101,9 @@ impl Lattice {
     /// The next vertex along `axis`, if there is one.
     #[inline]
     pub fn next(&self, vertex: Vertex, axis: usize) -> Option<Vertex> {
-        let last = self.last.get(axis)?;
-        if vertex >= self.vertices {
+        if axis >= self.sides.len() || vertex >= self.vertices {
             None
-        } else if last.contains(vertex) {
+        } else if self.is_last(vertex, axis) {
             self.periodic.then(|| vertex - self.wrap(axis))
         } else {
             Some(vertex + self.strides[axis])
@@ -102,8 +113,8 @@ impl Lattice {
     /// The first tail and the axis of a block.
     #[inline]
     pub(crate) fn block(&self, block: usize) -> (Vertex, usize) {
-        let dimension = self.sides.len() as u32;
-        ((block as u32 / dimension) as usize * BLOCK, (block as u32 % dimension) as usize)
+        let dimension = self.sides.len();
+        (block / dimension * BLOCK, block % dimension)
     }
 
     pub(crate) fn vertex_count(&self) -> usize {
@@ -118,7 +129,23 @@ impl Lattice {
 
     #[inline]
     pub(crate) fn last(&self, axis: usize) -> &[u64] {
-        self.last[axis].words()
+        self.last.get_or_init(|| self.last_layers())[axis].words()
+    }
+
+    #[cold]
+    fn last_layers(&self) -> Vec<Bits> {
+        self.check_size().unwrap_or_else(|error| unwind::raise(error));
+        let last_layer = |(axis, side): (usize, &usize)| Bits::from_indices(self.vertices, self.layer(axis, side - 1));
+        self.sides.iter().enumerate().map(last_layer).collect()
+    }
+
+    /// Whether a vertex is in the last layer along `axis`.
+    #[inline]
+    fn is_last(&self, vertex: Vertex, axis: usize) -> bool {
+        match self.last.get() {
+            Some(layers) => layers[axis].contains(vertex),
+            None => vertex / self.strides[axis] % self.sides[axis] == self.sides[axis] - 1,
+        }
     }
 
     /// Where the edges along `axis` from the vertices of word `word` are in a mask of edges.
@@ -169,7 +196,7 @@ impl Lattice {
             if self.next(vertex, axis).is_some() {
                 visit(self.edge(vertex, axis), End::Tail);
             }
-            match vertex.checked_sub(stride).filter(|&before| !self.last[axis].contains(before)) {
+            match vertex.checked_sub(stride).filter(|&before| !self.is_last(before, axis)) {
                 Some(before) => visit(self.edge(before, axis), End::Head),
                 None if self.periodic => visit(self.edge(vertex + self.wrap(axis), axis), End::Head),
                 None => {}

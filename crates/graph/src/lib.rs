@@ -6,6 +6,7 @@
 
 mod blocks;
 mod boundary;
+mod boxes;
 mod complement;
 mod components;
 mod distance;

@@ -61,6 +61,7 @@ impl Graph {
     pub fn resistance(&self, x: impl Into<Point>, y: impl Into<Point>) -> Result<f64> {
         let (x, y) = (self.check(x)?, self.check(y)?);
         let (source, sink) = (self.interpolation(x), self.interpolation(y));
+        self.build()?;
         let unwired = self.without_boundary();
         if unwired.unanchored().len() > 1 {
             let labels = self.component_labels();
@@ -85,6 +86,7 @@ impl Graph {
     /// The conductance between these points, wired together, and the boundary. As for [`Graph::green`], a component with
     /// no boundary is grounded at its first vertex.
     pub fn capacity(&self, points: &[Point]) -> Result<f64> {
+        self.build()?;
         Subset::new(&self.pinned(), points, &[])?.capacity()
     }
 
@@ -93,6 +95,7 @@ impl Graph {
         if let Some(values) = self.boundary.harmonic.get() {
             return Ok(values);
         }
+        self.build()?;
         let is_zero = self.has_zero_boundary();
         let values = catch(|| {
             Ok(if is_zero { memory::zeros(self.vertex_count()) } else { Laplacian::of(self)?.extension(self) })

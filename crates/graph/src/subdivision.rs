@@ -55,6 +55,7 @@ impl Graph {
     /// labels and boundary values; the new ones follow, edge by edge, labelled `eEDGE:OFFSET`.
     pub fn subdivide(&self, parts: usize) -> Result<Self> {
         ensure!(parts >= 1, "an edge must be cut into at least one part");
+        self.build()?;
         memory::require(64.0 * self.edge_count() as f64 * parts as f64, "the subdivision")?;
         let cuts = |edge: Edge| (1..parts).map(move |k| (edge, self.length(edge) * (k as f64 / parts as f64)));
         catch(|| self.cut_at(self.edges().flat_map(cuts)))
@@ -62,6 +63,7 @@ impl Graph {
 
     /// The same cable system with these points as further vertices, in the order of [`Graph::subdivide`].
     pub fn subdivide_at(&self, points: &[Point]) -> Result<Self> {
+        self.build()?;
         let mut cuts = Vec::new();
         for &point in points {
             if let Point::Inside { edge, offset } = self.check(point)? {

@@ -42,8 +42,9 @@ class Graph(Drawable):
 
     `name` is a file, or one of box:65x65, grid:8x8, torus:64x64 (in any dimension),
     path:9, cycle:9, disc:32, annulus:8x32, tree:2x10, triangular:33x33 and
-    honeycomb:33x33. `boundary` is as for `with_boundary`. The other arguments are
-    the command's options for reading a file, and an error says when one is needed.
+    honeycomb:33x33. box:49^7 has seven sides of 49. `boundary` is as for
+    `with_boundary`. The other arguments are the command's options for reading a
+    file, and an error says when one is needed.
     A choice that may have changed what the file means is issued as a warning.
 
     >>> Graph("grid:3x2", boundary={"left": 0.0, "right": 1.0}).boundary
@@ -394,7 +395,9 @@ class Graph(Drawable):
     def __reduce__(self) -> tuple[Any, ...]:
         recipe = self._recipe or (_listed, self._parts())
         state = (self._labels, self.name, self._recipe is not None)
-        return _restore, (recipe, self._core.boundary(), *state)
+        # A box may be too large to list its boundary, which its recipe gives too.
+        is_implied = self._recipe is not None and self._core.is_plain_box()
+        return _restore, (recipe, None if is_implied else self._core.boundary(), *state)
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -409,7 +412,7 @@ class Graph(Drawable):
     def __repr__(self) -> str:
         return (
             f"<Graph {self.name}: {self.vertex_count} vertices, {self.edge_count} "
-            f"edges, {len(self._core.boundary()[0])} on the boundary>"
+            f"edges, {self._core.boundary_count()} on the boundary>"
         )
 
 
@@ -429,10 +432,12 @@ def _listed(
 
 def _restore(
     recipe: Recipe,
-    boundary: tuple[Indices, list[Any]],
+    boundary: tuple[Indices, list[Any]] | None,
     labels: Text,
     name: str,
     keeps_recipe: bool,
 ) -> Graph:
-    core = recipe[0](*recipe[1])._core.without_boundary().with_boundary(*boundary)
+    core = recipe[0](*recipe[1])._core
+    if boundary is not None:
+        core = core.without_boundary().with_boundary(*boundary)
     return Graph._of(core, labels, name, recipe if keeps_recipe else None)

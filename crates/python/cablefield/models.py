@@ -57,6 +57,7 @@ class Model(Law):
 
     def _ordered(self, values: Mapping[Any, ArrayLike]) -> Reals:
         graph, given = self.graph, reals("the values", np.array(list(values.values())))
+        graph._core.build()
         held = self._core.boundary_spins().reshape(-1, *self._spin)
         ordered = np.empty((graph.vertex_count, *self._spin))
         known = np.zeros(graph.vertex_count, np.bool_)

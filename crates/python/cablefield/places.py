@@ -73,6 +73,7 @@ class Locator:
         """As `locate`, with None for all vertices."""
         if places is not None:
             return self.locate(places)
+        self.core.build()
         return at_vertices(np.arange(self.core.vertex_count())), self.shape
 
     def region(self, where: Any) -> Located:

@@ -94,7 +94,7 @@ impl Graph {
         py: Python<'py>,
         list: impl FnOnce(&cablefield::Graph) -> Vec<T> + Send + 'static,
     ) -> PyResult<Array<'py, T>> {
-        Ok(self.with(py, pass(&self.0, 30.0), |graph| Ok(list(graph)))?.into_pyarray(py))
+        Ok(self.with(py, pass(&self.0, 30.0), |graph| graph.build().map(|()| list(graph)))?.into_pyarray(py))
     }
 }
 
@@ -169,6 +169,19 @@ impl Graph {
         self.0.edge_count()
     }
 
+    fn boundary_count(&self) -> usize {
+        self.0.boundary_count()
+    }
+
+    /// Fails if it is too large for an array over its vertices.
+    fn build(&self, py: Python) -> PyResult<()> {
+        self.with(py, pass(&self.0, 1.0), cablefield::Graph::build)
+    }
+
+    fn is_plain_box(&self) -> bool {
+        self.0.is_plain_box()
+    }
+
     fn sides(&self) -> Option<Vec<usize>> {
         Some(self.0.lattice()?.sides().to_vec())
     }
@@ -194,6 +207,7 @@ impl Graph {
     }
 
     fn names(&self, py: Python) -> PyResult<Vec<String>> {
+        self.build(py)?;
         memory::require(200.0 * self.0.vertex_count() as f64, "a list of the vertices").or_raise()?;
         self.with(py, pass(&self.0, 200.0), |graph| {
             Ok((0..graph.vertex_count()).map(|vertex| graph.label(vertex).into_owned()).collect())
@@ -259,6 +273,7 @@ impl Graph {
     }
 
     fn boundary<'py>(&self, py: Python<'py>) -> PyResult<Boundary<'py>> {
+        self.build(py)?;
         held(py, self.0.given_boundary().collect())
     }
 

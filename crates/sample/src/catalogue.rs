@@ -124,7 +124,7 @@ impl ModelSpec {
 /// What a user should know about a model that was made on `graph`: pinned vertices, and a β that drowns all order.
 pub fn remarks(model: &dyn Model, graph: &Graph) -> Vec<String> {
     let mut remarks = Vec::new();
-    if model.graph().boundary().len() > graph.boundary().len() {
+    if model.graph().boundary_count() > graph.boundary_count() {
         let pinned = model.graph().boundary().iter().find(|entry| !graph.boundary_mask().contains(entry.0));
         let first = graph.label(pinned.map_or(0, |entry| entry.0));
         remarks.push(match model.graph().boundary().len() - graph.boundary().len() {

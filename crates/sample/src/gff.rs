@@ -1,7 +1,7 @@
 //! The Gaussian free field: heights with weight exp(−β Σ (φ_x − φ_y)²/2ℓ), drawn exactly. With a mass m the
 //! weight along a cable is exp(−β ∫ (φ′² + m²φ²)/2).
 
-use crate::model::check_scalar;
+use crate::model::check_scalar_unbuilt;
 use crate::{Bridges, Chain, ChainOptions, Kind, Model, ModelSpec, Start, State, Update};
 use cablefield_graph::{Graph, Held, Laplacian, Noise};
 use cablefield_numerics::{Key, Result, ensure, memory};
@@ -38,7 +38,10 @@ impl Gff {
 
     /// The free field with a mass, in units of 1/length. Unless that is 0, only a vertex with no edge is pinned.
     pub fn massive(graph: &Graph, beta: f64, mass: f64) -> Result<Self> {
-        check_scalar(graph, beta)?;
+        check_scalar_unbuilt(graph, beta)?;
+        if mass != 0.0 {
+            graph.build()?;
+        }
         ensure!(mass == 0.0 || (1e-12..=1e12).contains(&mass), "the mass must be 0, or from 1e-12 to 1e12, not {mass}");
         Ok(Self::on_any_lengths(graph, beta, mass))
     }
@@ -143,6 +146,7 @@ impl Model for Gff {
     fn draw(&self, _: Start, key: Key, options: &ChainOptions) -> Result<Vec<f64>> {
         let update = options.update;
         ensure!(update == Update::Auto, "the free field is drawn exactly, so it has no update '{}'", update.name());
+        self.graph.build()?;
         let mut heights = memory::zeros(self.graph.vertex_count());
         self.fill(&mut heights, key)?;
         Ok(heights)

@@ -84,6 +84,7 @@ pub trait Model: Send + Sync {
 
 /// As [`check_beta`], for a model whose spins are single numbers.
 pub(crate) fn check_scalar(graph: &Graph, beta: f64) -> Result<()> {
+    graph.build()?;
     match graph.given_boundary().find(|entry| matches!(entry.1, Held::Spin(_))) {
         Some((vertex, _)) => {
             Err(invalid!("the boundary value at '{}' is a vector, and this model needs a number", graph.label(vertex)))
@@ -92,15 +93,26 @@ pub(crate) fn check_scalar(graph: &Graph, beta: f64) -> Result<()> {
     }
 }
 
+/// As [`check_scalar`], for a model whose clusters can be grown in a box that is never built.
+pub(crate) fn check_scalar_unbuilt(graph: &Graph, beta: f64) -> Result<()> {
+    if graph.is_zero_box() { check_durations(graph, beta) } else { check_scalar(graph, beta) }
+}
+
 /// Fails unless β is positive, and the boundary values and the durations of the edges are within the limits.
 pub(crate) fn check_beta(graph: &Graph, beta: f64) -> Result<()> {
-    ensure!(beta > 0.0 && beta.is_finite(), "beta must be positive and finite, not {beta}");
+    graph.build()?;
     for &(vertex, value) in graph.boundary() {
         cablefield_bridge::check_value(value, || format!("the boundary value at '{}'", graph.label(vertex)))?;
     }
+    check_durations(graph, beta)
+}
+
+fn check_durations(graph: &Graph, beta: f64) -> Result<()> {
+    ensure!(beta > 0.0 && beta.is_finite(), "beta must be positive and finite, not {beta}");
     for length in [graph.lengths().min, graph.lengths().max] {
         check_duration(length / beta).map_err(|error| {
-            let number = graph.edges().position(|edge| graph.length(edge) == length).unwrap_or(0);
+            let has_length = |number: &usize| graph.edge(*number).is_ok_and(|edge| graph.length(edge) == length);
+            let number = (0..graph.edge_count()).find(has_length).unwrap_or(0);
             error.within(format_args!("edge {number}, of length {length:e} at beta {beta:e}"))
         })?;
     }

@@ -28,6 +28,7 @@ pub(crate) struct Job<'a> {
 impl<'a> Job<'a> {
     pub fn new(model: &'a dyn Model, options: &'a RunOptions, seed: u64) -> Result<Self> {
         options.check()?;
+        model.graph().build()?;
         let plan = catch(|| Plan::new(model, options))?;
         ensure!(
             options.rel_error.is_none() || !plan.contents.quantities.is_empty(),

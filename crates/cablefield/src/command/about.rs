@@ -41,7 +41,7 @@ impl About {
             size: Some(Size {
                 vertices: graph.vertex_count(),
                 edges: graph.edge_count(),
-                boundary: model.graph().boundary().len(),
+                boundary: model.graph().boundary_count(),
                 median_duration: graph.lengths().median / model.beta(),
             }),
             reading: graph.notes().join("; "),

@@ -55,7 +55,7 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
     printer.say(format_args!("{}: {vertices} vertices, {edges} edges, {components} component(s)", options.graph));
     printer.say(format_args!(
         "  {} vertices on the boundary; {} component(s) without one",
-        graph.boundary().len(),
+        graph.boundary_count(),
         graph.unanchored().len()
     ));
     let [min, median, max, total] = [lengths.min, lengths.median, lengths.max, lengths.total].map(short);
@@ -65,7 +65,7 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
     let summary = json!({
         "vertices": vertices, "edges": edges, "components": components, "total_length": lengths.total,
         "min_length": lengths.min, "median_length": lengths.median, "max_length": lengths.max,
-        "boundary": graph.boundary().len(), "graph": options.graph, "notes": notes,
+        "boundary": graph.boundary_count(), "graph": options.graph, "notes": notes,
         "warnings": graph.warnings(),
     });
     printer.record(summary, &potential.into_iter().collect());

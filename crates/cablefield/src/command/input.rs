@@ -7,7 +7,7 @@ use clap::Args;
 use clap::builder::BoolishValueParser;
 use std::path::{Path, PathBuf};
 
-pub(super) const GRAPH_HELP: &str = "A file, or box:65x65, grid:8x8, torus:64x64 (in any dimension), path:9, cycle:9, disc:32, \
+pub(super) const GRAPH_HELP: &str = "A file, or box:65x65, grid:8x8, torus:64x64 (in any dimension, like box:49^7), path:9, cycle:9, disc:32, \
                                      annulus:8x32, tree:2x10, triangular:33x33 or honeycomb:33x33";
 
 #[derive(Args)]

@@ -45,6 +45,7 @@ pub struct Subset {
 impl Subset {
     /// The subset made of these points and intervals. Its cuts have the value 0.
     pub fn new(graph: &Graph, points: &[Point], intervals: &[Interval]) -> Result<Self> {
+        graph.build()?;
         let mut builder = SubsetBuilder::new(graph);
         let mut ends = Vec::with_capacity(points.len() + 2 * intervals.len());
         for &Interval { edge, from, to } in intervals {

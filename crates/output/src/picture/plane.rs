@@ -53,6 +53,7 @@ impl View {
     /// Fails, at little cost, if this view cannot show the graph.
     pub fn check(&self, graph: &Graph) -> Result<()> {
         self.check_size()?;
+        graph.build()?;
         let lattice = if self.positions.is_none() { graph.lattice() } else { None };
         ensure!(lattice.is_some() || self.slice.is_none(), "a slice is of a box, grid or torus in its own coordinates");
         let axes = match lattice {

@@ -158,9 +158,7 @@ fn is_vacant(model: &dyn Model, vertex: Vertex) -> bool {
 /// The value that a point is held at, as users see it, if it is on the boundary.
 pub(super) fn held_value(model: &dyn Model, point: Point) -> Option<f64> {
     let Point::Vertex(vertex) = point else { return None };
-    let boundary = model.graph().boundary();
-    let found = boundary.binary_search_by_key(&vertex, |&(held, _)| held).ok()?;
-    Some(model.space().report(boundary[found].1))
+    Some(model.space().report(model.graph().held_value(vertex)?))
 }
 
 /// The whole spin of a vertex of the boundary: a vector, or else its one value.
@@ -194,6 +192,9 @@ pub(super) fn needs_aligning(kind: Kind) -> bool {
 pub fn boundary_in_words(model: &dyn Model) -> String {
     let is_sign = matches!(model.kind(), Kind::Vectors { width: 1, .. });
     let shown = |value: f64| if is_sign { value.cos() } else { model.space().report(value) + 0.0 };
+    if model.graph().is_zero_box() {
+        return format!("{} at {}", model.graph().boundary_count(), shown(0.0));
+    }
     let mut values: Vec<f64> = model.graph().boundary().iter().map(|&(_, value)| shown(value)).collect();
     values.sort_by(|a, b| b.total_cmp(a));
     let groups: Vec<&[f64]> = values.chunk_by(|a, b| a == b).collect();
