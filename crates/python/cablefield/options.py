@@ -37,6 +37,7 @@ class Options(TypedDict, total=False):
     from_: Region | None
     to: Region | None
     radius: ArrayLike | None
+    threshold: ArrayLike | None
     level: ArrayLike | None
     band: tuple[float, float] | None
     profile: bool
@@ -75,6 +76,7 @@ def located(model: Law, seed: int | None, options: Options) -> dict[str, Any]:
         "start": places.region(given.get("from_", [])),
         "to": places.region(given.get("to", [])),
         "radius": reals("a radius", given.get("radius", [])).ravel().tolist(),
+        "threshold": reals("a threshold", given.get("threshold", [])).ravel().tolist(),
         "levels": _levels(given.get("level")),
         "band": given.get("band"),
         "profile": bool(given.get("profile")),

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 pub struct Array {
     /// What it runs over.
     pub over: Over,
-    /// For each estimate, its radius, distance, level, state or axis; for an array of your own, its place from 0.
+    /// For each estimate, its radius, threshold, distance, level, state or axis; for an array of your own, its place from 0.
     pub coordinates: Vec<f64>,
     /// For each estimate its level, if it runs over the levels as well as over something else. They are its first index.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -27,6 +27,8 @@ pub struct Array {
 pub enum Over {
     /// The radii of `one_arm`.
     Radius,
+    /// The thresholds of a tail, like that of `cluster_volume`.
+    Threshold,
     /// The distances of a profile.
     Distance,
     /// The levels of a run that has several.
@@ -46,6 +48,7 @@ impl Over {
     pub fn name(self) -> &'static str {
         match self {
             Self::Radius => "radius",
+            Self::Threshold => "threshold",
             Self::Distance => "distance",
             Self::Level => "level",
             Self::Momentum => "momentum",

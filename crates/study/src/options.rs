@@ -110,6 +110,8 @@ pub struct RunOptions {
     pub to: Vec<Point>,
     /// The radii of `one_arm`, and the distances of a profile.
     pub radius: Vec<f64>,
+    /// The thresholds at which `cluster_volume` and `capacity` give their tails.
+    pub threshold: Vec<f64>,
     /// Clusters are above this level, and not by sign.
     pub level: Option<f64>,
     /// Further levels. With several in all, an observable that has a level gives a number for each, from the same fields.
@@ -148,6 +150,12 @@ impl RunOptions {
         }
         for &radius in &self.radius {
             ensure!(radius >= 0.0 && radius.is_finite(), "a radius must be finite and at least 0, not {radius}");
+        }
+        for &threshold in &self.threshold {
+            ensure!(
+                threshold > 0.0 && threshold.is_finite(),
+                "a threshold must be finite and above 0, not {threshold}"
+            );
         }
         let levels = self.all_levels().len();
         ensure!(levels <= MOST_LEVELS, "a run takes at most {MOST_LEVELS} levels, not {levels}");

@@ -44,6 +44,9 @@ pub(super) struct Options {
     /// The radii of one_arm, or the distances of a profile
     #[arg(long, value_name = "LIST", value_parser = values::list, help_heading = "Observing")]
     radius: Vec<List>,
+    /// The thresholds at which cluster_volume and capacity give their tails
+    #[arg(long, value_name = "LIST", value_parser = values::list, help_heading = "Observing")]
+    threshold: Vec<List>,
     /// Clusters are above this level, and not by sign; or above each of a list like -1,-2 or a range like -2:-0.1:0.1
     #[arg(long, value_parser = values::list, help_heading = "Observing")]
     level: Vec<List>,
@@ -87,6 +90,7 @@ impl Options {
             from: input::points(graph, "--from", &self.from)?,
             to: input::points(graph, "--to", &self.to)?,
             radius: self.radius.iter().flat_map(|list| list.0.clone()).collect(),
+            threshold: self.threshold.iter().flat_map(|list| list.0.clone()).collect(),
             levels: self.level.iter().flat_map(|list| list.0.clone()).collect(),
             band: self.band,
             profile: self.profile,

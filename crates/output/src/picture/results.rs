@@ -95,7 +95,7 @@ impl Plot {
                 ensure!(index < MOST_PANELS, "a plot has room for {MOST_PANELS} observables: write these as a table");
                 if index == panels.len() {
                     let mut panel = Panel { x_name: across.name.into(), y_name: y_name.into(), ..Panel::default() };
-                    panel.is_power_law = across.name == Over::Radius.name();
+                    panel.is_power_law = [Over::Radius.name(), Over::Threshold.name()].contains(&across.name);
                     if across.shows == Some(Feature::Graph) {
                         panel.categories = graphs.iter().map(ToString::to_string).collect();
                     }

@@ -70,8 +70,7 @@ fn one_arm(setting: &Setting) -> Result<Estimator> {
         );
     }
 
-    let array = (radii.len() > 1).then(|| Array::new(setting.name, Over::Radius, radii.clone()));
-    let keys = array.as_ref().map_or_else(|| vec![setting.name.to_string()], |array| array.keys.clone());
+    let (keys, array) = keys_over(setting.name, Over::Radius, &radii);
     // Other radii take a pass over the cluster of each origin, which would not pay for all of a torus.
     let origins = if Arms::fit_layers(graph, &radii) { origins } else { origins::around(setting)? };
     let is_averaged = origins.is_some();
@@ -97,8 +96,17 @@ fn one_arm(setting: &Setting) -> Result<Estimator> {
     Ok(with_axis_of_cluster(setting, Estimator { array, ..estimator }))
 }
 
+/// The key of an observable at each of these coordinates, and their array. With just one, the key is its name.
+pub(super) fn keys_over(name: &str, over: Over, coordinates: &[f64]) -> (Vec<String>, Option<Array>) {
+    if coordinates.len() == 1 {
+        return (vec![name.to_string()], None);
+    }
+    let array = Array::new(name, over, coordinates.to_vec());
+    (array.keys.clone(), Some(array))
+}
+
 /// The vertices that take the place of x, if any do. Fails if no cluster can grow from any.
-fn checked_origins(setting: &Setting) -> Result<Option<Vec<Vertex>>> {
+pub(super) fn checked_origins(setting: &Setting) -> Result<Option<Vec<Vertex>>> {
     match origins::around(setting)? {
         Some(vertices) => check_can_grow(setting, &Vec::from_iter(vertices.into_iter().map(Point::Vertex)))?,
         None => check_can_grow(setting, &[setting.x()])?,
@@ -127,7 +135,7 @@ fn cluster_size(setting: &Setting) -> Result<Estimator> {
 }
 
 /// On the circle, K_x is by the half circles around the reference angle. This says which that is.
-fn with_axis_of_cluster(setting: &Setting, estimator: Estimator) -> Estimator {
+pub(super) fn with_axis_of_cluster(setting: &Setting, estimator: Estimator) -> Estimator {
     let Setting { model, probe, .. } = *setting;
     if model.space() != Space::Circle || probe.level.is_some() {
         return estimator;

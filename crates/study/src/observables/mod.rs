@@ -20,6 +20,7 @@ mod probe;
 mod profile;
 mod snapshot;
 mod structure_factor;
+mod tails;
 mod translations;
 mod unseen;
 mod vortices;
@@ -60,6 +61,8 @@ const TABLE: &[Observable] = &[
     clusters::ONE_ARM,
     crossing::CROSSING,
     clusters::CLUSTER_SIZE,
+    tails::CLUSTER_VOLUME,
+    tails::CAPACITY,
     clusters::FIRST_PASSAGE_LENGTH,
 ];
 
@@ -82,6 +85,7 @@ fn default_names(model: &dyn Model, options: &RunOptions) -> &'static [&'static 
     match model.kind() {
         _ if options.has_custom() => &[],
         _ if !options.to.is_empty() => &["crossing"],
+        _ if !options.threshold.is_empty() => &["cluster_volume"],
         _ if !options.radius.is_empty() && !options.profile => &["one_arm"],
         Kind::Heights if about_points && options.from.is_empty() && !has_level => match model.bridges() {
             Bridges::Brownian => &["cos", "two_valued"],

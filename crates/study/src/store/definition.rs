@@ -72,6 +72,7 @@ impl Definition {
             options: given(json!({
                 "update": layout.update, "warmup": options.warmup, "radius": options.radius, "level": level,
                 "band": options.band, "profile": options.profile, "map": options.map, "around": options.around,
+                "threshold": (!options.threshold.is_empty()).then_some(&options.threshold),
             })),
             estimator: options.estimator,
             points: given(json!({
