@@ -129,7 +129,9 @@ pub fn free_minima([tails, heads]: [&[f64]; 2], lengths: &[f64], beta: f64, key:
             let spread = ln(lanes.uniforms()) * f64x8::load_array_ref(simd, slots) * -beta.recip();
             let rise = (head - tail).abs();
             let depth = spread / (rise + (rise * rise + spread + spread).sqrt());
-            (tail.min(head) - depth).store_array(slots);
+            // A bridge goes below its ends even after rounding, so that it leaves a level on which one of them lies.
+            let lower_end = tail.min(head);
+            (lower_end - depth.max(lower_end.abs() * f64::EPSILON)).store_array(slots);
         }
     });
 }

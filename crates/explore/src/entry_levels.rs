@@ -8,7 +8,7 @@ use crate::{Field, Origin, bottleneck};
 use cablefield_graph::{BLOCK, Blocks, Edge, End, Gathered, Point, Spot};
 use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Result, bits, ensure, memory};
-use cablefield_sample::{Bridges, Model};
+use cablefield_sample::{Bridges, Kind, Model};
 
 /// The level at which each point enters the first passage set of an origin. It is −∞ where no path leads.
 ///
@@ -37,8 +37,8 @@ impl Origin<'_> {
     /// Fails, with the reason, unless the fields of a model have entry levels from here.
     pub fn check_entry_levels(self, model: &dyn Model) -> Result<()> {
         ensure!(
-            model.is_gaussian() && matches!(model.bridges(), Bridges::Brownian),
-            "only the free field with no mass gives all first passage levels at once: ask for the set of each level"
+            model.kind() == Kind::Heights && matches!(model.bridges(), Bridges::Brownian),
+            "only integer heights and the free field with no mass give all first passage levels at once: ask for the set of each level"
         );
         ensure!(
             matches!(self, Self::Points(_)) || !model.graph().boundary().is_empty(),
@@ -49,8 +49,8 @@ impl Origin<'_> {
 }
 
 impl Field {
-    /// For each vertex, the highest level whose [first passage set](Field::first_passage_set) has it. This is for the free
-    /// field with no mass, and agrees exactly with every set that is asked for before or after.
+    /// For each vertex, the highest level whose [first passage set](Field::first_passage_set) has it. This is for integer
+    /// heights and the free field with no mass, and agrees exactly with every set that is asked for before or after.
     pub fn first_passage_levels(&self) -> Result<Vec<f64>> {
         Ok(self.entry_levels(Origin::Boundary)?.into_vertex_values())
     }

@@ -3,7 +3,7 @@
 use crate::edges::{self, Edges, Makeup, Vertices};
 use crate::strong_markov::Kept;
 use cablefield_bridge::{Space, check_value, dot, wrap};
-use cablefield_graph::{Edge, End, Graph, Point, Spot};
+use cablefield_graph::{Blocks, Edge, End, Graph, Point, Spot};
 use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Bits, Key, Result, Stop, ensure, memory};
 use cablefield_sample::{Bridges, ChainOptions, Kind, Model, Start};
@@ -87,6 +87,9 @@ pub trait Sample: Model {
         for (vertex, spin) in values.chunks_mut(kind.width()).enumerate() {
             accept(kind, spin, || format!("the value at vertex '{}'", graph.label(vertex)))?;
         }
+        if self.has_whole_heights() {
+            check_whole(graph, &values)?;
+        }
         self.bridges().check_between(
             graph,
             self.beta(),
@@ -116,6 +119,18 @@ fn accept(kind: Kind, spin: &mut [f64], name: impl Fn() -> String) -> Result<()>
         }
         Kind::Angles => spin[0] = wrap(spin[0]),
         Kind::Heights | Kind::States { .. } => {}
+    }
+    Ok(())
+}
+
+/// Fails unless the heights off the boundary are whole.
+fn check_whole(graph: &Graph, heights: &[f64]) -> Result<()> {
+    for (vertex, height) in heights.iter().enumerate() {
+        ensure!(
+            height.fract() == 0.0 || graph.boundary_mask().contains(vertex),
+            "the value at vertex '{}' must be a whole number, not {height}",
+            graph.label(vertex)
+        );
     }
     Ok(())
 }

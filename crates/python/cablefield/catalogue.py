@@ -39,6 +39,21 @@ class GFF(Model):
         super().__init__(graph, beta, **({"mass": float(mass)} if mass else {}))
 
 
+class IntegerGFF(Model):
+    """Integer heights: the free field's weight on whole numbers at the vertices, joined
+    by Brownian bridges. On a planar graph it is dual to `Villain` at 1/β.
+
+    >>> heights = IntegerGFF("box:9x9").sample(seed=1).vertex_values
+    >>> bool(np.all(heights == heights.round()))
+    True
+    """
+
+    name = "integer-gff"
+
+    def __init__(self, graph: Graph | FilePath, beta: float = 1.0) -> None:
+        super().__init__(graph, beta)
+
+
 class XY(Model):
     """The XY model. It has bonds but no cables, so its clusters are whole edges."""
 

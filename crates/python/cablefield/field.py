@@ -105,8 +105,9 @@ class Field(Member, Drawable):
         """The level at which each point enters the first passage set of `start`.
 
         That is the boundary unless given. Without `points` they are those of all
-        vertices, shaped like `vertex_values`; −inf where no path leads. This is for the
-        free field with no mass, and agrees exactly with every set before or after.
+        vertices, shaped like `vertex_values`; −inf where no path leads. This is for integer
+        heights and the free field with no mass, and agrees exactly with every set
+        before or after.
 
         >>> from cablefield import GFF
         >>> field = GFF("box:9x9").sample(seed=1)

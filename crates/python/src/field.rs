@@ -7,7 +7,7 @@ use crate::picture::{self, Choices, Picture};
 use crate::saved::{Path, copying};
 use crate::set::{Clusters, ConditionalMean, Growth, Set};
 use crate::work::{Cost, OrRaise, work};
-use cablefield::{Interval, Kind, Origin, Result, Stop};
+use cablefield::{Bridges, Interval, Kind, Origin, Result, Stop};
 use cablefield_explore::saved::{self, parts};
 use cablefield_explore::{Levels, Request};
 use cablefield_numerics::{invalid, memory};
@@ -45,7 +45,8 @@ impl Field {
 
     /// The cost of exploring all of it.
     pub fn survey(&self) -> Cost {
-        let is_brownian = self.field.has_conditional_mean() || self.field.kind() == Kind::Angles;
+        let is_brownian =
+            matches!(self.field.model().bridges(), Bridges::Brownian) || self.field.kind() == Kind::Angles;
         let nanoseconds = match (is_brownian, self.field.is_spliced()) {
             (true, false) => 20.0,
             (true, true) => 500.0,

@@ -1,6 +1,6 @@
 //! The table of models, which every interface builds them from.
 
-use crate::{Gff, Jumps, Model, Rotors, Vectors, Villain};
+use crate::{Gff, IntegerGff, Jumps, Model, Rotors, Vectors, Villain};
 use cablefield_bridge::{Generator, Space, Weight};
 use cablefield_graph::{Blocks, Graph};
 use cablefield_numerics::{Error, Result, ensure, invalid};
@@ -58,6 +58,7 @@ fn boxed(model: Result<impl Model + 'static>) -> Result<Box<dyn Model>> {
 pub const MODELS: &[(&str, &[&str], Constructor)] = &[
     ("villain", &[], |graph, spec| boxed(Villain::new(graph, spec.beta))),
     ("gff", &["mass"], |graph, spec| boxed(Gff::massive(graph, spec.beta, spec.mass.unwrap_or(MASS)))),
+    ("integer-gff", &[], |graph, spec| boxed(IntegerGff::new(graph, spec.beta))),
     ("xy", &[], |graph, spec| boxed(Rotors::xy(graph, spec.beta))),
     ("weight", &["weight"], |graph, spec| {
         let table =

@@ -43,7 +43,7 @@ pub trait Chain: Send + crate::sealed::Sealed {
 pub enum Start<'a> {
     /// All spins aligned: with the first of the boundary, if there is one.
     Cold,
-    /// Independent spins, as at β = 0, drawn with this key.
+    /// Independent spins, as at β = 0, drawn with this key. Heights are uniform in a range around the boundary's.
     Hot(Key),
     /// All spins equal to this one.
     Aligned(&'a [f64]),

@@ -33,6 +33,11 @@ pub trait Model: Send + Sync {
         false
     }
 
+    /// Whether its fields have the free field's weight, on heights that are whole at the vertices off the boundary.
+    fn has_whole_heights(&self) -> bool {
+        false
+    }
+
     /// Whether its fields are angles that are a plain free field given the windings of their bridges, as Villain's are.
     /// Brownian bridges alone do not make them so.
     fn has_spin_wave(&self) -> bool {

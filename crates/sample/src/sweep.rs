@@ -15,14 +15,9 @@ pub(crate) trait Mirrored: Spins {
     /// Working space for one block of edges.
     type Room: Default;
 
-    /// Draws a uniform mirror, at right angles to the `earlier` ones if the space has such.
+    /// Draws a uniform mirror, at right angles to the `earlier` ones if the space has such. Where no law is
+    /// uniform, any will do that a reflection in the mirror leaves as likely.
     fn uniform_mirror(&self, earlier: &[Self::Mirror], rng: &mut Stream) -> Self::Mirror;
-
-    /// Draws a mirror that passes within about `scale` of the spin at a vertex.
-    fn aimed_mirror(&self, vertex: Vertex, scale: f64, rng: &mut Stream) -> Self::Mirror;
-
-    /// Draws a mirror that fixes one or more spins of the boundary, which must not be empty.
-    fn boundary_mirror(&self, rng: &mut Stream) -> Self::Mirror;
 
     /// Comes before the bonds of a sweep.
     fn face(&mut self, _mirror: &Self::Mirror) {}
@@ -40,6 +35,15 @@ pub(crate) trait Mirrored: Spins {
     fn flip(&mut self, mirror: &Self::Mirror, flipped: &Bits);
 
     fn flip_one(&mut self, mirror: &Self::Mirror, vertex: Vertex);
+}
+
+/// Spins on a circle or a sphere, whose mirrors can have any normal.
+pub(crate) trait Round: Mirrored {
+    /// Draws a mirror that passes within about `scale` of the spin at a vertex.
+    fn aimed_mirror(&self, vertex: Vertex, scale: f64, rng: &mut Stream) -> Self::Mirror;
+
+    /// Draws a mirror that fixes one or more spins of the boundary, which must not be empty.
+    fn boundary_mirror(&self, rng: &mut Stream) -> Self::Mirror;
 
     /// The projections of the spins from vertex `first` on, up to their signs, on the normal of the mirror that they
     /// last faced, times [`PROJECTION_SCALE`]. The signs are the same throughout a cluster.
@@ -119,7 +123,7 @@ impl Sweep {
 
     /// Σ over the last clusters of (Σ over its spins of their projection on the mirror's normal)². Given the clusters,
     /// the signs of those totals are fair coins, so with no boundary this estimates the square of M's projection.
-    pub fn squared_projection<S: Mirrored>(&mut self, spins: &S, mirror: &S::Mirror) -> f64 {
+    pub fn squared_projection<S: Round>(&mut self, spins: &S, mirror: &S::Mirror) -> f64 {
         let total = self.clusters.sum_of_squared_totals(|first, projections| spins.project(mirror, first, projections));
         total / f64::from(PROJECTION_SCALE).powi(2)
     }

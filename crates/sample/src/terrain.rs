@@ -9,6 +9,9 @@ use std::f64::consts::PI;
 /// happens once in W/√t mirrors, which is too seldom if W² is more than this many times t.
 const WIDEST_CLOUD: f64 = 25.0;
 
+/// Across an edge that lasts less than this, a whole height changes by a few levels at most.
+const FEW_LEVELS: f64 = 4.0;
+
 /// How far the values of a boundary are from being all the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Twist {
@@ -20,12 +23,24 @@ pub(crate) enum Twist {
     Strong,
 }
 
-/// The values of the boundary, as unit vectors. Those of different states are at right angles.
+/// The least and the greatest value of the boundary; 0 if there is none.
+pub(crate) fn boundary_range(graph: &Graph) -> [f64; 2] {
+    let values = || graph.boundary().iter().map(|&(_, value)| value);
+    [values().reduce(f64::min), values().reduce(f64::max)].map(Option::unwrap_or_default)
+}
+
+/// The values of the boundary, as unit vectors. Those of different states are at right angles. Heights are spread over
+/// half a turn, since any difference between them may force a step.
 pub(crate) fn boundary_directions(graph: &Graph, kind: Kind) -> impl Iterator<Item = (Vertex, Spin)> {
+    let [lowest, highest] = boundary_range(graph);
     graph.given_boundary().zip(graph.boundary()).map(move |((vertex, held), &(_, value))| {
         let mut direction = match (held, kind) {
             (Held::Spin(spin), _) => Spin::from_slice(&spin),
             (_, Kind::States { .. }) => kind.states().map(|state| f64::from(state == value)).collect(),
+            (_, Kind::Heights) => {
+                let angle = PI * ((value - lowest) / (highest - lowest).max(f64::MIN_POSITIVE));
+                Spin::from_slice(&[angle.cos(), angle.sin()])
+            }
             _ => Spin::from_slice(&[value.cos(), value.sin()]),
         };
         direction.resize(direction.len().max(kind.width()), 0.0);
@@ -57,12 +72,20 @@ pub(crate) fn is_stringy(graph: &Graph) -> bool {
     }
 }
 
+/// Whether some edges are much longer than others.
+pub(crate) fn is_uneven(graph: &Graph) -> bool {
+    graph.lengths().max > 4.0 * graph.lengths().min
+}
+
 /// The length below which an edge is too short for mirrors: the spins around it spread far wider than it lets its ends
 /// part. It is `None` if there is no such edge.
-pub(crate) fn short_length(graph: &Graph, beta: f64, twist: Twist) -> Option<f64> {
+pub(crate) fn short_length(graph: &Graph, kind: Kind, beta: f64, twist: Twist) -> Option<f64> {
     let lengths = graph.lengths();
     // The squared width of the cloud of spins, as a length.
     let cloud = match twist {
+        // Whole heights that keep to a few levels are met by every mirror.
+        _ if kind == Kind::Heights && lengths.max <= FEW_LEVELS * beta => return None,
+        _ if kind == Kind::Heights => lengths.max,
         Twist::None if is_stringy(graph) => lengths.total.min(beta),
         Twist::None => lengths.max.min(beta),
         // It spans the circle, and the boundary holds most clusters.

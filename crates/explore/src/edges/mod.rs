@@ -102,7 +102,7 @@ pub trait Edges: Send + Sync {
 
     /// The least or the greatest value from one place of an edge to a later one. Only Brownian heights have it.
     fn extreme(&self, _edge: Edge, _from: Spot, _to: Spot, _which: Extreme) -> f64 {
-        unreachable!("entry levels are checked to be of a free field with no mass")
+        unreachable!("entry levels are checked to be of heights with Brownian bridges")
     }
 
     /// The minimum of every edge.

@@ -3,7 +3,7 @@
 use super::AngleLaw;
 use crate::markov::Spins;
 use crate::moments::BLOCKS_A_PIECE;
-use crate::sweep::{Mirrored, PROJECTION_SCALE};
+use crate::sweep::{Mirrored, PROJECTION_SCALE, Round};
 use crate::updates::{Planar, Turnable};
 use crate::{Start, State};
 use cablefield_bridge::{Angle, radians, to_angle, wrap};
@@ -116,15 +116,6 @@ impl Mirrored for Angles {
         earlier.first().map_or_else(|| rng.bits() as Angle, |first| first ^ HALF_TURN)
     }
 
-    fn aimed_mirror(&self, vertex: Vertex, scale: f64, rng: &mut Stream) -> Angle {
-        self.angles[vertex].wrapping_add(to_angle(scale * rng.normal())).wrapping_mul(2)
-    }
-
-    fn boundary_mirror(&self, rng: &mut Stream) -> Angle {
-        let boundary = self.graph().boundary();
-        self.angles[boundary[rng.below(boundary.len())].0].wrapping_mul(2)
-    }
-
     fn keep_open(&self, &mirror: &Angle, block: usize, room: &mut Self::Room, key: Key, open: &mut BlockMask) {
         let ends = self.graph().gather(block, &self.angles, room);
         self.law.bonds().keep_open(mirror, ends, self.graph().lengths_of(block), key, open);
@@ -146,6 +137,17 @@ impl Mirrored for Angles {
 
     fn flip_one(&mut self, mirror: &Angle, vertex: Vertex) {
         self.angles[vertex] = mirror.wrapping_sub(self.angles[vertex]);
+    }
+}
+
+impl Round for Angles {
+    fn aimed_mirror(&self, vertex: Vertex, scale: f64, rng: &mut Stream) -> Angle {
+        self.angles[vertex].wrapping_add(to_angle(scale * rng.normal())).wrapping_mul(2)
+    }
+
+    fn boundary_mirror(&self, rng: &mut Stream) -> Angle {
+        let boundary = self.graph().boundary();
+        self.angles[boundary[rng.below(boundary.len())].0].wrapping_mul(2)
     }
 
     fn project(&self, &mirror: &Angle, first: Vertex, projections: &mut [i32]) {

@@ -4,7 +4,7 @@
 //! the way back has the same chance.
 
 use crate::markov::Move;
-use crate::sweep::{Mirrored, Sweep};
+use crate::sweep::{Round, Sweep};
 use cablefield_graph::{Blocks, Graph};
 use cablefield_numerics::Key;
 
@@ -30,7 +30,7 @@ impl AimedReflections {
     }
 }
 
-impl<S: Mirrored> Move<S> for AimedReflections {
+impl<S: Round> Move<S> for AimedReflections {
     fn apply(&mut self, spins: &mut S, sweep: &mut Sweep, key: Key) {
         let graph = spins.graph().clone();
         for turn in 0..self.directions * MIRRORS_A_DIRECTION {

@@ -5,12 +5,12 @@
 //! another, and turns vectors about the plane of their boundary values.
 
 use crate::markov::Move;
-use crate::sweep::{Mirrored, Sweep};
+use crate::sweep::{Round, Sweep};
 use cablefield_numerics::Key;
 
 pub(crate) struct BoundaryReflection;
 
-impl<S: Mirrored> Move<S> for BoundaryReflection {
+impl<S: Round> Move<S> for BoundaryReflection {
     fn apply(&mut self, spins: &mut S, sweep: &mut Sweep, key: Key) {
         let key = key.named("fold");
         let mirror = spins.boundary_mirror(&mut key.stream());

@@ -1,9 +1,9 @@
 //! The moves that only some graphs and boundaries need. Each is prepared when a chain first asks for it, and all
 //! chains of the model share that.
 
-use super::{BlockTurns, BoundaryReflection, Hierarchy, Lift, Seams, SiteFlips, Windings};
+use super::{BlockTurns, BoundaryReflection, Hierarchy, Lift, Seams, SiteFlips, SiteReflections, Sites, Windings};
 use crate::Kind;
-use crate::terrain::{Twist, short_length};
+use crate::terrain::{Twist, is_stringy, is_uneven, short_length};
 use cablefield_graph::Graph;
 use cablefield_numerics::Result;
 use std::sync::{Arc, OnceLock};
@@ -18,12 +18,13 @@ struct Shared {
     twist: OnceLock<Twist>,
     seams: OnceLock<Result<Option<Arc<Seams>>>>,
     blocks: OnceLock<Option<Arc<Hierarchy>>>,
+    sites: OnceLock<Arc<Sites>>,
 }
 
 impl ColdMoves {
     pub fn new(graph: &Graph, kind: Kind, beta: f64) -> Self {
-        let (twist, seams, blocks) = Default::default();
-        Self(Arc::new(Shared { graph: graph.clone(), kind, beta, twist, seams, blocks }))
+        let (twist, seams, blocks, sites) = Default::default();
+        Self(Arc::new(Shared { graph: graph.clone(), kind, beta, twist, seams, blocks, sites }))
     }
 
     fn twist(&self) -> Twist {
@@ -34,8 +35,18 @@ impl ColdMoves {
         (self.twist() != Twist::None).then_some(BoundaryReflection)
     }
 
+    fn sites(&self) -> Arc<Sites> {
+        self.0.sites.get_or_init(|| Arc::new(Sites::new(&self.0.graph, self.0.beta))).clone()
+    }
+
     pub fn site_flips(&self) -> Option<SiteFlips> {
-        (self.twist() != Twist::None).then(|| SiteFlips::new(&self.0.graph, self.0.beta))
+        (self.twist() != Twist::None).then(|| SiteFlips(self.sites()))
+    }
+
+    /// The move, wherever the heights may spread over many more levels than one edge spans.
+    pub fn site_reflections(&self) -> Option<SiteReflections> {
+        let graph = &self.0.graph;
+        (self.twist() != Twist::None || is_stringy(graph) || is_uneven(graph)).then(|| SiteReflections(self.sites()))
     }
 
     pub fn windings(&self, lift: Lift) -> Result<Option<Windings>> {
@@ -45,8 +56,9 @@ impl ColdMoves {
     }
 
     pub fn block_turns(&self) -> Option<BlockTurns> {
-        let Shared { graph, beta, blocks, .. } = &*self.0;
-        let build = || short_length(graph, *beta, self.twist()).map(|short| Arc::new(Hierarchy::new(graph, short)));
+        let Shared { graph, kind, beta, blocks, .. } = &*self.0;
+        let build =
+            || short_length(graph, *kind, *beta, self.twist()).map(|short| Arc::new(Hierarchy::new(graph, short)));
         blocks.get_or_init(build).clone().map(BlockTurns)
     }
 }

@@ -1,7 +1,7 @@
-//! The paper's sweep with uniform mirrors: one alone, or several at right angles.
+//! The paper's sweep with uniform mirrors: one alone, two in turn, or several at right angles.
 
 use crate::markov::Move;
-use crate::sweep::{Mirrored, Sweep};
+use crate::sweep::{Mirrored, Round, Sweep};
 use cablefield_numerics::Key;
 
 /// Clusters estimate |M|² better than the spins do, unless the median edge lasts less than this. Then all spins are
@@ -18,6 +18,19 @@ impl<S: Mirrored> Move<S> for Reflection {
     }
 }
 
+/// Two mirrors, the second drawn given the first, for spins that have no right angles.
+pub(crate) struct TwoReflections;
+
+impl<S: Mirrored> Move<S> for TwoReflections {
+    fn apply(&mut self, spins: &mut S, sweep: &mut Sweep, key: Key) {
+        let mut rng = key.named("mirror").stream();
+        let first = spins.uniform_mirror(&[], &mut rng);
+        sweep.reflect(spins, &first, key.with(0));
+        let second = spins.uniform_mirror(&[first], &mut rng);
+        sweep.reflect(spins, &second, key.with(1));
+    }
+}
+
 /// Uniform mirrors, each at right angles to those before it.
 pub(crate) struct RightAngles {
     pub count: usize,
@@ -25,7 +38,7 @@ pub(crate) struct RightAngles {
     pub span_the_space: bool,
 }
 
-impl<S: Mirrored> Move<S> for RightAngles {
+impl<S: Round> Move<S> for RightAngles {
     fn apply(&mut self, spins: &mut S, sweep: &mut Sweep, key: Key) {
         let graph = spins.graph();
         let estimates = sweep.wants_estimate

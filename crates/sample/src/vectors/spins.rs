@@ -4,7 +4,7 @@ use super::Vectors;
 use super::bonds::Coupling;
 use crate::markov::Spins;
 use crate::moments::BLOCKS_A_PIECE;
-use crate::sweep::{Mirrored, PROJECTION_SCALE};
+use crate::sweep::{Mirrored, PROJECTION_SCALE, Round};
 use crate::{Model, Start, State, moments};
 use cablefield_bridge::{Spin, dot, keep_open_by_exponents, normalised, random_direction, reflected};
 use cablefield_graph::{BLOCK, BlockMask, Blocks, Edge, Gathered, Graph, Held, Slotted, Vertex};
@@ -216,29 +216,6 @@ impl Mirrored for UnitVectors {
         }
     }
 
-    fn aimed_mirror(&self, vertex: Vertex, scale: f64, rng: &mut Stream) -> Spin {
-        let spin = self.unit_spin(vertex);
-        if let Coupling::Own(space) = &self.model.coupling {
-            let t = 2.0 * scale * scale;
-            return space.mirror_through(&space.bridge(&spin, &spin, t, t, rng), rng);
-        }
-        let (sin, cos) = (scale * rng.normal()).sin_cos();
-        let aside = random_direction(spin.len(), &[&spin], rng);
-        aside.iter().zip(&spin).map(|(aside, own)| cos * aside + sin * own).collect()
-    }
-
-    fn boundary_mirror(&self, rng: &mut Stream) -> Spin {
-        let boundary = self.graph().boundary();
-        let spin = self.unit_spin(boundary[rng.below(boundary.len())].0);
-        match &self.model.coupling {
-            Coupling::Own(space) => space.mirror_through(&spin, rng),
-            _ if self.boundary_span.len() < spin.len() && rng.below(2) == 0 => {
-                self.uniform_mirror(&self.boundary_span, rng)
-            }
-            _ => self.uniform_mirror(&[spin], rng),
-        }
-    }
-
     fn face(&mut self, normal: &Spin) {
         let (parts, size) = (&self.parts, self.projections.len());
         threads::map(size, self.projections.chunks_mut(PIECE).zip((0..).step_by(PIECE)), |(piece, start)| {
@@ -306,6 +283,31 @@ impl Mirrored for UnitVectors {
 
     fn flip_one(&mut self, normal: &Spin, vertex: Vertex) {
         self.set(vertex, &reflected(&self.spin(vertex), normal));
+    }
+}
+
+impl Round for UnitVectors {
+    fn aimed_mirror(&self, vertex: Vertex, scale: f64, rng: &mut Stream) -> Spin {
+        let spin = self.unit_spin(vertex);
+        if let Coupling::Own(space) = &self.model.coupling {
+            let t = 2.0 * scale * scale;
+            return space.mirror_through(&space.bridge(&spin, &spin, t, t, rng), rng);
+        }
+        let (sin, cos) = (scale * rng.normal()).sin_cos();
+        let aside = random_direction(spin.len(), &[&spin], rng);
+        aside.iter().zip(&spin).map(|(aside, own)| cos * aside + sin * own).collect()
+    }
+
+    fn boundary_mirror(&self, rng: &mut Stream) -> Spin {
+        let boundary = self.graph().boundary();
+        let spin = self.unit_spin(boundary[rng.below(boundary.len())].0);
+        match &self.model.coupling {
+            Coupling::Own(space) => space.mirror_through(&spin, rng),
+            _ if self.boundary_span.len() < spin.len() && rng.below(2) == 0 => {
+                self.uniform_mirror(&self.boundary_span, rng)
+            }
+            _ => self.uniform_mirror(&[spin], rng),
+        }
     }
 
     fn project(&self, _: &Spin, first: Vertex, projections: &mut [i32]) {

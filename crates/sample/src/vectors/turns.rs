@@ -2,7 +2,7 @@
 
 use super::UnitVectors;
 use super::bonds::Coupling;
-use crate::sweep::Mirrored;
+use crate::sweep::{Mirrored, Round};
 use crate::updates::{Planar, Turnable};
 use cablefield_bridge::{Angle, Spin, random_direction, reflected, to_angle};
 use cablefield_graph::Vertex;

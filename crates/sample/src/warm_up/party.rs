@@ -4,7 +4,7 @@
 //! and in each state that is a phase of its own.
 
 use super::slow_modes::SlowModes;
-use crate::terrain::{Twist, boundary_directions};
+use crate::terrain::{Twist, boundary_directions, is_uneven};
 use crate::updates::AimedReflections;
 use crate::{Chain, Kind, Model, Start, Update};
 use cablefield_bridge::chord_squared;
@@ -30,7 +30,7 @@ pub struct Party {
 impl Party {
     pub(super) fn alone(model: &(impl Model + ?Sized), start: Start, update: Update) -> Result<Self> {
         let twist = Twist::of(model.graph(), model.kind());
-        let slow_modes = SlowModes::new(model.graph(), model.kind(), model.beta(), twist);
+        let slow_modes = SlowModes::new(model, twist);
         Ok(Self { chain: model.chain(start, update)?, rivals: Vec::new(), slow_modes, twist })
     }
 
@@ -44,10 +44,9 @@ impl Party {
     /// The chains of a run start cold and hot in turn, and their measurements are compared. That is enough for a
     /// ferromagnet on an even graph with an even boundary, so there they get no rivals.
     pub(super) fn add_rivals_for_run(&mut self, model: &dyn Model, own: Start, update: Update, key: Key) -> Result<()> {
-        let lengths = model.graph().lengths();
         let stalls = matches!(update, Update::Clusters | Update::Wolff)
             && AimedReflections::is_cold(model.graph(), model.beta());
-        if model.may_have_rival_phases() || self.twist != Twist::None || lengths.max > 4.0 * lengths.min || stalls {
+        if model.may_have_rival_phases() || self.twist != Twist::None || is_uneven(model.graph()) || stalls {
             self.add_rivals(model, own, update, key)?;
         }
         Ok(())

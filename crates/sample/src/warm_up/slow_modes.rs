@@ -6,7 +6,7 @@
 //! - Sums over all edges are blind to the short ones, so each scale of length has a number of its own.
 
 use crate::terrain::Twist;
-use crate::{Kind, State};
+use crate::{Kind, Model, State};
 use cablefield_graph::{Edge, Graph};
 use cablefield_numerics::Key;
 use std::collections::BTreeMap;
@@ -31,18 +31,19 @@ pub(super) struct SlowModes {
 }
 
 impl SlowModes {
-    pub fn new(graph: &Graph, kind: Kind, beta: f64, twist: Twist) -> Self {
+    pub fn new(model: &(impl Model + ?Sized), twist: Twist) -> Self {
+        let graph = model.graph();
         let longest = graph.lengths().max;
         let mut by_scale: BTreeMap<u32, Vec<Edge>> = BTreeMap::new();
-        if longest > SCALE * graph.lengths().min && kind != Kind::Heights {
+        if longest > SCALE * graph.lengths().min && !model.is_gaussian() {
             for edge in graph.edges() {
                 by_scale.entry((longest / graph.length(edge)).log(SCALE) as u32).or_default().push(edge);
             }
         }
         let thinned = |edges: Vec<Edge>| edges.iter().copied().step_by(edges.len().div_ceil(EDGES_A_SCALE)).collect();
         let scales = by_scale.into_values().map(thinned).collect();
-        let has_unlike_states = matches!(kind, Kind::States { dilute: false, .. });
-        Self { graph: graph.clone(), beta, twist, has_unlike_states, scales }
+        let has_unlike_states = matches!(model.kind(), Kind::States { dilute: false, .. });
+        Self { graph: graph.clone(), beta: model.beta(), twist, has_unlike_states, scales }
     }
 
     pub fn vertex_count(&self) -> usize {

@@ -6,6 +6,7 @@ mod crossing;
 mod edge_cosine;
 mod energy;
 mod entry;
+mod heights;
 mod helicity;
 mod levels;
 mod local;
@@ -41,6 +42,8 @@ const TABLE: &[Observable] = &[
     order::CORRELATION_LENGTH,
     structure_factor::STRUCTURE_FACTOR,
     helicity::HELICITY_MODULUS,
+    heights::SQUARED_WIDTH,
+    heights::ROUGHNESS,
     energy::ENERGY,
     energy::SPECIFIC_HEAT,
     edge_cosine::EDGE_COSINE,
@@ -55,6 +58,7 @@ const TABLE: &[Observable] = &[
     point::COS_RATIO,
     point::COS2_RATIO,
     point::MAGNETISATION,
+    heights::VARIANCE,
     occupation::OCCUPATION,
     point::TWO_VALUED,
     clusters::TWO_VALUED_LENGTH,
@@ -87,6 +91,8 @@ fn default_names(model: &dyn Model, options: &RunOptions) -> &'static [&'static 
         _ if !options.to.is_empty() => &["crossing"],
         _ if !options.threshold.is_empty() => &["cluster_volume"],
         _ if !options.radius.is_empty() && !options.profile => &["one_arm"],
+        _ if model.has_whole_heights() && !has_level && about_points => &["variance"],
+        _ if model.has_whole_heights() && !has_level => &["squared_width", "edge_cosine"],
         Kind::Heights if about_points && options.from.is_empty() && !has_level => match model.bridges() {
             Bridges::Brownian => &["cos", "two_valued"],
             _ => &["cos"],

@@ -41,6 +41,9 @@ fn susceptibility(setting: &Setting) -> Result<Estimator> {
 pub(super) fn events_of_mode(setting: &Setting, n: usize) -> Vec<Unseen> {
     let vertices = setting.graph().vertex_count() as f64;
     let flips = setting.probe.flips(setting.model);
+    if n == 0 && setting.model.has_whole_heights() {
+        return super::heights::steps(setting, |moved| moved * moved / vertices);
+    }
     if n == 0 {
         let losses = losses(setting).map(|(loss, chance)| Unseen::times_mean(loss, chance));
         return unseen::greatest(losses.chain([Unseen::of_size(vertices, flips.phase)]));
@@ -56,7 +59,7 @@ fn binder(setting: &Setting) -> Result<Estimator> {
     let events = losses(setting).map(|(loss, chance)| Unseen::times_mean(loss * loss, chance)).chain([phase]);
     let quantity = Quantity {
         is_fixed: is_fixed(setting),
-        unseen: unseen::greatest(events),
+        unseen: unseen::greatest(events.chain(steps_of_binder(setting))),
         ..Quantity::new(setting.name, Formula::Binder)
     };
     Ok(Estimator::single(quantity, Reads::Spins, |snapshot| {
@@ -65,11 +68,18 @@ fn binder(setting: &Setting) -> Result<Estimator> {
     }))
 }
 
+/// A step of n whole heights adds n⁴/⟨M²⟩² to the ratio, and ⟨M²⟩ is about n² times the chance of the greatest step.
+fn steps_of_binder(setting: &Setting) -> Vec<Unseen> {
+    let flips = &setting.probe.flips(setting.model).sets;
+    let square = flips.iter().map(|flip| flip.vertices.powi(2) * flip.chance).fold(1.0, f64::max);
+    super::heights::steps(setting, |moved| (moved * moved / square).powi(2))
+}
+
 /// ξ = √(a/b − 1) / 2 sin(π/L), with a = ⟨|M|²⟩ and b the same for the lowest mode. A slab that takes a share q of a
 /// adds about 4q²a/π² to b, which changes a long ξ by 8q² sin²(π/L) ξ³/π².
 fn correlation_length(setting: &Setting) -> Result<Estimator> {
     let is_pinned = setting.model.kind() == Kind::Heights && !setting.graph().boundary().is_empty();
-    ensure!(!is_pinned, "a pinned free field has none: give it a --mass, or try susceptibility");
+    ensure!(!is_pinned, "pinned heights have none: try roughness or susceptibility, or give the free field a --mass");
     let side = setting.torus()?.sides()[0];
     ensure!(side >= 2, "the torus needs at least two vertices along its first axis");
     let vertices = setting.graph().vertex_count();

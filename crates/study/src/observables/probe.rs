@@ -183,6 +183,11 @@ pub(super) fn has_free_neighbour(graph: &Graph, vertex: Vertex) -> bool {
     neighbours(graph, vertex).into_iter().any(|other| !graph.boundary_mask().contains(other))
 }
 
+/// Whether every value of the boundary is a whole number.
+pub(super) fn has_whole_boundary(graph: &Graph) -> bool {
+    graph.boundary().iter().all(|&(_, value)| value.fract() == 0.0)
+}
+
 /// Whether the hemisphere around a spin is not a half circle of longitudes until the field has been turned.
 pub(super) fn needs_aligning(kind: Kind) -> bool {
     matches!(kind, Kind::Vectors { width: 3.., isotropic: true })

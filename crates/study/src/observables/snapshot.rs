@@ -87,6 +87,12 @@ impl<'a> Snapshot<'a> {
         angles
     }
 
+    /// The heights of a model of heights.
+    pub(super) fn heights(&self) -> &[f64] {
+        let State::Heights(heights) = self.chain.state() else { unreachable!("the estimator has required heights") };
+        heights
+    }
+
     pub(super) fn field(&self) -> &Field {
         self.field.get_or_init(|| cablefield_explore::field_of_chain(self.model, self.chain.values(), self.key))
     }

@@ -23,7 +23,7 @@ pub(super) struct Options {
     /// The points joined to the boundary by a path that stays above this level, or each of a list of levels
     #[arg(long, value_name = "LEVEL", value_parser = values::list, help_heading = "Sets")]
     first_passage: Vec<List>,
-    /// The level at which each vertex enters the first passage set, for the free field with no mass
+    /// The level at which each vertex enters the first passage set, for integer heights and the free field with no mass
     #[arg(long, help_heading = "Sets")]
     levels: bool,
     /// The points joined to the boundary by a path that stays between two levels

@@ -20,9 +20,12 @@ const STEP: f64 = 2.4;
 /// This share of the steps has a random scale, for spins that are far from settled and weights that are not Gaussian.
 const RANDOM_SCALES: f64 = 0.2;
 
-/// Spins that have a continuous symmetry.
+/// Spins that have a symmetry with small steps: rotations, or for heights shifts.
 pub(crate) trait Turnable: Spins {
     type Turn;
+
+    /// A wider turn than this would gain nothing.
+    const WIDEST_TURN: f64 = STEP;
 
     /// Comes before each pass over the blocks.
     fn choose_plane(&mut self, _rng: &mut Stream) {}
@@ -43,7 +46,7 @@ impl<S: Turnable> Move<S> for BlockTurns {
         let mut rng = key.named("blocks").stream();
         spins.choose_plane(&mut rng);
         for block in self.0.blocks() {
-            let mut scale = (STEP / (spins.beta() * block.conductance).sqrt()).min(STEP);
+            let mut scale = (STEP / (spins.beta() * block.conductance).sqrt()).min(S::WIDEST_TURN);
             if rng.uniform() < RANDOM_SCALES {
                 // It is uniform in the logarithm, from a thirtieth of the usual scale to a radian.
                 scale = (scale / 30.0).powf(rng.uniform());

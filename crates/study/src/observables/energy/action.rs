@@ -36,7 +36,7 @@ enum Rule {
     Villain,
     /// w^(β/ℓ), for XY and weights of the user's own.
     Power(Weight),
-    /// The action is β|σ − σ′|²/2ℓ, for the free field and O(n).
+    /// The action is β|σ − σ′|²/2ℓ, for heights and O(n).
     Chords {
         are_unit_vectors: bool,
     },
@@ -67,7 +67,9 @@ impl Action {
         let beta = model.beta();
         let rule = match model.bridges() {
             Bridges::Brownian if model.has_spin_wave() => Rule::Villain,
-            Bridges::Brownian if model.is_gaussian() => Rule::Chords { are_unit_vectors: false },
+            Bridges::Brownian if model.is_gaussian() || model.has_whole_heights() => {
+                Rule::Chords { are_unit_vectors: false }
+            }
             Bridges::Bonds(None) => Rule::Chords { are_unit_vectors: true },
             Bridges::Bonds(Some(weight)) => Rule::Power(weight),
             Bridges::Massive(mass) => Rule::Massive(ByLength::new(graph, |length| conductances(mass, length))),

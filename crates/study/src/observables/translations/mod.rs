@@ -8,6 +8,7 @@ mod torus;
 
 use super::Setting;
 use super::entry::Rows;
+use super::probe::has_whole_boundary;
 use crate::Estimators;
 use cablefield_graph::{Point, Vertex};
 use cablefield_numerics::memory;
@@ -27,6 +28,7 @@ pub(super) fn are_differences_invariant(setting: &Setting) -> bool {
     let can_turn = match setting.model.kind() {
         Kind::Angles => true,
         Kind::Vectors { isotropic, .. } => isotropic,
+        Kind::Heights if setting.model.has_whole_heights() => has_whole_boundary(setting.graph()),
         Kind::Heights => !matches!(setting.model.bridges(), Bridges::Massive(_)),
         Kind::States { .. } => false,
     };

@@ -73,7 +73,6 @@ impl Components {
 
     /// Those of the spins that add up to M.
     pub fn of_spins(state: State) -> Self {
-        let from_first = |values: &[f64]| memory::collect(values.iter().map(|value| (value - values[0]) as f32));
         match state {
             State::Angles(angles) => Self::of_angles(angles, 1),
             State::Vectors(parts) => {
@@ -85,6 +84,11 @@ impl Components {
             }
             State::States(states, kind) => Self::of_states(states, kind),
         }
+    }
+
+    /// Heights, whose correlation is then −(h − h′)²/2 alone.
+    pub fn of_differences(heights: &[f64]) -> Self {
+        Self { parts: vec![from_first(heights)], mean_square: 0.0 }
     }
 
     /// The q colours are the corners of a simplex, √(q/(q − 1))·(e_c − 1/q), and a vacant spin is 0.
@@ -110,6 +114,11 @@ impl Components {
         values.iter_mut().for_each(|value| *value = self.mean_square - *value);
         values
     }
+}
+
+/// Each value less the first, in single precision.
+fn from_first(values: &[f64]) -> Vec<f32> {
+    memory::collect(values.iter().map(|value| (value - values[0]) as f32))
 }
 
 /// For each displacement, the share of its pairs that are in one cluster. Small clusters count their pairs one by one,

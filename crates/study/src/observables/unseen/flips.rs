@@ -1,10 +1,10 @@
 //! The chance that a set of spins flips as a whole, where a weight lets an edge break: in the Ising model, among states,
-//! and with a weight of the user's own, whose tail may be flat.
+//! and with a weight of the user's own, whose tail may be flat. A set of whole heights flips by one step, up or down.
 //!
 //! By Peierls's argument that chance is at most exp(−Σ cost) over the edges that leave the set. Small sets flip often
 //! enough to be seen. The danger is a large set that hangs by a few weak edges, so this looks for those.
 
-use crate::observables::probe::{has_free_neighbour, held_value};
+use crate::observables::probe::{has_free_neighbour, has_whole_boundary, held_value};
 use cablefield_bridge::Generator;
 use cablefield_graph::{Blocks, Edge, Graph, Lattice, Point, Vertex};
 use cablefield_sample::{Bridges, Kind, Model};
@@ -45,6 +45,10 @@ impl Flips {
         if graph.lengths().min < graph.lengths().max && has_wall(graph) {
             sets.push(Flip { vertices: graph.vertex_count() as f64 / 2.0, chance: 1.0 });
         }
+        // Whole heights may lie on either side of a boundary value between them, and a step may move as a whole.
+        if model.has_whole_heights() && (!has_whole_boundary(graph) || has_wall(graph)) {
+            sets.push(Flip { vertices: graph.vertex_count() as f64, chance: 1.0 });
+        }
         let phase = match model.bridges() {
             Bridges::Jumps(generator) if model.kind().is_vacant(0.0) && graph.vertex_count() <= MOST_FOR_PHASES => {
                 rarer_phase(model, &generator)
@@ -75,6 +79,7 @@ fn cost_by_length(model: &dyn Model) -> Option<impl FnMut(f64) -> f64 + use<>> {
     let beta = model.beta();
     let by_duration: Box<dyn Fn(f64) -> f64> = match (model.kind(), model.bridges()) {
         (Kind::Vectors { width: 1, .. }, _) => Box::new(|duration| 2.0 / duration),
+        (Kind::Heights, _) if model.has_whole_heights() => Box::new(|duration| 0.5 / duration),
         (_, Bridges::Jumps(generator)) => Box::new(move |duration| cheapest_jump(&generator, duration)),
         (_, Bridges::Bonds(Some(weight))) if !weight.is_xy() => Box::new(move |duration| {
             // A broken edge has the whole circle, and a whole one only the width of the peak.

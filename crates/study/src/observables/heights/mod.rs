@@ -1,0 +1,31 @@
+//! The observables of heights, whole or not: how far they stray at a point, and over the whole graph.
+
+mod variance;
+mod width;
+
+use super::Setting;
+use super::unseen::{self, Unseen};
+use cablefield_numerics::{Result, ensure};
+use cablefield_sample::Kind;
+pub(super) use variance::VARIANCE;
+pub(super) use width::{ROUGHNESS, SQUARED_WIDTH};
+
+fn require_heights(&Setting { model, .. }: &Setting) -> Result<()> {
+    ensure!(
+        model.kind() == Kind::Heights,
+        "it is about heights, which gff and integer-gff have, and {} has {}",
+        model.name(),
+        model.kind().name()
+    );
+    Ok(())
+}
+
+/// The rare events in which a set of whole heights goes one step up or down. Each changes a measurement by `size` of
+/// the number of vertices that move. Other models have none.
+pub(super) fn steps(setting: &Setting, size: impl Fn(f64) -> f64) -> Vec<Unseen> {
+    if !setting.model.has_whole_heights() {
+        return Vec::new();
+    }
+    let flips = &setting.probe.flips(setting.model).sets;
+    unseen::greatest(flips.iter().map(|flip| Unseen::of_size(size(flip.vertices), 2.0 * flip.chance)))
+}
