@@ -59,7 +59,8 @@ pub use cablefield_files::{
     Crs, Opposite, ReadOptions, TableFormat, open, read, read_boundary, read_positions, read_rates, read_weight, write,
 };
 pub use cablefield_graph::{
-    Cut, Edge, End, Graph, Held, Interval, Labels, Lattice, Lengths, Network, Notes, Point, Ruler, Spot, Subset, Vertex,
+    Cut, Edge, End, Graph, Held, Interval, Labels, Lattice, Lengths, Level, Network, Notes, Point, Ruler, Spot, Subset,
+    Vertex, periodic_name,
 };
 pub use cablefield_numerics::memory::Allocator;
 pub use cablefield_numerics::threads::with_threads;

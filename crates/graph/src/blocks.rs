@@ -131,9 +131,11 @@ impl Blocks for Graph {
     fn edges_of(&self, block: usize) -> BlockMask {
         let extent = self.extent(block);
         match &self.cables.shape {
-            Shape::Lattice(lattice) if extent.len() == BLOCK && lattice.is_periodic() => [u64::MAX; BLOCK_WORDS],
             Shape::Lattice(lattice) => {
                 let axis = lattice.block(block).1;
+                if extent.len() == BLOCK && lattice.wraps(axis) {
+                    return [u64::MAX; BLOCK_WORDS];
+                }
                 std::array::from_fn(|k| lattice.tails(extent.start / 64 + k, axis))
             }
             Shape::Network(_) => std::array::from_fn(|k| bits::lowest(extent.len().saturating_sub(64 * k))),
@@ -154,8 +156,10 @@ impl Blocks for Graph {
 
     #[inline]
     fn lengths_of(&self, block: usize) -> &[f64] {
-        static UNIT: [f64; BLOCK] = [1.0; BLOCK];
-        self.network().map_or(&UNIT, |network| &network.lengths[self.extent(block)])
+        match &self.cables.shape {
+            Shape::Lattice(lattice) => lattice.spacing.of_block(block),
+            Shape::Network(wiring) => &wiring.list.lengths[self.extent(block)],
+        }
     }
 
     #[inline]
@@ -170,7 +174,7 @@ impl Blocks for Graph {
             Shape::Lattice(lattice) => {
                 let (first, axis) = lattice.block(block);
                 let last = &lattice.last(axis)[first / 64..][..len / 64];
-                let wraps = lattice.is_periodic() && last.iter().fold(0, |any, word| any | word) != 0;
+                let wraps = lattice.wraps(axis) && last.iter().fold(0, |any, word| any | word) != 0;
                 let shifted = values.get(first + lattice.strides()[axis]..).unwrap_or_default();
                 let heads = if shifted.len() >= len && !wraps {
                     &shifted[..len]
@@ -245,7 +249,7 @@ impl Blocks for Graph {
                 let flow = &flow[..self.extent(block).len()];
                 charges[first..].iter_mut().zip(flow).for_each(|(charge, flow)| *charge += flow);
                 charges[vertices.min(first + stride)..].iter_mut().zip(flow).for_each(|(charge, flow)| *charge -= flow);
-                if lattice.is_periodic() {
+                if lattice.wraps(axis) {
                     for slot in bits::indices(&lattice.last(axis)[first / 64..][..flow.len().div_ceil(64)]) {
                         charges[first + slot - lattice.wrap(axis)] -= flow[slot];
                         if let Some(charge) = charges.get_mut(first + slot + stride) {

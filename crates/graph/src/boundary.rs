@@ -1,7 +1,8 @@
-//! The boundary ∂: vertices whose values are given.
+//! The boundary ∂: vertices whose values are given, and the names of sets of vertices.
 
 use crate::graph::CableSystem;
-use crate::{Graph, Laplacian, Lattice, Point, Vertex};
+use crate::level::lambda_at;
+use crate::{Graph, Laplacian, Lattice, Level, Point, Vertex};
 use cablefield_numerics::{Bits, Error, Key, Result, ensure, invalid, memory, unwind};
 use std::sync::{Arc, OnceLock};
 
@@ -17,6 +18,17 @@ pub enum Held {
     Value(f64),
     /// A whole vector.
     Spin(Arc<[f64]>),
+    /// This many times λ = √(π/8β). Each model [puts in](Graph::at_beta) its own β, and until then β is 1.
+    Lambdas(f64),
+}
+
+impl From<Level> for Held {
+    fn from(level: Level) -> Self {
+        match level {
+            Level::Value(value) => Self::Value(value),
+            Level::Lambdas(count) => Self::Lambdas(count),
+        }
+    }
 }
 
 impl From<f64> for Held {
@@ -36,6 +48,7 @@ impl Held {
         match self {
             Self::Default => 0.0,
             Self::Value(value) => *value,
+            Self::Lambdas(count) => count * lambda_at(1.0),
             Self::Spin(spin) => spin.get(1).map_or(0.0, |&second| second).atan2(spin.first().map_or(f64::NAN, |&x| x)),
         }
     }
@@ -134,13 +147,42 @@ impl Graph {
         self.boundary().iter().zip(&self.listed_boundary().given).map(|(entry, held)| (entry.0, held.clone()))
     }
 
-    /// This graph with these vertices held at these values, beside its own boundary. The last value of a vertex counts.
-    pub fn with_boundary(&self, added: impl IntoIterator<Item = (Vertex, impl Into<Held>)>) -> Result<Self> {
+    /// This graph with these points held at these values, beside its own boundary. The last value of a point counts. A
+    /// point inside an edge [cuts](Self::is_cut) it, so ask the new graph for the points that you use on it.
+    pub fn with_boundary(&self, added: impl IntoIterator<Item = (impl Into<Point>, impl Into<Held>)>) -> Result<Self> {
+        let mut vertices = Vec::new();
+        let mut inside = Vec::new();
+        for (point, held) in added {
+            match self.check(point)? {
+                Point::Vertex(vertex) => vertices.push((vertex, held.into())),
+                point => inside.push((self.to_uncut(point), held.into())),
+            }
+        }
+        let graph = self.with_held_vertices(vertices)?;
+        if inside.is_empty() { Ok(graph) } else { graph.with_uncut_boundary(inside) }
+    }
+
+    /// This graph with numbers in place of the boundary values that are [multiples of λ](Held::Lambdas).
+    pub fn at_beta(&self, beta: f64) -> Result<Self> {
+        if self.is_plain_box() {
+            return Ok(self.clone());
+        }
+        let mut numbers = Vec::new();
+        for (vertex, held) in self.given_boundary() {
+            if let Held::Lambdas(count) = held {
+                numbers.push((vertex, Held::Value(count * self.lambda(beta)?)));
+            }
+        }
+        if numbers.is_empty() { Ok(self.clone()) } else { self.with_held_vertices(numbers) }
+    }
+
+    pub(crate) fn with_held_vertices(&self, added: Vec<(Vertex, Held)>) -> Result<Self> {
         self.build()?;
         let mut values = Vec::from_iter(self.given_boundary());
         for (vertex, held) in added {
-            let held: Held = held.into();
-            self.check(vertex)?;
+            if let Held::Lambdas(_) = held {
+                self.lambda(1.0)?;
+            }
             let value = held.value();
             ensure!(value.is_finite(), "the boundary value at '{}' must be finite, not {value}", self.label(vertex));
             values.push((vertex, held));
@@ -160,7 +202,7 @@ impl Graph {
         Ok(Self { cables: self.cables.clone(), boundary: Arc::new(boundary) })
     }
 
-    /// This graph with no boundary.
+    /// This graph with no boundary. If it [is cut](Self::is_cut) it stays so, and its points stay valid.
     #[must_use]
     pub fn without_boundary(&self) -> Self {
         Self { cables: self.cables.clone(), boundary: Arc::new(Boundary::none(&self.cables)) }
@@ -202,8 +244,10 @@ impl Graph {
             let hash = |(vertex, held): (Vertex, Held)| {
                 // Adding zero turns -0 into 0.
                 let mut key = Key::new((held.value() + 0.0).to_bits());
-                if let Held::Spin(spin) = &held {
-                    key = spin.iter().fold(key, |key, part| key.with(part.to_bits()));
+                match &held {
+                    Held::Spin(spin) => key = spin.iter().fold(key, |key, part| key.with(part.to_bits())),
+                    Held::Lambdas(_) => key = key.named("lambda"),
+                    Held::Default | Held::Value(_) => {}
                 }
                 key.bits(vertex as u64)
             };
@@ -212,7 +256,7 @@ impl Graph {
     }
 
     /// The vertices that a name stands for: a vertex's label or `center`; `all` of the boundary; `leaves`; `inner` or
-    /// `outer`; or a lattice's face (`left`, `right`, `bottom`, `top`, `front`, `back`, and `low3`, `high3`, … by axis).
+    /// `outer`; an [arc](Self::arc) like `arc:0:pi` or `inner:-pi/2:pi/2`; or a lattice's face (`left`, `right`, `bottom`, `top`, `front`, `back`, and `low3`, `high3`, … by axis).
     pub fn select(&self, name: &str) -> Result<Vec<Vertex>> {
         let unknown = match self.locate(name) {
             Ok(Point::Vertex(vertex)) => return Ok(vec![vertex]),
@@ -222,6 +266,9 @@ impl Graph {
             Err(unknown) => unknown,
         };
         let name = name.trim();
+        if self.is_cut() && name != "all" {
+            return self.uncut().select(name);
+        }
         // Names of sets begin with a letter, and a lattice's labels do not.
         if name.starts_with(char::is_alphabetic) {
             self.build()?;
@@ -236,7 +283,7 @@ impl Graph {
             ("outer", _) if self.lattice().is_some() => self.rim()?,
             ("inner" | "outer", _) => self.group(name).unwrap_or_default().to_vec(),
             (_, Some(which)) => face(which).or_else(|| self.group(name).map(<[_]>::to_vec)).unwrap_or_default(),
-            _ => return Err(unknown),
+            _ => self.named_arc(name)?.ok_or(unknown)?,
         };
         if vertices.is_empty() {
             return Err(Error::Unknown(format!("'{name}' names no vertex of this graph: name a vertex by its label")));
@@ -245,14 +292,15 @@ impl Graph {
     }
 
     pub(crate) fn group(&self, name: &str) -> Option<&[Vertex]> {
-        self.cables.groups.iter().find(|group| group.0 == name).map(|group| group.1.as_slice())
+        self.groups().iter().find(|group| group.0 == name).map(|group| group.1.as_slice())
     }
 
     /// The outer layer of a lattice, in order.
     pub(crate) fn rim(&self) -> Result<Vec<Vertex>> {
         let Some(lattice) = self.lattice() else { return Ok(Vec::new()) };
         memory::require(80.0 * lattice.rim_count() as f64, "the boundary")?;
-        let faces = lattice.sides().iter().enumerate().flat_map(|(axis, side)| [(axis, 0), (axis, side - 1)]);
+        let axes = (0..lattice.sides().len()).filter(|&axis| lattice.has_faces(axis));
+        let faces = axes.flat_map(|axis| [(axis, 0), (axis, lattice.sides()[axis] - 1)]);
         let rim = Bits::from_indices(self.vertex_count(), faces.flat_map(|(axis, level)| lattice.layer(axis, level)));
         Ok(rim.iter().collect())
     }

@@ -45,9 +45,8 @@ impl Graph {
 
     /// Whether it is a box of unit edges whose boundary is its outer layer, held at 0, however it was made.
     pub fn is_zero_box(&self) -> bool {
-        let Some(lattice) = self.lattice() else { return false };
-        let lengths = self.lengths();
-        if lattice.is_periodic() || lengths.min != 1.0 || lengths.max != 1.0 {
+        let Some(lattice) = self.unit_lattice() else { return false };
+        if lattice.periodic_axes().contains(&true) {
             return false;
         }
         let is_zero_on_rim = |(vertex, held): (Vertex, Held)| {
@@ -60,13 +59,20 @@ impl Graph {
 }
 
 impl Lattice {
-    /// Whether a vertex is in the first or the last layer of some axis.
+    /// Whether the first and the last layer of an axis are part of the outer layer. Of a cylinder that is just its ends,
+    /// and of a torus the layers at its seams.
+    pub(crate) fn has_faces(&self, axis: usize) -> bool {
+        !self.wraps(axis) || self.is_periodic()
+    }
+
+    /// Whether a vertex of a box is in the first or the last layer of some axis.
     pub(crate) fn is_on_rim(&self, vertex: Vertex) -> bool {
         self.coordinates(vertex).zip(self.sides()).any(|(level, side)| level == 0 || level == side - 1)
     }
 
     pub(crate) fn rim_count(&self) -> usize {
-        self.vertex_count() - self.sides().iter().map(|side| side.saturating_sub(2)).product::<usize>()
+        let inner = |(axis, &side): (usize, &usize)| if self.has_faces(axis) { side.saturating_sub(2) } else { side };
+        self.vertex_count() - self.sides().iter().enumerate().map(inner).product::<usize>()
     }
 
     /// The sum of a key's outputs at the vertices of a box's outer layer. If the box is too large to build, one output

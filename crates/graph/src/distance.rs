@@ -1,17 +1,19 @@
 //! Distances along the cables.
 
-use crate::point::coordinates;
 use crate::{Edge, Graph, Interval, Lattice, Point, Vertex};
 use cablefield_numerics::{Result, memory};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-/// Measures how far places are from one point: in the sup norm on a lattice, and along the cables on a network.
+/// Measures how far places are from one point: on a lattice in the sup norm of the coordinates, in which every edge is
+/// one step, and on a network along the cables.
 #[derive(Clone, Debug)]
 pub struct Ruler {
     graph: Graph,
     origin: Point,
-    /// The origin's coordinates on a lattice, and its distance to each vertex on a network.
+    /// Whether it measures in the sup norm.
+    counts_steps: bool,
+    /// If so the origin's coordinates, and otherwise its distance to each vertex.
     table: Vec<f64>,
 }
 
@@ -19,22 +21,32 @@ impl Ruler {
     /// The ruler from `origin`.
     pub fn new(graph: &Graph, origin: impl Into<Point>) -> Result<Self> {
         let origin = graph.check(origin)?;
-        let table = match graph.lattice() {
-            Some(lattice) => coordinates(lattice, origin).collect(),
-            None => graph.distances_from(origin),
-        };
-        Ok(Self { graph: graph.clone(), origin, table })
+        match graph.coordinates(origin) {
+            Some(table) => Ok(Self { graph: graph.clone(), origin, counts_steps: true, table: table.collect() }),
+            None => Self::along_cables(graph, origin),
+        }
+    }
+
+    /// The ruler from `origin` that measures along the cables, on a lattice too.
+    pub fn along_cables(graph: &Graph, origin: impl Into<Point>) -> Result<Self> {
+        let origin = graph.check(origin)?;
+        Ok(Self { graph: graph.clone(), origin, counts_steps: false, table: graph.distances_from(origin) })
+    }
+
+    /// The most that it measures along one edge.
+    pub fn longest_edge(&self) -> f64 {
+        if self.counts_steps { 1.0 } else { self.graph.lengths().max }
     }
 
     /// How far a point is. It is infinite in another component of a network, or off the network.
     pub fn to(&self, point: impl Into<Point>) -> f64 {
         let point = point.into();
-        match self.graph.lattice() {
-            Some(lattice) => {
-                let gaps = coordinates(lattice, point).zip(&self.table).enumerate();
+        match (self.graph.uncut().lattice(), self.graph.coordinates(point)) {
+            (Some(lattice), Some(coordinates)) if self.counts_steps => {
+                let gaps = coordinates.zip(&self.table).enumerate();
                 gaps.map(|(axis, (x, origin))| separation(lattice, axis, x - origin)).fold(0.0, f64::max)
             }
-            None => self
+            _ => self
                 .graph
                 .via_ends(self.origin, point, |vertex| self.table.get(vertex).copied().unwrap_or(f64::INFINITY)),
         }
@@ -44,7 +56,8 @@ impl Ruler {
     pub fn farthest(&self, interval: &Interval) -> f64 {
         let Interval { edge, from, to } = *interval;
         let length = self.graph.length(edge);
-        let [tail, head] = self.graph.ends(edge).map(|end| self.to(end));
+        let step = if self.counts_steps { self.graph.uncut().length(self.graph.uncut_place(edge, 0.0).0) } else { 1.0 };
+        let [tail, head] = self.graph.ends(edge).map(|end| step * self.to(end));
         // The distance is piecewise linear, and peaks only where two routes are equally long.
         let mut peaks = [(head + length - tail) / 2.0, from, from];
         if let Point::Inside { edge: own, offset } = self.origin
@@ -58,20 +71,30 @@ impl Ruler {
 }
 
 fn separation(lattice: &Lattice, axis: usize, difference: f64) -> f64 {
-    let around = if lattice.is_periodic() { lattice.sides()[axis] as f64 - difference.abs() } else { f64::INFINITY };
+    let around = if lattice.wraps(axis) { lattice.sides()[axis] as f64 - difference.abs() } else { f64::INFINITY };
     difference.abs().min(around)
 }
 
 impl Graph {
     /// The length of the shortest path between two points; infinite if there is none.
     pub fn distance(&self, x: impl Into<Point>, y: impl Into<Point>) -> Result<f64> {
-        let (x, y) = (self.check(x)?, self.check(y)?);
-        let Some(lattice) = self.lattice() else { return Ok(Ruler::new(self, x)?.to(y)) };
-        let steps = |a: Vertex, b: Vertex| {
-            let pairs = lattice.coordinates(a).zip(lattice.coordinates(b)).enumerate();
-            pairs.map(|(axis, (a, b))| separation(lattice, axis, a.abs_diff(b) as f64)).sum::<f64>()
+        Ok(self.distances(x, &[y.into()])?[0])
+    }
+
+    /// The [`distance`](Self::distance) from x to many points, by at most one search.
+    pub fn distances(&self, x: impl Into<Point>, points: &[Point]) -> Result<Vec<f64>> {
+        let x = self.check(x)?;
+        let Some((lattice, lengths)) = self.lattice().and_then(|lattice| Some((lattice, lattice.axis_lengths()?)))
+        else {
+            let ruler = Ruler::along_cables(self, x)?;
+            return points.iter().map(|&y| Ok(ruler.to(self.check(y)?))).collect();
         };
-        Ok(self.via_ends(x, y, |b| self.via_ends(b.into(), x, |a| steps(a, b))))
+        let between = |a: Vertex, b: Vertex| {
+            let pairs = lattice.coordinates(a).zip(lattice.coordinates(b)).enumerate();
+            pairs.map(|(axis, (a, b))| lengths[axis] * separation(lattice, axis, a.abs_diff(b) as f64)).sum::<f64>()
+        };
+        let to = |y: Point| self.via_ends(x, y, |b| self.via_ends(b.into(), x, |a| between(a, b)));
+        points.iter().map(|&y| self.check(y).map(to)).collect()
     }
 
     /// The distance from `origin` to `point`, given its distance to each vertex.
@@ -133,6 +156,9 @@ impl Graph {
     /// The middle of a lattice, the root of a tree, and on other networks a vertex halfway between two far-apart
     /// vertices of the largest component.
     pub fn center(&self) -> Vertex {
+        if self.is_cut() {
+            return self.uncut().center();
+        }
         if let Some(lattice) = self.lattice() {
             return lattice.sides().iter().zip(lattice.strides()).map(|(side, stride)| side / 2 * stride).sum();
         }

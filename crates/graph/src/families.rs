@@ -6,10 +6,11 @@ use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Result, ensure, invalid, memory};
 
 /// Each family of graphs, with an example of its sizes.
-pub const FAMILIES: [(&str, &str); 10] = [
+pub const FAMILIES: [(&str, &str); 11] = [
     ("box", "65x65"),
     ("grid", "8x8"),
     ("torus", "64x64"),
+    ("cylinder", "64x32"),
     ("path", "9"),
     ("cycle", "9"),
     ("disc", "32"),
@@ -18,6 +19,9 @@ pub const FAMILIES: [(&str, &str); 10] = [
     ("triangular", "33x33"),
     ("honeycomb", "33x33"),
 ];
+
+/// The families in which a side like `64p` is periodic.
+const HAVE_PERIODIC_SIDES: [&str; 5] = ["box", "grid", "path", "triangular", "honeycomb"];
 
 /// What a vertex of a generated network costs, with its edges, label and position.
 const BYTES_A_VERTEX: f64 = 250.0;
@@ -30,11 +34,23 @@ impl Graph {
     /// | name | graph | boundary |
     /// | --- | --- | --- |
     /// | `box:65x65x65`, `grid:8x8`, `torus:64x64` | vertices a side, in any dimension | a box's outer layer |
+    /// | `cylinder:64x32` | the same, periodic along all axes but the last | none |
     /// | `box:49^7` | seven sides of 49 | as before |
     /// | `path:9`, `cycle:9` | that many vertices | none |
     /// | `disc:32`, `annulus:8x32` | the square lattice within these radii | the rims |
     /// | `tree:2x10` | children of a vertex × generations | none |
     /// | `triangular:33x33`, `honeycomb:33x33` | vertices in a row × rows | the rim |
+    ///
+    /// A `p` after a side of a box, a grid or a tiling makes that axis periodic, and takes its faces off the boundary.
+    ///
+    /// ```
+    /// # mod cablefield { pub use {cablefield_graph::*}; }
+    /// use cablefield::Graph;
+    ///
+    /// assert_eq!(Graph::named("box:8px5")?.boundary().len(), 16);
+    /// assert_eq!(Graph::named("honeycomb:8px6p")?.edge_count(), 72);
+    /// # Ok::<(), cablefield_numerics::Error>(())
+    /// ```
     pub fn named(name: &str) -> Result<Self> {
         let (family, sizes) = name.trim().split_once(':').unwrap_or((name, ""));
         let Some((_, example)) = FAMILIES.iter().find(|known| known.0 == family) else {
@@ -42,17 +58,23 @@ impl Graph {
             return Err(invalid!("unknown graph '{name}': give a file, or one like {examples}"));
         };
         let misspelt = || invalid!("cannot read the sizes of '{name}': write whole numbers, as in {family}:{example}");
-        let sizes: Option<Vec<Vec<usize>>> = sizes.split(['x', 'X', '×', ',']).map(repeated_size).collect();
-        let sizes = sizes.ok_or_else(misspelt)?.concat();
+        let (sizes, periodic) = read_sizes(sizes).ok_or_else(misspelt)?;
         let graph = catch(|| match (family, sizes.as_slice()) {
+            _ if periodic.contains(&true) && !HAVE_PERIODIC_SIDES.contains(&family) => {
+                Err(invalid!("only the sides of these can be made periodic: {}", HAVE_PERIODIC_SIDES.join(", ")))
+            }
+            ("box", sides) if periodic.contains(&true) => periodic_box(sides, &periodic),
             ("box", sides) => Self::boxed(sides),
-            ("grid", sides) | ("path", sides @ [_]) => Self::grid(sides),
+            ("grid", sides) | ("path", sides @ [_]) => Self::periodic_grid(sides, &periodic),
+            ("cylinder", sides @ [_, _, ..]) => {
+                Self::periodic_grid(sides, &Vec::from_iter((1..=sides.len()).map(|axis| axis < sides.len())))
+            }
             ("torus", sides) | ("cycle", sides @ [_]) => Self::torus(sides),
             ("disc", &[radius]) => annulus(0, radius),
             ("annulus", &[inner, outer]) if inner > 0 => annulus(inner, outer),
             ("tree", &[children, generations]) => tree(children, generations),
-            ("triangular", &[columns, rows]) => tiling(columns, rows, false),
-            ("honeycomb", &[columns, rows]) => tiling(columns, rows, true),
+            ("triangular", &[columns, rows]) => tiling(columns, rows, &periodic, false),
+            ("honeycomb", &[columns, rows]) => tiling(columns, rows, &periodic, true),
             _ => Err(invalid!("cannot read its sizes: write whole numbers, as in {family}:{example}")),
         });
         graph.map_err(|error| error.within(name))
@@ -60,16 +82,24 @@ impl Graph {
 
     /// The lattice with these sides and no boundary.
     pub fn grid(sides: &[usize]) -> Result<Self> {
-        Self::built(Lattice::new(sides, false)?)
+        Self::periodic_grid(sides, &vec![false; sides.len()])
     }
 
     /// The periodic lattice with these sides.
     pub fn torus(sides: &[usize]) -> Result<Self> {
-        Self::built(Lattice::new(sides, true)?)
+        Self::periodic_grid(sides, &vec![true; sides.len()])
     }
 
-    fn built(lattice: Lattice) -> Result<Self> {
-        let graph = CableSystem::new(Shape::Lattice(lattice)).finish();
+    /// The lattice with these sides and no boundary, in which each axis is periodic or not.
+    ///
+    /// ```
+    /// # mod cablefield { pub use {cablefield_graph::*}; }
+    /// let cylinder = cablefield::Graph::periodic_grid(&[8, 5], &[true, false])?;
+    /// assert_eq!(cylinder.edge_count(), 8 * 5 + 8 * 4);
+    /// # Ok::<(), cablefield_numerics::Error>(())
+    /// ```
+    pub fn periodic_grid(sides: &[usize], periodic: &[bool]) -> Result<Self> {
+        let graph = CableSystem::new(Shape::Lattice(Lattice::new(sides, periodic)?)).finish();
         graph.build()?;
         Ok(graph)
     }
@@ -77,15 +107,56 @@ impl Graph {
     /// The lattice with these sides whose outer layer is held at 0. It takes no memory until it is [built](Self::build).
     pub fn boxed(sides: &[usize]) -> Result<Self> {
         ensure!(sides.iter().all(|&side| side >= 3), "each side of a box must be at least 3, to have an inside");
-        Ok(CableSystem::new(Shape::Lattice(Lattice::new(sides, false)?)).finish().with_rim_held())
+        let lattice = Lattice::new(sides, &vec![false; sides.len()])?;
+        Ok(CableSystem::new(Shape::Lattice(lattice)).finish().with_rim_held())
     }
 }
 
-/// Reads `49` as one size, and `49^7` as seven.
-fn repeated_size(text: &str) -> Option<Vec<usize>> {
-    let (size, times) = text.split_once('^').unwrap_or((text, "1"));
-    let times: std::num::NonZeroU8 = times.trim().parse().ok()?;
-    Some(vec![size.trim().parse().ok()?; times.get().into()])
+/// The cylinder whose ends are held at 0.
+fn periodic_box(sides: &[usize], periodic: &[bool]) -> Result<Graph> {
+    ensure!(periodic.contains(&false), "a box that is periodic along every axis has no face to hold: it is a torus");
+    let has_inside = sides.iter().zip(periodic).all(|(&side, &wraps)| wraps || side >= 3);
+    ensure!(has_inside, "each side of a box that is not periodic must be at least 3, to have an inside");
+    let cylinder = Graph::periodic_grid(sides, periodic)?;
+    cylinder.with_boundary(cylinder.rim()?.into_iter().map(|vertex| (vertex, crate::Held::Default)))
+}
+
+/// The sizes in a text like `8px5` or `49^7`, and whether each is periodic.
+fn read_sizes(text: &str) -> Option<(Vec<usize>, Vec<bool>)> {
+    let mut sizes = Vec::new();
+    for item in text.split(['x', 'X', '×', ',']) {
+        let (size, times) = item.split_once('^').unwrap_or((item, "1"));
+        let times: std::num::NonZeroU8 = times.trim().parse().ok()?;
+        let (size, wraps) = size.trim().strip_suffix('p').map_or((size.trim(), false), |size| (size, true));
+        sizes.extend(std::iter::repeat_n((size.parse::<usize>().ok()?, wraps), times.get().into()));
+    }
+    Some(sizes.into_iter().unzip())
+}
+
+/// The name of the same lattice with these axes periodic, and no others. One choice stands for all axes.
+///
+/// ```
+/// # mod cablefield { pub use {cablefield_graph::*}; }
+/// assert_eq!(cablefield::periodic_name("box:8x5", &[true, false])?, "box:8px5");
+/// # Ok::<(), cablefield_numerics::Error>(())
+/// ```
+pub fn periodic_name(name: &str, periodic: &[bool]) -> Result<String> {
+    let unfit = || invalid!("'{name}' has no axes to make periodic: name a lattice, like grid:8x8 or honeycomb:8x8");
+    let (family, sizes) = name.trim().split_once(':').ok_or_else(unfit)?;
+    let family = match family {
+        "torus" | "cylinder" | "cycle" => "grid",
+        _ if HAVE_PERIODIC_SIDES.contains(&family) => family,
+        _ => return Err(unfit()),
+    };
+    let (sizes, _) = read_sizes(sizes).ok_or_else(unfit)?;
+    ensure!(
+        periodic.len() == 1 || periodic.len() == sizes.len(),
+        "'{name}' has {} axes, and {} are said to be periodic or not",
+        sizes.len(),
+        periodic.len()
+    );
+    let spelt = |(size, &wraps): (&usize, &bool)| if wraps { format!("{size}p") } else { size.to_string() };
+    Ok(format!("{family}:{}", Vec::from_iter(sizes.iter().zip(periodic.iter().cycle()).map(spelt)).join("x")))
 }
 
 fn annulus(inner: usize, outer: usize) -> Result<Graph> {
@@ -103,13 +174,21 @@ fn annulus(inner: usize, outer: usize) -> Result<Graph> {
     planar(cells.collect(), neighbours, |cell| cell.map(|x| x as f64), side, center)
 }
 
-fn tiling(columns: usize, rows: usize, honeycomb: bool) -> Result<Graph> {
+fn tiling(columns: usize, rows: usize, periodic: &[bool], honeycomb: bool) -> Result<Graph> {
     ensure!(columns >= 3 && rows >= 3, "each side must be at least 3, to have an inside");
+    ensure!(!periodic[1] || rows.is_multiple_of(2), "its rows alternate, so only an even number of them closes up");
+    ensure!(
+        !periodic[0] || !honeycomb || columns.is_multiple_of(2),
+        "the vertices of a row alternate, so only an even number of them closes up"
+    );
     memory::require(columns as f64 * rows as f64 * BYTES_A_VERTEX, "the graph")?;
     let [columns, rows] = [columns as i64, rows as i64];
     let height = 0.75f64.sqrt();
     // A honeycomb is a brick wall: each vertex is joined upwards or downwards, in turn. Triangles shift every other row.
     let upwards = |[x, y]: Cell| if (x + y) % 2 == 0 { 1 } else { -1 };
+    let wrapped = |cell: Cell| {
+        [0, 1].map(|axis| if periodic[axis] { cell[axis].rem_euclid([columns, rows][axis]) } else { cell[axis] })
+    };
     let neighbours = |[x, y]: Cell| {
         let slant = x + 2 * (y % 2) - 1;
         let across = if honeycomb {
@@ -117,7 +196,7 @@ fn tiling(columns: usize, rows: usize, honeycomb: bool) -> Result<Graph> {
         } else {
             vec![[x, y + 1], [slant, y + 1], [x, y - 1], [slant, y - 1]]
         };
-        [vec![[x + 1, y], [x - 1, y]], across].concat()
+        [[x + 1, y], [x - 1, y]].into_iter().chain(across).map(wrapped).collect()
     };
     let position = |[x, y]: Cell| {
         if honeycomb {
@@ -138,7 +217,12 @@ fn tiling(columns: usize, rows: usize, honeycomb: bool) -> Result<Graph> {
         }
     };
     let cells = (0..columns).flat_map(|x| (0..rows).map(move |y| [x, y])).collect();
-    planar(cells, neighbours, position, side, [columns / 2, rows / 2])
+    let patch = planar(cells, neighbours, position, side, [columns / 2, rows / 2])?;
+    if !periodic.contains(&true) {
+        return Ok(patch);
+    }
+    let spacing = if honeycomb { [height, 1.5] } else { [1.0, height] };
+    patch.with_periods([0, 1].map(|axis| periodic[axis].then(|| spacing[axis] * [columns, rows][axis] as f64)))
 }
 
 /// The graph on sorted `cells`. Those that lack a neighbour are the boundary, in the group that `side` names.

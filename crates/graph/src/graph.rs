@@ -4,7 +4,7 @@ use crate::boundary::Boundary;
 use crate::network::Wiring;
 use crate::subdivision::Embedding;
 use crate::{
-    BLOCK, Blocks, Components, Edge, End, Labels, Laplacian, Lattice, Network, Notes, Slotted, Vertex,
+    BLOCK, Blocks, Components, Edge, End, Labels, Laplacian, Lattice, Lengths, Network, Notes, Slotted, Vertex,
     standard_spelling,
 };
 use cablefield_numerics::{Bits, Error, Key, Result, bits, ensure};
@@ -43,7 +43,11 @@ pub(crate) struct CableSystem {
     pub unwired: Arc<OnceLock<Result<Laplacian>>>,
     pub center: OnceLock<Vertex>,
     fingerprint: OnceLock<u64>,
-    lengths: OnceLock<Lengths>,
+    pub lengths: OnceLock<Lengths>,
+    /// For a network in the plane, how far apart in x and in y its positions repeat.
+    pub periods: [Option<f64>; 2],
+    /// Whether a network is a part of the square lattice.
+    pub is_square: OnceLock<bool>,
     /// The vertices by the standard spellings of those labels that are spelt otherwise.
     respelt: OnceLock<FxHashMap<String, Vertex>>,
 }
@@ -51,19 +55,6 @@ pub(crate) struct CableSystem {
 pub(crate) enum Shape {
     Lattice(Lattice),
     Network(Wiring),
-}
-
-/// A summary of the lengths of the edges. With no edges, the total is 0 and the rest is 1.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Lengths {
-    /// The least.
-    pub min: f64,
-    /// The median.
-    pub median: f64,
-    /// The greatest.
-    pub max: f64,
-    /// The sum.
-    pub total: f64,
 }
 
 impl CableSystem {
@@ -77,6 +68,8 @@ impl CableSystem {
             center: OnceLock::new(),
             fingerprint: OnceLock::new(),
             lengths: OnceLock::new(),
+            periods: [None; 2],
+            is_square: OnceLock::new(),
             respelt: OnceLock::new(),
         }
     }
@@ -126,26 +119,32 @@ impl Graph {
 
     /// The sets of vertices that a network knows by name, such as `inner` and `center`.
     pub fn groups(&self) -> &[(String, Vec<Vertex>)] {
-        &self.cables.groups
+        &self.uncut().cables.groups
     }
 
     /// The choices that were made in reading the graph.
     pub fn notes(&self) -> &[String] {
-        &self.cables.notes.all
+        &self.uncut().cables.notes.all
     }
 
     /// Those of the [notes](Self::notes) that a person must see, since the graph may not be the one that was meant.
     pub fn warnings(&self) -> &[String] {
-        &self.cables.notes.warnings
+        &self.uncut().cables.notes.warnings
     }
 
-    /// The shape, if this is a box, a grid or a torus.
+    /// The shape, if this is a box, a grid, a cylinder or a torus, with edges of any lengths.
     #[inline]
     pub fn lattice(&self) -> Option<&Lattice> {
         if let Shape::Lattice(lattice) = &self.cables.shape { Some(lattice) } else { None }
     }
 
-    /// The lists of edges, labels and positions, if this is not a box, a grid or a torus.
+    /// The [lattice](Self::lattice), if all its edges have length 1.
+    #[inline]
+    pub fn unit_lattice(&self) -> Option<&Lattice> {
+        self.lattice().filter(|lattice| lattice.has_unit_edges())
+    }
+
+    /// The lists of edges, labels and positions, if this is no lattice.
     #[inline]
     pub fn network(&self) -> Option<&Network> {
         if let Shape::Network(wiring) = &self.cables.shape { Some(&wiring.list) } else { None }
@@ -212,7 +211,11 @@ impl Graph {
     /// The length of an edge.
     #[inline]
     pub fn length(&self, edge: Edge) -> f64 {
-        self.network().map_or(1.0, |network| network.lengths.get(edge.0).copied().unwrap_or(f64::NAN))
+        match &self.cables.shape {
+            Shape::Lattice(lattice) if lattice.has_unit_edges() => 1.0,
+            Shape::Lattice(lattice) => lattice.spacing.of_block(edge.block())[edge.slot()],
+            Shape::Network(wiring) => wiring.list.lengths.get(edge.0).copied().unwrap_or(f64::NAN),
+        }
     }
 
     /// Visits each edge at a vertex, with the end that is there. A self-loop comes twice.
@@ -235,35 +238,20 @@ impl Graph {
         }
     }
 
-    /// The range, median and sum of the lengths.
-    pub fn lengths(&self) -> Lengths {
-        *self.cables.lengths.get_or_init(|| {
-            let mut lengths =
-                self.network().map(|network| cablefield_numerics::memory::copy(&network.lengths)).unwrap_or_default();
-            if lengths.is_empty() {
-                return Lengths { min: 1.0, median: 1.0, max: 1.0, total: self.edge_count() as f64 };
-            }
-            let total = lengths.iter().sum();
-            let middle = lengths.len() / 2;
-            let (min, max) = lengths.iter().fold((f64::MAX, 0.0f64), |(min, max), &x| (min.min(x), max.max(x)));
-            let (_, &mut median, _) = lengths.select_nth_unstable_by(middle, f64::total_cmp);
-            Lengths { min, median, max, total }
-        })
-    }
-
     /// The label of a vertex: its name in the file, or its coordinates on a lattice.
     pub fn label(&self, vertex: Vertex) -> Cow<'_, str> {
         match &self.cables.shape {
             Shape::Lattice(lattice) => {
                 lattice.coordinates(vertex).map(|x| x.to_string()).collect::<Vec<_>>().join(",").into()
             }
+            Shape::Network(_) if self.is_cut() => self.describe(vertex.into()).into(),
             Shape::Network(_) => {
                 self.labels().map_or_else(|| vertex.to_string().into(), |labels| labels.name(vertex).into())
             }
         }
     }
 
-    fn labels(&self) -> Option<&Labels> {
+    pub(crate) fn labels(&self) -> Option<&Labels> {
         self.network()?.labels.as_ref().or_else(|| Some(self.cables.embedding.as_ref()?.labels()))
     }
 
@@ -288,6 +276,7 @@ impl Graph {
                     label.split(',').map(|x| standard_spelling(x.trim()).parse().ok()).collect();
                 coordinates.and_then(|coordinates| lattice.vertex(&coordinates))
             }
+            Shape::Network(_) if self.is_cut() => return self.uncut().vertex(label),
             Shape::Network(wiring) => match self.labels() {
                 Some(labels) => labels.find(label).or_else(|| self.vertex_spelt_like(label.trim(), labels)),
                 None => standard_spelling(label.trim()).parse().ok().filter(|&vertex| vertex < wiring.list.vertices),
@@ -316,8 +305,13 @@ impl Graph {
         *self.cables.fingerprint.get_or_init(|| {
             let key = match &self.cables.shape {
                 Shape::Lattice(lattice) => {
-                    let kind = Key::new(lattice.is_periodic().into());
-                    lattice.sides().iter().fold(kind, |key, &side| key.with(side as u64))
+                    let periodic = lattice.periodic_axes();
+                    let kind = if periodic.contains(&true) && periodic.contains(&false) {
+                        periodic.iter().fold(Key::new(3), |key, &wraps| key.with(wraps.into()))
+                    } else {
+                        Key::new(lattice.is_periodic().into())
+                    };
+                    lattice.spacing.mixed_into(lattice.sides().iter().fold(kind, |key, &side| key.with(side as u64)))
                 }
                 Shape::Network(Wiring { list, .. }) => {
                     let mut key = Key::new(2).with(list.vertices as u64);
@@ -335,16 +329,21 @@ impl Graph {
 
 impl std::fmt::Display for Graph {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self.lattice() {
+        match self.uncut().lattice() {
             Some(lattice) => {
                 let sides: Vec<String> = lattice.sides().iter().map(usize::to_string).collect();
-                write!(out, "a {} {}", sides.join("x"), if lattice.is_periodic() { "torus" } else { "grid" })?;
+                let kind = match lattice.periodic_axes() {
+                    axes if !axes.contains(&true) => "grid",
+                    axes if !axes.contains(&false) => "torus",
+                    _ => "cylinder",
+                };
+                write!(out, "a {} {kind}", sides.join("x"))?;
             }
             None => write!(out, "a network")?,
         }
         let counted = |count: usize, one: &str, many: &str| format!("{count} {}", if count == 1 { one } else { many });
-        let vertices = counted(self.vertex_count(), "vertex", "vertices");
-        let edges = counted(self.edge_count(), "edge", "edges");
+        let vertices = counted(self.uncut().vertex_count(), "vertex", "vertices");
+        let edges = counted(self.uncut().edge_count(), "edge", "edges");
         let held = counted(self.boundary_count(), "vertex", "vertices");
         write!(out, " with {vertices}, {edges} and {held} on the boundary")
     }

@@ -1,8 +1,9 @@
-//! Boxes, grids and tori in any dimension, with unit edges that are never stored.
+//! Boxes, grids, cylinders and tori in any dimension, whose edges are never listed.
 //!
 //! The edge from a vertex to the next along an axis has the slot (⌊v/B⌋·d + axis)·B + v mod B, with B the size of a
 //! block. So a block is a stretch of vertices and one axis, and its heads are its tails shifted by a stride.
 
+use crate::lengths::Spacing;
 use crate::{BLOCK, BLOCK_WORDS, Edge, End, Vertex};
 use cablefield_numerics::{Bits, Error, Result, bits, ensure, unwind};
 use std::sync::OnceLock;
@@ -10,12 +11,13 @@ use std::sync::OnceLock;
 /// The most vertices that a graph can have, but for a box that is never built.
 pub(crate) const MAX_VERTICES: usize = 1 << 31;
 
-/// The shape of a hypercubic lattice.
-#[derive(Debug)]
+/// The shape of a hypercubic lattice. Each axis may be periodic or not, and its edges may have any lengths.
+#[derive(Clone, Debug)]
 pub struct Lattice {
     sides: Vec<usize>,
     strides: Vec<usize>,
-    periodic: bool,
+    periodic: Vec<bool>,
+    pub(crate) spacing: Spacing,
     vertices: usize,
     /// For each axis, the vertices of the last layer: their edge wraps round, or does not exist. They are
     /// marked when blocks of edges first need them.
@@ -23,9 +25,10 @@ pub struct Lattice {
 }
 
 impl Lattice {
-    pub(crate) fn new(sides: &[usize], periodic: bool) -> Result<Self> {
+    pub(crate) fn new(sides: &[usize], periodic: &[bool]) -> Result<Self> {
         ensure!((1..=32).contains(&sides.len()), "a lattice has from 1 to 32 sides, not {}", sides.len());
         ensure!(!sides.contains(&0), "a side of a lattice must be at least 1");
+        ensure!(periodic.len() == sides.len(), "each of the {} axes must be periodic or not", sides.len());
         let size: f64 = sides.iter().map(|&side| side as f64).product();
         if size * sides.len() as f64 >= isize::MAX as f64 {
             return Err(Error::TooLarge(format!(
@@ -35,7 +38,8 @@ impl Lattice {
         }
         let vertices = sides.iter().product();
         let strides: Vec<usize> = (1..=sides.len()).map(|next| sides[next..].iter().product()).collect();
-        Ok(Self { sides: sides.to_vec(), strides, periodic, vertices, last: OnceLock::new() })
+        let periodic = periodic.to_vec();
+        Ok(Self { sides: sides.to_vec(), strides, periodic, spacing: Spacing::Unit, vertices, last: OnceLock::new() })
     }
 
     /// Fails if it has too many vertices to be built.
@@ -51,6 +55,10 @@ impl Lattice {
         )))
     }
 
+    pub(crate) fn with_spacing(&self, spacing: Spacing) -> Self {
+        Self { spacing, ..self.clone() }
+    }
+
     /// The number of vertices along each axis.
     pub fn sides(&self) -> &[usize] {
         &self.sides
@@ -61,9 +69,40 @@ impl Lattice {
         &self.strides
     }
 
-    /// Whether it is a torus.
+    /// Whether it is a torus: all its axes are periodic.
     pub fn is_periodic(&self) -> bool {
-        self.periodic
+        !self.periodic.contains(&false)
+    }
+
+    /// For each axis, whether it is periodic.
+    pub fn periodic_axes(&self) -> &[bool] {
+        &self.periodic
+    }
+
+    /// Whether it has this axis, and that is periodic.
+    #[inline]
+    pub fn wraps(&self, axis: usize) -> bool {
+        self.periodic.get(axis) == Some(&true)
+    }
+
+    /// Whether all its edges have length 1.
+    #[inline]
+    pub fn has_unit_edges(&self) -> bool {
+        matches!(self.spacing, Spacing::Unit)
+    }
+
+    /// The length of the edges along each axis, unless those of one axis differ.
+    pub fn axis_lengths(&self) -> Option<Vec<f64>> {
+        match self.spacing {
+            Spacing::ByEdge(_) => None,
+            _ => Some((0..self.sides.len()).map(|axis| self.spacing.of_block(axis)[0]).collect()),
+        }
+    }
+
+    /// Whether exchanging two axes leaves it as it is, lengths included.
+    pub fn are_alike(&self, a: usize, b: usize) -> bool {
+        let have_one_length = self.axis_lengths().is_some_and(|lengths| lengths[a] == lengths[b]);
+        a == b || (self.sides[a] == self.sides[b] && self.periodic[a] == self.periodic[b] && have_one_length)
     }
 
     /// The coordinates of a vertex.
@@ -104,7 +143,7 @@ impl Lattice {
         if axis >= self.sides.len() || vertex >= self.vertices {
             None
         } else if self.is_last(vertex, axis) {
-            self.periodic.then(|| vertex - self.wrap(axis))
+            self.periodic[axis].then(|| vertex - self.wrap(axis))
         } else {
             Some(vertex + self.strides[axis])
         }
@@ -157,15 +196,16 @@ impl Lattice {
     /// Which of the vertices of word `word` have an edge along `axis`.
     #[inline]
     pub(crate) fn tails(&self, word: usize, axis: usize) -> u64 {
-        let missing = if self.periodic { 0 } else { self.last(axis).get(word).copied().unwrap_or(0) };
+        let missing = if self.periodic[axis] { 0 } else { self.last(axis).get(word).copied().unwrap_or(0) };
         bits::lowest(self.vertices.saturating_sub(64 * word)) & !missing
     }
 
     fn edges_a_line(&self, axis: usize) -> usize {
-        self.sides[axis] - usize::from(!self.periodic)
+        self.sides[axis] - usize::from(!self.periodic[axis])
     }
 
-    pub(crate) fn edges_along(&self, axis: usize) -> usize {
+    /// The number of edges along an axis. They are numbered after those of the axes before it.
+    pub fn edges_along(&self, axis: usize) -> usize {
         self.vertices / self.sides[axis] * self.edges_a_line(axis)
     }
 
@@ -198,7 +238,7 @@ impl Lattice {
             }
             match vertex.checked_sub(stride).filter(|&before| !self.is_last(before, axis)) {
                 Some(before) => visit(self.edge(before, axis), End::Head),
-                None if self.periodic => visit(self.edge(vertex + self.wrap(axis), axis), End::Head),
+                None if self.periodic[axis] => visit(self.edge(vertex + self.wrap(axis), axis), End::Head),
                 None => {}
             }
         }

@@ -4,6 +4,7 @@
 //! A lattice stores its shape and no edges; any other graph lists them. Both hand out their edges in blocks and label
 //! components from a bit mask, so the crates above need not ask which kind they have.
 
+mod arcs;
 mod blocks;
 mod boundary;
 mod boxes;
@@ -12,12 +13,16 @@ mod components;
 mod distance;
 mod families;
 mod graph;
+mod held_points;
 mod labels;
 mod laplacian;
 mod lattice;
+mod lengths;
+mod level;
 mod network;
 mod notes;
 mod patch;
+mod periods;
 mod point;
 mod potential;
 mod spelling;
@@ -29,11 +34,13 @@ pub use boundary::Held;
 pub use complement::Complement;
 pub use components::Components;
 pub use distance::Ruler;
-pub use families::FAMILIES;
-pub use graph::{Graph, Lengths};
+pub use families::{FAMILIES, periodic_name};
+pub use graph::Graph;
 pub use labels::Labels;
 pub use laplacian::{Laplacian, Noise, conductances};
 pub use lattice::Lattice;
+pub use lengths::Lengths;
+pub use level::{Level, parse_number};
 pub use network::{Network, check_length};
 pub use notes::Notes;
 pub use patch::{Cut, Patch, Stretch};

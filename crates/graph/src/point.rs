@@ -1,6 +1,6 @@
 //! Names for the places of a cable system.
 
-use crate::{Graph, Lattice};
+use crate::Graph;
 use cablefield_numerics::{Error, Result, ensure, invalid};
 use std::cmp::Ordering;
 
@@ -152,7 +152,7 @@ impl Ord for Spot {
 impl Graph {
     /// The point at `offset` from the first end of edge number `edge`. At either end it is that vertex.
     pub fn point(&self, edge: usize, offset: f64) -> Result<Point> {
-        self.check(Point::Inside { edge: self.edge(edge)?, offset })
+        self.to_cut(Point::Inside { edge: self.uncut().edge(edge)?, offset })
     }
 
     /// The point itself, or its vertex if it is an end of its edge. Fails if it is not on this graph.
@@ -200,13 +200,14 @@ impl Graph {
 
     /// The text that [`Graph::locate`] reads as this point.
     pub fn describe(&self, point: Point) -> String {
-        match point {
-            Point::Vertex(vertex) => self.label(vertex).into_owned(),
-            Point::Inside { edge, offset } => format!("e{}:{offset}", self.edge_number(edge)),
+        match self.to_uncut(point) {
+            Point::Vertex(vertex) => self.uncut().label(vertex).into_owned(),
+            Point::Inside { edge, offset } => format!("e{}:{offset}", self.uncut().edge_number(edge)),
         }
     }
 
-    /// Where a point is: its coordinates on a lattice, and on a network its position, if the vertices have one.
+    /// Where a point is: on a lattice its coordinates, in which every edge is one step, and on a network its position, if
+    /// the vertices have one.
     pub fn position(&self, point: impl Into<Point>) -> Option<Vec<f64>> {
         let point = point.into();
         let is_on_graph = match point {
@@ -216,26 +217,32 @@ impl Graph {
         if !is_on_graph {
             return None;
         }
-        if let Some(lattice) = self.lattice() {
-            return Some(coordinates(lattice, point).collect());
+        if self.is_cut() {
+            return self.uncut().position(self.to_uncut(point));
+        }
+        if let Some(coordinates) = self.coordinates(point) {
+            return Some(coordinates.collect());
         }
         let positions = self.network()?.positions.as_ref()?;
         Some(match point {
             Point::Vertex(vertex) => positions[vertex].to_vec(),
             Point::Inside { edge, offset } => {
-                let [tail, head] = self.ends(edge).map(|end| positions[end]);
+                let tail = positions[self.ends(edge)[0]];
+                let chord = self.chord(edge)?;
                 let share = offset / self.length(edge);
-                vec![tail[0] + share * (head[0] - tail[0]), tail[1] + share * (head[1] - tail[1])]
+                vec![tail[0] + share * chord[0], tail[1] + share * chord[1]]
             }
         })
     }
-}
 
-/// The coordinates of a point of a lattice. On an edge that wraps round, one is past the last layer.
-pub(crate) fn coordinates(lattice: &Lattice, point: Point) -> impl Iterator<Item = f64> + '_ {
-    let ((tail, along), offset) = match point {
-        Point::Vertex(vertex) => ((vertex, 0), 0.0),
-        Point::Inside { edge, offset } => (lattice.tail_and_axis(edge), offset),
-    };
-    lattice.coordinates(tail).enumerate().map(move |(axis, x)| x as f64 + if axis == along { offset } else { 0.0 })
+    /// The coordinates of a point, if the uncut graph is a lattice. On an edge that wraps round, one is past the last layer.
+    pub(crate) fn coordinates(&self, point: Point) -> Option<impl Iterator<Item = f64> + '_> {
+        let lattice = self.uncut().lattice()?;
+        let ((tail, along), share) = match self.to_uncut(point) {
+            Point::Vertex(vertex) => ((vertex, 0), 0.0),
+            Point::Inside { edge, offset } => (lattice.tail_and_axis(edge), offset / self.uncut().length(edge)),
+        };
+        let of_tail = lattice.coordinates(tail).enumerate();
+        Some(of_tail.map(move |(axis, x)| x as f64 + if axis == along { share } else { 0.0 }))
+    }
 }

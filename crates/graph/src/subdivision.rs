@@ -14,13 +14,22 @@ pub(crate) struct Embedding {
     kept: usize,
     /// In the order of the parent's edges, and along each.
     pub edges: Vec<Interval>,
+    /// Whether it was cut only to hold points inside edges, so that users go on seeing the parent (`held_points.rs`).
+    pub is_for_boundary: bool,
     labels: OnceLock<Labels>,
 }
 
 impl Embedding {
     pub fn new(parent: &Graph, kept: impl Iterator<Item = Vertex>) -> Self {
         let vertices: Vec<Point> = memory::collect(kept.map(Point::Vertex));
-        Self { parent: parent.clone(), kept: vertices.len(), vertices, edges: Vec::new(), labels: OnceLock::new() }
+        Self {
+            parent: parent.clone(),
+            kept: vertices.len(),
+            vertices,
+            edges: Vec::new(),
+            is_for_boundary: false,
+            labels: OnceLock::new(),
+        }
     }
 
     /// The graph with these edges. Its vertices are placed where they are in the parent.
@@ -30,6 +39,7 @@ impl Embedding {
         let positions = memory::collect(self.vertices.iter().map_while(plane));
         network.positions = (positions.len() == network.vertices).then_some(positions);
         let mut cables = CableSystem::of(network)?;
+        cables.periods = if self.is_for_boundary { self.parent.periods() } else { self.parent.cables.periods };
         cables.embedding = Some(self);
         Ok(cables.finish())
     }
@@ -55,14 +65,31 @@ impl Graph {
     /// labels and boundary values; the new ones follow, edge by edge, labelled `eEDGE:OFFSET`.
     pub fn subdivide(&self, parts: usize) -> Result<Self> {
         ensure!(parts >= 1, "an edge must be cut into at least one part");
+        if self.is_cut() {
+            return self.boundary_on(&self.uncut().subdivide(parts)?);
+        }
         self.build()?;
         memory::require(64.0 * self.edge_count() as f64 * parts as f64, "the subdivision")?;
         let cuts = |edge: Edge| (1..parts).map(move |k| (edge, self.length(edge) * (k as f64 / parts as f64)));
-        catch(|| self.cut_at(self.edges().flat_map(cuts)))
+        catch(|| self.cut_at(self.edges().flat_map(cuts), false))
     }
 
     /// The same cable system with these points as further vertices, in the order of [`Graph::subdivide`].
     pub fn subdivide_at(&self, points: &[Point]) -> Result<Self> {
+        if self.is_cut() {
+            let points = points.iter().map(|&point| Ok(self.to_uncut(self.check(point)?)));
+            return self.boundary_on(&self.uncut().subdivide_at(&points.collect::<Result<Vec<_>>>()?)?);
+        }
+        self.cut_at_points(points, false)
+    }
+
+    /// A subdivision of the uncut graph, with this graph's boundary.
+    fn boundary_on(&self, subdivision: &Self) -> Result<Self> {
+        let located = |(point, held)| Some((subdivision.locate_from_parent(point)?, held));
+        subdivision.with_boundary(self.uncut_boundary().filter_map(located))
+    }
+
+    pub(crate) fn cut_at_points(&self, points: &[Point], is_for_boundary: bool) -> Result<Self> {
         self.build()?;
         let mut cuts = Vec::new();
         for &point in points {
@@ -72,11 +99,11 @@ impl Graph {
         }
         cuts.sort_by(|a, b| self.edge_number(a.0).cmp(&self.edge_number(b.0)).then(a.1.total_cmp(&b.1)));
         cuts.dedup();
-        catch(|| self.cut_at(cuts.into_iter()))
+        catch(|| self.cut_at(cuts.into_iter(), is_for_boundary))
     }
 
-    fn cut_at(&self, cuts: impl Iterator<Item = (Edge, f64)>) -> Result<Self> {
-        let mut embedding = Embedding::new(self, 0..self.vertex_count());
+    fn cut_at(&self, cuts: impl Iterator<Item = (Edge, f64)>, is_for_boundary: bool) -> Result<Self> {
+        let mut embedding = Embedding { is_for_boundary, ..Embedding::new(self, 0..self.vertex_count()) };
         let mut network = Network::default();
         let mut cuts = cuts.peekable();
         for edge in self.edges() {
@@ -108,7 +135,8 @@ impl Graph {
                     (parent.edge_number(part.edge), part.to) < (parent.edge_number(edge), offset)
                 });
                 let part = edges.get(index).filter(|part| part.edge == edge && part.from <= offset)?;
-                self.point(index, (offset - part.from).min(self.length(Edge(index)))).ok()
+                let edge = Edge(index);
+                self.check(Point::Inside { edge, offset: (offset - part.from).min(self.length(edge)) }).ok()
             }
         }
     }
@@ -118,6 +146,9 @@ impl Graph {
         let mut points: Vec<Point> = memory::collect((0..self.vertex_count()).map(Point::Vertex));
         let mut graph = self;
         while graph.fingerprint() != whole.fingerprint() {
+            if graph.fingerprint() == whole.uncut().fingerprint() {
+                return points.into_iter().map(|point| whole.to_cut(point)).collect();
+            }
             let embedding = graph.cables.embedding.as_ref();
             let embedding = embedding.ok_or_else(|| invalid!("that graph is not a subdivision of this one"))?;
             for point in &mut points {

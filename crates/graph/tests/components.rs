@@ -6,7 +6,8 @@ use petgraph::unionfind::UnionFind;
 
 fn graphs() -> Vec<Graph> {
     let names = "torus:1 cycle:2 path:1 path:130 cycle:1025 torus:1x1 torus:2x2 torus:3x1x5 grid:7x9 box:3x700 torus:700x3 \
-                 torus:64x64 torus:5x4x3x7 box:12x11x13 torus:33x65 annulus:3x20 tree:3x5 honeycomb:9x8";
+                 torus:64x64 torus:5x4x3x7 box:12x11x13 torus:33x65 annulus:3x20 tree:3x5 honeycomb:9x8 \
+                 cylinder:33x65 grid:40x70p grid:5x4px3x7p box:12px11x13p cylinder:1x2 triangular:9px8p honeycomb:8px7";
     let mut graphs: Vec<Graph> = names.split_whitespace().map(|name| Graph::named(name).unwrap()).collect();
     let mut rng = Key::new(1).stream();
     graphs.push(Graph::from_edges((0..3000).map(|_| (rng.below(1500), rng.below(1500), 0.1 + rng.uniform()))).unwrap());

@@ -21,7 +21,8 @@ fn held(name: &str, places: &[&str]) -> Graph {
 
 fn graphs() -> Vec<Graph> {
     let names = "box:3 box:40 path:7 cycle:6 box:5x8 box:4x70 box:70x4 box:4x5x6 grid:5x4 grid:3x1x4 torus:6x5 torus:1x4 \
-                 torus:2x2 torus:3x4x5 torus:3x90 disc:4 triangular:5x4";
+                 torus:2x2 torus:3x4x5 torus:3x90 disc:4 triangular:5x4 cylinder:6x5 grid:5x6p box:6px5 box:5x6p box:3px4x5p \
+                 grid:3x4px2 box:1px4 box:4x2p triangular:4px4p honeycomb:4px5";
     let mut graphs: Vec<Graph> = names.split_whitespace().map(|name| Graph::named(name).unwrap()).collect();
     graphs.extend([
         held("grid:6x5", &["left", "right"]),
@@ -29,6 +30,14 @@ fn graphs() -> Vec<Graph> {
         held("grid:6x5", &["left"]),
     ]);
     graphs.extend([held("torus:4x5", &["2,3"]), held("grid:4x5", &["2,3"]), held("box:6x6", &["center"]), tangle()]);
+    graphs.extend([held("grid:4px5x3", &["bottom", "top"]), held("grid:3x4px5", &["front", "back"])]);
+    let mut rng = Key::new(3).stream();
+    for name in ["box:5x6", "torus:4x5", "cylinder:5x4", "box:4x3px5"] {
+        let graph = Graph::named(name).unwrap();
+        let by_axis = &[0.3, 2.0, 0.7][..graph.lattice().unwrap().sides().len()];
+        let by_edge = Vec::from_iter(graph.edges().map(|_| 0.1 + rng.uniform()));
+        graphs.extend([&[2.5], by_axis, &by_edge].map(|lengths| graph.with_lengths(lengths).unwrap()));
+    }
     graphs
 }
 

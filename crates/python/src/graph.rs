@@ -2,7 +2,7 @@
 
 use crate::arrays::{Array, copied, indices, listed, long_list, point, points};
 use crate::work::{Cost, OrRaise, here, work};
-use cablefield::{Held, Labels, Network, Notes, Point, ReadOptions, Result, Ruler};
+use cablefield::{Held, Labels, Network, Notes, Point, ReadOptions, Result};
 use cablefield_files::{Arcs, Direction, EdgeColumns};
 use cablefield_numerics::memory;
 use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray2};
@@ -339,14 +339,7 @@ impl Graph {
 
     fn distance<'py>(&self, py: Python<'py>, x: &Bound<PyAny>, places: &Bound<PyAny>) -> PyResult<Array<'py>> {
         let (x, points) = (point(&self.0, x)?, points(&self.0, places)?);
-        let distances: Vec<f64> = self.with(py, pass(&self.0, 300.0), move |graph| {
-            // A lattice's ruler measures in the sup norm.
-            if graph.lattice().is_some() {
-                return points.iter().map(|&y| graph.distance(x, y)).collect();
-            }
-            Ruler::new(graph, x).map(|ruler| points.iter().map(|&y| ruler.to(y)).collect())
-        })?;
-        Ok(distances.into_pyarray(py))
+        Ok(self.with(py, pass(&self.0, 300.0), move |graph| graph.distances(x, &points))?.into_pyarray(py))
     }
 
     fn harmonic<'py>(&self, py: Python<'py>, places: &Bound<PyAny>) -> PyResult<Array<'py>> {
@@ -380,6 +373,7 @@ fn held(py: Python<'_>, entries: Vec<(usize, Held)>) -> PyResult<Boundary<'_>> {
         Held::Default => None,
         Held::Value(value) => Some(Given::Value(*value)),
         Held::Spin(spin) => Some(Given::Spin(spin.to_vec())),
+        Held::Lambdas(_) => None,
     };
     Ok((indices(py, entries.iter().map(|entry| entry.0))?, entries.iter().map(given).collect()))
 }

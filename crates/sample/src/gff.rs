@@ -38,6 +38,7 @@ impl Gff {
 
     /// The free field with a mass, in units of 1/length. Unless that is 0, only a vertex with no edge is pinned.
     pub fn massive(graph: &Graph, beta: f64, mass: f64) -> Result<Self> {
+        let graph = &graph.at_beta(beta)?;
         check_scalar_unbuilt(graph, beta)?;
         if mass != 0.0 {
             graph.build()?;

@@ -106,6 +106,8 @@ pub(crate) fn check_scalar_unbuilt(graph: &Graph, beta: f64) -> Result<()> {
 /// Fails unless β is positive, and the boundary values and the durations of the edges are within the limits.
 pub(crate) fn check_beta(graph: &Graph, beta: f64) -> Result<()> {
     graph.build()?;
+    let has_lambdas = graph.given_boundary().any(|(_, held)| matches!(held, Held::Lambdas(_)));
+    ensure!(!has_lambdas, "this model takes no boundary value in units of lambda: give a number");
     for &(vertex, value) in graph.boundary() {
         cablefield_bridge::check_value(value, || format!("the boundary value at '{}'", graph.label(vertex)))?;
     }
@@ -116,8 +118,9 @@ fn check_durations(graph: &Graph, beta: f64) -> Result<()> {
     ensure!(beta > 0.0 && beta.is_finite(), "beta must be positive and finite, not {beta}");
     for length in [graph.lengths().min, graph.lengths().max] {
         check_duration(length / beta).map_err(|error| {
-            let has_length = |number: &usize| graph.edge(*number).is_ok_and(|edge| graph.length(edge) == length);
-            let number = (0..graph.edge_count()).find(has_length).unwrap_or(0);
+            let mut edges = (0..graph.edge_count()).flat_map(|number| graph.edge(number));
+            let edge = edges.find(|&edge| graph.length(edge) == length);
+            let number = edge.map_or(0, |edge| graph.numbered_place(edge, 0.0).0);
             error.within(format_args!("edge {number}, of length {length:e} at beta {beta:e}"))
         })?;
     }

@@ -60,7 +60,7 @@ pub(crate) fn add_drawn_charges(graph: &Graph, beta: f64, angles: &[Angle], key:
 /// Adds div(ρ/ℓ) for the rises of one block, which it spoils.
 #[inline(always)]
 fn add_charges(graph: &Graph, block: usize, rises: &mut [f64; BLOCK], charges: &mut [f64]) {
-    if graph.lattice().is_none() {
+    if graph.unit_lattice().is_none() {
         rises.iter_mut().zip(graph.lengths_of(block)).for_each(|(rise, length)| *rise /= length);
     }
     graph.add_divergence(block, rises, charges);

@@ -66,10 +66,15 @@ impl Twist {
 
 /// Whether a graph is made of long strands, along which the spins wander far even in the cold.
 pub(crate) fn is_stringy(graph: &Graph) -> bool {
-    match graph.lattice() {
-        Some(lattice) => lattice.sides().iter().any(|&side| side >= 8 * (graph.vertex_count() / side)),
-        None => (graph.edge_count() as f64) < 1.4 * graph.vertex_count() as f64,
-    }
+    let graph = graph.uncut();
+    let Some(lattice) = graph.lattice() else { return (graph.edge_count() as f64) < 1.4 * graph.vertex_count() as f64 };
+    // The resistance from face to face, in units of the shortest edge. Disorder does not make strands.
+    let lengths = lattice.axis_lengths();
+    let resistance = |(axis, &side): (usize, &usize)| {
+        let stretch = lengths.as_ref().map_or(1.0, |lengths| lengths[axis] / graph.lengths().min);
+        stretch * side as f64 / (graph.vertex_count() / side) as f64
+    };
+    lattice.sides().iter().enumerate().map(resistance).any(|resistance| resistance >= 8.0)
 }
 
 /// Whether some edges are much longer than others.

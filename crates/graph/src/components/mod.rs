@@ -214,7 +214,7 @@ impl Runs<'_> {
                         }
                     }
                 }
-                let wraps = lattice.is_periodic() && masks().fold(0, |any, ((edges, last), _)| any | edges & last) != 0;
+                let wraps = lattice.wraps(axis) && masks().fold(0, |any, ((edges, last), _)| any | edges & last) != 0;
                 if wraps {
                     for ((edges, last), word) in masks() {
                         if edges & last != 0 {

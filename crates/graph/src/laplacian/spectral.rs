@@ -36,14 +36,14 @@ enum FirstAxis {
 }
 
 impl Spectral {
-    /// The solver, if the graph is a lattice whose boundary is one vertex, or pairs of opposite faces. With a mass, all
-    /// free vertices must have the same degree.
+    /// The solver, if the graph is a unit lattice whose boundary is one vertex, or pairs of opposite faces. With a mass,
+    /// all free vertices must have the same degree.
     pub fn new(graph: &Graph, mass: f64) -> Option<Self> {
-        let (lattice, boundary) = (graph.lattice()?, graph.boundary_mask());
+        let (lattice, boundary) = (graph.unit_lattice()?, graph.boundary_mask());
         let grounded: Vec<Vertex> = boundary.iter().collect();
         let ends_of = |(axis, &side): (usize, &usize)| {
             let held = |level| lattice.layer(axis, level).all(|vertex| boundary.contains(vertex));
-            match lattice.is_periodic() {
+            match lattice.wraps(axis) {
                 true => Ends::Joined,
                 false if side >= 3 && held(0) && held(side - 1) => Ends::Fixed,
                 false => Ends::Free,

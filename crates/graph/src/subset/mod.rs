@@ -98,7 +98,10 @@ impl Subset {
                 self.vertices.get(&(vertex / BLOCK)).is_some_and(|words| bits::contains(&words[..], vertex % BLOCK))
             }
             Ok(Point::Inside { edge, offset }) => {
-                self.intervals_of(edge).any(|part| (part.from..=part.to).contains(&offset))
+                // Offsets are compared as users have them, so that a set contains the ends that it reports.
+                let reported = |offset| self.graph.uncut_place(edge, offset).1;
+                self.intervals_of(edge)
+                    .any(|part| (reported(part.from)..=reported(part.to)).contains(&reported(offset)))
             }
             Err(_) => false,
         }
@@ -157,7 +160,7 @@ impl Subset {
 
     /// Its total length.
     pub fn length(&self) -> f64 {
-        let are_unit = self.graph.lattice().is_some();
+        let are_unit = self.graph.unit_lattice().is_some();
         let mut parts = Vec::new();
         let mut length = 0.0;
         vectorized!(_ => for (&block, patch) in &self.patches {
@@ -169,7 +172,7 @@ impl Subset {
     /// How far its farthest point is; 0 if it is empty.
     pub fn radius(&self, ruler: &Ruler) -> f64 {
         let graph = &self.graph;
-        let longest = graph.lengths().max;
+        let longest = ruler.longest_edge();
         // A point inside an edge can be the farthest only if a vertex or a cut that it is joined to nearly is.
         let mut farthest = 0.0f64;
         let mut is_nearly_farthest = |distance: f64| {
@@ -243,7 +246,9 @@ impl Subset {
         let vertex = match self.graph.check(point).ok()? {
             Point::Vertex(vertex) => vertex,
             Point::Inside { edge, offset } => {
-                let (number, interval) = self.intervals_of(edge).enumerate().find(|(_, part)| offset <= part.to)?;
+                let reported = |offset| self.graph.uncut_place(edge, offset).1;
+                let (number, interval) =
+                    self.intervals_of(edge).enumerate().find(|(_, part)| reported(offset) <= reported(part.to))?;
                 let [tail, head] = self.graph.ends(edge);
                 if interval.from == 0.0 {
                     tail

@@ -12,15 +12,15 @@ use std::f64::consts::PI;
 /// About how many points are drawn.
 const POINTS: f64 = 2400.0;
 
-/// The edges of a shortest path, each with the end that it is entered at. On a lattice it keeps near the straight line.
+/// The edges of a shortest path, each with the end that it is entered at. On a unit lattice it keeps near the straight line.
 fn route(graph: &Graph, from: Vertex, to: Vertex) -> Result<Vec<(Edge, End)>> {
-    let ruler = Ruler::new(graph, to)?;
+    let ruler = if graph.unit_lattice().is_some() { None } else { Some(Ruler::along_cables(graph, to)?) };
     let offsets = |vertex| {
         graph.position(vertex).into_iter().flatten().zip(graph.position(to).into_iter().flatten()).map(|(x, y)| x - y)
     };
     // How far there is still to go by this step, and what breaks a tie: on a lattice, the distance from the line.
     let cost = |edge, next| {
-        if graph.lattice().is_none() {
+        if let Some(ruler) = &ruler {
             return (graph.length(edge) + ruler.to(next), ruler.to(next));
         }
         let sum = |term: fn(f64, f64) -> f64| offsets(next).zip(offsets(from)).map(|(x, y)| term(x, y)).sum::<f64>();

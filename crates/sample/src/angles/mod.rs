@@ -10,7 +10,7 @@ use crate::sweep::Sweep;
 use crate::updates::{AimedReflections, ColdMoves, Lift, Reflection, RightAngles, SpinWave, Wolff};
 use crate::{Bridges, Chain, Kind, Model, ModelSpec, Start, Update};
 use cablefield_bridge::{Bonds, Weight, to_angle};
-use cablefield_graph::Graph;
+use cablefield_graph::{Graph, Lattice, Lengths};
 use cablefield_numerics::{Bits, Key, Result, invalid, memory};
 pub(crate) use spins::Angles;
 use std::f64::consts::PI;
@@ -22,7 +22,8 @@ struct AngleLaw {
     graph: Graph,
     beta: f64,
     weight: Weight,
-    bonds: Arc<OnceLock<Bonds>>,
+    /// One rule for all edges, or one for each axis of a lattice.
+    bonds: Arc<OnceLock<Vec<Bonds>>>,
     cold_moves: ColdMoves,
 }
 
@@ -45,13 +46,20 @@ impl AngleLaw {
         })
     }
 
-    fn bonds(&self) -> &Bonds {
-        self.bonds.get_or_init(|| match self.graph.lengths() {
-            lengths if lengths.min == lengths.max && self.graph.edge_count() >= 256 => {
-                Bonds::for_length(&self.weight, self.beta, lengths.min)
+    /// The rule for the edges of a block. The blocks of a lattice take its axes in turn.
+    fn bonds(&self, block: usize) -> &Bonds {
+        let rules = self.bonds.get_or_init(|| {
+            let Lengths { min, max, .. } = self.graph.lengths();
+            let lengths =
+                if min == max { Some(vec![min]) } else { self.graph.lattice().and_then(Lattice::axis_lengths) };
+            match lengths {
+                Some(lengths) if self.graph.edge_count() >= 256 => {
+                    lengths.into_iter().map(|length| Bonds::for_length(&self.weight, self.beta, length)).collect()
+                }
+                _ => vec![Bonds::new(&self.weight, self.beta)],
             }
-            _ => Bonds::new(&self.weight, self.beta),
-        })
+        });
+        &rules[block % rules.len()]
     }
 }
 
@@ -77,6 +85,7 @@ pub struct Villain(AngleLaw);
 impl Villain {
     /// The model at inverse temperature `beta`. On the square lattice it is critical near 0.752.
     pub fn new(graph: &Graph, beta: f64) -> Result<Self> {
+        let graph = &graph.at_beta(beta)?;
         check_scalar(graph, beta)?;
         Ok(Self::on_any_lengths(graph, beta))
     }
@@ -182,6 +191,7 @@ impl Rotors {
 
     /// The model with this weight.
     pub fn weighted(graph: &Graph, beta: f64, weight: Weight) -> Result<Self> {
+        let graph = &graph.at_beta(beta)?;
         check_scalar(graph, beta)?;
         Ok(Self { law: AngleLaw::new(graph, beta, weight), is_xy: false })
     }
@@ -268,8 +278,10 @@ impl Recipe for Rotors {
 
 /// Draws which edges are open for the half circles around `axis`.
 pub(crate) fn open_bonds(graph: &Graph, beta: f64, weight: &Weight, values: &[f64], axis: f64, key: Key) -> Bits {
-    let law =
-        AngleLaw { bonds: Arc::new(Bonds::new(weight, beta).into()), ..AngleLaw::new(graph, beta, weight.clone()) };
+    let law = AngleLaw {
+        bonds: Arc::new(vec![Bonds::new(weight, beta)].into()),
+        ..AngleLaw::new(graph, beta, weight.clone())
+    };
     let mut spins = Angles::new(&law, memory::collect(values.iter().copied().map(to_angle)));
     let mut sweep = Sweep::new(graph);
     sweep.bond(&mut spins, &to_angle(2.0 * axis + PI), key);

@@ -118,15 +118,15 @@ impl Mirrored for Angles {
 
     fn keep_open(&self, &mirror: &Angle, block: usize, room: &mut Self::Room, key: Key, open: &mut BlockMask) {
         let ends = self.graph().gather(block, &self.angles, room);
-        self.law.bonds().keep_open(mirror, ends, self.graph().lengths_of(block), key, open);
+        self.law.bonds(block).keep_open(mirror, ends, self.graph().lengths_of(block), key, open);
     }
 
     fn has_screen(&self) -> bool {
-        self.law.bonds().has_screen()
+        self.law.bonds(0).has_screen()
     }
 
     fn is_open(&self, &mirror: &Angle, [a, b]: [Vertex; 2], length: f64, u: f64) -> bool {
-        self.law.bonds().is_open(mirror, self.angles[a], self.angles[b], length, u)
+        self.law.bonds(0).is_open(mirror, self.angles[a], self.angles[b], length, u)
     }
 
     fn flip(&mut self, &mirror: &Angle, flipped: &Bits) {

@@ -37,6 +37,7 @@ impl IntegerGff {
     /// The model at inverse temperature `beta`. On the square lattice it is rough below 1.3306, and flat above. In each
     /// component with no boundary the first vertex is pinned at 0.
     pub fn new(graph: &Graph, beta: f64) -> Result<Self> {
+        let graph = &graph.at_beta(beta)?;
         check_scalar(graph, beta)?;
         Ok(Self::on_any_lengths(graph, beta))
     }

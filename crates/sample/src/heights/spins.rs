@@ -164,7 +164,7 @@ impl Mirrored for Heights {
         let exponents = &mut room.exponents[..tails.len()];
         let slots = exponents.iter_mut().zip(tails.iter().zip(heads));
         let beta = self.beta;
-        if self.graph.lattice().is_some() {
+        if self.graph.unit_lattice().is_some() {
             vectorized!(_ => for (exponent, (&tail, &head)) in slots {
                 *exponent = Self::exponent(level, [tail, head], beta) as f32;
             });

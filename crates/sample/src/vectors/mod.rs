@@ -59,6 +59,7 @@ impl Vectors {
     /// Heat-kernel spins with `n` components: on S² for 3, and on S³ for 4.
     pub fn sphere(graph: &Graph, beta: f64, n: usize) -> Result<Self> {
         let sphere = Sphere::new(n)?;
+        let graph = &graph.at_beta(beta)?;
         check_beta(graph, beta)?;
         Self::checked(graph, beta, n, Coupling::on_sphere(sphere, graph, beta))
     }
@@ -70,6 +71,7 @@ impl Vectors {
     }
 
     fn checked(graph: &Graph, beta: f64, width: usize, coupling: Coupling) -> Result<Self> {
+        let graph = &graph.at_beta(beta)?;
         check_beta(graph, beta)?;
         for (vertex, held) in graph.given_boundary() {
             let fits = |spin: &[f64]| spin.len() == width && (dot(spin, spin) - 1.0).abs() < 1e-9;

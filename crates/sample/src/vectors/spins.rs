@@ -53,6 +53,7 @@ impl UnitVectors {
         let spin_of = |held: Held| match held {
             Held::Spin(spin) => Spin::from_slice(&spin),
             Held::Value(angle) => bridges.at_angle(width, angle),
+            Held::Lambdas(_) => unreachable!("a model has put in its beta"),
             Held::Default => bridges.at_angle(width, 0.0),
         };
         let mut rest = &[][..];

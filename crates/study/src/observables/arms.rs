@@ -50,7 +50,7 @@ impl Arms {
             let radii = radii.iter().map(|&radius| radius as usize).collect();
             return Layers::new(setting.model, origins, radii).map(Self::Layers);
         }
-        if graph.lattice().is_none() {
+        if graph.uncut().lattice().is_none() {
             let bytes = 8.0 * origins.len() as f64 * graph.vertex_count() as f64;
             memory::require(bytes, format_args!("measuring distances from {} origins", origins.len()))?;
         }
@@ -146,8 +146,8 @@ impl Layers {
     fn origins_at_radii(&self, axis: usize, level: usize) -> impl Iterator<Item = (usize, &[u32])> {
         let layers = &self.by_layer[axis];
         let side = layers.len();
-        let is_torus = lattice_of(&self.graph).is_periodic();
-        let levels_at = move |radius: usize| match is_torus {
+        let wraps = lattice_of(&self.graph).wraps(axis);
+        let levels_at = move |radius: usize| match wraps {
             true if 2 * radius > side => [None; 2],
             true => [Some((level + radius) % side), Some((level + side - radius) % side)],
             false => [Some(level + radius), level.checked_sub(radius)],
@@ -161,10 +161,11 @@ impl Layers {
 
 impl Window {
     /// The window that has all within `radius` of the origins, which become its own vertices. There is none unless it is
-    /// a proper part of a box, and the model has cables and one number for a spin.
+    /// a proper part of a unit box, and the model has cables and one number for a spin.
     fn around(model: &dyn Model, origins: &mut [Vertex], radius: usize) -> Result<Option<Self>> {
         let lattice = lattice_of(model.graph());
-        if lattice.is_periodic() || model.kind().width() > 1 || model.bridges().check_cables().is_err() {
+        let is_unit_box = lattice.has_unit_edges() && !lattice.periodic_axes().contains(&true);
+        if !is_unit_box || model.kind().width() > 1 || model.bridges().check_cables().is_err() {
             return Ok(None);
         }
         let extent = |(&side, &stride): (&usize, &usize)| {

@@ -62,7 +62,7 @@ fn one_arm(setting: &Setting) -> Result<Estimator> {
     let ruler = Ruler::new(graph, setting.x())?;
     let distances = (0..graph.vertex_count()).map(|vertex| ruler.to(vertex));
     let farthest = distances.filter(|distance| distance.is_finite()).fold(0.0, f64::max);
-    let slack = if graph.lattice().is_some() { 0.5 } else { graph.lengths().max };
+    let slack = if graph.uncut().lattice().is_some() { 0.5 } else { graph.lengths().max };
     for &radius in &radii {
         ensure!(
             radius <= farthest + slack,

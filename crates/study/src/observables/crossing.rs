@@ -63,8 +63,9 @@ fn side(setting: &Setting, given: &[Point], face: &str) -> Result<Vec<Point>> {
     if !given.is_empty() {
         return given.iter().map(|&point| graph.check(point)).collect();
     }
+    let has_faces = graph.uncut().lattice().is_none_or(|lattice| !lattice.wraps(0));
     match graph.select(face) {
-        Ok(vertices) if setting.torus().is_err() => Ok(vertices.into_iter().map(Point::Vertex).collect()),
+        Ok(vertices) if has_faces => Ok(vertices.into_iter().map(Point::Vertex).collect()),
         _ => Err(invalid!("it needs the two sets to join: give --from and --to")),
     }
 }
@@ -76,7 +77,7 @@ fn remove_taken_corners(model: &dyn Model, side: &mut Vec<Point>) -> usize {
     let members = vertices_among(side);
     let value = |point: Point| held_value(model, point).map(|value| (value + 0.0).to_bits());
     // The vertices of a honeycomb's face are not neighbours, so a network's faces are also looked up by name.
-    let names = if graph.lattice().is_some() { &[][..] } else { &["left", "right", "bottom", "top"] };
+    let names = if graph.uncut().lattice().is_some() { &[][..] } else { &["left", "right", "bottom", "top"] };
     let faces: Vec<Vec<Vertex>> = names.iter().flat_map(|name| graph.select(name)).collect();
     let goes_on = |point: &Point| {
         let Point::Vertex(vertex) = *point else { return false };

@@ -6,7 +6,7 @@ use crate::map::Batches;
 use crate::{Array, RunOptions};
 use cablefield_bridge::Weight;
 use cablefield_graph::{Graph, Lattice, Point};
-use cablefield_numerics::{Bits, Result, invalid};
+use cablefield_numerics::{Bits, Result, ensure, invalid};
 use cablefield_sample::{Bridges, Kind, Model};
 
 /// One row of the table.
@@ -36,9 +36,13 @@ impl Setting<'_> {
         self.probe.at(self.model)
     }
 
-    /// Requires a torus.
-    pub fn torus(&self) -> Result<&Lattice> {
-        self.graph().lattice().filter(|lattice| lattice.is_periodic()).ok_or_else(|| invalid!("it needs a torus"))
+    /// Requires a lattice whose first axis is periodic, and has at least two vertices.
+    pub fn periodic_lattice(&self) -> Result<&Lattice> {
+        let lattice = self.graph().lattice().filter(|lattice| lattice.wraps(0));
+        let lattice =
+            lattice.ok_or_else(|| invalid!("it needs a torus, or a cylinder that is periodic along its first axis"))?;
+        ensure!(lattice.sides()[0] >= 2, "the torus needs at least two vertices along its first axis");
+        Ok(lattice)
     }
 
     /// Requires a model of angles, and gives its weight.

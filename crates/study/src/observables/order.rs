@@ -18,7 +18,7 @@ pub(super) const BINDER: Observable = Observable { name: "binder", help: "<|M|^4
 
 pub(super) const CORRELATION_LENGTH: Observable = Observable {
     name: "correlation_length",
-    help: "the second-moment correlation length of a torus, along its first axis",
+    help: "the second-moment correlation length of a torus or a cylinder, in steps along its first axis",
     estimator: correlation_length,
 };
 
@@ -80,8 +80,7 @@ fn steps_of_binder(setting: &Setting) -> Vec<Unseen> {
 fn correlation_length(setting: &Setting) -> Result<Estimator> {
     let is_pinned = setting.model.kind() == Kind::Heights && !setting.graph().boundary().is_empty();
     ensure!(!is_pinned, "pinned heights have none: try roughness or susceptibility, or give the free field a --mass");
-    let side = setting.torus()?.sides()[0];
-    ensure!(side >= 2, "the torus needs at least two vertices along its first axis");
+    let side = setting.periodic_lattice()?.sides()[0];
     let vertices = setting.graph().vertex_count();
     let factor = 8.0 * ((PI / side as f64).sin() / PI).powi(2);
     let events = losses(setting).map(|(loss, chance)| Unseen::times_power(factor * loss * loss, 3, chance));

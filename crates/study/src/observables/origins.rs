@@ -12,7 +12,8 @@ pub(super) fn around(setting: &Setting) -> Result<Option<Vec<Vertex>>> {
     let Some(radius) = setting.options.around else { return Ok(None) };
     let graph = setting.graph();
     let ruler = Ruler::new(graph, setting.x())?;
-    let vertices = memory::collect((0..graph.vertex_count()).filter(|&x| ruler.to(x) <= radius * (1.0 + SLACK)));
+    let vertices =
+        memory::collect((0..graph.uncut().vertex_count()).filter(|&x| ruler.to(x) <= radius * (1.0 + SLACK)));
     let centre = graph.describe(setting.x());
     ensure!(!vertices.is_empty(), "no vertex is within {radius} of '{centre}': give a larger --around");
     setting.probe.around.get_or_init(|| {

@@ -4,7 +4,7 @@ use super::unseen::Flips;
 use crate::RunOptions;
 use cablefield_bridge::{Band, Spin, chord_squared};
 use cablefield_explore::Origin;
-use cablefield_graph::{Blocks, Graph, Held, Point, Ruler, Vertex};
+use cablefield_graph::{Blocks, Graph, Held, Point, Vertex};
 use cablefield_numerics::{Result, ensure};
 use cablefield_sample::{Kind, Model};
 use std::f64::consts::FRAC_PI_2;
@@ -142,12 +142,8 @@ impl Reference {
 
 /// The index of the first of these vertices that is nearest to x, along the cables.
 fn nearest(graph: &Graph, x: Point, held: &[(Vertex, Held)]) -> usize {
-    let ruler = graph.network().and_then(|_| Ruler::new(graph, x).ok());
-    let distance = |vertex: Vertex| match &ruler {
-        Some(ruler) => ruler.to(vertex),
-        None => graph.distance(x, vertex).unwrap_or(f64::INFINITY),
-    };
-    let distances = held.iter().map(|&(vertex, _)| distance(vertex)).enumerate();
+    let points = Vec::from_iter(held.iter().map(|&(vertex, _)| Point::Vertex(vertex)));
+    let distances = graph.distances(x, &points).unwrap_or_default().into_iter().enumerate();
     distances.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index)
 }
 

@@ -1,9 +1,10 @@
 //! The vertices that a profile averages over, by their distance from `from` or from the boundary.
 //!
 //! From a point of a lattice they are those on the axes through it, since a correlation depends on the direction too.
+//! On a lattice distances count steps, whatever the lengths of its edges.
 
 use super::Setting;
-use cablefield_graph::{Graph, Lattice, Point, Ruler, Vertex};
+use cablefield_graph::{Graph, Held, Lattice, Lengths, Point, Ruler, Vertex};
 use cablefield_numerics::{Result, ensure, memory};
 
 /// With edges of several lengths, a profile has this many shells unless their radii are given.
@@ -32,7 +33,11 @@ impl Profile {
         let mut placed = distances(graph, from)?;
         placed.retain(|&(_, distance)| distance > 0.0 && distance.is_finite());
         let farthest = placed.iter().map(|&(_, distance)| distance).fold(0.0, f64::max);
-        let step = (graph.lengths().min == graph.lengths().max).then_some(graph.lengths().min);
+        let uncut = graph.uncut();
+        let step = match (uncut.lattice(), uncut.lengths()) {
+            (Some(_), _) => Some(1.0),
+            (None, Lengths { min, max, .. }) => (min == max).then_some(min),
+        };
 
         let mut radii = setting.options.radius.clone();
         if radii.is_empty() {
@@ -57,7 +62,7 @@ impl Profile {
             "no vertex is at any of the distances of the profile: the farthest is at {farthest}"
         );
 
-        let axes = graph.lattice().map_or(0, |lattice| lattice.sides().iter().filter(|&&side| side >= 2).count());
+        let axes = uncut.lattice().map_or(0, |lattice| lattice.sides().iter().filter(|&&side| side >= 2).count());
         let route = match from {
             Some(from) if axes >= 2 => format!("along the axes through '{}'", graph.describe(from)),
             Some(from) => format!("along the edges from '{}'", graph.describe(from)),
@@ -68,7 +73,8 @@ impl Profile {
             Some(_) => "at each, or less than an edge short of it",
             None => "beyond the distance before, up to each",
         };
-        let convention = format!("a profile takes distances {route}, and averages over the vertices {members}");
+        let unit = if uncut.lattice().is_some_and(|lattice| !lattice.has_unit_edges()) { " in steps" } else { "" };
+        let convention = format!("a profile takes distances{unit} {route}, and averages over the vertices {members}");
         // Format 1 had shells of the sup norm.
         let since = (from.is_some() && axes >= 2).then_some(2);
         Ok(Self { distances, shells, convention, since })
@@ -77,13 +83,28 @@ impl Profile {
 
 /// The vertices that may take part, in order, each with its distance.
 fn distances(graph: &Graph, from: Option<Point>) -> Result<Vec<(Vertex, f64)>> {
-    let Some(from) = from else { return Ok(memory::collect(graph.distances_to_boundary().into_iter().enumerate())) };
+    let Some(from) = from else {
+        return Ok(memory::collect(in_steps(graph)?.distances_to_boundary().into_iter().enumerate()));
+    };
     let ruler = Ruler::new(graph, from)?;
-    let vertices = match graph.lattice() {
-        Some(lattice) => on_axes_through(lattice, from),
-        None => memory::collect(0..graph.vertex_count()),
+    let vertices = match graph.uncut().lattice() {
+        Some(lattice) => on_axes_through(lattice, graph.to_uncut(from)),
+        None => memory::collect(0..graph.uncut().vertex_count()),
     };
     Ok(memory::collect(vertices.into_iter().map(|vertex| (vertex, ruler.to(vertex)))))
+}
+
+/// The graph with its boundary, and if it is a lattice with unit edges.
+fn in_steps(graph: &Graph) -> Result<Graph> {
+    let uncut = graph.uncut();
+    if uncut.lattice().is_none_or(Lattice::has_unit_edges) {
+        return Ok(graph.clone());
+    }
+    let scaled = |(point, _)| match point {
+        Point::Inside { edge, offset } => (Point::Inside { edge, offset: offset / uncut.length(edge) }, Held::Default),
+        vertex => (vertex, Held::Default),
+    };
+    uncut.without_boundary().with_lengths(&[1.0])?.with_boundary(graph.uncut_boundary().map(scaled))
 }
 
 /// The vertices on the axes through a point. Only one axis goes through a point inside an edge.

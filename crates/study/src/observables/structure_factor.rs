@@ -1,4 +1,7 @@
-//! The structure factor of a torus, S(k) = ⟨|Σ_x σ_x e^{ikx}|²⟩/V. It is the transform of the correlation.
+//! The structure factor, S(k) = ⟨|Σ_x σ_x e^{ikx}|²⟩/V. It is the transform of the correlation.
+//!
+//! With k along the first axis, the pairs that a displacement along another takes round its end count like any others. So
+//! only the first axis need be periodic, and the law need not be invariant.
 
 use super::no_spin_wave::FreeField;
 use super::translations::{Components, Pairs, Torus};
@@ -17,10 +20,9 @@ pub(super) const STRUCTURE_FACTOR: Observable = Observable {
 const EVERY_MOMENTUM_UP_TO: usize = 128;
 
 fn estimator(setting: &Setting) -> Result<Estimator> {
-    let lattice = setting.torus()?;
+    let lattice = setting.periodic_lattice()?;
     ensure!(setting.graph().boundary().len() <= 1, "it needs a torus with at most one vertex held");
     let side = lattice.sides()[0];
-    ensure!(side >= 2, "the torus needs at least two vertices along its first axis");
     let next = |&n: &usize| Some(if n < EVERY_MOMENTUM_UP_TO { n + 1 } else { n + n / 10 });
     let numbers: Vec<usize> =
         std::iter::successors(Some(0), next).take_while(|&n| n < side / 2).chain([side / 2]).collect();

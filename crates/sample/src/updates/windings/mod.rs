@@ -279,7 +279,7 @@ impl<'a> Setting<'a> {
     }
 
     fn divide_by_lengths(&self, values: &mut [f64]) {
-        if self.graph.lattice().is_none() {
+        if self.graph.unit_lattice().is_none() {
             for (block, values) in values.chunks_mut(BLOCK).enumerate() {
                 values.iter_mut().zip(self.graph.lengths_of(block)).for_each(|(value, length)| *value /= length);
             }

@@ -49,10 +49,15 @@ fn first_members(labels: Vec<usize>) -> Vec<usize> {
     labels.into_iter().enumerate().map(|(member, label)| *first[label].get_or_insert(member)).collect()
 }
 
-/// For each axis of a torus, the edges along it that leave its first layer.
+/// For each periodic axis, the edges along it that leave its first layer, or on a network those that leave the period.
 fn across_torus(graph: &Graph) -> Vec<Seam> {
-    let Some(lattice) = graph.lattice().filter(|lattice| lattice.is_periodic()) else { return Vec::new() };
-    let axes = (0..lattice.sides().len()).filter(|&axis| lattice.sides()[axis] > 1);
+    let Some(lattice) = graph.lattice() else {
+        let leaving = |axis: usize| graph.edges().map(move |edge| (edge, graph.turns(edge)[axis]));
+        let axes = (0..2).filter(|&axis| graph.periods()[axis].is_some());
+        let seams = axes.map(|axis| Seam::from_iter(leaving(axis).filter(|&(_, turns)| turns != 0.0)));
+        return seams.filter(|seam| !seam.is_empty()).collect();
+    };
+    let axes = (0..lattice.sides().len()).filter(|&axis| lattice.wraps(axis) && lattice.sides()[axis] > 1);
     axes.map(|axis| lattice.layer(axis, 0).map(|tail| (lattice.edge(tail, axis), 1.0)).collect()).collect()
 }
 

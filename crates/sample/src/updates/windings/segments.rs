@@ -51,7 +51,8 @@ impl Plane {
         }
         coordinates.retain(|axis| axis.iter().all(|x| x.is_finite()) && axis.iter().any(|&x| x > 0.0));
         let extents = coordinates.iter().map(|axis| axis.iter().copied().fold(0.0, f32::max).into()).collect();
-        let longest = if graph.lattice().is_some() { 1.5 } else { f32::INFINITY };
+        let may_go_round = graph.uncut().lattice().is_some() || graph.periods() != [None; 2];
+        let longest = if may_go_round { 1.5 } else { f32::INFINITY };
         (coordinates.len() >= 2).then_some(Self { coordinates, extents, longest })
     }
 

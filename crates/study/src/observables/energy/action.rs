@@ -98,7 +98,7 @@ impl Action {
             }
             _ => return 0.0,
         };
-        let conductance = match graph.lattice() {
+        let conductance = match graph.unit_lattice() {
             Some(_) => graph.edge_count() as f64,
             None => graph.edges().map(|edge| graph.length(edge).recip()).sum(),
         };

@@ -1,7 +1,7 @@
 //! How rough a surface is. With h̄ the mean of the V heights, and ĥ(k) = Σ_x h_x e^{ikx} on a torus:
 //!
 //! ```text
-//! squared width = ⟨Σ_x (h_x − h̄)²⟩/V,        roughness = 4 sin²(k/2) ⟨|ĥ(k)|²⟩/V    at k = 2π/L along an axis.
+//! squared width = ⟨Σ_x (h_x − h̄)²⟩/V,        roughness = 4 sin²(k/2) ⟨|ĥ(k)|²⟩/Vℓ    at k = 2π/L along an axis.
 //! ```
 //!
 //! The roughness of the free field with no mass is 1/β, so that of integer heights is the temperature of the free field
@@ -11,7 +11,7 @@
 use super::{require_heights, steps};
 use crate::layout::Quantity;
 use crate::observables::{Estimator, Observable, Reads, Setting};
-use cablefield_numerics::{Result, ensure, memory, sum, sum_of, vectorized};
+use cablefield_numerics::{Result, ensure, invalid, memory, sum, sum_of, vectorized};
 use std::f64::consts::{PI, TAU};
 
 pub(in crate::observables) const SQUARED_WIDTH: Observable = Observable {
@@ -22,7 +22,7 @@ pub(in crate::observables) const SQUARED_WIDTH: Observable = Observable {
 
 pub(in crate::observables) const ROUGHNESS: Observable = Observable {
     name: "roughness",
-    help: "on a torus of heights, 1/beta of the free field whose longest waves are as large",
+    help: "on a torus or a cylinder of heights, 1/beta of the free field whose longest waves are as large",
     estimator: roughness,
 };
 
@@ -43,11 +43,12 @@ fn squared_width(setting: &Setting) -> Result<Estimator> {
 
 fn roughness(setting: &Setting) -> Result<Estimator> {
     require_heights(setting)?;
-    let lattice = setting.torus()?;
+    let lattice = setting.periodic_lattice()?;
+    let lengths = lattice.axis_lengths().ok_or_else(|| invalid!("it needs edges of one length along each axis"))?;
     ensure!(setting.graph().boundary().len() <= 1, "it needs a torus with at most one vertex held");
-    let axes = lattice.sides().iter().zip(lattice.strides()).filter(|&(&side, _)| side >= 2);
-    let waves: Vec<Wave> = axes.map(|(&side, &stride)| Wave::new(side, stride)).collect();
-    ensure!(!waves.is_empty(), "the torus needs at least two vertices along some axis");
+    let axes = (0..lengths.len()).filter(|&axis| lattice.wraps(axis) && lattice.sides()[axis] >= 2);
+    let waves =
+        Vec::from_iter(axes.map(|axis| Wave::new(lattice.sides()[axis], lattice.strides()[axis], lengths[axis])));
 
     // A set that moves adds to ĥ(k) at most its size, or that of the rest.
     let vertices = setting.graph().vertex_count() as f64;
@@ -70,9 +71,9 @@ struct Wave {
 }
 
 impl Wave {
-    fn new(side: usize, stride: usize) -> Self {
+    fn new(side: usize, stride: usize, length: f64) -> Self {
         let phases = memory::collect((0..side).map(|layer| (TAU * layer as f64 / side as f64).sin_cos()));
-        Self { stride, eigenvalue: (2.0 * (PI / side as f64).sin()).powi(2), phases }
+        Self { stride, eigenvalue: (2.0 * (PI / side as f64).sin()).powi(2) / length, phases }
     }
 
     /// |ĥ(k)|².

@@ -12,10 +12,10 @@ use std::f64::consts::PI;
 /// All of G(x, x) takes V times the sum of the sides in multiplications. More than this would hold up a short run.
 const MOST_WORK: usize = 1 << 32;
 
-/// A bound on the resistance between neighbours, if the graph is a box of two or more dimensions with one value on its
-/// faces: the 1/d of the infinite lattice.
+/// A bound on the resistance between neighbours, if the graph is a unit box of two or more dimensions with one value on
+/// its faces: the 1/d of the infinite lattice.
 pub fn neighbour_resistance(graph: &Graph) -> Option<f64> {
-    let lattice = graph.lattice().filter(|lattice| !lattice.is_periodic())?;
+    let lattice = graph.unit_lattice().filter(|lattice| !lattice.periodic_axes().contains(&true))?;
     let sides = lattice.sides();
     let boundary = graph.boundary();
     let inner: usize = sides.iter().map(|side| side.saturating_sub(2)).product();

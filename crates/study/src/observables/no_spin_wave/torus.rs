@@ -72,10 +72,12 @@ impl Mode {
 }
 
 impl FreeField {
-    /// It is there if the spin wave is to be integrated out, and the torus is invariant.
+    /// It is there if the spin wave is to be integrated out, and the torus is invariant and has unit edges, which the
+    /// chances of its vortices assume.
     pub fn new(setting: &Setting) -> Option<Self> {
         if !is_wanted(setting)
             || !translations::are_differences_invariant(setting)
+            || setting.graph().unit_lattice().is_none()
             || setting.graph().vertex_count() < 2
         {
             return None;

@@ -1,4 +1,4 @@
-//! Means over all translations of a torus.
+//! Means over all translations of a torus whose edges along each axis have one length.
 //!
 //! Where the law is invariant, every pair of vertices at one displacement has the same correlation. So have the pairs
 //! at its mirror images, and at those with two equal axes exchanged. A sweep gives the mean over all of them.
@@ -10,7 +10,7 @@ use super::Setting;
 use super::entry::Rows;
 use super::probe::has_whole_boundary;
 use crate::Estimators;
-use cablefield_graph::{Point, Vertex};
+use cablefield_graph::{Lattice, Point, Vertex};
 use cablefield_numerics::memory;
 use cablefield_sample::{Bridges, Kind};
 use indexmap::IndexMap;
@@ -42,7 +42,8 @@ pub(super) fn make_sure_of_room(setting: &Setting, bytes_a_vertex: f64) {
 }
 
 fn is_wanted(setting: &Setting) -> bool {
-    setting.options.estimator == Estimators::Auto && setting.torus().is_ok()
+    let has_translations = |lattice: &Lattice| lattice.is_periodic() && lattice.axis_lengths().is_some();
+    setting.options.estimator == Estimators::Auto && setting.graph().lattice().is_some_and(has_translations)
 }
 
 /// The vertex that correlations are relative to: `from`, or the one that is held. Heights are measured from 0, so that

@@ -11,7 +11,7 @@ pub struct Torus {
 }
 
 impl Torus {
-    /// The graph must be a torus.
+    /// The graph must be a lattice. Displacements go round all its axes, periodic or not.
     pub fn new(graph: &Graph) -> Self {
         Self { graph: graph.clone(), fourier: Fourier::new(lattice_of(graph).sides()) }
     }
@@ -30,10 +30,13 @@ impl Torus {
         lattice.sides().iter().copied().zip(lattice.strides().iter().copied())
     }
 
-    /// The strides of the first axis and of those that are as long.
+    /// The strides of the first axis and of those that are like it.
     pub fn strides_like_first(&self) -> Vec<usize> {
-        let first = self.lattice().sides()[0];
-        self.axes().filter(|&(side, _)| side == first).map(|(_, stride)| stride).collect()
+        let lattice = self.lattice();
+        (0..lattice.sides().len())
+            .filter(|&axis| lattice.are_alike(0, axis))
+            .map(|axis| lattice.strides()[axis])
+            .collect()
     }
 
     /// `to` − `from`.
@@ -52,17 +55,19 @@ impl Torus {
 
     /// For each displacement, the image whose coordinates are at most half their sides, and rise over equal axes.
     pub fn representatives(&self) -> Vec<u32> {
-        let mut axes: Vec<(usize, usize)> = self.axes().collect();
+        // Axes that are alike are known by the first of them.
+        let kind = |axis: usize| (0..axis).find(|&other| self.lattice().are_alike(other, axis)).unwrap_or(axis);
+        let mut axes = Vec::from_iter(self.axes().enumerate().map(|(axis, (side, stride))| (kind(axis), side, stride)));
         axes.sort_unstable();
         let mut folded = Vec::new();
         memory::collect((0..self.vertex_count()).map(|displacement| {
             folded.clear();
-            folded.extend(axes.iter().map(|&(side, stride)| {
+            folded.extend(axes.iter().map(|&(kind, side, stride)| {
                 let steps = displacement / stride % side;
-                (side, steps.min(side - steps))
+                (kind, steps.min(side - steps))
             }));
             folded.sort_unstable();
-            folded.iter().zip(&axes).map(|((_, steps), (_, stride))| steps * stride).sum::<usize>() as u32
+            folded.iter().zip(&axes).map(|((_, steps), (.., stride))| steps * stride).sum::<usize>() as u32
         }))
     }
 

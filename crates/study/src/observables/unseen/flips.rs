@@ -37,7 +37,7 @@ impl Flips {
     pub fn new(model: &dyn Model) -> Self {
         let graph = model.graph();
         let Some(mut cost) = cost_by_length(model) else { return Self::default() };
-        let mut sets = match graph.lattice() {
+        let mut sets = match graph.unit_lattice() {
             Some(lattice) => on_lattice(graph, lattice, cost(1.0)),
             None => on_network(graph, &Vec::from_iter(graph.edges().map(|edge| (edge, cost(graph.length(edge)))))),
         };
@@ -114,10 +114,11 @@ fn has_wall(graph: &Graph) -> bool {
     felt.next().is_some_and(|first| felt.any(|value| value != first))
 }
 
-/// On a lattice: one vertex, a slab across the longest axis, and all that is not held.
+/// On a unit lattice: one vertex, a slab across the longest axis, and all that is not held.
 fn on_lattice(graph: &Graph, lattice: &Lattice, cost: f64) -> Vec<Flip> {
     let vertices = graph.vertex_count() as f64;
     let longest = lattice.sides().iter().copied().max().unwrap_or(1) as f64;
+    // A cylinder has the greater chances of a grid.
     let walls = if lattice.is_periodic() { 2.0 } else { 1.0 };
     let axes = lattice.sides().iter().filter(|&&side| side >= 2).count() as f64;
     let mut sets = vec![

@@ -49,7 +49,7 @@ fn width_of_boundary(graph: &Graph) -> f64 {
 /// However the boundary is parted in two, some path of at most this length joins the parts.
 pub(super) fn longest_gap(graph: &Graph) -> f64 {
     if let Some(lattice) = graph.lattice() {
-        return lattice.sides().iter().map(|side| side - 1).sum::<usize>() as f64;
+        return lattice.sides().iter().map(|side| side - 1).sum::<usize>() as f64 * graph.lengths().max;
     }
     let distances = graph.distances_to_boundary().into_iter().filter(|distance| distance.is_finite());
     2.0 * distances.fold(0.0, f64::max) + graph.lengths().max
