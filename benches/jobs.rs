@@ -7,7 +7,8 @@
 //! which may include `profile` or `map`.
 
 use cablefield::{
-    Field, Gff, Graph, Key, Model, ModelSpec, ReadOptions, Result, RunOptions, Sample, Start, Study, Update,
+    ChainOptions, Field, Gff, Graph, Key, Model, ModelSpec, ReadOptions, Result, RunOptions, Sample, Start, Study,
+    Update,
 };
 use std::hint::black_box;
 use std::time::Instant;
@@ -107,6 +108,15 @@ fn time(job: &str, name: &str, spec: &ModelSpec) -> Result<f64> {
                 .collect();
             best(|seed| model.extend(angles.clone(), seed), |field| field.refine(1.0 / 64.0))?
                 / (63 * graph.edge_count()) as f64
+        }
+        "vortices" | "vortex_part" => {
+            let options = ChainOptions { warmup: Some(30), ..ChainOptions::default() };
+            let angles = model.sample_with(1, &options)?.vertex_values().to_vec();
+            let work = |field: Field| match job {
+                "vortices" => field.vortices().map(<[_]>::len),
+                _ => field.vortex_part().map(<[_]>::len),
+            };
+            best(|seed| model.extend(angles.clone(), seed), work)? / vertices
         }
         "cluster" | "clusters" | "refine" => {
             let spins = model.sample(1)?.vertex_spins().to_vec();

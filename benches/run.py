@@ -17,6 +17,7 @@ import estimators
 import interfaces
 import neighbours
 import operations
+import parts
 
 SECTIONS = [
     *(
@@ -36,6 +37,7 @@ SECTIONS = [
         neighbours.growth,
     ),
     *(operations.operations, operations.formats, operations.pictures),
+    parts.parts,
     *(interfaces.interfaces, interfaces.writers, interfaces.stores, interfaces.readers),
 ]
 

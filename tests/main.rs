@@ -13,6 +13,7 @@ mod meanings;
 #[cfg(target_os = "linux")]
 mod memory;
 mod models;
+mod parts;
 mod planted_faults;
 mod properties;
 mod saving;

@@ -24,6 +24,7 @@
 //! | choose a model | [`Villain`], [`Gff`] | [`IntegerGff`], [`Rotors`], [`Vectors`], [`Jumps`], [`ModelSpec`], [`SpinSpace`] |
 //! | draw fields | [`Sample::sample`] | [`Sample::extend`], [`Study::fields`], [`ChainOptions`], [`Update`] |
 //! | explore one | [`Field`] | [`Set`], [`Clusters`], [`Growth`], [`Refinement`], [`ConditionalMean`] |
+//! | take a Villain field apart | [`Field::vortices`], [`Field::spin_wave`] | [`Field::windings`], [`Field::vortex_part`], [`Faces`] |
 //! | keep one | [`Field::save`] | [`Field::load`] |
 //! | estimate | [`Study::run`] | [`RunOptions`], [`OBSERVABLES`], [`Custom`], [`CustomArray`], [`Run`], [`Estimate`] |
 //! | scan and store | [`Scan`] | [`Task`], [`Shard`], [`ModelSpec::grid`], [`report`], [`choose`] |
@@ -59,8 +60,8 @@ pub use cablefield_files::{
     Crs, Opposite, ReadOptions, TableFormat, open, read, read_boundary, read_positions, read_rates, read_weight, write,
 };
 pub use cablefield_graph::{
-    Cut, Edge, End, Graph, Held, Interval, Labels, Lattice, Lengths, Level, Network, Notes, Point, Ruler, Spot, Subset,
-    Vertex, periodic_name,
+    Cut, Edge, End, FacePlane, Faces, Graph, Held, Interval, Labels, Lattice, Lengths, Level, Network, Notes, Point,
+    Ruler, Spot, Subset, Vertex, periodic_name,
 };
 pub use cablefield_numerics::memory::Allocator;
 pub use cablefield_numerics::threads::with_threads;

@@ -1,6 +1,7 @@
 //! The field, and its values at points.
 
 use crate::edges::{self, Edges, Makeup, Vertices};
+use crate::parts::KnownParts;
 use crate::strong_markov::Kept;
 use cablefield_bridge::{Space, check_value, dot, wrap};
 use cablefield_graph::{Blocks, Edge, End, Graph, Point, Spot};
@@ -38,6 +39,7 @@ pub struct Field {
     pub(crate) id: u64,
     /// The set that this field was resampled outside of or reflected on. It is a local set of this field too.
     pub(crate) kept: Option<Arc<Kept>>,
+    pub(crate) parts: Arc<KnownParts>,
 }
 
 /// A number that nothing else in this process has.
@@ -144,7 +146,15 @@ pub fn field_of_chain(model: &(impl Model + ?Sized), spins: Vec<f64>, key: Key) 
 
 impl Field {
     pub(crate) fn of_edges(model: Arc<dyn Model>, edges: Arc<dyn Edges>) -> Self {
-        Self { bridges: model.bridges(), vertices: edges.vertices().clone(), model, edges, id: fresh_id(), kept: None }
+        Self {
+            bridges: model.bridges(),
+            vertices: edges.vertices().clone(),
+            model,
+            edges,
+            id: fresh_id(),
+            kept: None,
+            parts: Arc::default(),
+        }
     }
 
     /// The model whose law it has.

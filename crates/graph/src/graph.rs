@@ -42,6 +42,7 @@ pub(crate) struct CableSystem {
     /// The Laplacian with no boundary.
     pub unwired: Arc<OnceLock<Result<Laplacian>>>,
     pub center: OnceLock<Vertex>,
+    pub faces: OnceLock<Result<Arc<crate::faces::Layout>>>,
     fingerprint: OnceLock<u64>,
     pub lengths: OnceLock<Lengths>,
     /// For a network in the plane, how far apart in x and in y its positions repeat.
@@ -66,6 +67,7 @@ impl CableSystem {
             notes: Notes::default(),
             unwired: Arc::default(),
             center: OnceLock::new(),
+            faces: OnceLock::new(),
             fingerprint: OnceLock::new(),
             lengths: OnceLock::new(),
             periods: [None; 2],

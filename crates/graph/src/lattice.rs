@@ -200,7 +200,7 @@ impl Lattice {
         bits::lowest(self.vertices.saturating_sub(64 * word)) & !missing
     }
 
-    fn edges_a_line(&self, axis: usize) -> usize {
+    pub(crate) fn edges_a_line(&self, axis: usize) -> usize {
         self.sides[axis] - usize::from(!self.periodic[axis])
     }
 

@@ -52,20 +52,25 @@ pub struct Table<'a> {
     pub name: &'static str,
     /// Its columns.
     pub columns: Vec<(String, Column<'a>)>,
+    /// The shape of each column as an array, unless that is flat or that of a lattice's vertices.
+    pub shape: Option<Vec<usize>>,
 }
 
 impl<'a> Table<'a> {
     /// The table with these columns.
     pub fn new(name: &'static str, columns: impl IntoIterator<Item = (impl Into<String>, Column<'a>)>) -> Self {
-        Self { name, columns: columns.into_iter().map(|(name, column)| (name.into(), column)).collect() }
+        Self { name, columns: columns.into_iter().map(|(name, column)| (name.into(), column)).collect(), shape: None }
     }
 
     pub(crate) fn rows(&self) -> usize {
         self.columns.first().map_or(0, |column| column.1.rows())
     }
 
-    /// The sides of the lattice, if it has a row for each vertex of one.
+    /// The shape of its arrays, if it has a row for each vertex or face of a lattice.
     pub(crate) fn lattice_shape(&self) -> Option<&[usize]> {
+        if let Some(shape) = &self.shape {
+            return Some(shape);
+        }
         self.columns.iter().find_map(|column| {
             if let Column::Vertices(graph) = column.1 { Some(graph.lattice()?.sides()) } else { None }
         })

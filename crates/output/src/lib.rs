@@ -3,12 +3,14 @@
 
 mod document;
 mod formats;
+mod parts;
 mod picture;
 mod scans;
 mod tables;
 
 pub use document::{Column, Document, Table};
 pub use formats::{Format, check_destination};
+pub use parts::part_tables;
 pub use picture::{Curve, Layer, Panel, Picture, Plot, Rgb, Scale, Scene, Style, Subject, View};
 pub use scans::{crossing_table, run_table};
 pub use tables::{analogy_table, cluster_tables, field_table, map_table, refinement_table, set_tables, value_columns};

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from cablefield import _core
@@ -17,6 +18,7 @@ from cablefield.arguments import (
     frozen,
     whole,
 )
+from cablefield.faces import shaped_like_faces
 from cablefield.family import Family, Member, fresh_token, shared_paths
 from cablefield.graph import Graph
 from cablefield.law import Law
@@ -73,6 +75,43 @@ class Field(Member, Drawable):
         return self._core.vertex_values().reshape(
             self.graph.shape + self._family.model._spin
         )
+
+    @cached_property
+    def windings(self) -> NDArray[np.int32]:
+        """For each edge, the turns n with which the angle rises by θ_head − θ_tail + 2πn.
+
+        Villain's are those of its bridges, and other angles take the shortest arcs.
+        """
+        return _core.windings(self._core)
+
+    @cached_property
+    def vortices(self) -> NDArray[np.int32]:
+        """The charge of each of `graph.faces`: the turns that the angle makes round it.
+
+        On a lattice, `vortices[x, y]` is the plaquette whose least corner is (x, y). In
+        more dimensions the plane comes first: (0, 1), (0, 2), (1, 2) in three. The array
+        of a box is then masked where there is no plaquette.
+
+        >>> from cablefield import Villain
+        >>> charges = Villain("torus:16x16", beta=0.5).sample(seed=1).vortices
+        >>> charges.shape, int(charges.sum())
+        ((16, 16), 0)
+        """
+        charges = _core.vortices(self._core)
+        return shaped_like_faces(_core.Faces.of(self.graph._core), charges)
+
+    @cached_property
+    def spin_wave(self) -> Reals:
+        """The free field in a Villain field, shaped like `vertex_values`.
+
+        It is 0 on the boundary, and independent of `vortex_part`.
+        """
+        return _core.spin_wave(self._core).reshape(self.graph.shape)
+
+    @cached_property
+    def vortex_part(self) -> Reals:
+        """A Villain field's angle less its `spin_wave`, in (−π, π]."""
+        return _core.vortex_part(self._core).reshape(self.graph.shape)
 
     def at(self, points: Place | Places) -> Any:
         """Its value at a point, or an array of them for a list or `Points`."""
@@ -210,16 +249,22 @@ class Field(Member, Drawable):
         sets: Set | Mapping[str, Set] | None = None,
         *,
         path: Places | None = None,
+        parts: bool = False,
         **view: "Unpack[View]",
     ) -> Picture:
         """Its picture, with a set or with several by name.
 
         With `path`, a plot of its values along the shortest path through those vertices.
+        With `parts`, a Villain field beside its spin wave and its vortex part.
         Close up a picture asks for values inside the edges, like any other question.
         """
         named = {"set": sets} if isinstance(sets, Set) else sets or {}
         through = [] if path is None else self.graph.index(list(path)).tolist()
         chosen = choices(view, self._title(), self.graph)
+        if parts:
+            if named or path is not None:
+                raise ValueError("a picture of the parts takes no sets and no path=")
+            return Picture(_core.Picture.of_parts(self._core, chosen))
         cores = map(self._known, named.values())
         return Picture(
             self._core.picture(chosen, through, list(map(str, named)), *cores)

@@ -251,6 +251,21 @@ class Graph(Drawable):
         return frozen(self._core.ends().reshape(-1, 2))
 
     @cached_property
+    def faces(self) -> list[list[int]]:
+        """For each face, where its corners are in `vertices`, anticlockwise.
+
+        They are the plaquettes of a lattice, or the regions of a network that its
+        positions draw with no crossings.
+        """
+        return _core.Faces.of(self._core).corners()
+
+    @cached_property
+    def face_centers(self) -> Reals:
+        """The coordinates of the centre of each of `faces`, a row for each."""
+        centers = _core.Faces.of(self._core).centers()
+        return frozen(centers.reshape(-1, len(self._core.sides() or "xy")))
+
+    @cached_property
     def lengths(self) -> Reals:
         """The length of each edge."""
         return frozen(self._core.lengths())

@@ -76,40 +76,42 @@ class Picture:
     @property
     def layers(self) -> list[Layer]:
         """Its arrays and line segments, from the lowest. A plot has none."""
-        scene = self._core.scene()
-        if scene is None:
-            return []
-        *_, grid, unit, layers = scene
-        return [
-            Layer(
-                name,
-                np.frombuffer(b"".join(colours), np.uint8).reshape(-1, 3),
-                (low, high),
-                ticks,
-                unit * weight,
-                unit * weight * dot,
-                arrays[0].reshape(-1, 2, 2),
-                arrays[1],
-                arrays[2].reshape(-1, 2),
-                arrays[3],
-                image.reshape(grid[::-1]) if grid and image.size else None,
-            )
-            for name, colours, (low, high), ticks, weight, dot, arrays, image in layers
-        ]
+        return [layer for scene in self._core.scenes() for layer in _layers(scene)]
 
     def draw(self, axes: "Axes | Iterable[Axes] | None" = None) -> "list[Axes]":
         """Draws it with matplotlib, on new axes or on one for each of its panels."""
-        scene, panels = self._core.scene(), self._core.panels()
-        chosen = plotting.axes_for(axes, len(panels) or 1)
-        if scene is not None:
-            plotting.draw_scene(chosen[0], *scene[:3], self.layers)
+        panels = self._core.panels()
+        scenes = self._core.scenes()
+        chosen = plotting.axes_for(axes, len(panels) + len(scenes))
         for own, panel in zip(chosen, panels, strict=False):
             plotting.draw_panel(own, *panel)
+        for own, scene in zip(chosen[len(panels) :], scenes, strict=False):
+            plotting.draw_scene(own, *scene[:3], _layers(scene))
         return chosen
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
         png, (width, height) = self._core.png()
         return png, {"width": width, "height": height}
+
+
+def _layers(scene: "_core._Scene") -> list[Layer]:
+    *_, grid, unit, layers = scene
+    return [
+        Layer(
+            name,
+            np.frombuffer(b"".join(colours), np.uint8).reshape(-1, 3),
+            (low, high),
+            ticks,
+            unit * weight,
+            unit * weight * dot,
+            arrays[0].reshape(-1, 2, 2),
+            arrays[1],
+            arrays[2].reshape(-1, 2),
+            arrays[3],
+            image.reshape(grid[::-1]) if grid and image.size else None,
+        )
+        for name, colours, (low, high), ticks, weight, dot, arrays, image in layers
+    ]
 
 
 class Drawable:

@@ -6,6 +6,7 @@ mod field;
 mod graph;
 mod kernels;
 mod model;
+mod parts;
 mod picture;
 mod run;
 mod saved;
@@ -26,6 +27,8 @@ mod extension {
     use crate::kernels::{band_survival, bridges, half_circle_survival, log_circle_kernel};
     #[pymodule_export]
     use crate::model::{Fields, Model};
+    #[pymodule_export]
+    use crate::parts::{Faces, spin_wave, vortex_part, vortices, windings};
     #[pymodule_export]
     use crate::picture::Picture;
     #[pymodule_export]

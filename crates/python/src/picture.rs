@@ -33,7 +33,8 @@ impl Choices<'_> {
 }
 
 enum Source {
-    Scene(Scene),
+    /// Side by side.
+    Scenes(Vec<Scene>),
     Plot(Plot, View),
 }
 
@@ -52,7 +53,7 @@ type PanelParts<'py> = (String, String, Vec<String>, bool, Vec<(String, Rgb, Str
 impl Picture {
     fn of(subject: Subject, view: &View) -> Result<Self> {
         view.check_size()?;
-        Ok(Self(Arc::new(Source::Scene(Scene::new(subject, view)?))))
+        Ok(Self(Arc::new(Source::Scenes(vec![Scene::new(subject, view)?]))))
     }
 
     fn plot(plot: Plot, view: View) -> Result<Self> {
@@ -66,7 +67,7 @@ impl Picture {
     ) -> PyResult<T> {
         let source = self.0.clone();
         work(py, Cost::UNBOUNDED, move |_| match &*source {
-            Source::Scene(scene) => job(scene.picture()),
+            Source::Scenes(scenes) => job(cablefield::Picture::row(scenes)),
             Source::Plot(plot, view) => job(plot.picture(view)?),
         })
     }
@@ -117,6 +118,14 @@ impl Picture {
     }
 
     #[staticmethod]
+    fn of_parts(py: Python, field: &Field, choices: Choices) -> PyResult<Self> {
+        let view = choices.view()?;
+        field.ask(py, Cost::UNBOUNDED, move |field, _| {
+            Ok(Self(Arc::new(Source::Scenes(Scene::parts(field, &view)?.into()))))
+        })
+    }
+
+    #[staticmethod]
     fn of_sets(py: Python, choices: Choices, names: Vec<String>, sets: Vec<Bound<Set>>) -> PyResult<Self> {
         let (view, sets) = (choices.view()?, Vec::from_iter(sets.iter().map(|set| set.get().0.clone())));
         work(py, Cost::UNBOUNDED, move |_| Self::of(Subject::Sets(None, &named(&names, &sets)), &view))
@@ -160,8 +169,8 @@ impl Picture {
         self.drawn(py, move |picture| picture.write(&path))
     }
 
-    fn scene<'py>(&self, py: Python<'py>) -> Option<SceneParts<'py>> {
-        let Source::Scene(scene) = &*self.0 else { return None };
+    fn scenes<'py>(&self, py: Python<'py>) -> Vec<SceneParts<'py>> {
+        let Source::Scenes(scenes) = &*self.0 else { return Vec::new() };
         let parts = |Layer { name, scale, weight, dot, segments, values, points, point_values, image }: Layer| {
             let arrays = [segments.into_flattened().into_flattened(), values, points.into_flattened(), point_values];
             (
@@ -175,8 +184,11 @@ impl Picture {
                 image.into_pyarray(py),
             )
         };
-        let layers = scene.layers.iter().cloned().map(parts).collect();
-        Some((scene.title.clone(), scene.bounds, scene.aspect, scene.grid, scene.line_width(), layers))
+        let scene_parts = |scene: &Scene| {
+            let layers = scene.layers.iter().cloned().map(parts).collect();
+            (scene.title.clone(), scene.bounds, scene.aspect, scene.grid, scene.line_width(), layers)
+        };
+        scenes.iter().map(scene_parts).collect()
     }
 
     fn panels<'py>(&self, py: Python<'py>) -> Vec<PanelParts<'py>> {

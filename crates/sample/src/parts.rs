@@ -17,11 +17,11 @@ pub struct Parts {
 }
 
 impl Parts {
-    /// The parts of angles whose edges have the [`rises`] of this key. Those are never all held at once.
+    /// The parts of angles whose edges have the rises of this key. Those are never all held at once.
     pub fn draw(graph: &Graph, beta: f64, angles: &[Angle], key: Key) -> Result<Self> {
         let mut charges = memory::zeros(angles.len());
         add_drawn_charges(graph, beta, angles, key, &mut charges);
-        Self::from_charges(graph, angles, charges)
+        Ok(Self::with_spin_wave(angles, spin_wave_of(graph, charges)?))
     }
 
     /// The parts of angles whose spin wave was just drawn from this noise. That takes half a solve, and no rises.
@@ -29,13 +29,6 @@ impl Parts {
         let mut spin_wave = memory::zeros(angles.len());
         Laplacian::of(graph)?.colour(&mut spin_wave, noise);
         Ok(Self::with_spin_wave(angles, spin_wave))
-    }
-
-    /// The potential of the charges is −φ.
-    fn from_charges(graph: &Graph, angles: &[Angle], mut charges: Vec<f64>) -> Result<Self> {
-        vectorized!(_ => charges.iter_mut().for_each(|charge| *charge = -*charge));
-        Laplacian::of(graph)?.solve(&mut charges, None);
-        Ok(Self::with_spin_wave(angles, charges))
     }
 
     fn with_spin_wave(angles: &[Angle], spin_wave: Vec<f64>) -> Self {
@@ -47,26 +40,34 @@ impl Parts {
     }
 }
 
+/// φ, from the charges div(ρ/ℓ), whose potential is −φ.
+pub fn spin_wave_of(graph: &Graph, mut charges: Vec<f64>) -> Result<Vec<f64>> {
+    vectorized!(_ => charges.iter_mut().for_each(|charge| *charge = -*charge));
+    Laplacian::of(graph)?.solve(&mut charges, None);
+    Ok(charges)
+}
+
 /// Adds div(ρ/ℓ) to the charges, for the [`rises`] of this key.
 pub(crate) fn add_drawn_charges(graph: &Graph, beta: f64, angles: &[Angle], key: Key, charges: &mut [f64]) {
     let mut room = Gathered::default();
     let mut rises = [0.0; BLOCK];
     vectorized!(_ => for block in 0..graph.block_count() {
-        block_rises(graph, beta, angles, block, key, &mut room, &mut rises);
+        draw_rises(graph, beta, angles, block, key, &mut room, &mut rises);
         add_charges(graph, block, &mut rises, charges);
     });
 }
 
-/// Adds div(ρ/ℓ) for the rises of one block, which it spoils.
+/// Adds div(ρ/ℓ) for the rises of one block, which it spoils. Those of empty slots do not count.
 #[inline(always)]
-fn add_charges(graph: &Graph, block: usize, rises: &mut [f64; BLOCK], charges: &mut [f64]) {
+pub fn add_charges(graph: &Graph, block: usize, rises: &mut [f64; BLOCK], charges: &mut [f64]) {
+    clear_empty_slots(graph, block, rises);
     if graph.unit_lattice().is_none() {
         rises.iter_mut().zip(graph.lengths_of(block)).for_each(|(rise, length)| *rise /= length);
     }
     graph.add_divergence(block, rises, charges);
 }
 
-/// Σ weight·ρ over the [`rises`] of this key, with the weights laid out as they are. With the current of a unit charge
+/// Σ weight·ρ over the rises of this key, with each weight at its edge's index. With the current of a unit charge
 /// at x as the weights, that is φ_x, for no solve.
 pub fn weighted_rises(graph: &Graph, beta: f64, angles: &[Angle], key: Key, weights: &[f64]) -> f64 {
     let room = || (Gathered::default(), [0.0; BLOCK]);
@@ -79,7 +80,7 @@ pub fn weighted_rises(graph: &Graph, beta: f64, angles: &[Angle], key: Key, weig
 }
 
 /// Draws the rise of each edge's lifted bridge, at its [`index`](cablefield_graph::Slotted::index). Empty slots have 0.
-pub fn rises(graph: &Graph, beta: f64, angles: &[Angle], key: Key) -> Vec<f64> {
+pub(crate) fn rises(graph: &Graph, beta: f64, angles: &[Angle], key: Key) -> Vec<f64> {
     let mut rises = memory::zeros(graph.block_count() * BLOCK);
     threads::map_with(
         angles.len(),
@@ -92,6 +93,7 @@ pub fn rises(graph: &Graph, beta: f64, angles: &[Angle], key: Key) -> Vec<f64> {
     rises
 }
 
+/// The rises of one block, with 0 at its empty slots.
 #[inline(always)]
 fn block_rises(
     graph: &Graph,
@@ -102,13 +104,36 @@ fn block_rises(
     room: &mut Gathered<Angle>,
     rises: &mut [f64; BLOCK],
 ) {
+    draw_rises(graph, beta, angles, block, key, room, rises);
+    clear_empty_slots(graph, block, rises);
+}
+
+#[inline(always)]
+fn draw_rises(
+    graph: &Graph,
+    beta: f64,
+    angles: &[Angle],
+    block: usize,
+    key: Key,
+    room: &mut Gathered<Angle>,
+    rises: &mut [f64; BLOCK],
+) {
     static LEVEL: [f64; BLOCK] = [0.0; BLOCK];
-    let ([tails, heads], edges) = (graph.gather(block, angles, room), graph.edges_of(block));
+    let [tails, heads] = graph.gather(block, angles, room);
+    let edges = graph.edges_of(block);
     for (rise, (&tail, &head)) in rises.iter_mut().zip(tails.iter().zip(heads)) {
         *rise = radians(head.wrapping_sub(tail));
     }
     lift_heads(&LEVEL, rises, graph.lengths_of(block), beta, &edges, key.named("windings"), (block * BLOCK) as u64);
-    for (word, edges) in edges[..tails.len() / 64].iter().enumerate() {
-        bits::Ones(!edges).for_each(|bit| rises[64 * word + bit] = 0.0);
+}
+
+#[inline(always)]
+fn clear_empty_slots(graph: &Graph, block: usize, rises: &mut [f64; BLOCK]) {
+    for (rises, edges) in rises.as_chunks_mut::<64>().0.iter_mut().zip(graph.edges_of(block)) {
+        if edges == 0 {
+            rises.fill(0.0);
+        } else {
+            bits::Ones(!edges).for_each(|slot| rises[slot] = 0.0);
+        }
     }
 }

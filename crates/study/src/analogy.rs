@@ -4,7 +4,6 @@
 //! ⟨cos kθ_x⟩ ≤ exp(−k²G(x, x)/2β), with equality on a tree with one boundary vertex and as β grows; and the set joined
 //! to the boundary in a half circle tends to the free field's two-valued set for (−π/2, π/2).
 
-use crate::observables::has_plaquettes;
 use crate::{Estimate, Estimators, RunOptions, Study};
 use cablefield_graph::Graph;
 use cablefield_numerics::{Result, ensure, fresh_seed};
@@ -80,7 +79,7 @@ pub fn analogy(graph: &Graph, beta: f64, options: &RunOptions) -> Result<Analogy
         progress: options.progress.clone(),
         ..RunOptions::default()
     };
-    let vortices = if has_plaquettes(graph) { "vortex_density" } else { "none" };
+    let vortices = if graph.faces().is_ok() { "vortex_density" } else { "none" };
     let villain =
         villain.run(&observing(&format!("cos cos2 connected two_valued_length {vortices}"), options.update))?;
     let gff = gff.run(&observing("two_valued two_valued_length", Update::Auto))?;

@@ -2,8 +2,8 @@
 
 use super::input;
 use crate::{
-    Analogy, Clusters, EntryLevels, Field, Graph, Picture, Plot, Point, Result, Run, Scene, Set, Subject, Subset,
-    Vertex, View,
+    Analogy, Clusters, EntryLevels, Field, Graph, Model, Picture, Plot, Point, Result, Run, Scene, Set, Subject,
+    Subset, Vertex, View,
 };
 use cablefield_numerics::{ensure, invalid};
 use cablefield_output::check_destination;
@@ -30,7 +30,7 @@ pub(super) struct Options {
     /// Where to draw the vertices: a CSV file of label,x,y
     #[arg(long, global = true, value_name = "FILE")]
     coordinates: Option<PathBuf>,
-    /// Mark the plaquettes that a field of angles winds around
+    /// Mark the faces that a field of angles winds around
     #[arg(long, global = true)]
     vortices: bool,
     /// Plot the field along the shortest path through these vertices
@@ -139,6 +139,11 @@ fn heading(model: &str, graph: &str, beta: f64) -> String {
     format!("{model} on {}, β = {beta}", file_name(graph))
 }
 
+fn field_heading(field: &Field, about: &Value) -> String {
+    let text = |key: &str| about[key].as_str().unwrap_or_default();
+    format!("{}, seed {}", heading(text("model"), text("graph"), field.beta()), about["seed"])
+}
+
 /// What to call the set with this summary.
 fn set_name(summary: &Value) -> String {
     let number = |key: &str| super::printer::short(summary[key].as_f64().unwrap_or(f64::INFINITY)).replace('-', "−");
@@ -199,10 +204,19 @@ impl Drawing<'_> {
         )
     }
 
+    /// Fails, before a field is drawn, unless this model's can be shown in parts.
+    pub fn check_parts(&self, model: &dyn Model) -> Result<()> {
+        ensure!(self.path.is_empty(), "--parts draws the whole graph, so it takes no --path");
+        cablefield_explore::check_spin_wave(model).map_err(|error| error.within("a picture of --parts"))
+    }
+
+    pub fn parts(&self, field: &Field, about: &Value) -> Result<()> {
+        Picture::row(&Scene::parts(field, &self.titled(&field_heading(field, about)))?).write(self.out)
+    }
+
     /// Sets, levels, clusters and further fields go side by side.
     pub fn explored(&self, field: &Field, found: &Explored, about: &Value) -> Result<()> {
-        let text = |key: &str| about[key].as_str().unwrap_or_default();
-        let about_field = format!("{}, seed {}", heading(text("model"), text("graph"), field.beta()), about["seed"]);
+        let about_field = field_heading(field, about);
         let summaries = about["sets"].as_array().map_or(&[][..], Vec::as_slice);
         let mut named: Vec<(String, &Subset)> =
             summaries.iter().map(set_name).zip(found.sets.iter().map(|set| &**set)).collect();

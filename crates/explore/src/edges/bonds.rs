@@ -5,9 +5,9 @@
 
 use super::revealed::{Exploration, Revealed};
 use super::{Edges, Exit, HEAD, Makeup, Path, Vertices, unsigned_zero};
-use cablefield_bridge::{Band, Spin, Weight};
+use cablefield_bridge::{Band, Spin, Weight, wrap};
 use cablefield_graph::{BLOCK_WORDS, Blocks, Components, Edge, End, Slotted, Spot, Stretch, Stretches, Subset};
-use cablefield_numerics::{Bits, Key, Result, ensure};
+use cablefield_numerics::{Bits, Key, Result, ensure, vectorized};
 use cablefield_sample::open_bonds;
 use std::collections::BTreeMap;
 use std::f64::consts::{FRAC_PI_2, PI};
@@ -99,6 +99,11 @@ impl Edges for BondEdges {
         for &spot in spots {
             report(if spot == HEAD { head } else { tail });
         }
+    }
+
+    fn lift_heads(&self, _: usize, [tails, heads]: [&[f64]; 2], lifted: &mut Vec<f64>) {
+        tails.clone_into(lifted);
+        vectorized!(_ => lifted.iter_mut().zip(heads).for_each(|(value, head)| *value += wrap(head - *value)));
     }
 
     /// A closed bond is left at once.

@@ -123,6 +123,13 @@ pub trait Edges: Send + Sync {
         self.vertices().shortest_rise(edge)
     }
 
+    /// Replaces `lifted` by the angle at each head of a block, as its edge's [rise](Edges::rise) reaches it from the tail.
+    fn lift_heads(&self, block: usize, [tails, _]: [&[f64]; 2], lifted: &mut Vec<f64>) {
+        tails.clone_into(lifted);
+        let edges = self.vertices().graph.edges_of(block);
+        bits::for_each(&edges, |slot| lifted[slot] += self.rise(Edge::of(block, slot)));
+    }
+
     /// The edges that stay in one of `bands`, which is a band or all the sides, with the vertices `inside` each.
     fn open_edges(&self, bands: &[Band], inside: &[Bits]) -> Bits {
         self.vertices().edges_where(bands, inside, |edge, band| self.first_exit(edge, TAIL, HEAD, band).is_none())

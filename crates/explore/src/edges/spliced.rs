@@ -115,6 +115,9 @@ impl Edges for SplicedEdges {
             return self.vertices.shortest_rise(edge);
         }
         let rise_of = |(start, end, source): (Spot, Spot, &Source)| {
+            if start == TAIL && end == HEAD {
+                return source.sign * source.path.rise(edge);
+            }
             let mut lifted = smallvec::SmallVec::<[f64; 2]>::new();
             source.path.spins_at(edge, &[start, end], End::Head, &mut |spin| lifted.push(spin[0]));
             source.sign * (lifted[1] - lifted[0])

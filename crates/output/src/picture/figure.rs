@@ -164,6 +164,13 @@ impl Scene {
     }
 }
 
+impl Picture {
+    /// Scenes side by side.
+    pub fn row(scenes: &[Scene]) -> Self {
+        scenes.iter().map(Scene::picture).reduce(Self::beside).unwrap_or_else(|| Self::new([1.0; 2], 1.0))
+    }
+}
+
 fn colour_bar(picture: &mut Picture, Layer { name, scale, .. }: &Layer, [left, top]: Xy, length: f64, labels: f64) {
     let right = left + BAR;
     let corners = [[left, top], [right, top + length]];

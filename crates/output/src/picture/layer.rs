@@ -79,6 +79,21 @@ impl Layer {
 
     /// Close up, adds a field's own values along the cables, which are a question to it.
     pub(super) fn with_field(self, plane: &Plane, field: &Field) -> Result<Self> {
+        if field.has_cables() {
+            return self.with_values_along(plane, |points| field.at_all(points));
+        }
+        let halves = |edge| {
+            [[0.0, 0.5], [0.5, 1.0]].into_iter().zip(plane.graph.ends(edge).map(|end| field.vertex_values()[end]))
+        };
+        Ok(self.with_cables(plane, halves))
+    }
+
+    /// Close up, adds short pieces of the cables, with what `values_at` gives for their middles.
+    pub(super) fn with_values_along(
+        self,
+        plane: &Plane,
+        values_at: impl FnOnce(&[Point]) -> Result<Vec<f64>>,
+    ) -> Result<Self> {
         let pieces = |edge| {
             let count = (plane.pixels_along(edge) / PIECE).ceil().max(1.0);
             (0..count as usize).map(move |k| [k as f64 / count, (k + 1) as f64 / count])
@@ -89,13 +104,7 @@ impl Layer {
         };
         let edges = if plane.grid.is_none() { plane.edges() } else { Vec::new() };
         let points: Vec<Point> = edges.into_iter().flat_map(middles).collect();
-        if !field.has_cables() {
-            let halves = |edge| {
-                [[0.0, 0.5], [0.5, 1.0]].into_iter().zip(plane.graph.ends(edge).map(|end| field.vertex_values()[end]))
-            };
-            return Ok(self.with_cables(plane, halves));
-        }
-        let mut values = field.at_all(&points)?.into_iter();
+        let mut values = values_at(&points)?.into_iter();
         Ok(self.with_cables(plane, |edge| pieces(edge).zip(&mut values).collect::<Vec<_>>()))
     }
 

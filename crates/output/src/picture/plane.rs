@@ -50,6 +50,12 @@ fn median(mut values: Vec<f64>) -> Option<f64> {
 }
 
 impl View {
+    /// This view with the vortices marked, if it can show them on this graph.
+    pub(super) fn marking_vortices(self, graph: &Graph) -> Self {
+        let marking = Self { vortices: true, ..self.clone() };
+        if marking.check(graph).is_ok() { marking } else { self }
+    }
+
     /// Fails, at little cost, if this view cannot show the graph.
     pub fn check(&self, graph: &Graph) -> Result<()> {
         self.check_size()?;
@@ -60,7 +66,10 @@ impl View {
             Some(lattice) => self.plane_of(lattice)?.0.len(),
             None => 0,
         };
-        ensure!(axes == 2 || !self.vortices, "vortices need the plaquettes of a plane of a box, grid or torus");
+        if self.vortices {
+            graph.faces().map_err(|error| error.within("vortices"))?;
+            ensure!(axes == 2 || lattice.is_none(), "vortices need a slice that is a plane");
+        }
         match self.positions.as_ref().or(graph.network().and_then(|network| network.positions.as_ref())) {
             Some(positions) => {
                 let (given, needed) = (positions.len(), graph.vertex_count());

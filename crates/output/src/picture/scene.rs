@@ -3,7 +3,7 @@
 use super::colour::{INK, PALE, distinct, one_of};
 use super::layer::shares;
 use super::plane::Plane;
-use super::{Layer, Scale, View, vortices};
+use super::{Layer, Scale, View, parts, vortices};
 use cablefield_bridge::Space;
 use cablefield_explore::{Clusters, Field};
 use cablefield_graph::{Blocks, Graph, Subset};
@@ -19,6 +19,10 @@ pub enum Subject<'a> {
     Graph(&'a Graph),
     /// A field.
     Field(&'a Field),
+    /// The spin wave of a Villain field.
+    SpinWave(&'a Field),
+    /// The vortex part of a Villain field.
+    VortexPart(&'a Field),
     /// Named sets, the smaller over the larger. With their field, a single set is drawn on its colours.
     Sets(Option<&'a Field>, &'a [(String, &'a Subset)]),
     /// What the stages of a growth are measured in, and each stage in turn with its time. Each part is coloured by the
@@ -67,7 +71,10 @@ impl Scene {
         catch(|| {
             let (graph, field, sets) = match subject {
                 Subject::Graph(graph) | Subject::Values(graph, ..) => (Some(graph), None, Vec::new()),
-                Subject::Field(field) | Subject::Clusters(field, _) => (Some(field.graph()), Some(field), Vec::new()),
+                Subject::Field(field)
+                | Subject::SpinWave(field)
+                | Subject::VortexPart(field)
+                | Subject::Clusters(field, _) => (Some(field.graph()), Some(field), Vec::new()),
                 Subject::Sets(field, sets) => (field.map(Field::graph), field, sets.iter().map(|set| set.1).collect()),
                 Subject::Growth(_, stages) => (None, None, stages.iter().map(|stage| stage.1).collect()),
             };
@@ -79,6 +86,8 @@ impl Scene {
             let mut layers = match subject {
                 Subject::Graph(_) => of_graph(plane),
                 Subject::Field(field) | Subject::Sets(Some(field), []) => vec![of_field(plane, field)?],
+                Subject::SpinWave(field) => vec![parts::spin_wave(plane, field)?],
+                Subject::VortexPart(field) => vec![parts::vortex_part(plane, field)?],
                 Subject::Sets(Some(field), [(name, set)]) => {
                     let set = Layer::new(name, Scale::flat(INK), 1.0).with_sets(plane, &[(0.0, set)]);
                     let field = of_field(plane, field)?;
@@ -97,7 +106,7 @@ impl Scene {
                 Subject::Values(_, name, values) => vec![of_values(plane, name, values)?],
             };
             if view.vortices {
-                layers.extend(vortices::layers(plane, field)?);
+                layers.extend(vortices::layers(plane, view, field)?);
             }
             let Plane { bounds, aspect, spacing, size, grid, .. } = *plane;
             Ok(Self { title: view.title.clone(), bounds, aspect, spacing, size, grid, layers })

@@ -14,7 +14,7 @@ pub struct View {
     pub slice: Option<String>,
     /// Where to draw each vertex, in place of the graph's own coordinates.
     pub positions: Option<Vec<[f64; 2]>>,
-    /// Whether to mark the plaquettes that a field of angles winds around.
+    /// Whether to mark the faces that a field of angles winds around.
     pub vortices: bool,
 }
 

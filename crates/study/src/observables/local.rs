@@ -13,7 +13,10 @@ use std::f64::consts::FRAC_PI_2;
 pub(super) enum Local {
     Cos,
     Sin,
-    Cos2,
+    /// cos kθ, with this k ≥ 2.
+    CosTimes(u32),
+    /// cos v, of Villain's vortex part.
+    VortexFactor,
     Connected,
     DoublyConnected,
     CosConnected,
@@ -23,8 +26,6 @@ pub(super) enum Local {
 }
 
 impl Local {
-    pub const COUNT: usize = 9;
-
     /// It is a value of the spin at x if x is joined in all these ways, and else 0. With no value, it is 1.
     pub fn recipe(self) -> (&'static [Bond], Option<Self>) {
         match self {
@@ -32,8 +33,8 @@ impl Local {
             Self::DoublyConnected => (&[Bond::Left, Bond::Right], None),
             Self::TwoValued => (&[Bond::TwoValued], None),
             Self::CosConnected => (&[Bond::Plain], Some(Self::Cos)),
-            Self::Cos2Connected => (&[Bond::Left, Bond::Right], Some(Self::Cos2)),
-            Self::Cos | Self::Sin | Self::Cos2 | Self::Magnetisation => (&[], Some(self)),
+            Self::Cos2Connected => (&[Bond::Left, Bond::Right], Some(Self::CosTimes(2))),
+            Self::Cos | Self::Sin | Self::CosTimes(_) | Self::VortexFactor | Self::Magnetisation => (&[], Some(self)),
         }
     }
 
@@ -41,14 +42,14 @@ impl Local {
     pub fn rate(self) -> Option<u32> {
         match self {
             Self::Cos => Some(1),
-            Self::Cos2 => Some(2),
+            Self::CosTimes(rate) => Some(rate),
             _ => None,
         }
     }
 
     /// The k and the φ with which it is cos(kθ + φ).
     fn wave(self, snapshot: &Snapshot) -> Result<[f64; 2]> {
-        let rate = if self == Self::Cos2 { 2.0 } else { 1.0 };
+        let rate = f64::from(self.rate().unwrap_or(1));
         let lag = if self == Self::Sin { FRAC_PI_2 } else { 0.0 };
         Ok([rate, -rate * snapshot.reference()? - lag])
     }
@@ -59,6 +60,11 @@ impl Local {
         let vertices = snapshot.model.graph().vertex_count();
         let mut values = match (value, snapshot.chain.state()) {
             (None, _) => memory::filled(1.0, vertices),
+            (Some(Self::VortexFactor), _) => {
+                let mut values = memory::copy(snapshot.field().vortex_part()?);
+                cosines(&mut values, 1.0, -vortex_reference(snapshot)?);
+                values
+            }
             (Some(wave), State::Angles(_) | State::Heights(_)) => {
                 let [rate, phase] = wave.wave(snapshot)?;
                 let mut values = snapshot.chain.values();
@@ -98,12 +104,23 @@ impl Local {
         match (value, snapshot.chain.state()) {
             (None, _) => Ok(1.0),
             (Some(Self::Cos), State::Vectors(parts)) => snapshot.cosine(parts, x),
+            (Some(Self::VortexFactor), _) => {
+                Ok((snapshot.field().vortex_part_at(x)? - vortex_reference(snapshot)?).cos())
+            }
             (Some(Self::Magnetisation), _) => magnetisation(snapshot, x),
             (Some(wave), _) => {
                 let [rate, phase] = wave.wave(snapshot)?;
                 Ok((rate * snapshot.value(x)? + phase).cos())
             }
         }
+    }
+}
+
+/// What the vortex part is measured from: its value at `from`, or the boundary's angle.
+fn vortex_reference(snapshot: &Snapshot) -> Result<f64> {
+    match snapshot.probe.from.first() {
+        Some(&from) => snapshot.field().vortex_part_at(from),
+        None => snapshot.reference(),
     }
 }
 

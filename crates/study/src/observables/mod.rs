@@ -6,6 +6,7 @@ mod crossing;
 mod edge_cosine;
 mod energy;
 mod entry;
+mod face_pairs;
 mod heights;
 mod helicity;
 mod levels;
@@ -34,7 +35,6 @@ use probe::Probe;
 pub use probe::boundary_in_words;
 pub(crate) use snapshot::Snapshot;
 pub(crate) use unseen::{Unseen, bound_on_effect, error_with_all_events, with_allowance};
-pub(crate) use vortices::has_plaquettes;
 
 const TABLE: &[Observable] = &[
     order::SUSCEPTIBILITY,
@@ -48,9 +48,12 @@ const TABLE: &[Observable] = &[
     energy::SPECIFIC_HEAT,
     edge_cosine::EDGE_COSINE,
     vortices::VORTEX_DENSITY,
+    vortices::VORTEX_CORRELATION,
     point::COS,
     point::SIN,
     point::COS2,
+    point::COS3,
+    point::VORTEX_FACTOR,
     point::CONNECTED,
     point::DOUBLY_CONNECTED,
     point::COS_CONNECTED,

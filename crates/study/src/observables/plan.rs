@@ -1,7 +1,7 @@
 //! All that a run measures in a sweep.
 
 use super::entry::Rows;
-use super::{Estimator, Probe, Reads, Setting, Snapshot, TABLE, default_names, own};
+use super::{Estimator, Probe, Reads, Setting, Snapshot, TABLE, default_names, own, point};
 use crate::RunOptions;
 use crate::layout::{Contents, EDITION};
 use crate::record::Record;
@@ -81,7 +81,8 @@ impl Plan {
 }
 
 fn look_up(setting: &Setting) -> Result<Estimator> {
-    let Some(observable) = TABLE.iter().find(|observable| observable.name == setting.name) else {
+    let row = if point::higher_rate(setting.name).is_some() { point::COS3.name } else { setting.name };
+    let Some(observable) = TABLE.iter().find(|observable| observable.name == row) else {
         let known: Vec<&str> = TABLE.iter().map(|observable| observable.name).collect();
         return Err(Error::Unknown(format!("no such observable: choose from {}", known.join(", "))));
     };

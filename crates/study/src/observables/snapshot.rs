@@ -10,8 +10,9 @@ use cablefield_explore::{Clusters, Connection, EntryLevels, Field, Origin, Set};
 use cablefield_graph::Point;
 use cablefield_numerics::{Key, Result};
 use cablefield_sample::{Chain, Kind, Model, Parts, State};
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::f64::consts::FRAC_PI_4;
+use std::rc::Rc;
 
 /// The bands that connections are asked about.
 #[derive(Clone, Copy)]
@@ -43,7 +44,7 @@ pub(crate) struct Snapshot<'a> {
     clusters: OnceCell<Clusters>,
     vortex_part: OnceCell<Vec<Angle>>,
     vortex_power: OnceCell<Vec<f32>>,
-    everywhere: [OnceCell<Vec<f64>>; Local::COUNT],
+    everywhere: RefCell<Vec<(Local, Rc<Vec<f64>>)>>,
 }
 
 fn cached<T>(cell: &OnceCell<T>, compute: impl FnOnce() -> Result<T>) -> Result<&T> {
@@ -252,7 +253,12 @@ impl<'a> Snapshot<'a> {
     }
 
     /// An observable of a point, at every vertex.
-    pub(super) fn everywhere(&self, local: Local) -> Result<&[f64]> {
-        cached(&self.everywhere[local as usize], || local.at_vertices(self)).map(Vec::as_slice)
+    pub(super) fn everywhere(&self, local: Local) -> Result<Rc<Vec<f64>>> {
+        if let Some((_, values)) = self.everywhere.borrow().iter().find(|(known, _)| *known == local) {
+            return Ok(values.clone());
+        }
+        let values = Rc::new(local.at_vertices(self)?);
+        self.everywhere.borrow_mut().push((local, values.clone()));
+        Ok(values)
     }
 }

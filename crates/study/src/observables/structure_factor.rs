@@ -36,7 +36,7 @@ fn estimator(setting: &Setting) -> Result<Estimator> {
     let torus = Torus::new(setting.graph());
     let representatives = torus.representatives();
     let free = FreeField::new(setting);
-    let factors = free.as_ref().map(|free| free.factors(1));
+    let factors = free.as_ref().map(FreeField::factors);
     let measured = momenta.clone();
     let estimator = Estimator::new(quantities, Reads::Spins, move |snapshot, rows| {
         let mut values = match &factors {

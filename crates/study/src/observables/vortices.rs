@@ -1,73 +1,81 @@
-//! The density of vortices: the mean size of the winding around a plaquette.
+//! The charges q of the faces: their density ⟨|q|⟩, and their correlation ⟨q q′⟩ against distance.
 
+use super::face_pairs::FacePairs;
 use super::unseen::Unseen;
 use super::{Estimator, Observable, Reads, Setting};
 use crate::layout::Quantity;
-use cablefield_graph::{BLOCK, Blocks, Gathered, Graph, Lattice};
-use cablefield_numerics::{Result, ensure, vectorized};
-use cablefield_sample::rises;
-use std::f64::consts::TAU;
+use crate::{Array, Over};
+use cablefield_explore::check_windings;
+use cablefield_graph::Faces;
+use cablefield_numerics::{Result, ensure, sum_of};
 
 pub(super) const VORTEX_DENSITY: Observable = Observable {
     name: "vortex_density",
-    help: "the mean size of a plaquette's winding: along the bridges, or else the shortest arcs",
-    estimator,
+    help: "the mean size of a face's charge: its winding along the bridges, or else the shortest arcs",
+    estimator: density,
 };
 
-/// With no cables, an edge takes the shortest arc, as a bridge would at this β.
-const FROZEN: f64 = 1e30;
+pub(super) const VORTEX_CORRELATION: Observable = Observable {
+    name: "vortex_correlation",
+    help: "<q q'> for the charges of two faces that are each --radius steps apart: 0 to 8 unless given",
+    estimator: correlation,
+};
 
-fn estimator(setting: &Setting) -> Result<Estimator> {
-    setting.weight_of_angles()?;
-    let graph = setting.graph();
-    ensure!(has_plaquettes(graph), "it needs the plaquettes of a box, grid or torus in two or more dimensions");
+/// The correlation goes this far unless it is given its distances.
+const USUAL_REACH: usize = 8;
+
+fn faces(setting: &Setting) -> Result<Faces> {
+    check_windings(setting.model)?;
+    setting.graph().faces()
+}
+
+/// A mean that one more pair of vortices, which may be rare, changes by `size`.
+fn moved_by_pairs(setting: &Setting, key: &str, size: f64) -> Quantity {
     let has_cables = setting.model.bridges().check_cables().is_ok();
-    let beta = if has_cables { setting.model.beta() } else { FROZEN };
-    // A pair winds two plaquettes, of which there are about half as many as edges.
-    let pair = Unseen::of_size(4.0 / graph.edge_count() as f64, 1.0);
-    let quantity =
-        Quantity { is_fixed: setting.is_all_held() && !has_cables, unseen: vec![pair], ..Quantity::mean(setting.name) };
-    Ok(Estimator::single(quantity, Reads::Spins, move |snapshot| {
-        let graph = snapshot.model.graph();
-        let rises = rises(graph, beta, snapshot.angles(), snapshot.key);
-        Ok([mean_winding(graph, &rises)])
+    let is_fixed = setting.is_all_held() && !has_cables;
+    Quantity { is_fixed, unseen: vec![Unseen::of_size(size, 1.0)], ..Quantity::mean(key) }
+}
+
+fn density(setting: &Setting) -> Result<Estimator> {
+    let count = faces(setting)?.count() as f64;
+    // A pair winds the faces beside one edge: two in the plane, and two for each further axis.
+    let axes = setting.graph().lattice().map_or(2, |lattice| lattice.sides().iter().filter(|&&side| side >= 2).count());
+    let quantity = moved_by_pairs(setting, setting.name, 2.0 * (axes - 1) as f64 / count);
+    Ok(Estimator::single(quantity, Reads::Field, move |snapshot| {
+        let charges = snapshot.field().vortices()?;
+        Ok([sum_of(charges, charges, |charge, _| f64::from(charge).abs()) / count])
     }))
 }
 
-pub(crate) fn has_plaquettes(graph: &Graph) -> bool {
-    graph.lattice().is_some_and(|lattice| lattice.sides().iter().filter(|&&side| side >= 2).count() >= 2)
+fn correlation(setting: &Setting) -> Result<Estimator> {
+    let faces = faces(setting)?;
+    let pairs = FacePairs::new(setting.graph(), &faces, &steps(setting)?);
+    let (steps, counts): (Vec<usize>, Vec<f64>) = pairs.counts().unzip();
+    ensure!(!steps.is_empty(), "no two faces are as far apart as any --radius");
+    let array = Array::new(setting.name, Over::Distance, steps.iter().map(|&steps| steps as f64).collect());
+    let quantities = array.keys.iter().zip(&counts).map(|(key, count)| moved_by_pairs(setting, key, 2.0 / count));
+    let quantities = quantities.collect();
+    let convention = format!("the distance between two faces is in steps {}", pairs.route());
+    let estimator = Estimator::new(quantities, Reads::Field, move |snapshot, rows| {
+        for (total, count) in pairs.products(snapshot.field().vortices()?).into_iter().zip(&counts) {
+            rows.push(&[total / count]);
+        }
+        Ok(())
+    });
+    Ok(Estimator { array: Some(array), conventions: vec![convention], ..estimator })
 }
 
-fn mean_winding(graph: &Graph, rises: &[f64]) -> f64 {
-    let sides = graph.lattice().map_or(&[][..], Lattice::sides);
-    let axes = sides.len();
-    // For each axis, the rise of the edge from each vertex. Single precision tells whole turns apart.
-    let mut along = Vec::from_iter((0..axes).map(|_| cablefield_numerics::memory::room_for(rises.len() / axes)));
-    for (rises, axis) in rises.chunks(BLOCK).zip((0..axes).cycle()) {
-        along[axis].extend(rises.iter().map(|&rise| (rise * (1.0 / TAU)) as f32));
+/// The distances that were asked for, in order.
+fn steps(setting: &Setting) -> Result<Vec<usize>> {
+    if setting.options.radius.is_empty() {
+        return Ok((0..=USUAL_REACH).collect());
     }
-    let [mut one, mut other] = <[Gathered<f32>; 2]>::default();
-    let mut total = 0;
-    let mut plaquettes = 0;
-    let planes = (0..axes).flat_map(|a| (0..a).map(move |b| (a, b))).filter(|&(a, b)| sides[a].min(sides[b]) >= 2);
-    for (a, b) in planes {
-        vectorized!(_ => for first in (0..graph.block_count()).step_by(axes) {
-            let [bottom, top] = graph.gather(first + b, &along[a], &mut one);
-            let [left, right] = graph.gather(first + a, &along[b], &mut other);
-            let corners = graph.edges_of(first + a).into_iter().zip(graph.edges_of(first + b)).map(|(a, b)| a & b);
-            for (word, corners) in corners.enumerate().take(bottom.len() / 64) {
-                let [bottom, top, left, right] = [bottom, top, left, right].map(|rises| &rises.as_chunks::<64>().0[word]);
-                let winding = |k: usize| to_integer((bottom[k] + right[k] - top[k] - left[k]).abs());
-                total += (0..64).map(|k| if corners >> k & 1 == 1 { u64::from(winding(k)) } else { 0 }).sum::<u64>();
-                plaquettes += u64::from(corners.count_ones());
-            }
-        });
+    let mut steps = Vec::new();
+    for &radius in &setting.options.radius {
+        ensure!(radius.fract() == 0.0, "it counts whole steps from face to face, and --radius has {radius}");
+        steps.push(radius as usize);
     }
-    total as f64 / plaquettes as f64
-}
-
-/// Adding 2²³ rounds a size to an integer and leaves it in the lowest bits.
-#[inline(always)]
-fn to_integer(size: f32) -> u32 {
-    (size + (1 << 23) as f32).to_bits() & ((1 << 23) - 1)
+    steps.sort_unstable();
+    steps.dedup();
+    Ok(steps)
 }

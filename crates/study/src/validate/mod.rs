@@ -1,6 +1,7 @@
 //! Exact laws beside measured values. The command prints these checks, and the tests assert them.
 
 mod free_field;
+mod parts;
 mod small_graphs;
 mod villain;
 
@@ -10,6 +11,7 @@ use cablefield_numerics::goodness::{THRESHOLD, binomial_test, kolmogorov_smirnov
 use cablefield_numerics::{Result, threads};
 use cablefield_sample::Model;
 pub use free_field::{FIELDS, free_field_laws, in_first_passage_set, irregular_graph};
+pub use parts::spin_wave_laws;
 use serde::Serialize;
 pub use villain::cycle_moment;
 
@@ -88,6 +90,7 @@ pub fn validate(seed: u64) -> Result<Vec<Check>> {
         villain::cycles,
         free_field::on_lattice,
         villain::cold,
+        parts::of_villain,
         small_graphs::tori,
         small_graphs::spheres,
     ];

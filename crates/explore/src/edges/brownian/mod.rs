@@ -214,9 +214,17 @@ impl Edges for BrownianEdges {
         self.minima_by_blocks()
     }
 
+    /// An edge's own history comes first, since one that was prescribed has a winding of its own.
     fn rise(&self, edge: Edge) -> f64 {
-        let [tail, head] = self.lift(edge, self.vertices.end_values(edge));
+        let memory = self.memory.lock().unwrap_or_else(PoisonError::into_inner);
+        let own = memory.blocks.get(edge.block()).and_then(|known| known.as_ref()?.own_ends(edge));
+        let [tail, head] = own.unwrap_or_else(|| self.lift(edge, self.vertices.end_values(edge)));
         head - tail
+    }
+
+    /// A path with prescribed edges is only read through spliced ones, which ask edge by edge.
+    fn lift_heads(&self, block: usize, ends: [&[f64]; 2], lifted: &mut Vec<f64>) {
+        self.lift_block(block, ends, &self.vertices.graph.edges_of(block), lifted);
     }
 
     fn open_edges(&self, bands: &[Band], inside: &[Bits]) -> Bits {

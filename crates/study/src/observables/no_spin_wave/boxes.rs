@@ -1,6 +1,6 @@
 //! Many vertices of a box. Each needs its own G(x, x), which the sine modes give for all at once.
 
-use super::{LEAST_FACTOR, factor, is_wanted, moved_by, thinned};
+use super::{Cosine, LEAST_FACTOR, is_wanted, moved_by, thinned};
 use crate::layout::Quantity;
 use crate::observables::unseen::vortices;
 use crate::observables::{Estimator, Reads, Setting};
@@ -27,8 +27,13 @@ pub fn neighbour_resistance(graph: &Graph) -> Option<f64> {
     is_box.then(|| 1.0 / sides.len() as f64)
 }
 
-/// The estimator of cos kθ in the mean over each shell, and of its map, if the graph is such a box.
-pub fn in_box(setting: &Setting, rate: u32, shells: &[Vec<Vertex>], plain: &[Quantity]) -> Result<Option<Estimator>> {
+/// The estimator of a cosine in the mean over each shell, and of its map, if the graph is such a box.
+pub fn in_box(
+    setting: &Setting,
+    cosine: Cosine,
+    shells: &[Vec<Vertex>],
+    plain: &[Quantity],
+) -> Result<Option<Estimator>> {
     let graph = setting.graph();
     let beta = setting.model.beta();
     let (Some(lattice), Some(neighbours)) = (graph.lattice(), neighbour_resistance(graph)) else { return Ok(None) };
@@ -44,15 +49,15 @@ pub fn in_box(setting: &Setting, rate: u32, shells: &[Vec<Vertex>], plain: &[Qua
     let from_origin = Laplacian::of(graph)?.potential(&[(origin, 1.0)]);
     let resistance = |x: Vertex| if x == origin { 0.0 } else { diagonal[x] + diagonal[origin] - 2.0 * from_origin[x] };
     let greatest = (0..diagonal.len()).map(resistance).fold(0.0, f64::max);
-    if factor(rate, greatest, beta) < LEAST_FACTOR {
+    if cosine.factor(greatest, beta) < LEAST_FACTOR {
         return Ok(None);
     }
-    let factors = memory::collect((0..diagonal.len()).map(|x| factor(rate, resistance(x), beta)));
+    let factors = memory::collect((0..diagonal.len()).map(|x| cosine.factor(resistance(x), beta)));
 
     // One pair has Σ_x c² ≤ max G over the vertices. But it may turn all of them from a free origin, and a map has
     // single vertices.
     let has_map = setting.options.map;
-    let total = vortices::effect_of_pairs(rate, greatest);
+    let total = vortices::effect_of_pairs(cosine.rate, greatest);
     let quantities = plain.iter().zip(shells).enumerate().map(|(index, (plain, shell))| {
         let is_shared = !graph.boundary_mask().contains(origin) || (has_map && index == 0);
         let largest = if is_shared { 2.0 } else { (total / shell.len() as f64).min(2.0) };
@@ -62,7 +67,7 @@ pub fn in_box(setting: &Setting, rate: u32, shells: &[Vec<Vertex>], plain: &[Qua
     let shells = shells.to_vec();
     let estimator = Estimator::new(quantities, Reads::Spins, move |snapshot, rows| {
         let vortex_part = snapshot.vortex_part()?;
-        let [versines, _] = versines_and_sines(vortex_part, vortex_part[origin], rate);
+        let [versines, _] = versines_and_sines(vortex_part, vortex_part[origin], cosine.rate);
         let at = |x: Vertex| factors[x] * (1.0 - f64::from(versines[x]));
         for shell in &shells {
             rows.push(&[shell.iter().map(|&x| at(x)).sum::<f64>() / shell.len() as f64]);

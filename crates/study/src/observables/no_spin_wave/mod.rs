@@ -22,6 +22,7 @@ mod boxes;
 mod point;
 mod torus;
 
+use super::local::Local;
 use super::unseen::{self, Unseen};
 use super::{Estimator, Setting};
 use crate::Estimators;
@@ -39,9 +40,37 @@ fn is_wanted(setting: &Setting) -> bool {
     is_villain && setting.options.estimator == Estimators::Auto
 }
 
-/// exp(−k²R/2β).
-fn factor(rate: u32, resistance: f64, beta: f64) -> f64 {
-    (-f64::from(rate * rate) * resistance / (2.0 * beta)).exp()
+/// An observable that is a known factor times cos kv.
+#[derive(Clone, Copy)]
+pub(super) struct Cosine {
+    /// k.
+    rate: u32,
+    /// Whether it is the cosine of the whole angle, and not of v alone.
+    has_spin_wave: bool,
+}
+
+impl Cosine {
+    pub fn of(local: Local) -> Option<Self> {
+        match local {
+            Local::VortexFactor => Some(Self { rate: 1, has_spin_wave: false }),
+            _ => local.rate().map(Self::of_angle),
+        }
+    }
+
+    /// cos kθ.
+    fn of_angle(rate: u32) -> Self {
+        Self { rate, has_spin_wave: true }
+    }
+
+    /// The variance of the spin wave under the cosine: k²R/β, or none.
+    fn variance(self, resistance: f64, beta: f64) -> f64 {
+        if self.has_spin_wave { f64::from(self.rate).powi(2) * resistance / beta } else { 0.0 }
+    }
+
+    /// exp(−k²R/2β), or 1.
+    fn factor(self, resistance: f64, beta: f64) -> f64 {
+        (-self.variance(resistance, beta) / 2.0).exp()
+    }
 }
 
 /// The quantity, when only these events move it.

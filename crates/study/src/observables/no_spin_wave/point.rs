@@ -4,7 +4,7 @@
 //! tail, plus a share of its rise, plus a bridge from 0 to 0 that belongs to the free field.
 
 use super::boxes::neighbour_resistance;
-use super::{LEAST_FACTOR, factor, is_wanted, moved_by};
+use super::{Cosine, LEAST_FACTOR, is_wanted, moved_by};
 use crate::layout::Quantity;
 use crate::observables::unseen::{Unseen, vortices};
 use crate::observables::{Estimator, Reads, Setting};
@@ -20,8 +20,8 @@ const SMALL_VARIANCE: f64 = 0.15;
 /// A chance below this adds nothing to an error.
 const NEGLIGIBLE: f64 = 1e-9;
 
-/// The estimator of cos kθ at x, if it wins.
-pub fn at_point(setting: &Setting, rate: u32, plain: &Quantity) -> Result<Option<Estimator>> {
+/// The estimator of a cosine at x, if it wins.
+pub fn at_point(setting: &Setting, cosine: Cosine, plain: &Quantity) -> Result<Option<Estimator>> {
     let graph = setting.graph();
     let beta = setting.model.beta();
     let from = setting.probe.from.first().copied();
@@ -33,7 +33,8 @@ pub fn at_point(setting: &Setting, rate: u32, plain: &Quantity) -> Result<Option
         None => graph.green(x, x)?,
         Some(y) => graph.green(x, x)? + graph.green(y, y)? - 2.0 * graph.green(x, y)?,
     };
-    let factor = factor(rate, resistance, beta);
+    let rate = cosine.rate;
+    let factor = cosine.factor(resistance, beta);
     if factor < LEAST_FACTOR {
         return Ok(None);
     }
@@ -45,7 +46,7 @@ pub fn at_point(setting: &Setting, rate: u32, plain: &Quantity) -> Result<Option
         vortices::pairs(beta, neighbours, largest, vortices::effect_of_pairs(rate, resistance))
     } else {
         let chance = vortices::chance_of_any(graph, beta);
-        if chance > NEGLIGIBLE && f64::from(rate * rate) * resistance / beta < SMALL_VARIANCE {
+        if chance > NEGLIGIBLE && cosine.has_spin_wave && cosine.variance(resistance, beta) < SMALL_VARIANCE {
             return Ok(None);
         }
         Unseen::of_size(2.0 * factor, chance)

@@ -7,7 +7,7 @@
 //! S(k) = K̂(k) − Σ_q P(q) [K̂(k) − (K̂(q + k) + K̂(q − k))/2] / V².
 //! ```
 
-use super::{LEAST_FACTOR, factor, is_wanted, moved_by, thinned};
+use super::{Cosine, LEAST_FACTOR, is_wanted, moved_by, thinned};
 use crate::layout::Quantity;
 use crate::observables::local::Local;
 use crate::observables::translations::{self, Pairs, Reading, Torus};
@@ -21,20 +21,21 @@ use std::f64::consts::PI;
 /// heat the update's clusters estimate it better.
 const LEAST_COSTS: [f64; 2] = [6.7, 4.8];
 
-/// The estimator of cos k(θ_x − θ_y) for a reading, if it is Villain's; and else that reading.
+/// The estimator of cos k(θ_x − θ_y), or of the vortex factor, for a reading, if it is Villain's; and else that reading.
 pub fn correlation_on_torus(
     setting: &Setting,
     local: Local,
     reading: Reading,
     plain: &[Quantity],
 ) -> Result<Estimator, Box<Reading>> {
-    let Some(rate) = local.rate() else { return Err(reading.into()) };
+    let Some(cosine) = Cosine::of(local) else { return Err(reading.into()) };
+    let rate = cosine.rate;
     let Some(free) = FreeField::new(setting) else { return Err(reading.into()) };
     let mut quantities = Vec::new();
     for (shell, plain) in plain.iter().enumerate() {
         let displacements = reading.displacements_of(shell);
         let resistance = displacements.iter().map(|&r| free.resistances[r]).fold(0.0, f64::max);
-        if factor(rate, resistance, free.beta) < LEAST_FACTOR {
+        if cosine.factor(resistance, free.beta) < LEAST_FACTOR {
             return Err(reading.into());
         }
         let share = displacements.iter().map(|&r| free.torus.share_of_sides(r)).fold(0.0, f64::max);
@@ -42,7 +43,7 @@ pub fn correlation_on_torus(
         let events = free.events(vortices::effect_of_pairs(rate, resistance), (turn * turn / 2.0).min(2.0));
         quantities.push(moved_by(events, plain));
     }
-    let factors = free.factors(rate);
+    let factors = free.factors_of(cosine);
     let estimator = Estimator::new(quantities, Reads::Spins, move |snapshot, rows| {
         reading.push(&Pairs::Angles(snapshot.vortex_part()?, rate), |r| factors[r], rows);
         Ok(())
@@ -96,9 +97,13 @@ impl FreeField {
         Some(Self { torus, beta: setting.model.beta(), resistances })
     }
 
-    /// exp(−k²R/2β) at each displacement.
-    pub fn factors(&self, rate: u32) -> Vec<f64> {
-        memory::collect(self.resistances.iter().map(|&resistance| factor(rate, resistance, self.beta)))
+    /// K at each displacement.
+    pub fn factors(&self) -> Vec<f64> {
+        self.factors_of(Cosine::of_angle(1))
+    }
+
+    fn factors_of(&self, cosine: Cosine) -> Vec<f64> {
+        memory::collect(self.resistances.iter().map(|&resistance| cosine.factor(resistance, self.beta)))
     }
 
     /// K̂. It is K − 1 that is transformed, which keeps its digits in the cold.

@@ -23,7 +23,7 @@ use crate::formula::Formula;
 use crate::layout::Quantity;
 use crate::{Array, Over};
 use cablefield_graph::{Point, Vertex};
-use cablefield_numerics::{Bits, Result};
+use cablefield_numerics::{Bits, Result, ensure};
 use constants::Constants;
 
 pub(super) const COS: Observable = Observable {
@@ -35,8 +35,21 @@ pub(super) const COS: Observable = Observable {
 pub(super) const SIN: Observable =
     Observable { name: "sin", help: "<sin theta_x>", estimator: |setting| estimator(setting, &[Local::Sin]) };
 
-pub(super) const COS2: Observable =
-    Observable { name: "cos2", help: "<cos 2 theta_x>", estimator: |setting| estimator(setting, &[Local::Cos2]) };
+pub(super) const COS2: Observable = Observable {
+    name: "cos2",
+    help: "<cos 2 theta_x>",
+    estimator: |setting| estimator(setting, &[Local::CosTimes(2)]),
+};
+
+/// It is the row of every higher k too.
+pub(super) const COS3: Observable =
+    Observable { name: "cos3", help: "<cos 3 theta_x>, and likewise cos4, cos5 and so on", estimator: higher_cosine };
+
+pub(super) const VORTEX_FACTOR: Observable = Observable {
+    name: "vortex_factor",
+    help: "<cos v_x> for Villain's vortex part v: cos is this times the free field's",
+    estimator: |setting| estimator(setting, &[Local::VortexFactor]),
+};
 
 pub(super) const CONNECTED: Observable = Observable {
     name: "connected",
@@ -86,6 +99,21 @@ pub(super) const TWO_VALUED: Observable = Observable {
     estimator: |setting| estimator(setting, &[Local::TwoValued]),
 };
 
+/// A chain's angles are multiples of 2⁻³² turns, which a larger k would begin to see.
+const HIGHEST_RATE: u32 = 1_000_000;
+
+/// The k ≥ 3 in a name like `cos5`.
+pub(super) fn higher_rate(name: &str) -> Option<u64> {
+    let rate: u64 = name.strip_prefix("cos")?.parse().ok()?;
+    (rate >= 3 && name == format!("cos{rate}")).then_some(rate)
+}
+
+fn higher_cosine(setting: &Setting) -> Result<Estimator> {
+    let rate = higher_rate(setting.name).unwrap_or(u64::MAX);
+    ensure!(rate <= HIGHEST_RATE.into(), "the highest multiple of the angle is cos{HIGHEST_RATE}");
+    estimator(setting, &[Local::CosTimes(rate as u32)])
+}
+
 fn connected(setting: &Setting) -> Result<Estimator> {
     let each = at_each_level(setting, |setting| estimator(setting, &[Local::Connected]))?;
     if setting.options.profile || !has_one_pass(setting, setting.probe.origin()) {
@@ -104,7 +132,7 @@ fn connected(setting: &Setting) -> Result<Estimator> {
 }
 
 /// The estimator of the mean of one part, or of the ratio of two.
-fn estimator(setting: &Setting, parts: &'static [Local]) -> Result<Estimator> {
+fn estimator(setting: &Setting, parts: &[Local]) -> Result<Estimator> {
     parts.iter().try_for_each(|&part| requirements::check(part, setting))?;
     let constants = Constants::new(setting, parts);
     let mut estimator = if setting.options.profile {
@@ -161,7 +189,7 @@ fn push_row(rows: &mut Rows, parts: &[Local], read: impl Fn(Local) -> Result<f64
     Ok(())
 }
 
-fn at_x(setting: &Setting, parts: &'static [Local], constants: &Constants) -> Result<Estimator> {
+fn at_x(setting: &Setting, parts: &[Local], constants: &Constants) -> Result<Estimator> {
     let x = setting.x();
     let is_event = is_chance(parts);
     let quantities = vec![Quantity {
@@ -176,16 +204,17 @@ fn at_x(setting: &Setting, parts: &'static [Local], constants: &Constants) -> Re
         return Ok(better);
     }
     let mapped = mapped(setting, parts);
+    let parts = parts.to_vec();
     Ok(Estimator::new(quantities, Reads::Field, move |snapshot, rows| {
-        push_row(rows, parts, |local| local.at(snapshot, x))?;
-        mapped.map_or(Ok(()), |local| snapshot.everywhere(local).map(|values| rows.push_map(values)))
+        push_row(rows, &parts, |local| local.at(snapshot, x))?;
+        mapped.map_or(Ok(()), |local| snapshot.everywhere(local).map(|values| rows.push_map(&values)))
     }))
 }
 
 /// The estimator of the mean over each of some sets of vertices, which have these keys.
 fn over_shells(
     setting: &Setting,
-    parts: &'static [Local],
+    parts: &[Local],
     constants: &Constants,
     keys: &[String],
     shells: Vec<Vec<Vertex>>,
@@ -201,14 +230,15 @@ fn over_shells(
         return Ok(better);
     }
     let mapped = mapped(setting, parts);
+    let parts = parts.to_vec();
     Ok(Estimator::new(quantities, Reads::Field, move |snapshot, rows| {
         for shell in &shells {
-            push_row(rows, parts, |local| {
+            push_row(rows, &parts, |local| {
                 let values = snapshot.everywhere(local)?;
                 Ok(shell.iter().map(|&vertex| values[vertex]).sum::<f64>() / shell.len() as f64)
             })?;
         }
-        mapped.map_or(Ok(()), |local| snapshot.everywhere(local).map(|values| rows.push_map(values)))
+        mapped.map_or(Ok(()), |local| snapshot.everywhere(local).map(|values| rows.push_map(&values)))
     }))
 }
 
@@ -227,9 +257,9 @@ fn improved(
     {
         return Ok(Some(estimator));
     }
-    match local.rate() {
-        Some(rate) if is_x_alone => no_spin_wave::at_point(setting, rate, &plain[0]),
-        Some(rate) if !shells.is_empty() => no_spin_wave::in_box(setting, rate, shells, plain),
+    match no_spin_wave::Cosine::of(local) {
+        Some(cosine) if is_x_alone => no_spin_wave::at_point(setting, cosine, &plain[0]),
+        Some(cosine) if !shells.is_empty() => no_spin_wave::in_box(setting, cosine, shells, plain),
         _ => Ok(None),
     }
 }
@@ -244,6 +274,11 @@ struct Hazards<'a> {
 impl<'a> Hazards<'a> {
     fn new(setting: &Setting<'a>, parts: &[Local]) -> Self {
         let mut hazards = Self::with_no_origin(setting);
+        if parts == [Local::VortexFactor] {
+            // No spin wave moves it, so a vortex that was not seen may outweigh all that was.
+            let chance = unseen::vortices::chance_of_any(setting.graph(), setting.model.beta());
+            hazards.global.push(Unseen::of_size(2.0, chance));
+        }
         if let Some(&from) = setting.probe.from.first() {
             // The origin alone may be cut off, or flip.
             hazards.global.push(if is_chance(parts) {

@@ -38,6 +38,9 @@ pub(super) fn check(local: Local, setting: &Setting) -> Result<()> {
 
 /// Fails if the model's spins do not have it.
 fn check_kind(local: Local, model: &dyn Model) -> Result<()> {
+    if local == Local::VortexFactor {
+        return cablefield_explore::check_spin_wave(model);
+    }
     let kind = model.kind();
     let is_double = matches!(local, Local::DoublyConnected | Local::Cos2Connected);
     let (applies, others) = match kind {

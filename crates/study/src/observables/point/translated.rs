@@ -23,6 +23,7 @@ pub(super) fn estimator(
     let reading = Reading::new(setting, origin, shells);
     let reading = match no_spin_wave::correlation_on_torus(setting, local, reading, plain) {
         Ok(estimator) => return Some(estimator),
+        Err(_) if local == Local::VortexFactor => return None,
         Err(reading) => *reading,
     };
     // A flip changes the pairs that have either end in it. A connection may come from a rare, large cluster.
@@ -38,7 +39,9 @@ pub(super) fn estimator(
             _ if is_connection => push(Pairs::Labels(&labels(snapshot, local)?)),
             (Some(rate), State::Angles(angles)) => push(Pairs::Angles(angles, rate)),
             (Some(rate), State::Heights(heights)) => push(Pairs::Angles(&wrapped(heights), rate)),
-            (Some(2), State::Vectors(_)) => push(Pairs::Angles(&wrapped(snapshot.field().vertex_values()), 2)),
+            (Some(rate @ 2..), State::Vectors(_)) => {
+                push(Pairs::Angles(&wrapped(snapshot.field().vertex_values()), rate))
+            }
             (_, state) => push(Pairs::Spins(&Components::of_spins(state))),
         }
         Ok(())
@@ -52,7 +55,7 @@ fn can_translate(setting: &Setting, local: Local) -> bool {
     let has_fixed_levels = !matches!(kind, Kind::Vectors { width: 3.., .. });
     let is_invariant = translations::is_invariant(setting);
     match local {
-        Local::Cos | Local::Cos2 => translations::are_differences_invariant(setting),
+        Local::Cos | Local::CosTimes(_) | Local::VortexFactor => translations::are_differences_invariant(setting),
         Local::Magnetisation => is_invariant,
         Local::Connected if setting.probe.level.is_some() => is_invariant && has_fixed_levels,
         Local::TwoValued => is_invariant && has_fixed_levels,

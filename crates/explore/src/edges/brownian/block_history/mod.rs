@@ -103,6 +103,12 @@ impl BlockHistory {
         self.answers.is_empty() && self.mesh.is_none() && self.own.is_empty() && self.minima.is_none()
     }
 
+    /// The lifted values at the two ends of an edge, if it has a history of its own.
+    pub fn own_ends(&self, edge: Edge) -> Option<[f64; 2]> {
+        let history = self.own.get(&(edge.slot() as u16))?;
+        Some(End::BOTH.map(|end| history.knots[history.end(end)].value))
+    }
+
     #[inline(always)]
     pub fn minima(&self) -> Option<&Minima> {
         self.minima.as_ref().map(|(minima, _)| minima)
