@@ -25,13 +25,16 @@ pub struct Urn {
 }
 
 impl Urn {
-    /// The fate that the uniform number `u` gives the next return, at an intensity of at most 1.
+    /// The fate that 64 random bits give the next return, at an intensity of at most 1.
     #[inline(always)]
-    pub fn fate(self, intensity: f64, u: f64) -> Fate {
-        let ball = u * (f64::from(self.returns) + 1.0) - f64::from(self.kept);
-        if ball > intensity {
+    pub fn fate(self, intensity: f64, bits: u64) -> Fate {
+        // These have 64 bits after the point.
+        let ball = u128::from(bits) * (u128::from(self.returns) + 1);
+        let extending = u128::from(self.kept) << 64;
+        let beginning = u128::from((intensity * 2f64.powi(64)) as u64);
+        if ball > extending | beginning {
             Fate::Dropped
-        } else if ball < 0.0 {
+        } else if ball < extending {
             Fate::Extends
         } else {
             Fate::Begins
@@ -40,8 +43,8 @@ impl Urn {
 
     /// As [`Urn::fate`], and counts the return.
     #[inline(always)]
-    pub fn draw(&mut self, intensity: f64, u: f64) -> Fate {
-        let fate = self.fate(intensity, u);
+    pub fn draw(&mut self, intensity: f64, bits: u64) -> Fate {
+        let fate = self.fate(intensity, bits);
         self.returns += 1;
         self.kept += u32::from(fate != Fate::Dropped);
         fate

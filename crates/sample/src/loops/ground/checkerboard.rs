@@ -1,0 +1,124 @@
+//! The walk on a lattice whose outer layer is all boundary, two steps at a time.
+//!
+//! Colour the vertices by the parity of the sum of their coordinates. The walk alternates between black and white, so the
+//! black vertices are roots enough. That halves the moves, and more than halves the walks.
+
+use super::{Ground, pick};
+use cablefield_graph::{BLOCK, Blocks, Edge, Graph, Lattice, Slotted, Vertex};
+use cablefield_numerics::{Bits, vectorized};
+
+pub(crate) struct Checkerboard {
+    strides: Vec<usize>,
+    boundary: Bits,
+    roots: Bits,
+    /// Each pair of directions.
+    moves: Vec<[Leg; 2]>,
+    mean_stays: Vec<f64>,
+}
+
+/// One of the two steps of a move. Its vertices are counted from the start of the move.
+#[derive(Clone, Copy)]
+struct Leg {
+    end: isize,
+    /// The tail and the axis of its edge.
+    tail: isize,
+    axis: usize,
+}
+
+impl Checkerboard {
+    /// The ground of a graph, if it is such a lattice.
+    pub fn new(graph: &Graph, beta: f64) -> Option<Self> {
+        let lattice = graph.lattice().filter(|lattice| !lattice.is_periodic())?;
+        let boundary = graph.boundary_mask();
+        let faces = lattice.sides().iter().enumerate().flat_map(|(axis, side)| [(axis, 0), (axis, side - 1)]);
+        if !faces.flat_map(|(axis, level)| lattice.layer(axis, level)).all(|vertex| boundary.contains(vertex)) {
+            return None;
+        }
+        let strides = lattice.strides();
+        let legs_from = |start: isize| {
+            strides.iter().enumerate().flat_map(move |(axis, &stride)| {
+                [start + stride as isize, start - stride as isize].map(|end| Leg { end, tail: start.min(end), axis })
+            })
+        };
+        let moves = legs_from(0).flat_map(|first| legs_from(first.end).map(move |second| [first, second])).collect();
+        Some(Self {
+            strides: strides.to_vec(),
+            boundary: boundary.clone(),
+            roots: free_black_vertices(graph, lattice),
+            moves,
+            mean_stays: vec![1.0 / (2.0 * strides.len() as f64 * beta); BLOCK],
+        })
+    }
+
+    /// As [`Lattice::edge`].
+    #[inline(always)]
+    fn edge(&self, tail: Vertex, axis: usize) -> Edge {
+        Edge::of(tail / BLOCK * self.strides.len() + axis, tail % BLOCK)
+    }
+
+    /// Adds to `sums` the crossings of the edges along an axis from consecutive tails, the first of which is given.
+    fn add_along(&self, axis: usize, mut tail: Vertex, crossings: &[u32], mut sums: &mut [u32]) {
+        while !sums.is_empty() {
+            let (in_block, later) = sums.split_at_mut(sums.len().min(BLOCK - tail % BLOCK));
+            let counts = &crossings[self.edge(tail, axis).index()..];
+            vectorized!(_ => in_block.iter_mut().zip(counts).for_each(|(sum, count)| *sum = sum.wrapping_add(*count)));
+            tail += in_block.len();
+            sums = later;
+        }
+    }
+}
+
+fn free_black_vertices(graph: &Graph, lattice: &Lattice) -> Bits {
+    let width = lattice.sides()[lattice.sides().len() - 1];
+    let black_in_row = |start: Vertex| (start + lattice.coordinates(start).sum::<usize>() % 2..start + width).step_by(2);
+    let black = (0..graph.vertex_count()).step_by(width).flat_map(black_in_row);
+    Bits::from_indices(graph.vertex_count(), black.filter(|&vertex| !graph.boundary_mask().contains(vertex)))
+}
+
+impl Ground for Checkerboard {
+    /// Two vertices in a row have different colours, unless both are on the outer layer.
+    const SPACING: usize = 2;
+
+    fn roots(&self) -> &Bits {
+        &self.roots
+    }
+
+    fn reach(&self) -> Option<usize> {
+        Some(2 * self.strides[0])
+    }
+
+    #[inline(always)]
+    fn step(&self, from: Vertex, bits: u64) -> (Edge, Vertex) {
+        let [leg, _] = self.moves[pick(self.moves.len(), bits).0];
+        (self.edge(from.wrapping_add_signed(leg.tail), leg.axis), from.wrapping_add_signed(leg.end))
+    }
+
+    #[inline(always)]
+    fn advance(&self, from: Vertex, bits: u64) -> (u32, Vertex) {
+        let (choice, _) = pick(self.moves.len(), bits);
+        let [white, black] = self.moves[choice].map(|leg| from.wrapping_add_signed(leg.end));
+        if self.boundary.contains(white) {
+            std::hint::cold_path();
+            return (choice as u32, Vertex::MAX);
+        }
+        (choice as u32, black)
+    }
+
+    #[inline(always)]
+    fn edges(&self, from: Vertex, choice: u32) -> impl IntoIterator<Item = Edge> {
+        // A move that dies halfway may go on to a tail below 0, which this takes far beyond the last.
+        self.moves[choice as usize].map(|leg| self.edge(from.wrapping_add_signed(leg.tail) as u32 as usize, leg.axis))
+    }
+
+    fn add_crossings_at(&self, first: Vertex, crossings: &[u32], sums: &mut [u32]) {
+        for (axis, &stride) in self.strides.iter().enumerate() {
+            self.add_along(axis, first, crossings, sums);
+            let with_no_tail = stride.saturating_sub(first).min(sums.len());
+            self.add_along(axis, first.saturating_sub(stride), crossings, &mut sums[with_no_tail..]);
+        }
+    }
+
+    fn mean_stays(&self, _: Vertex) -> &[f64] {
+        &self.mean_stays
+    }
+}
