@@ -9,6 +9,7 @@ mod estimators;
 mod hard_cases;
 mod laws;
 mod levels;
+mod loops;
 mod meanings;
 #[cfg(target_os = "linux")]
 mod memory;

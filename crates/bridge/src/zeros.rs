@@ -17,7 +17,7 @@ const CELLS: usize = 1024;
 /// The cell of 2⁻²³. The table ends at 2⁹, where the chance is below 1e-18. Its outer cells reach to 0 and to infinity.
 const FIRST_CELL: u64 = (1023 - 23) << (52 - DROPPED_BITS);
 
-/// The chance of a zero on an edge with no crossing, at one intensity below 1.
+/// The chance of a zero on an edge with no crossing, at one intensity. From 1 on it is 0.
 #[derive(Clone, Debug)]
 pub struct ZeroChances {
     intensity: f64,
@@ -26,15 +26,20 @@ pub struct ZeroChances {
 }
 
 impl ZeroChances {
-    /// The table for an intensity between 0 and 1.
+    /// The table for a positive intensity.
     pub fn new(intensity: f64) -> Self {
         let at_wall = |cell: usize| match cell {
-            0 => 1.0,
+            0 => chance(intensity, 0.0),
             CELLS => 0.0,
             _ => chance(intensity, f64::from_bits((FIRST_CELL + cell as u64) << DROPPED_BITS)),
         };
         let walls = Vec::from_iter((0..=CELLS).map(|cell| u64::from((at_wall(cell) * 2f64.powi(32)) as u32)));
         Self { intensity, bounds: Box::new(std::array::from_fn(|cell| walls[cell] << 32 | walls[cell + 1])) }
+    }
+
+    /// The intensity of the soup.
+    pub fn intensity(&self) -> f64 {
+        self.intensity
     }
 
     /// The chance for an edge of duration `t` with these occupations at its ends.
@@ -83,6 +88,9 @@ impl ZeroChances {
 /// K_ν(x) is the integral of exp(−x cosh s) cosh νs from 0, on which the trapezoidal rule is exact to rounding.
 fn chance(intensity: f64, tightness: f64) -> f64 {
     const STEP: f64 = 0.2;
+    if intensity >= 1.0 {
+        return 0.0;
+    }
     if tightness == 0.0 {
         return 1.0;
     }

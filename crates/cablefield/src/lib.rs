@@ -21,7 +21,7 @@
 //! | --- | --- | --- |
 //! | make a graph | [`Graph::named`], [`Graph::from_edges`], `open` | [`Graph::with_boundary`], [`Point`], [`Network`] |
 //! | solve its Laplacian | [`Graph::green`] | [`Graph::resistance`], [`Graph::capacity`], [`Graph::harmonic`] |
-//! | choose a model | [`Villain`], [`Gff`] | [`IntegerGff`], [`Rotors`], [`Vectors`], [`Jumps`], [`ModelSpec`], [`SpinSpace`] |
+//! | choose a model | [`Villain`], [`Gff`], [`LoopSoup`] | [`IntegerGff`], [`Rotors`], [`Vectors`], [`Jumps`], [`ModelSpec`], [`SpinSpace`] |
 //! | draw fields | [`Sample::sample`] | [`Sample::extend`], [`Study::fields`], [`ChainOptions`], [`Update`] |
 //! | explore one | [`Field`] | [`Set`], [`Clusters`], [`Growth`], [`Refinement`], [`ConditionalMean`] |
 //! | take a Villain field apart | [`Field::vortices`], [`Field::spin_wave`] | [`Field::windings`], [`Field::vortex_part`], [`Faces`] |
@@ -70,7 +70,7 @@ pub use cablefield_numerics::{Error, Key, Result, Stop, Stream};
 #[cfg(feature = "pictures")]
 pub use cablefield_output::{Curve, Layer, Panel, Picture, Plot, Rgb, Scale, Scene, Style, Subject, View};
 pub use cablefield_sample::{
-    Bridges, Chain, ChainOptions, Gff, IntegerGff, Jumps, Kind, Model, Rotors, Start, State, Update, Vectors, Villain,
+    Bridges, Chain, ChainOptions, Gff, IntegerGff, Jumps, Kind, LoopSoup, Model, Rotors, Start, State, Update, Vectors, Villain, Walk, Walks,
 };
 pub use cablefield_study::{
     Analogy, Array, Bins, Crossing, CrossingOptions, Crossings, Custom, CustomArray, Estimate, Estimators, Fields, Fit,

@@ -11,6 +11,10 @@ pub(crate) fn sides(kind: Kind, axis: f64) -> Result<Vec<Band>> {
         ensure!(axis == 0.0, "states have no axis: their clusters are by state");
         return Ok(kind.states().map(|state| Band { low: state - 0.25, high: state + 0.25 }).collect());
     }
+    if kind == Kind::Occupations {
+        ensure!(axis == 0.0, "a loop soup has no axis: its clusters are where its occupation is above 0");
+        return Ok(vec![edges::OCCUPIED]);
+    }
     let is_ising = matches!(kind, Kind::Vectors { width: 1, .. });
     ensure!(!is_ising || axis.sin().abs() < 1e-12, "spins with one component have no axis: their clusters are by sign");
     kind.space().halves(axis).map(Vec::from)

@@ -7,7 +7,7 @@ use cablefield_bridge::{Space, check_value, dot, wrap};
 use cablefield_graph::{Blocks, Edge, End, Graph, Point, Spot};
 use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Bits, Key, Result, Stop, ensure, memory};
-use cablefield_sample::{Bridges, ChainOptions, Kind, Model, Start};
+use cablefield_sample::{Bridges, Chain, ChainOptions, Kind, Model, Start, Traffic};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -75,12 +75,20 @@ pub trait Sample: Model {
     fn sample_with(&self, seed: u64, options: &ChainOptions) -> Result<Field> {
         catch(|| {
             let key = self.key(seed);
+            if let Some(soup) = self.as_soup() {
+                let (occupation, traffic) = soup.draw_soup(key.named("vertices"), options)?;
+                return Ok(field_of_soup(self, occupation, traffic, key));
+            }
             Ok(field_of_chain(self, self.draw(Start::Cold, key.named("vertices"), options)?, key))
         })
     }
 
     /// The field with these spins at the vertices, one after the other, and an independent bridge on each edge.
     fn extend(&self, mut values: Vec<f64>, seed: u64) -> Result<Field> {
+        ensure!(
+            self.as_soup().is_none(),
+            "the values at the vertices do not extend to a loop soup, whose edges depend on their crossings too: sample one"
+        );
         let graph = self.graph();
         let kind = self.kind();
         let count = graph.vertex_count();
@@ -109,7 +117,7 @@ fn accept(kind: Kind, spin: &mut [f64], name: impl Fn() -> String) -> Result<()>
     let (needed, fits) = match kind {
         Kind::Vectors { .. } => ("a unit vector", (dot(spin, spin) - 1.0).abs() < 1e-5),
         Kind::States { .. } => ("one of the model's states", kind.states().any(|state| state == spin[0])),
-        Kind::Heights | Kind::Angles => ("finite", spin[0].is_finite()),
+        Kind::Heights | Kind::Occupations | Kind::Angles => ("finite", spin[0].is_finite()),
     };
     let shown = || if let [value] = &*spin { value.to_string() } else { format!("{spin:?}") };
     ensure!(fits, "{} must be {needed}, not {}", name(), shown());
@@ -120,7 +128,7 @@ fn accept(kind: Kind, spin: &mut [f64], name: impl Fn() -> String) -> Result<()>
             spin.iter_mut().for_each(|part| *part /= norm);
         }
         Kind::Angles => spin[0] = wrap(spin[0]),
-        Kind::Heights | Kind::States { .. } => {}
+        Kind::Heights | Kind::Occupations | Kind::States { .. } => {}
     }
     Ok(())
 }
@@ -138,9 +146,22 @@ fn check_whole(graph: &Graph, heights: &[f64]) -> Result<()> {
 }
 
 /// The field with these spins at the vertices, which are trusted to be as a chain of `model` reports them. For spins
-/// from anywhere else there is [`Sample::extend`].
+/// from anywhere else there is [`Sample::extend`], and for a soup [`present_field`].
 pub fn field_of_chain(model: &(impl Model + ?Sized), spins: Vec<f64>, key: Key) -> Field {
     let path = edges::fresh(Vertices::new(model, spins), &model.bridges(), key.named("cables"));
+    Field::of_edges(model.shared(), Arc::<dyn edges::Path>::from(path))
+}
+
+/// The field that a chain of `model` is at.
+pub fn present_field(model: &(impl Model + ?Sized), chain: &dyn Chain, key: Key) -> Field {
+    match chain.traffic() {
+        Some(traffic) => field_of_soup(model, chain.values(), traffic, key),
+        None => field_of_chain(model, chain.values(), key),
+    }
+}
+
+fn field_of_soup(model: &(impl Model + ?Sized), occupation: Vec<f64>, traffic: Arc<Traffic>, key: Key) -> Field {
+    let path = edges::soup(Vertices::new(model, occupation), &model.bridges(), traffic, key.named("cables"));
     Field::of_edges(model.shared(), Arc::<dyn edges::Path>::from(path))
 }
 

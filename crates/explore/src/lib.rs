@@ -18,13 +18,14 @@ mod refinement;
 mod request;
 pub mod saved;
 mod set;
+mod soup;
 mod strong_markov;
 
 pub use bands::check_band;
 pub use clusters::Clusters;
 pub use connection::{Connection, Origin};
 pub use entry_levels::EntryLevels;
-pub use field::{Field, Sample, field_of_chain};
+pub use field::{Field, Sample, field_of_chain, present_field};
 pub use growth::Growth;
 pub use parts::{check_spin_wave, check_windings};
 pub use refinement::Refinement;

@@ -110,7 +110,7 @@ fn mirror_of(kind: Kind, value: f64, axis: f64) -> Option<f64> {
     match kind {
         Kind::Heights => Some(0.0),
         Kind::Angles | Kind::Vectors { .. } => Some(2.0 * axis + PI),
-        Kind::States { dilute: false, .. } => None,
+        Kind::Occupations | Kind::States { dilute: false, .. } => None,
         Kind::States { .. } if kind.is_vacant(value) => None,
         // The colours are 1 to q, and each becomes the next.
         Kind::States { first: 0, count, .. } => {

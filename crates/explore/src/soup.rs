@@ -3,11 +3,10 @@
 //! That is Lupu's isomorphism. Give each cluster a fair sign, and those of the boundary the sign +. Then ±√(2L) is a free
 //! field with the soup's boundary values, and its sign clusters are the soup's clusters.
 
+use crate::Field;
 use crate::edges::{self, Vertices};
-use crate::{Clusters, Field};
-use cablefield_graph::Slotted;
 use cablefield_numerics::unwind::catch;
-use cablefield_numerics::{Result, ensure, invalid, memory};
+use cablefield_numerics::{Result, ensure, invalid};
 use cablefield_sample::{Gff, LoopSoup, Model, Traffic, Walks};
 use std::sync::Arc;
 
@@ -71,23 +70,8 @@ impl Field {
         let intensity = model.intensity();
         ensure!(intensity == 0.5, "only a soup of intensity 0.5 has a free field, and this one has {intensity}");
         catch(|| {
-            let graph = self.graph();
-            let key = self.edges.key_of_signs().with(seed);
-            let clusters = self.clusters()?;
-            let mut is_negative = memory::collect((0..clusters.count() as u64).map(|label| key.bits(label) & 1 == 1));
-            for &(vertex, _) in graph.boundary().iter().filter(|&&(_, value)| value > 0.0) {
-                is_negative[clusters.labels()[vertex] as usize] = false;
-            }
-            let height = |(&occupation, &label): (&f64, &u32)| match label {
-                Clusters::NONE => 0.0,
-                _ if is_negative[label as usize] => -(2.0 * occupation).sqrt(),
-                _ => (2.0 * occupation).sqrt(),
-            };
-            let mut heights = memory::collect(self.vertex_values().iter().zip(clusters.labels()).map(height));
-            graph.boundary().iter().for_each(|&(vertex, value)| heights[vertex] = value);
-
-            let revealed = self.edges.with_signs(&heights, key);
-            let gff = Gff::new(graph, self.beta())?;
+            let (heights, revealed) = self.edges.with_signs(self.clusters()?.labels(), seed);
+            let gff = Gff::new(self.graph(), self.beta())?;
             let mut path = edges::fresh(Vertices::new(&gff, heights), &gff.bridges(), revealed.key);
             path.restore(revealed)?;
             Ok(Self::of_edges(gff.shared(), Arc::<dyn edges::Path>::from(path)))

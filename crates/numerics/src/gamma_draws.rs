@@ -61,9 +61,8 @@ fn draw_group<S: Simd>(simd: S, values: &mut [f64], lanes: &mut Lanes<S>, retrie
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::goodness::{THRESHOLD, kolmogorov_smirnov, normal_cdf};
+    use crate::goodness::{THRESHOLD, gamma_cdf, kolmogorov_smirnov, normal_cdf};
     use crate::simd;
-    use statrs::function::gamma::gamma_lr;
 
     #[test]
     fn mixed_shapes_have_their_laws_on_every_instruction_set() {
@@ -72,9 +71,7 @@ mod tests {
             let mut values = Vec::from_iter(SHAPES.into_iter().cycle().take(7 * 30_001));
             simd::with_level(level, || draw_gammas(&mut values, Key::new(1)));
             for (first, shape) in SHAPES.into_iter().enumerate() {
-                // The library takes all below 1e-15 for 0.
-                let cdf =
-                    |&x: &f64| if x < 1e-12 { x.powf(shape) / libm::tgamma(shape + 1.0) } else { gamma_lr(shape, x) };
+                let cdf = |&x: &f64| gamma_cdf(shape, x);
                 assert!(kolmogorov_smirnov(values[first..].iter().step_by(7).map(cdf)) > THRESHOLD, "{name} {shape}");
             }
         }

@@ -1,16 +1,24 @@
 //! p-values for comparing samples with exact laws.
 
 use statrs::distribution::{Binomial, ChiSquared, ContinuousCDF, DiscreteCDF};
+use statrs::function::gamma::gamma_lr;
 use std::f64::consts::FRAC_1_SQRT_2;
 
 /// A check fails when its p-value is below this.
 pub const THRESHOLD: f64 = 1e-4;
 
 pub use libm::erf;
+pub use statrs::function::beta::beta_reg;
 
 /// P(Z ≤ z) for a standard normal Z.
 pub fn normal_cdf(z: f64) -> f64 {
     0.5 * libm::erfc(-z * FRAC_1_SQRT_2)
+}
+
+/// P(G ≤ x) for a Gamma number G of this shape and of scale 1.
+pub fn gamma_cdf(shape: f64, x: f64) -> f64 {
+    // The library takes all below 1e-15 for 0, and a small shape has much of its mass there.
+    if x < 1e-12 { x.powf(shape) / libm::tgamma(shape + 1.0) } else { gamma_lr(shape, x) }
 }
 
 /// The two-sided p-value of a z-score.

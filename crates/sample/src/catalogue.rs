@@ -1,6 +1,6 @@
 //! The table of models, which every interface builds them from.
 
-use crate::{Gff, IntegerGff, Jumps, Model, Rotors, Vectors, Villain};
+use crate::{Gff, IntegerGff, Jumps, LoopSoup, Model, Rotors, Vectors, Villain};
 use cablefield_bridge::{Generator, Space, Weight};
 use cablefield_graph::{Blocks, Graph};
 use cablefield_numerics::{Error, Result, ensure, invalid};
@@ -37,16 +37,29 @@ pub struct ModelSpec {
     pub rates: Option<Vec<Vec<f64>>>,
     /// The table of `weight`: angles, each with its weight.
     pub weight: Option<Vec<[f64; 2]>>,
+    /// The intensity of `loops`; ½ unless given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub intensity: Option<f64>,
+    /// Whether the soups of `loops` keep their loops.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub loops: bool,
 }
 
 const MASS: f64 = 0.0;
 const COMPONENTS: usize = 3;
 const COLOURS: usize = 3;
 const RATE: f64 = 1.0;
+const INTENSITY: f64 = 0.5;
 
 /// The parameters that are numbers, and so can be scanned as β can, each with its value unless given.
-pub const NUMBERS: &[(&str, f64)] =
-    &[("mass", MASS), ("n", COMPONENTS as f64), ("q", COLOURS as f64), ("leave", RATE), ("enter", RATE)];
+pub const NUMBERS: &[(&str, f64)] = &[
+    ("mass", MASS),
+    ("n", COMPONENTS as f64),
+    ("q", COLOURS as f64),
+    ("leave", RATE),
+    ("enter", RATE),
+    ("intensity", INTENSITY),
+];
 
 type Constructor = fn(&Graph, &ModelSpec) -> Result<Box<dyn Model>>;
 
@@ -79,6 +92,10 @@ pub const MODELS: &[(&str, &[&str], Constructor)] = &[
             spec.rates.as_ref().ok_or_else(|| invalid!("the model chain needs its generator: give --rates FILE"))?;
         boxed(Jumps::new(graph, spec.beta, Generator::new(rates)?))
     }),
+    ("loops", &["intensity", "loops"], |graph, spec| {
+        let soup = LoopSoup::new(graph, spec.beta, spec.intensity.unwrap_or(INTENSITY));
+        boxed(if spec.loops { soup.map(LoopSoup::with_loops) } else { soup })
+    }),
 ];
 
 impl ModelSpec {
@@ -103,7 +120,7 @@ impl ModelSpec {
             ))
         };
         let (name, own, construct) = MODELS.iter().find(|row| row.0 == self.model).ok_or_else(unknown)?;
-        let Self { mass, n, q, leave, enter, rates, weight, model: _, beta: _ } = self;
+        let Self { mass, n, q, leave, enter, rates, weight, intensity, loops, model: _, beta: _ } = self;
         let given = [
             mass.map(|_| "mass"),
             n.map(|_| "n"),
@@ -112,6 +129,8 @@ impl ModelSpec {
             enter.map(|_| "enter"),
             rates.as_ref().map(|_| "rates"),
             weight.as_ref().map(|_| "weight"),
+            intensity.map(|_| "intensity"),
+            loops.then_some("loops"),
         ];
         for option in given.into_iter().flatten() {
             let owners =

@@ -1,7 +1,8 @@
 //! What the rest of cablefield knows of a chain: how it starts, what a sweep is, and how to read it.
 
-use crate::{Parts, State};
+use crate::{Parts, State, Traffic};
 use cablefield_numerics::{Error, Key, Result, invalid};
+use std::sync::Arc;
 
 /// A sequence of vertex values. An exact sampler is a chain too.
 ///
@@ -15,6 +16,11 @@ pub trait Chain: Send + crate::sealed::Sealed {
 
     /// The present spins, as users see them: [`Kind::width`](crate::Kind::width) numbers for each vertex in turn.
     fn values(&self) -> Vec<f64>;
+
+    /// For a loop soup, what its present loops do between the vertices.
+    fn traffic(&self) -> Option<Arc<Traffic>> {
+        None
+    }
 
     /// All that it needs to go on, bit for bit, from [`Start::Saved`].
     fn save(&self) -> Vec<u8>;

@@ -4,7 +4,7 @@
 //! pictures are about. For a vector that is the longitude, atan2(σ₂, σ₁), so a half circle of it is a hemisphere.
 
 use crate::{angles, vectors};
-use cablefield_bridge::{Generator, Space, Sphere, Spin, SpinSpace, Weight, longitude};
+use cablefield_bridge::{Generator, Space, Sphere, Spin, SpinSpace, Weight, ZeroChances, longitude};
 use cablefield_graph::{Blocks, Edge, Graph, Point, Slotted, Vertex};
 use cablefield_numerics::{Bits, Key, Result, bits, ensure};
 use std::sync::Arc;
@@ -14,6 +14,8 @@ use std::sync::Arc;
 pub enum Kind {
     /// Real numbers.
     Heights,
+    /// The occupations of a loop soup: real numbers from 0 on.
+    Occupations,
     /// Angles in (−π, π].
     Angles,
     /// Unit vectors.
@@ -43,7 +45,7 @@ impl Kind {
     /// Where the coordinate lies.
     pub fn space(self) -> Space {
         match self {
-            Self::Heights | Self::States { .. } => Space::Line,
+            Self::Heights | Self::Occupations | Self::States { .. } => Space::Line,
             Self::Angles | Self::Vectors { .. } => Space::Circle,
         }
     }
@@ -52,6 +54,7 @@ impl Kind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Heights => "heights",
+            Self::Occupations => "occupations",
             Self::Angles => "angles",
             Self::Vectors { .. } => "vectors",
             Self::States { .. } => "states",
@@ -96,6 +99,8 @@ pub enum Bridges {
     Diffusion(Arc<dyn SpinSpace>),
     /// The bridges of a Markov chain.
     Jumps(Arc<Generator>),
+    /// The squared Bessel bridges of a loop soup, which depend on its crossings too.
+    Loops(Arc<ZeroChances>),
     /// Nothing: an edge is a bond, open or closed as a whole, by this weight of angles, or with none by exp(σ·σ′/t).
     Bonds(Option<Weight>),
 }

@@ -26,7 +26,7 @@ pub use chain::{Chain, Start, Update};
 pub use gff::Gff;
 pub use heights::IntegerGff;
 pub use kind::{Bridges, Kind, open_bonds};
-pub use loops::{Fate, Urn, layers};
+pub use loops::{Fate, LoopSoup, Traffic, Urn, Walk, Walks, layers};
 pub use model::Model;
 pub use parts::{Parts, add_charges, spin_wave_of, weighted_rises};
 pub use state::State;

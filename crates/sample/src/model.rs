@@ -1,6 +1,6 @@
 //! What the rest of cablefield knows of a model.
 
-use crate::{Bridges, Chain, ChainOptions, Kind, ModelSpec, Start, Update};
+use crate::{Bridges, Chain, ChainOptions, Kind, LoopSoup, ModelSpec, Start, Update};
 use cablefield_bridge::{Space, check_duration};
 use cablefield_graph::{Graph, Held};
 use cablefield_numerics::{Key, Result, ensure, invalid};
@@ -42,6 +42,11 @@ pub trait Model: Send + Sync {
     /// Brownian bridges alone do not make them so.
     fn has_spin_wave(&self) -> bool {
         false
+    }
+
+    /// Itself, if it is a loop soup. The values at the vertices are then not all that a field needs.
+    fn as_soup(&self) -> Option<&LoopSoup> {
+        None
     }
 
     /// The name and the parameters that make it again. A model that rests on a function or a space of your own has none.

@@ -51,10 +51,7 @@ impl Fields {
             self.sweeps += 1;
             if self.sweeps.is_multiple_of(self.every) {
                 let seed = self.key.named("seeds").bits(self.sweeps) >> 11;
-                return Ok((
-                    cablefield_explore::field_of_chain(&*self.model, self.chain.values(), self.model.key(seed)),
-                    seed,
-                ));
+                return Ok((cablefield_explore::present_field(&*self.model, &*self.chain, self.model.key(seed)), seed));
             }
         }
     }

@@ -20,6 +20,9 @@ pub(super) struct ModelOptions {
     /// weight: a table of angles from 0 to pi, and their weights
     #[arg(long, value_name = "FILE", help_heading = "The model")]
     weight: Option<PathBuf>,
+    /// loops: keep the loops themselves, for a picture, a table or a saved field. A seed gives the same soup
+    #[arg(long, help_heading = "The model")]
+    loops: bool,
 }
 
 /// The numbers beside β, under their names in [`ModelSpec`]. `run` takes a list or a range of each.
@@ -40,6 +43,9 @@ struct Numbers {
     /// Dilute models: the rate from the vacant state to each colour, 1 unless given
     #[arg(long, value_name = "RATE", value_parser = values::list, help_heading = "The model")]
     enter: Option<List>,
+    /// loops: the intensity of the soup, 0.5 unless given
+    #[arg(long, value_name = "A", value_parser = values::list, help_heading = "The model")]
+    intensity: Option<List>,
 }
 
 impl Numbers {
@@ -75,6 +81,7 @@ impl ModelOptions {
         let plain = ModelSpec {
             rates: self.rates.as_deref().map(read_rates).transpose()?,
             weight: self.weight.as_deref().map(read_weight).transpose()?,
+            loops: self.loops,
             ..ModelSpec::new(self.model.as_deref().unwrap_or_default(), 1.0)
         };
         let given = self.numbers.given()?;

@@ -1,6 +1,8 @@
 //! The points of an even mesh on one edge.
 
-use cablefield_graph::Spot;
+use super::Edges;
+use cablefield_graph::{Blocks, Edge, End, Slotted, Spot};
+use cablefield_numerics::bits;
 
 /// What a store that keeps a leg for each point of a mesh needs for one.
 pub const BYTES_A_LEG: f64 = 300.0;
@@ -20,4 +22,21 @@ pub fn offsets(length: f64, spacing: f64) -> impl Iterator<Item = f64> {
 /// The places at those offsets.
 pub fn spots(length: f64, spacing: f64) -> impl Iterator<Item = Spot> {
     offsets(length, spacing).map(move |offset| Spot::at(offset, length))
+}
+
+/// Fills a block's slice with the spins at the mesh points inside its edges, which it asks in order.
+pub fn fill_edge_by_edge(edges: &(impl Edges + ?Sized), spacing: f64, block: usize, spins: &mut [f64]) {
+    let vertices = edges.vertices();
+    let mut unfilled = spins.chunks_exact_mut(vertices.kind.width());
+    let mut places = Vec::new();
+    for edge in bits::indices(&vertices.graph.edges_of(block)).map(|slot| Edge::of(block, slot)) {
+        places.clear();
+        places.extend(spots(vertices.graph.length(edge), spacing));
+        edges.spins_at(edge, &places, End::Head, &mut |spin| {
+            if let Some(own) = unfilled.next() {
+                own.copy_from_slice(spin);
+                vertices.report(own);
+            }
+        });
+    }
 }

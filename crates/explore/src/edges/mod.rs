@@ -32,8 +32,9 @@
 //! | --- | --- | --- |
 //! | `brownian/` | Brownian motion on the line or the circle | masks and tables of cuts by block, asked in vector registers |
 //! | `general/` | any other [`BridgeLaw`] | legs, edge by edge |
+//! | `soup/` | the occupation of a loop soup | knots, and the first and last zero of each gap |
 //! | `bonds.rs` | models with no cables | the open edges of each axis |
-//! | `spliced.rs` | reflected and resampled fields | nothing: it reads [`Pieces`] of the other three |
+//! | `spliced.rs` | reflected and resampled fields | nothing: it reads [`Pieces`] of the others |
 //!
 //! No store is named outside this module.
 
@@ -43,18 +44,21 @@ mod general;
 pub mod mesh;
 pub mod pieces;
 pub mod revealed;
+mod soup;
 mod spliced;
 mod vertices;
 
 use bonds::BondEdges;
 use brownian::BrownianEdges;
 use cablefield_bridge::{Band, BridgeLaw, Hemispheres, Massive, Spin};
-use cablefield_graph::{Blocks, Components, Edge, End, Slotted, Spot, Stretch, Stretches, Subset};
-use cablefield_numerics::{Bits, Key, Result, bits};
-use cablefield_sample::Bridges;
+use cablefield_graph::{Components, Edge, End, Spot, Stretch, Stretches, Subset};
+use cablefield_numerics::{Bits, Key, Result};
+use cablefield_sample::{Bridges, Traffic};
 use general::GeneralEdges;
 use pieces::{Pieces, Source};
 use revealed::Revealed;
+pub use soup::OCCUPIED;
+use soup::SoupEdges;
 use spliced::SplicedEdges;
 use std::sync::Arc;
 pub use vertices::Vertices;
@@ -154,26 +158,25 @@ pub trait Edges: Send + Sync {
 
     /// Fills each block's slice of zeros with the spins at the mesh points inside its edges. The blocks are in order.
     fn refine(&self, spacing: f64, blocks: Vec<(usize, &mut [f64])>) {
-        let vertices = self.vertices();
-        let mut spots = Vec::new();
         for (block, spins) in blocks {
-            let mut unfilled = spins.chunks_exact_mut(vertices.kind.width());
-            for edge in bits::indices(&vertices.graph.edges_of(block)).map(|slot| Edge::of(block, slot)) {
-                spots.clear();
-                spots.extend(mesh::spots(vertices.graph.length(edge), spacing));
-                self.spins_at(edge, &spots, End::Head, &mut |spin| {
-                    if let Some(own) = unfilled.next() {
-                        own.copy_from_slice(spin);
-                        vertices.report(own);
-                    }
-                });
-            }
+            mesh::fill_edge_by_edge(self, spacing, block, spins);
         }
     }
 
     /// About how many bytes a mesh takes, with what the store must remember of it.
     fn mesh_bytes(&self, spacing: f64) -> f64 {
         mesh::BYTES_A_LEG * self.vertices().graph.lengths().total / spacing
+    }
+
+    /// What the loops do between the vertices, if it is a soup.
+    fn traffic(&self) -> Option<&Traffic> {
+        None
+    }
+
+    /// The path ±√(2L), with a sign for each cluster, as its heights at the vertices and all that is known between them.
+    /// The clusters of the vertices have these `labels`.
+    fn with_signs(&self, _labels: &[u32], _seed: u64) -> (Vec<f64>, Revealed) {
+        unreachable!("a free field is checked to be of a soup")
     }
 }
 
@@ -223,16 +226,23 @@ impl Makeup {
     }
 }
 
-/// Independent bridges between these spins.
+/// Independent bridges between these spins. Those of a soup lack their crossings until they are restored.
 pub fn fresh(vertices: Vertices, bridges: &Bridges, key: Key) -> Box<dyn Path> {
     let law: Arc<dyn BridgeLaw> = match bridges {
         Bridges::Brownian => return Box::new(BrownianEdges::new(vertices, key)),
         Bridges::Bonds(weight) => return Box::new(BondEdges::new(vertices, weight.clone(), key)),
+        Bridges::Loops(_) => return soup(vertices, bridges, Arc::default(), key),
         Bridges::Massive(mass) => Arc::new(Massive(mass * vertices.beta)),
         Bridges::Diffusion(space) => Arc::new(Hemispheres { space: space.clone(), sphere: vertices.kind.sphere() }),
         Bridges::Jumps(generator) => generator.clone(),
     };
     Box::new(GeneralEdges::new(vertices, law, key))
+}
+
+/// The occupation of a soup with these `bridges`, between its values at the vertices.
+pub fn soup(vertices: Vertices, bridges: &Bridges, traffic: Arc<Traffic>, key: Key) -> Box<dyn Path> {
+    let Bridges::Loops(chances) = bridges else { unreachable!("only a soup has traffic") };
+    Box::new(SoupEdges::new(vertices, chances.clone(), traffic, key))
 }
 
 /// The edges that are read from these pieces.

@@ -6,6 +6,7 @@
 use cablefield_bridge::Band;
 use cablefield_graph::{BLOCK_WORDS, BlockMask, Blocks, Graph, Patch, Spot};
 use cablefield_numerics::{Bits, Key, memory};
+use cablefield_sample::Traffic;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -22,6 +23,8 @@ pub struct Revealed {
     pub minima: Vec<(Spot, f64)>,
     /// For the edges that it lists, this says all, and the explorations and minima add nothing.
     pub knots: Knots,
+    /// For a soup, its crossings and its loops.
+    pub traffic: Option<Arc<Traffic>>,
 }
 
 impl Revealed {
@@ -33,6 +36,7 @@ impl Revealed {
             explorations: Vec::new(),
             minima: Vec::new(),
             knots: Knots::default(),
+            traffic: None,
         }
     }
 }
@@ -56,6 +60,13 @@ pub struct Outcomes {
     /// Where they first leave it, seen from one end or from both. Without cuts, an edge that left has knots, or nothing
     /// else is known of it.
     pub cuts: Option<Arc<Patch>>,
+}
+
+impl Outcomes {
+    /// Those of which a patch says all.
+    pub fn of_patch(patch: Arc<Patch>) -> Self {
+        Self { stayed: *patch.whole_edges(), left: *patch.cut_edges(), cuts: Some(patch) }
+    }
 }
 
 impl Exploration {

@@ -8,6 +8,7 @@ mod graph;
 pub mod parts;
 mod path;
 mod tables;
+mod traffic;
 
 use crate::Field;
 use archive::{Reader, Writer};

@@ -53,7 +53,10 @@ pub(super) fn read_bands(source: &mut Reader, name: &str) -> Result<Vec<Band>> {
 
 /// Writes all of a path but its spins.
 pub(super) fn write(out: &mut Writer, at: &str, numbering: &Numbering, path: &dyn Path) -> Result<Header> {
-    let Revealed { key, questions, windings, explorations, minima, knots } = path.revealed();
+    let Revealed { key, questions, windings, explorations, minima, knots, traffic } = path.revealed();
+    if let Some(traffic) = traffic {
+        super::traffic::write(out, at, numbering.graph, &traffic)?;
+    }
     out.rows(&format!("{at}/windings"), &windings)?;
     write_bands(out, &format!("{at}/bands"), explorations.iter().map(|exploration| exploration.band))?;
     let mut header = Header { key: key.state(), questions, explorations: Vec::new() };
@@ -106,6 +109,9 @@ pub(super) fn read(
     }
     revealed.minima = read_minima(source, &format!("{at}/minima"), &vertices)?;
     revealed.knots = read_knots(source, &format!("{at}/knots"), model.graph())?;
+    if model.as_soup().is_some() {
+        revealed.traffic = Some(Arc::new(super::traffic::read(source, at, model.graph())?));
+    }
     let mut path = edges::fresh(vertices, &model.bridges(), revealed.key);
     path.restore(revealed).map_err(damaged)?;
     Ok(path.into())
@@ -121,8 +127,7 @@ fn read_outcomes(
     let mut outcomes = BTreeMap::<usize, Outcomes>::new();
     if has_cuts {
         for (block, patch) in numbering.read_patches(source, at, stayed)? {
-            outcomes
-                .insert(block, Outcomes { stayed: *patch.whole_edges(), left: *patch.cut_edges(), cuts: Some(patch) });
+            outcomes.insert(block, Outcomes::of_patch(patch));
         }
     } else {
         for (block, mask) in stayed {

@@ -250,9 +250,9 @@ impl Subset {
                 let (number, interval) =
                     self.intervals_of(edge).enumerate().find(|(_, part)| reported(offset) <= reported(part.to))?;
                 let [tail, head] = self.graph.ends(edge);
-                if interval.from == 0.0 {
+                if interval.from == 0.0 && self.contains(tail) {
                     tail
-                } else if interval.to == self.graph.length(edge) {
+                } else if interval.to == self.graph.length(edge) && self.contains(head) {
                     head
                 } else {
                     return Some(Part::Island(edge, number));

@@ -136,6 +136,7 @@ fn of_graph(plane: &Plane) -> Vec<Layer> {
 pub(super) fn symbol(field: &Field) -> &'static str {
     match field.kind() {
         Kind::Heights => "φ",
+        Kind::Occupations => "L",
         Kind::Angles => "θ",
         Kind::Vectors { .. } => "longitude",
         Kind::States { .. } => "state",
@@ -151,7 +152,8 @@ fn of_field(plane: &Plane, field: &Field) -> Result<Layer> {
         layer.scale = Scale::states(field.kind());
     } else if !is_angle {
         let seen = layer.values.iter().chain(&layer.point_values).copied();
-        layer.scale = Scale::heights(seen.chain(layer.image.iter().map(|&value| value.into())));
+        let seen = seen.chain(layer.image.iter().map(|&value| value.into()));
+        layer.scale = if field.kind() == Kind::Occupations { Scale::ordered(seen) } else { Scale::heights(seen) };
     }
     Ok(layer)
 }

@@ -30,12 +30,14 @@ pub(super) fn check(graph: &Graph, beta: f64, intensity: f64) -> Result<()> {
     let limit = MOST_STEPS.max(MOST_STEPS_A_VERTEX * vertices);
     let highest = highest_value(graph);
     // The rate and the Green function are those at β = 1.
-    let steps = |rate: f64, green: f64, harmonic: f64| rate * (intensity.ceil() * green + beta * highest * harmonic / 2.0);
+    let steps =
+        |rate: f64, green: f64, harmonic: f64| rate * (intensity.ceil() * green + beta * highest * harmonic / 2.0);
     let is_within = |total: f64, most: f64| total <= limit && most <= MOST_STEPS_FROM_ONE;
 
     if let Some(lattice) = graph.lattice() {
         let each = steps(2.0 * lattice.sides().len() as f64, greatest_resistance(lattice), highest);
-        if is_within(vertices * each, each) {
+        // A box that cannot be built has no whole soups, and only its clusters are grown.
+        if is_within(vertices * each, each) || graph.is_too_large_to_build() {
             return Ok(());
         }
     }

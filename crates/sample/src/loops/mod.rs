@@ -22,10 +22,10 @@ mod urn;
 mod walks;
 mod wilson;
 
-use crate::model::check_scalar;
+use crate::model::check_scalar_unbuilt;
 use crate::{Bridges, Chain, ChainOptions, Kind, Model, ModelSpec, Start, State, Update};
 use cablefield_bridge::{LEAST_OCCUPATION, ZeroChances};
-use cablefield_graph::{BLOCK, Blocks, Graph};
+use cablefield_graph::{BLOCK, Blocks, Graph, Slotted};
 use cablefield_numerics::{Key, Result, Stop, draw_gammas, ensure, invalid, memory, threads, vectorized};
 use ground::{Checkerboard, Ground, Table};
 use std::sync::{Arc, OnceLock};
@@ -71,16 +71,31 @@ pub struct Traffic {
     pub excursions: Walks,
 }
 
+impl Traffic {
+    /// The crossings of the edges of `graph`, by their numbers.
+    pub fn crossings_in_order(&self, graph: &Graph) -> Vec<u32> {
+        let mut in_order = memory::room_for(graph.edge_count());
+        graph.edges().for_each(|edge| in_order.push(self.crossings[edge.index()]));
+        in_order
+    }
+}
+
 impl LoopSoup {
     /// The soup of this `intensity`, on edges that last their length over `beta`. In each component with no boundary the
     /// first vertex is pinned at 0, as for the free field. Fails, with the figure, if a soup would take too many steps.
     pub fn new(graph: &Graph, beta: f64, intensity: f64) -> Result<Self> {
-        check_scalar(graph, beta)?;
+        check_scalar_unbuilt(graph, beta)?;
         ensure!(intensity > 0.0 && intensity.is_finite(), "the intensity must be positive and finite, not {intensity}");
         let graph = graph.pinned();
         excursions::check_boundary(&graph)?;
         cost::check(&graph, beta, intensity)?;
-        Ok(Self { graph, beta, keeps_loops: false, zeros: Arc::new(ZeroChances::new(intensity)), ground: Arc::default() })
+        Ok(Self {
+            graph,
+            beta,
+            keeps_loops: false,
+            zeros: Arc::new(ZeroChances::new(intensity)),
+            ground: Arc::default(),
+        })
     }
 
     /// The same model, whose soups keep their loops and excursions. A seed gives the same soup as before.
@@ -103,6 +118,7 @@ impl LoopSoup {
     pub fn draw_soup(&self, key: Key, options: &ChainOptions) -> Result<(Vec<f64>, Arc<Traffic>)> {
         let update = options.update;
         ensure!(update == Update::Auto, "a loop soup is drawn exactly, so it has no update '{}'", update.name());
+        self.graph.build()?;
         let lay_ground = || match Checkerboard::new(&self.graph, self.beta) {
             Some(checkerboard) => AnyGround::Checkerboard(checkerboard),
             None => AnyGround::Table(Table::new(&self.graph, self.beta)),
@@ -187,8 +203,8 @@ impl Model for LoopSoup {
 
     fn on_complement(&self, _: &Graph) -> Result<Arc<dyn Model>> {
         Err(invalid!(
-            "a loop soup cannot be resampled outside a set, since its loops go in and out of that: at intensity 0.5, \
-             resample its free field"
+            "a loop soup cannot be resampled outside a set: draw a new soup on the complement of a cluster, or at \
+             intensity 0.5 resample its free field"
         ))
     }
 

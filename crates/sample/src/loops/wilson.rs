@@ -33,14 +33,16 @@ pub(super) fn add_loops<G: Ground>(
     let stored = (16 * vertices).next_power_of_two().min(MOST_STORED);
     for (intensity, layer) in layers(model.intensity()).zip(0..) {
         bits::for_each(ground.roots().words(), |root| marks[root / G::SPACING] = 1);
-        let whole = Region { vertices: 0..vertices, marks: &mut marks, first_edge: 0, crossings: &mut traffic.crossings };
+        let whole =
+            Region { vertices: 0..vertices, marks: &mut marks, first_edge: 0, crossings: &mut traffic.crossings };
         let mut regions = vec![whole];
         while !regions.is_empty() {
             let room = || vec![Move::default(); stored];
-            let outcomes = threads::map_with(if regions.len() > 1 { vertices } else { 0 }, regions, room, |path, region| {
-                let loops = model.keeps_loops.then(Walks::default);
-                Wilson { ground, intensity, path, loops, stop }.work_on(region, key.with(layer))
-            });
+            let outcomes =
+                threads::map_with(if regions.len() > 1 { vertices } else { 0 }, regions, room, |path, region| {
+                    let loops = model.keeps_loops.then(Walks::default);
+                    Wilson { ground, intensity, path, loops, stop }.work_on(region, key.with(layer))
+                });
             regions = Vec::new();
             for outcome in outcomes {
                 let (halves, loops) = outcome?;
@@ -77,7 +79,12 @@ impl<'a> Region<'a> {
         let (early_marks, late_marks) = self.marks.split_at_mut(before / G::SPACING);
         let (early, late) = self.crossings.split_at_mut(before * axes);
         [
-            Self { vertices: self.vertices.start..middle, marks: early_marks, first_edge: self.first_edge, crossings: early },
+            Self {
+                vertices: self.vertices.start..middle,
+                marks: early_marks,
+                first_edge: self.first_edge,
+                crossings: early,
+            },
             Self { vertices: middle..self.vertices.end, marks: late_marks, first_edge: middle * axes, crossings: late },
         ]
     }
@@ -121,7 +128,12 @@ impl<G: Ground> Wilson<'_, G> {
 
     /// Makes all the roots among `starts` done, and those up to the end of their word.
     #[inline(never)]
-    fn walk_from_all<const KEEPS_LOOPS: bool>(&mut self, starts: Range<Vertex>, region: &mut Region, key: Key) -> Result<()> {
+    fn walk_from_all<const KEEPS_LOOPS: bool>(
+        &mut self,
+        starts: Range<Vertex>,
+        region: &mut Region,
+        key: Key,
+    ) -> Result<()> {
         let ground = self.ground;
         let mut steps = key.named("steps").stream();
         let mut fates = key.named("fates").stream();

@@ -161,11 +161,12 @@ impl Layers {
 
 impl Window {
     /// The window that has all within `radius` of the origins, which become its own vertices. There is none unless it is
-    /// a proper part of a unit box, and the model has cables and one number for a spin.
+    /// a proper part of a unit box, and the model has cables that rest on one number at each vertex.
     fn around(model: &dyn Model, origins: &mut [Vertex], radius: usize) -> Result<Option<Self>> {
         let lattice = lattice_of(model.graph());
         let is_unit_box = lattice.has_unit_edges() && !lattice.periodic_axes().contains(&true);
-        if !is_unit_box || model.kind().width() > 1 || model.bridges().check_cables().is_err() {
+        let needs_more = model.kind().width() > 1 || model.as_soup().is_some();
+        if !is_unit_box || needs_more || model.bridges().check_cables().is_err() {
             return Ok(None);
         }
         let extent = |(&side, &stride): (&usize, &usize)| {

@@ -184,7 +184,7 @@ pub(super) fn check_can_grow(setting: &Setting, points: &[Point]) -> Result<()> 
     let is_stuck = |&point: &Point| {
         held_value(model, point).is_some_and(|value| match band {
             Some(band) => value <= band.low,
-            None => model.kind() == Kind::Heights && value == 0.0,
+            None => matches!(model.kind(), Kind::Heights | Kind::Occupations) && value == 0.0,
         })
     };
     ensure!(

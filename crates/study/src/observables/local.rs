@@ -6,7 +6,7 @@ use cablefield_graph::Point;
 use cablefield_numerics::Result;
 use cablefield_numerics::memory;
 use cablefield_numerics::vector::cosines;
-use cablefield_sample::State;
+use cablefield_sample::{Kind, State};
 use std::f64::consts::FRAC_PI_2;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -85,7 +85,7 @@ impl Local {
             snapshot.connection(bond)?.vertices().for_each(|vertex| kept[vertex] = values[vertex]);
             // From the boundary, each height is joined in its own sign.
             let has_two_signs = snapshot.probe.from.is_empty() && snapshot.probe.level.is_none();
-            if self == Self::Connected && has_two_signs && matches!(snapshot.chain.state(), State::Heights(_)) {
+            if self == Self::Connected && has_two_signs && snapshot.model.kind() == Kind::Heights {
                 snapshot.connection(Bond::Opposite)?.vertices().for_each(|vertex| kept[vertex] = 1.0);
             }
             values = kept;

@@ -96,6 +96,9 @@ fn default_names(model: &dyn Model, options: &RunOptions) -> &'static [&'static 
         _ if !options.radius.is_empty() && !options.profile => &["one_arm"],
         _ if model.has_whole_heights() && !has_level && about_points => &["variance"],
         _ if model.has_whole_heights() && !has_level => &["squared_width", "edge_cosine"],
+        Kind::Occupations if has_level || options.profile || options.map => &["connected"],
+        Kind::Occupations if !options.from.is_empty() => &["occupation", "connected"],
+        Kind::Occupations => &["occupation", "cluster_size"],
         Kind::Heights if about_points && options.from.is_empty() && !has_level => match model.bridges() {
             Bridges::Brownian => &["cos", "two_valued"],
             _ => &["cos"],

@@ -78,6 +78,7 @@ fn steps_of_binder(setting: &Setting) -> Vec<Unseen> {
 /// ξ = √(a/b − 1) / 2 sin(π/L), with a = ⟨|M|²⟩ and b the same for the lowest mode. A slab that takes a share q of a
 /// adds about 4q²a/π² to b, which changes a long ξ by 8q² sin²(π/L) ξ³/π².
 fn correlation_length(setting: &Setting) -> Result<Estimator> {
+    ensure!(setting.model.as_soup().is_none(), "a loop soup has none: try connected, with --from and --profile");
     let is_pinned = setting.model.kind() == Kind::Heights && !setting.graph().boundary().is_empty();
     ensure!(!is_pinned, "pinned heights have none: try roughness or susceptibility, or give the free field a --mass");
     let side = setting.periodic_lattice()?.sides()[0];

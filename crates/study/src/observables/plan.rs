@@ -86,7 +86,12 @@ fn look_up(setting: &Setting) -> Result<Estimator> {
         let known: Vec<&str> = TABLE.iter().map(|observable| observable.name).collect();
         return Err(Error::Unknown(format!("no such observable: choose from {}", known.join(", "))));
     };
-    (observable.estimator)(setting)
+    let estimator = (observable.estimator)(setting)?;
+    ensure!(
+        estimator.reads == Reads::Field || setting.model.as_soup().is_none(),
+        "it is about spins, and a loop soup has none: try occupation, connected, one_arm or cluster_size"
+    );
+    Ok(estimator)
 }
 
 fn contents_of(named: &[(&str, Estimator)]) -> Result<Contents> {

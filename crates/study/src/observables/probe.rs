@@ -109,7 +109,7 @@ impl Reference {
         let kind = model.kind();
         let default = if kind.is_vacant(0.0) { 1.0 } else { 0.0 };
         let coloured: Vec<_> = graph.given_boundary().filter(|(vertex, _)| !is_vacant(model, *vertex)).collect();
-        if kind == Kind::Heights || graph.boundary().is_empty() {
+        if matches!(kind, Kind::Heights | Kind::Occupations) || graph.boundary().is_empty() {
             return Self { value: default, tilted: None, convention: None, since: None };
         }
         let Some((first, first_held)) = coloured.first() else {

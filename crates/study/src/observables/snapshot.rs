@@ -95,7 +95,7 @@ impl<'a> Snapshot<'a> {
     }
 
     pub(super) fn field(&self) -> &Field {
-        self.field.get_or_init(|| cablefield_explore::field_of_chain(self.model, self.chain.values(), self.key))
+        self.field.get_or_init(|| cablefield_explore::present_field(self.model, self.chain, self.key))
     }
 
     fn anchor(&self) -> Option<Point> {
@@ -190,7 +190,7 @@ impl<'a> Snapshot<'a> {
                 (Bond::Left, ..) => connect(around(FRAC_PI_4)),
                 (Bond::Right, ..) => connect(around(-FRAC_PI_4)),
                 (_, Some(level), _) => connect(field.above(level)),
-                (_, _, Kind::Heights) => {
+                (_, _, Kind::Heights | Kind::Occupations) => {
                     connect(field.side_of(probe.from.first().copied().unwrap_or_else(|| probe.at(self.model)), 0.0))
                 }
                 // Vacant points are joined to nothing.

@@ -1,7 +1,7 @@
 //! The exact laws of the free field's local sets. They hold on every graph with a zero boundary; g is G(x, x)/β.
 
 use super::Check;
-use cablefield_explore::Sample;
+use cablefield_explore::{Field, Sample};
 use cablefield_graph::{Graph, Point};
 use cablefield_numerics::goodness::{erf, normal_cdf};
 use cablefield_numerics::{Key, Result};
@@ -61,9 +61,21 @@ pub(super) fn on_lattice(seed: u64) -> Result<Vec<Check>> {
 
 /// The five laws at the point x, with y as the second point of Lupu's, and the strong Markov property. All are asked of
 /// the same fields, so they also test that later questions have the right law after earlier ones.
-pub fn free_field_laws(place: &str, gff: &Gff, [x, y]: [Point; 2], fields: u64, seed: u64) -> Result<Vec<Check>> {
-    let graph = gff.graph();
-    let beta = gff.beta();
+pub fn free_field_laws(place: &str, gff: &Gff, points: [Point; 2], fields: u64, seed: u64) -> Result<Vec<Check>> {
+    laws_of_draws(place, gff, |seed| gff.sample(seed), points, fields, seed)
+}
+
+/// As [`free_field_laws`], for the free fields that `draw` makes from seeds, on the graph of `model` and at its β.
+pub(super) fn laws_of_draws(
+    place: &str,
+    model: &dyn Model,
+    draw: impl Fn(u64) -> Result<Field>,
+    [x, y]: [Point; 2],
+    fields: u64,
+    seed: u64,
+) -> Result<Vec<Check>> {
+    let graph = model.graph();
+    let beta = model.beta();
     let green = graph.green(x, x)?;
     let correlation = graph.green(x, y)? / (green * graph.green(y, y)?).sqrt();
     let g = green / beta;
@@ -74,7 +86,7 @@ pub fn free_field_laws(place: &str, gff: &Gff, [x, y]: [Point; 2], fields: u64, 
     let mut joined = Vec::new();
     let [mut drops, mut outside, mut capacities, mut resampled] = [const { Vec::new() }; 4];
     for index in 0..fields {
-        let field = gff.sample(key.bits(index))?;
+        let field = draw(key.bits(index))?;
         // The two questions come in either order.
         let (set, cluster);
         if index % 2 == 0 {

@@ -1,6 +1,7 @@
 //! Exact laws beside measured values. The command prints these checks, and the tests assert them.
 
 mod free_field;
+mod loop_soup;
 mod parts;
 mod small_graphs;
 mod villain;
@@ -11,6 +12,7 @@ use cablefield_numerics::goodness::{THRESHOLD, binomial_test, kolmogorov_smirnov
 use cablefield_numerics::{Result, threads};
 use cablefield_sample::Model;
 pub use free_field::{FIELDS, free_field_laws, in_first_passage_set, irregular_graph};
+pub use loop_soup::{SOUPS, connection_chance, soup_laws, tree_of_free_points};
 pub use parts::spin_wave_laws;
 use serde::Serialize;
 pub use villain::cycle_moment;
@@ -51,6 +53,15 @@ impl Check {
         Self::new(name, exact, hits as f64 / count, Some(z), binomial_test(hits, trials.len(), exact))
     }
 
+    /// Compares the mean of independent samples with its exact value.
+    pub fn mean(name: impl Into<String>, exact: f64, samples: &[f64]) -> Self {
+        let count = samples.len() as f64;
+        let mean = samples.iter().sum::<f64>() / count;
+        let variance = samples.iter().map(|sample| (sample - mean).powi(2)).sum::<f64>() / (count - 1.0);
+        let z = (mean - exact) / (variance / count).sqrt();
+        Self::new(name, exact, mean, Some(z), z_test(z))
+    }
+
     /// Tests that independent samples, each put through its exact distribution function, are uniform.
     pub fn distribution(name: impl Into<String>, ranks: &[f64]) -> Self {
         Self::new(
@@ -87,6 +98,8 @@ pub fn validate(seed: u64) -> Result<Vec<Check>> {
     let groups = [
         small_graphs::networks,
         free_field::on_irregular_graph,
+        loop_soup::at_all_intensities,
+        loop_soup::isomorphism,
         villain::cycles,
         free_field::on_lattice,
         villain::cold,

@@ -58,13 +58,23 @@ impl Cable {
     }
 
     /// Draws the value at `spot` of the gap between `start` and `end`, and what its two parts then do.
-    fn split(self, (start, knot): (Spot, Knot), spot: Spot, (end, at_end): (Spot, f64), key: Key) -> (f64, [Inside; 2]) {
+    fn split(
+        self,
+        (start, knot): (Spot, Knot),
+        spot: Spot,
+        (end, at_end): (Spot, f64),
+        key: Key,
+    ) -> (f64, [Inside; 2]) {
         let mut rng = key.stream();
         let mut parts = |[from, to]: [Spot; 2], ends, shape, is_positive| {
             let before = self.duration(from, spot);
             let after = self.duration(spot, to);
             let gap = OccupationGap { ends, t: before + after, shape };
-            if is_positive { gap.split_given_no_zero(before, after, &mut rng) } else { gap.split(before, after, &mut rng) }
+            if is_positive {
+                gap.split_given_no_zero(before, after, &mut rng)
+            } else {
+                gap.split(before, after, &mut rng)
+            }
         };
         let beside_zero = 2.0 - self.intensity;
         match knot.inside {

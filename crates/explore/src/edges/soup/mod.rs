@@ -6,6 +6,7 @@
 
 mod history;
 mod revealed;
+mod signs;
 
 use super::revealed::{Outcomes, Revealed};
 use super::{Edges, Exit, HEAD, Makeup, Path, TAIL, Vertices, mesh};
@@ -89,7 +90,11 @@ impl SoupEdges {
             return zeros;
         }
         let cable = self.cable(edge);
-        let gap = OccupationGap { ends: self.vertices.end_values(edge), t: cable.length / cable.beta, shape: cable.intensity };
+        let gap = OccupationGap {
+            ends: self.vertices.end_values(edge),
+            t: cable.length / cable.beta,
+            shape: cable.intensity,
+        };
         cable.place([TAIL, HEAD], gap.zeros_given_one(&mut cable.key.with(0).stream()))
     }
 
@@ -121,7 +126,10 @@ impl SoupEdges {
 
     /// Whether a place is a vertex at which the occupation is 0.
     fn is_empty_end(&self, edge: Edge, spot: Spot) -> bool {
-        End::BOTH.into_iter().zip(self.vertices.end_values(edge)).any(|(end, value)| spot == Spot::end(end) && value == 0.0)
+        End::BOTH
+            .into_iter()
+            .zip(self.vertices.end_values(edge))
+            .any(|(end, value)| spot == Spot::end(end) && value == 0.0)
     }
 
     /// Notes that an answer rests on the zeros of the edges, so that a file must hold them.
@@ -225,9 +233,11 @@ impl Edges for SoupEdges {
         Some(&self.traffic)
     }
 
-    fn with_signs(&self, heights: &[f64], key: Key) -> Revealed {
-        self.note_question();
-        self.write_with_signs(heights, key)
+    fn with_signs(&self, labels: &[u32], seed: u64) -> (Vec<f64>, Revealed) {
+        let key = self.key.named("signs").with(seed);
+        let heights = self.signed_heights(labels, key);
+        let revealed = self.signed_path(&heights, key);
+        (heights, revealed)
     }
 }
 

@@ -1,4 +1,4 @@
-//! A soup as [`Revealed`] data, and back; and as that of the Brownian path ±√(2L).
+//! A soup as [`Revealed`] data, and back.
 //!
 //! One exploration has the first and the last zero of every edge. A knot has four numbers: its value; the shape of the gap
 //! that follows, or 0 if that has a zero; and the places of its first and its last zero.
@@ -9,38 +9,37 @@ use crate::edges::revealed::{Exploration, Knots, Outcomes, Revealed};
 use crate::edges::{HEAD, TAIL};
 use cablefield_bridge::Band;
 use cablefield_graph::{BLOCK, BlockMask, Blocks, Cut, Edge, End, Gathered, Patch, Slotted, Spot};
-use cablefield_numerics::{Key, Result, bits, ensure, invalid, threads};
+use cablefield_numerics::{Result, bits, ensure, invalid, threads};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-const SIGNS: [Band; 2] = [Band { low: 0.0, ..Band::ALL }, Band { high: 0.0, ..Band::ALL }];
-
 impl SoupEdges {
     /// For each of some bands, what the edges answer about it. `band_at` says which an end of an edge is in, if any.
-    fn explorations<const N: usize>(
+    pub(super) fn explorations<const N: usize>(
         &self,
         bands: [Band; N],
         band_at: impl Fn(usize) -> Option<usize> + Sync,
     ) -> Vec<Exploration> {
         let graph = &self.vertices.graph;
-        let answers = threads::map_with(WORK * graph.edge_count(), graph.blocks_in_order(), Gathered::default, |room, block| {
-            let broken = self.broken_edges(block, room);
-            let mut stayed = [BlockMask::default(); N];
-            let mut cuts = [const { Vec::new() }; N];
-            bits::for_each(&graph.edges_of(block), |slot| {
-                let edge = Edge::of(block, slot);
-                let own_bands = graph.ends(edge).map(&band_at);
-                if bits::contains(&broken, slot) {
-                    for ((side, spot), band) in End::BOTH.into_iter().zip(self.outer_zeros(edge)).zip(own_bands) {
-                        band.into_iter().for_each(|band| cuts[band].push(Cut { slot, spot, side, value: 0.0 }));
+        let answers =
+            threads::map_with(WORK * graph.edge_count(), graph.blocks_in_order(), Gathered::default, |room, block| {
+                let broken = self.broken_edges(block, room);
+                let mut stayed = [BlockMask::default(); N];
+                let mut cuts = [const { Vec::new() }; N];
+                bits::for_each(&graph.edges_of(block), |slot| {
+                    let edge = Edge::of(block, slot);
+                    let own_bands = graph.ends(edge).map(&band_at);
+                    if bits::contains(&broken, slot) {
+                        for ((side, spot), band) in End::BOTH.into_iter().zip(self.outer_zeros(edge)).zip(own_bands) {
+                            band.into_iter().for_each(|band| cuts[band].push(Cut { slot, spot, side, value: 0.0 }));
+                        }
+                    } else if let [Some(band), _] = own_bands {
+                        bits::insert(&mut stayed[band], slot);
                     }
-                } else if let [Some(band), _] = own_bands {
-                    bits::insert(&mut stayed[band], slot);
-                }
+                });
+                (block, std::array::from_fn::<_, N, _>(|band| Arc::new(Patch::from_cuts(stayed[band], &cuts[band]))))
             });
-            (block, std::array::from_fn::<_, N, _>(|band| Arc::new(Patch::from_cuts(stayed[band], &cuts[band]))))
-        });
         let of_band = |(index, band): (usize, Band)| {
             let outcomes = answers.iter().map(|(block, patches)| (*block, Outcomes::of_patch(patches[index].clone())));
             Exploration { band, question: index as u64 + 1, outcomes: outcomes.collect() }
@@ -49,7 +48,7 @@ impl SoupEdges {
     }
 
     /// The table of the knots that `write` gives for each edge with a history.
-    fn knots(&self, mut write: impl FnMut(Edge, &History, &mut Knots)) -> Knots {
+    pub(super) fn knots(&self, mut write: impl FnMut(Edge, &History, &mut Knots)) -> Knots {
         let graph = &self.vertices.graph;
         let mut knots = Knots::default();
         for block in graph.blocks_in_order() {
@@ -103,51 +102,11 @@ impl SoupEdges {
                 };
                 (numbers[0] >= 0.0).then_some((spot, Knot { value: numbers[0], inside }))
             };
-            let own = knots.of(index).map(read).collect::<Option<BTreeMap<_, _>>>().filter(|own| own.contains_key(&HEAD));
+            let own =
+                knots.of(index).map(read).collect::<Option<BTreeMap<_, _>>>().filter(|own| own.contains_key(&HEAD));
             let own = own.ok_or_else(|| invalid!("the knots of edge {number} are not those of a soup"))?;
             self.histories_of(edge.block()).insert(edge, History(own));
         }
         Ok(())
     }
-
-    /// What is known of the path ±√(2L) that has these `heights` at the vertices. A cluster that lies inside an edge and
-    /// has a knot gets a fair sign.
-    pub(super) fn write_with_signs(&self, heights: &[f64], key: Key) -> Revealed {
-        let sign_at = |vertex: usize| (heights[vertex] != 0.0).then_some(usize::from(heights[vertex] < 0.0));
-        let explorations = self.explorations(SIGNS, sign_at);
-        let knots = self.knots(|edge, history, knots| {
-            let ends = self.vertices.graph.ends(edge).map(|end| heights[end]);
-            write_signed_knots(history, ends, key.named("signs").with(edge.index() as u64), knots);
-        });
-        // Another field from the same soup and key draws afresh, if more has been revealed since.
-        let key = key.named("cables").with(knots.spots.len() as u64);
-        Revealed { explorations, knots, ..Revealed::nothing(key, SIGNS.len() as u64) }
-    }
-}
-
-/// Adds the knots of one edge of the path ±√(2L), which has these heights at its ends. Its zeros are knots too.
-fn write_signed_knots(history: &History, [tail, head]: [f64; 2], key: Key, knots: &mut Knots) {
-    let last_broken = history.0.range(..HEAD).rfind(|(_, knot)| knot.inside.zeros().is_some()).map(|(&spot, _)| spot);
-    let mut is_negative = tail < 0.0;
-    let mut signs = key.stream();
-    for ((&spot, knot), &next) in history.0.iter().zip(history.0.keys().skip(1)) {
-        let size = (2.0 * knot.value).sqrt();
-        let height = if spot == TAIL { tail } else if is_negative { -size } else { size };
-        let band = SIGNS[usize::from(is_negative)];
-        let Some([first, last]) = knot.inside.zeros() else {
-            knots.push(spot, band, &[&[height]]);
-            continue;
-        };
-        is_negative = if Some(spot) == last_broken { head < 0.0 } else { signs.bits() & 1 == 1 };
-        // Knots must be at different places. A zero is at one that is taken if that is a zero boundary, or by rounding.
-        let is_inside = |zero: Spot| spot < zero && zero < next;
-        knots.push(spot, if is_inside(first) { band } else { Band::ALL }, &[&[height]]);
-        if is_inside(first) && first < last {
-            knots.push(first, Band::ALL, &[&[0.0]]);
-        }
-        if is_inside(last) {
-            knots.push(last, SIGNS[usize::from(is_negative)], &[&[0.0]]);
-        }
-    }
-    knots.push(HEAD, Band::ALL, &[&[head]]);
 }

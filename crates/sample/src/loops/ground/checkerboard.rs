@@ -70,7 +70,8 @@ impl Checkerboard {
 
 fn free_black_vertices(graph: &Graph, lattice: &Lattice) -> Bits {
     let width = lattice.sides()[lattice.sides().len() - 1];
-    let black_in_row = |start: Vertex| (start + lattice.coordinates(start).sum::<usize>() % 2..start + width).step_by(2);
+    let black_in_row =
+        |start: Vertex| (start + lattice.coordinates(start).sum::<usize>() % 2..start + width).step_by(2);
     let black = (0..graph.vertex_count()).step_by(width).flat_map(black_in_row);
     Bits::from_indices(graph.vertex_count(), black.filter(|&vertex| !graph.boundary_mask().contains(vertex)))
 }

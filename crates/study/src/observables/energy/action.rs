@@ -77,6 +77,7 @@ impl Action {
                 states: generator.stationary().len(),
                 terms: ByLength::new(graph, |length| terms_of_jumps(&generator, length / beta)),
             },
+            Bridges::Loops(_) => return Err(invalid!("a loop soup has no action: try occupation or cluster_size")),
             Bridges::Diffusion(_) | Bridges::Brownian => {
                 let unknown =
                     || invalid!("this weight is known only up to a factor that depends on beta: try edge_cosine");

@@ -83,7 +83,7 @@ impl<'a> Constants<'a> {
         }
         held_value(model, x).is_some_and(|value| match self.fixed_band(bond) {
             Some(band) => !model.space().holds(band, value) || value == band.low || value == band.high,
-            None => value == 0.0 && (model.kind() == Kind::Heights || self.has_vacancies()),
+            None => value == 0.0 && (matches!(model.kind(), Kind::Heights | Kind::Occupations) || self.has_vacancies()),
         })
     }
 }

@@ -21,7 +21,7 @@ pub(super) fn check(local: Local, setting: &Setting) -> Result<()> {
     match local {
         Local::Connected => match level_band(setting)? {
             Some(band) => check_band_has_origin(setting, band),
-            None if model.kind() == Kind::Heights => check_sign_clusters(setting),
+            None if matches!(model.kind(), Kind::Heights | Kind::Occupations) => check_sign_clusters(setting),
             None => Ok(()),
         },
         Local::TwoValued => check_band_has_origin(setting, probe.band),
@@ -51,7 +51,7 @@ fn check_kind(local: Local, model: &dyn Model) -> Result<()> {
             "cos or connected",
         ),
         Kind::States { dilute: true, .. } => (local == Local::Connected, "magnetisation, occupation or connected"),
-        Kind::States { .. } => (local == Local::Connected, "occupation or connected"),
+        Kind::Occupations | Kind::States { .. } => (local == Local::Connected, "occupation or connected"),
     };
     let applies = if local == Local::Magnetisation { kind.is_vacant(0.0) } else { applies };
     ensure!(applies, "it is not defined for the {} of {}: try {others}", kind.name(), model.name());
@@ -75,6 +75,11 @@ fn check_sign_clusters(&Setting { model, probe, .. }: &Setting) -> Result<()> {
         Some(&from) => held_value(model, from) == Some(0.0),
         None => model.graph().has_zero_boundary(),
     };
+    ensure!(
+        !starts_at_zero || model.as_soup().is_none(),
+        "it is zero by construction, since no cluster of loops reaches a point where the occupation is 0: \
+         give --from a free point or boundary values above 0, or try one_arm"
+    );
     ensure!(
         !starts_at_zero,
         "it is zero by construction, since no sign cluster reaches a point where the field is 0: \

@@ -30,7 +30,7 @@ pub(super) fn are_differences_invariant(setting: &Setting) -> bool {
         Kind::Vectors { isotropic, .. } => isotropic,
         Kind::Heights if setting.model.has_whole_heights() => has_whole_boundary(setting.graph()),
         Kind::Heights => !matches!(setting.model.bridges(), Bridges::Massive(_)),
-        Kind::States { .. } => false,
+        Kind::Occupations | Kind::States { .. } => false,
     };
     is_wanted(setting) && setting.graph().boundary().len() <= usize::from(can_turn)
 }
