@@ -92,6 +92,12 @@ fn time(job: &str, name: &str, spec: &ModelSpec) -> Result<f64> {
         "gff" => best(Ok, |seed| gff.sample(seed))? / vertices,
         "factor" => best(|_| open(), |graph| Gff::new(&graph, spec.beta)?.sample(1))? / vertices,
         "sign_clusters" => typical(Ok, |seed| gff.sample(seed)?.clusters())? / vertices,
+        "soup" => {
+            // The steps of a soup vary widely, so each batch has the same seeds and many of them.
+            let count = (8_000_000 / graph.vertex_count() as u64).clamp(4, 1000);
+            let batch = |_| (0..count).try_for_each(|seed| model.sample(seed)?.clusters().map(drop));
+            best(Ok, batch)? / (count as f64 * vertices)
+        }
         "first_passage" => typical(Ok, |seed| length(gff.sample(seed)?, -1.0))? / vertices,
         "first_passage_levels" => typical(Ok, |seed| gff.sample(seed)?.first_passage_levels())? / vertices,
         "connected_at_1" => connected(&gff, 1)? / vertices,

@@ -18,6 +18,7 @@ import interfaces
 import neighbours
 import operations
 import parts
+import soups
 
 SECTIONS = [
     *(
@@ -26,6 +27,7 @@ SECTIONS = [
         estimators.estimators,
         baselines.fields,
         baselines.network,
+        soups.soups,
         baselines.peers,
         baselines.memory,
     ),

@@ -70,7 +70,8 @@ pub use cablefield_numerics::{Error, Key, Result, Stop, Stream};
 #[cfg(feature = "pictures")]
 pub use cablefield_output::{Curve, Layer, Panel, Picture, Plot, Rgb, Scale, Scene, Style, Subject, View};
 pub use cablefield_sample::{
-    Bridges, Chain, ChainOptions, Gff, IntegerGff, Jumps, Kind, LoopSoup, Model, Rotors, Start, State, Update, Vectors, Villain, Walk, Walks,
+    Bridges, Chain, ChainOptions, Gff, IntegerGff, Jumps, Kind, LoopSoup, Model, Rotors, Start, State, Update, Vectors,
+    Villain, Walk, Walks,
 };
 pub use cablefield_study::{
     Analogy, Array, Bins, Crossing, CrossingOptions, Crossings, Custom, CustomArray, Estimate, Estimators, Fields, Fit,

@@ -6,6 +6,7 @@ mod formats;
 mod parts;
 mod picture;
 mod scans;
+mod soups;
 mod tables;
 
 pub use document::{Column, Document, Table};

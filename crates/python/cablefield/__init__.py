@@ -16,6 +16,7 @@ from cablefield.catalogue import (
     DiluteIsing,
     DilutePotts,
     IntegerGFF,
+    LoopSoup,
     Sphere,
     Villain,
     Weight,
@@ -39,6 +40,7 @@ from cablefield.results import Analogy, Estimate, Run, Scan
 from cablefield.runs import analogy, report, scan
 from cablefield.set_pictures import growth_picture, picture
 from cablefield.sets import Clusters, ConditionalMean, Growth, Set
+from cablefield.walks import Walk, Walks
 
 __version__: str = _core.VERSION
 __all__ = [
@@ -61,6 +63,7 @@ __all__ = [
     "Growth",
     "IntegerGFF",
     "Layer",
+    "LoopSoup",
     "Model",
     "Picture",
     "Point",
@@ -72,6 +75,8 @@ __all__ = [
     "Sphere",
     "Values",
     "Villain",
+    "Walk",
+    "Walks",
     "Weight",
     "analogy",
     "band_survival",

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -52,6 +53,35 @@ class IntegerGFF(Model):
 
     def __init__(self, graph: Graph | FilePath, beta: float = 1.0) -> None:
         super().__init__(graph, beta)
+
+
+class LoopSoup(Model):
+    """The Brownian loop soup. Its field is the occupation, and it is sampled exactly.
+
+    A boundary value u > 0 is the occupation u²/2, and adds excursions. With `loops`
+    its soups keep their loops, which changes no soup.
+
+    >>> soup = LoopSoup("box:9x9", intensity=0.5).sample(seed=1)
+    >>> soup.free_field().cluster((4, 4)).length == soup.cluster((4, 4)).length
+    True
+    """
+
+    name = "loops"
+
+    def __init__(
+        self,
+        graph: Graph | FilePath,
+        intensity: float = 0.5,
+        *,
+        beta: float = 1.0,
+        loops: bool = False,
+    ) -> None:
+        kept = {"loops": True} if loops else {}
+        super().__init__(graph, beta, intensity=float(intensity), **kept)
+
+    @cached_property
+    def _free_field(self) -> GFF:
+        return GFF(self.graph, self.beta)
 
 
 class XY(Model):

@@ -13,6 +13,7 @@ from cablefield._core import Field as CompiledField
 from cablefield._core import Set as CompiledSet
 from cablefield.arguments import (
     FilePath,
+    Indices,
     Reals,
     check_type,
     frozen,
@@ -27,6 +28,7 @@ from cablefield.pictures import Drawable, Picture, View, choices
 from cablefield.points import Place, Places, Region, Values, shaped
 from cablefield.seeds import seed_or_fresh
 from cablefield.sets import Clusters, ConditionalMean, Growth, Set
+from cablefield.walks import Walks
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -244,6 +246,31 @@ class Field(Member, Drawable):
         """The expectation of this free field, given its values on a local set."""
         return ConditionalMean(self, self._core.conditional_mean(self._known(given)))
 
+    @cached_property
+    def crossings(self) -> Indices:
+        """For a loop soup, how often each edge is crossed, both ways together."""
+        return frozen(self._core.crossings())
+
+    @cached_property
+    def loops(self) -> Walks:
+        """For a soup that was drawn with `loops=True`, the loops that cross an edge."""
+        return Walks(*self._core.loops())
+
+    @cached_property
+    def excursions(self) -> Walks:
+        """As `loops`, the excursions between boundary values above 0."""
+        return Walks(*self._core.excursions())
+
+    def free_field(self, seed: int = 0) -> "Field":
+        """For a soup of intensity ½, a free field whose sign clusters are its clusters.
+
+        The field's square is twice the occupation at the vertices, and at each point
+        that was asked for so far. Later questions to the two are separate. Another
+        `seed` gives other signs.
+        """
+        core = self._core.free_field(whole("the seed", seed))
+        return Field._drawn(self._family.model._free_field, core, self.seed)
+
     def picture(
         self,
         sets: Set | Mapping[str, Set] | None = None,
@@ -254,6 +281,7 @@ class Field(Member, Drawable):
     ) -> Picture:
         """Its picture, with a set or with several by name.
 
+        A soup that has kept its loops shows those, over its clusters.
         With `path`, a plot of its values along the shortest path through those vertices.
         With `parts`, a Villain field beside its spin wave and its vortex part.
         Close up a picture asks for values inside the edges, like any other question.

@@ -55,6 +55,11 @@ class Law:
         """What it warned of: pinned vertices, or a β that drowns all order."""
         return self._core.remarks()
 
+    @property
+    def _free_field(self) -> "Law":
+        """The model of the free fields that its fields give."""
+        raise NotImplementedError
+
     def __getstate__(self) -> tuple[Graph, float, dict[str, Any]]:
         return self._given, self._beta, self._parameters
 

@@ -31,6 +31,7 @@ class ScanOptions(Options, total=False):
     q: ArrayLike
     leave: ArrayLike
     enter: ArrayLike
+    intensity: ArrayLike
 
 
 def scan(

@@ -6,6 +6,7 @@ use crate::model::Model;
 use crate::picture::{self, Choices, Picture};
 use crate::saved::{Path, copying};
 use crate::set::{Clusters, ConditionalMean, Growth, Set};
+use crate::soup::FlatWalks;
 use crate::work::{Cost, OrRaise, work};
 use cablefield::{Bridges, Interval, Kind, Origin, Result, Stop};
 use cablefield_explore::saved::{self, parts};
@@ -50,6 +51,7 @@ impl Field {
         let nanoseconds = match (is_brownian, self.field.is_spliced()) {
             (true, false) => 20.0,
             (true, true) => 500.0,
+            (false, _) if self.field.kind() == Kind::Occupations => 200.0,
             (false, _) => 5e4,
         };
         pass(self.field.graph(), nanoseconds)
@@ -212,6 +214,25 @@ impl Field {
         let set = set.0.clone();
         let mean = self.ask(py, solve(self.field.graph()), move |field, _| field.conditional_mean(&set))?;
         Ok(ConditionalMean { field: self.clone(), mean: Arc::new(mean) })
+    }
+
+    fn crossings<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i64>> {
+        let widened = |counts: Vec<u32>| memory::collect(counts.into_iter().map(i64::from));
+        Ok(self.ask(py, self.survey(), move |field, _| field.crossings().map(widened))?.into_pyarray(py))
+    }
+
+    fn loops<'py>(&self, py: Python<'py>) -> PyResult<[Array<'py, i64>; 3]> {
+        Ok(self.ask(py, self.survey(), |field, _| Ok(FlatWalks::new(field.graph(), field.loops()?)))?.into_arrays(py))
+    }
+
+    fn excursions<'py>(&self, py: Python<'py>) -> PyResult<[Array<'py, i64>; 3]> {
+        Ok(self
+            .ask(py, self.survey(), |field, _| Ok(FlatWalks::new(field.graph(), field.excursions()?)))?
+            .into_arrays(py))
+    }
+
+    fn free_field(&self, py: Python, seed: u64) -> PyResult<Self> {
+        self.ask(py, self.survey(), move |field, _| field.free_field(seed)).map(Self::new)
     }
 
     #[pyo3(signature = (choices, path, names, *sets))]

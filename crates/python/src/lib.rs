@@ -12,6 +12,7 @@ mod run;
 mod saved;
 mod scan;
 mod set;
+mod soup;
 mod stranding;
 mod work;
 

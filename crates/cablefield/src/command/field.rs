@@ -36,6 +36,9 @@ pub(super) struct OneField {
     /// Save the field as .npz, with all that it has revealed
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
+    /// loops, at intensity 0.5: go on with the free field whose sign clusters are the soup's clusters
+    #[arg(long)]
+    free_field: bool,
 }
 
 /// Where the field comes from. A new one is not drawn until the other options have been checked.
@@ -54,6 +57,15 @@ pub(super) struct Source {
 impl OneField {
     /// Reads what the options name. The command writes `further` files, beside those of `--out` and `--save`.
     pub fn open(&self, reading: &Reading, common: &Common, further: &[Option<&PathBuf>]) -> Result<Source> {
+        let source = self.open_as_named(reading, common, further)?;
+        if !self.free_field {
+            return Ok(source);
+        }
+        let field = source.field()?.free_field(0).map_err(|error| error.within("--free-field"))?;
+        Ok(Source { model: field.model().clone(), loaded: Some(field), ..source })
+    }
+
+    fn open_as_named(&self, reading: &Reading, common: &Common, further: &[Option<&PathBuf>]) -> Result<Source> {
         let (coordinates, picture) = common.picture.files();
         let outputs = [&[common.out.as_ref(), picture, self.save.as_ref()], further].concat();
         check_apart(&[self.model.inputs(), [self.field.as_deref(), coordinates]].concat(), &outputs)?;

@@ -235,6 +235,7 @@ impl Drawing<'_> {
                 let what = if is_one { format!("Growth of the {}: ", named[0].0) } else { "Growth: ".to_string() };
                 subjects.push((what, Subject::Growth(name, stages)));
             }
+            None if named.is_empty() && field.loops().is_ok() => subjects.push((String::new(), Subject::Field(field))),
             None if named.is_empty() && (found.clusters.is_some() || found.levels.is_some()) => {}
             None => subjects.push((String::new(), Subject::Sets(Some(field), &named))),
         }

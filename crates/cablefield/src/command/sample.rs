@@ -76,7 +76,9 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
             Some(refinement) => (vec![refinement_table(refinement)], own),
             None => (own, Vec::new()),
         };
-        Document { about: merged(summary.clone(), &about), tables, extras }.write(path)?;
+        let mut document = Document { about: merged(summary.clone(), &about), tables, extras };
+        document.add_traffic(&field);
+        document.write(path)?;
     }
     printer.record(summary, &about);
     match drawing {

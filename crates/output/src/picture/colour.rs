@@ -26,7 +26,7 @@ const COOL: [u32; 8] = [0x2a6cb3, 0x6cc5c0, 0x1b3470, 0x8fb8ea, 0x1f8a78, 0x7a6c
 /// The number of colours on a continuous scale.
 const SHADES: usize = 128;
 
-fn rgb(code: u32) -> Rgb {
+pub(super) fn rgb(code: u32) -> Rgb {
     [(code >> 16) as u8, (code >> 8) as u8, code as u8]
 }
 

@@ -9,6 +9,7 @@ mod crossings;
 mod figure;
 mod layer;
 mod layout;
+mod loops;
 mod parts;
 mod path;
 mod plane;

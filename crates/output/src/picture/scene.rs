@@ -3,7 +3,7 @@
 use super::colour::{INK, PALE, distinct, one_of};
 use super::layer::shares;
 use super::plane::Plane;
-use super::{Layer, Scale, View, parts, vortices};
+use super::{Layer, Scale, View, loops, parts, vortices};
 use cablefield_bridge::Space;
 use cablefield_explore::{Clusters, Field};
 use cablefield_graph::{Blocks, Graph, Subset};
@@ -17,7 +17,7 @@ use std::cmp::Reverse;
 pub enum Subject<'a> {
     /// The graph and its boundary.
     Graph(&'a Graph),
-    /// A field.
+    /// A field. For a soup that has kept its loops, those over its clusters.
     Field(&'a Field),
     /// The spin wave of a Villain field.
     SpinWave(&'a Field),
@@ -85,6 +85,9 @@ impl Scene {
             let plane = &Plane::new(graph, view)?;
             let mut layers = match subject {
                 Subject::Graph(_) => of_graph(plane),
+                Subject::Field(soup) | Subject::Sets(Some(soup), []) if soup.loops().is_ok() => {
+                    loops::layers(plane, soup)?
+                }
                 Subject::Field(field) | Subject::Sets(Some(field), []) => vec![of_field(plane, field)?],
                 Subject::SpinWave(field) => vec![parts::spin_wave(plane, field)?],
                 Subject::VortexPart(field) => vec![parts::vortex_part(plane, field)?],
@@ -118,7 +121,7 @@ fn whole(plane: &Plane, layer: Layer) -> Layer {
     layer.with_cables(plane, |_| [([0.0, 1.0], 0.0)]).with_vertices(plane, |_| 0.0)
 }
 
-fn background(plane: &Plane) -> Layer {
+pub(super) fn background(plane: &Plane) -> Layer {
     whole(plane, Layer::new("", Scale::flat(if plane.grid.is_some() { [240, 241, 243] } else { PALE }), 0.4))
 }
 
@@ -189,13 +192,19 @@ fn of_clusters(plane: &Plane, field: &Field, clusters: &Clusters) -> Result<Laye
             ranks[side] += 1;
         }
     }
-    let shade = |vertex: usize| shades.get(labels[vertex] as usize).copied().unwrap_or(f64::NAN);
+    Ok(with_clusters(Layer::new("", Scale::clusters(), 1.0), plane, field, clusters, &shades))
+}
+
+/// Adds the clusters of a field, each with its shade.
+pub(super) fn with_clusters(layer: Layer, plane: &Plane, field: &Field, clusters: &Clusters, shades: &[f64]) -> Layer {
+    let graph = field.graph();
+    let shade = |vertex: usize| shades.get(clusters.labels()[vertex] as usize).copied().unwrap_or(f64::NAN);
     let unions = if plane.grid.is_none() { clusters.unions() } else { Vec::new() };
-    Ok(Layer::new("", Scale::clusters(), 1.0).with_vertices(plane, shade).with_cables(plane, |edge| {
+    layer.with_vertices(plane, shade).with_cables(plane, |edge| {
         let [tail, head] = graph.ends(edge).map(shade);
         let parts = unions.iter().flat_map(move |union| shares(union, edge));
         parts.map(move |part| (part, if part[0] == 0.0 && !(tail.is_nan() && part[1] == 1.0) { tail } else { head }))
-    }))
+    })
 }
 
 /// Each half of an edge has the colour of its vertex, since nothing is known in between.

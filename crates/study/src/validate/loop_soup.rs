@@ -1,8 +1,8 @@
 //! The exact laws of a loop soup of intensity α with a zero boundary, and Lupu's isomorphism at α = ½. G is the Green
 //! function over β.
 
-use super::free_field::{in_first_passage_set, irregular_graph, laws_of_draws};
 use super::Check;
+use super::free_field::{in_first_passage_set, irregular_graph, laws_of_draws};
 use cablefield_explore::{Origin, Sample};
 use cablefield_graph::{Graph, Point};
 use cablefield_numerics::goodness::{beta_reg, gamma_cdf};

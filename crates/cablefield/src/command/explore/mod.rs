@@ -96,6 +96,11 @@ pub(super) fn perform(options: &Options, matches: &ArgMatches, common: &Common, 
     if let Some(levels) = &levels {
         report(printer, "levels", &plan.summarise_levels(levels)?, &about);
     }
+    if let (Ok(loops), Ok(excursions)) = (field.loops(), field.excursions()) {
+        let longest = loops.iter().map(|walk| walk.edges.len()).max().unwrap_or(0);
+        let summary = json!({"count": loops.len(), "longest": longest, "excursions": excursions.len()});
+        report(printer, "loops", &summary, &about);
+    }
     let writes_all_sets = common.out.is_some() || drawing.is_some();
     let mut sets = Vec::new();
     let mut summaries = Vec::new();
@@ -208,6 +213,7 @@ fn document<'a>(
     } else {
         document.extras.push(vertices);
     }
+    document.add_traffic(field);
     Ok(document)
 }
 

@@ -4,7 +4,7 @@ use super::Options;
 use crate::command::input;
 use crate::command::printer::merged;
 use crate::command::values::List;
-use crate::{EntryLevels, Field, Graph, Kind, Model, Origin, Point, Result, Set};
+use crate::{EntryLevels, Field, Graph, Kind, LoopSoup, Model, Origin, Point, Result, Set};
 use cablefield_explore::{Levels, Request};
 use cablefield_numerics::ensure;
 use clap::ArgMatches;
@@ -59,7 +59,8 @@ impl<'a> Plan<'a> {
         let graph = model.graph();
         let start = if options.from.is_empty() { None } else { Some(input::points(graph, "--from", &options.from)?) };
         let mut wanted = Wanted::all(options, matches, graph, &start)?;
-        let is_default = wanted.is_empty() && !options.clusters && !options.levels;
+        let has_loops = model.as_soup().is_some_and(LoopSoup::keeps_loops);
+        let is_default = wanted.is_empty() && !has_loops && !options.clusters && !options.levels;
         let has_direction = !graph.boundary().is_empty() || options.axis.or(options.level).is_some();
         let follows_spin = is_default && !has_direction && model.kind() == Kind::Angles;
         if is_default {
