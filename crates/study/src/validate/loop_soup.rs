@@ -61,7 +61,7 @@ pub fn soup_laws(place: &str, model: &LoopSoup, [x, y]: [Point; 2], edge: usize,
     for index in 0..SOUPS {
         let soup = model.sample(key.bits(index))?;
         match index % 3 {
-            1 => drop(soup.refine(0.45 * graph.lengths().median)?),
+            1 => drop(soup.refine(0.23 * graph.lengths().max)?),
             2 => drop(soup.cluster(y)?),
             _ => {}
         }
