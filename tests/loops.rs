@@ -31,7 +31,10 @@ fn the_laws_hold_at_vertices_and_at_two_points_of_one_edge() -> Result<()> {
 fn the_laws_hold_on_lattices_of_either_parity_and_with_any_boundary() -> Result<()> {
     let holed = Graph::named("box:7x6")?.with_boundary([(14, 0.0), (15, 0.0)])?;
     let named = ["box:6", "box:5x4x5", "torus:3x2x1"].map(|name| Graph::named(name).unwrap());
-    for (graph, intensity) in named.into_iter().chain([holed]).zip([0.8, 1.3, 0.5, 0.25]) {
+    let plain = Graph::named("box:4x5")?;
+    let longer = plain.with_lengths(&vec![3.0; plain.edge_count()])?;
+    let uneven = plain.with_lengths(&Vec::from_iter((0..plain.edge_count()).map(|k| 0.4 + (k % 5) as f64)))?;
+    for (graph, intensity) in named.into_iter().chain([holed, longer, uneven]).zip([0.8, 1.3, 0.5, 0.25, 0.6, 0.9]) {
         let model = LoopSoup::new(&graph, 2.0, intensity)?;
         let graph = model.graph();
         let is_free = |edge| graph.ends(edge).iter().all(|&end| graph.green(end, end).unwrap() > 0.0);

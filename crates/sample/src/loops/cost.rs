@@ -35,7 +35,8 @@ pub(super) fn check(graph: &Graph, beta: f64, intensity: f64) -> Result<()> {
     let is_within = |total: f64, most: f64| total <= limit && most <= MOST_STEPS_FROM_ONE;
 
     if let Some(lattice) = graph.lattice() {
-        let each = steps(2.0 * lattice.sides().len() as f64, greatest_resistance(lattice), highest);
+        let rate = 2.0 * lattice.sides().len() as f64 / graph.lengths().min;
+        let each = steps(rate, greatest_resistance(lattice) * graph.lengths().max, highest);
         // A box that cannot be built has no whole soups, and only its clusters are grown.
         if is_within(vertices * each, each) || graph.is_too_large_to_build() {
             return Ok(());
@@ -89,7 +90,7 @@ fn summary(steps: impl Iterator<Item = f64>) -> (f64, f64, Vertex) {
     (total, most, busiest)
 }
 
-/// A little more than the resistance between the far corners of a lattice.
+/// A little more than the resistance between the far corners of a lattice of unit edges.
 fn greatest_resistance(lattice: &Lattice) -> f64 {
     let mut sides = lattice.sides().to_vec();
     sides.sort_unstable();

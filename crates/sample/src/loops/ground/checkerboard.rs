@@ -1,4 +1,4 @@
-//! The walk on a lattice whose outer layer is all boundary, two steps at a time.
+//! The walk on a lattice of equal edges whose outer layer is all boundary, two steps at a time.
 //!
 //! Colour the vertices by the parity of the sum of their coordinates. The walk alternates between black and white, so the
 //! black vertices are roots enough. That halves the moves, and more than halves the walks.
@@ -28,7 +28,11 @@ struct Leg {
 impl Checkerboard {
     /// The ground of a graph, if it is such a lattice.
     pub fn new(graph: &Graph, beta: f64) -> Option<Self> {
-        let lattice = graph.lattice().filter(|lattice| !lattice.is_periodic())?;
+        let lattice = graph.lattice()?;
+        let lengths = graph.lengths();
+        if lengths.min != lengths.max || lattice.periodic_axes().contains(&true) {
+            return None;
+        }
         let boundary = graph.boundary_mask();
         let faces = lattice.sides().iter().enumerate().flat_map(|(axis, side)| [(axis, 0), (axis, side - 1)]);
         if !faces.flat_map(|(axis, level)| lattice.layer(axis, level)).all(|vertex| boundary.contains(vertex)) {
@@ -46,7 +50,7 @@ impl Checkerboard {
             boundary: boundary.clone(),
             roots: free_black_vertices(graph, lattice),
             moves,
-            mean_stays: vec![1.0 / (2.0 * strides.len() as f64 * beta); BLOCK],
+            mean_stays: vec![lengths.max / (2.0 * strides.len() as f64 * beta); BLOCK],
         })
     }
 
