@@ -133,14 +133,20 @@ fn time(job: &str, name: &str, spec: &ModelSpec) -> Result<f64> {
             };
             best(|seed| model.extend(spins.clone(), seed), work)? / vertices
         }
-        _ if job.starts_with("questions:") || job.starts_with("levels:") => {
+        _ if ["questions:", "levels:", "levels_after_clusters:"].iter().any(|name| job.starts_with(name)) => {
             let count: u32 = job.rsplit(':').next().and_then(|count| count.parse().ok()).unwrap_or(1);
             let ask = |field: &Field, k: u32| match job.starts_with("levels") {
                 true => field.first_passage_set(-2.0 * f64::from(k + 1) / f64::from(count)).map(|set| set.length()),
                 false => field.at(graph.point(0, Key::new(1).uniform(k.into()))?),
             };
-            best(|seed| model.sample(seed), |field| (0..count).map(|k| ask(&field, k)).sum::<Result<f64>>())?
-                / f64::from(count)
+            let prepare = |seed| {
+                let field = model.sample(seed)?;
+                if job.contains("after_clusters") {
+                    field.clusters()?;
+                }
+                Ok(field)
+            };
+            best(prepare, |field| (0..count).map(|k| ask(&field, k)).sum::<Result<f64>>())? / f64::from(count)
         }
         names => measured(&*model, names)?,
     })

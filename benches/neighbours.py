@@ -140,3 +140,7 @@ def growth() -> Iterator[Row]:
         "1000 levels on 129²",
         *(gff(f"levels:{count}", "box:129x129") for count in (1000, 100)),
     )
+    yield (
+        "1000 levels on 33², after its clusters",
+        *(gff(f"levels_after_clusters:{count}", "box:33x33") for count in (1000, 100)),
+    )

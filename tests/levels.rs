@@ -197,6 +197,38 @@ fn many_sets_in_any_order_nest_and_are_the_same_when_asked_again() {
 }
 
 #[test]
+fn many_sets_after_other_questions_nest_and_agree_with_the_path() {
+    let graph = Graph::named("box:12x12").unwrap();
+    let heights = Gff::new(&graph, 1.0).unwrap();
+    let angles = Villain::new(&graph, 1.0).unwrap();
+    let levels = Vec::from_iter((0..150).map(|k| -0.01 * f64::from(k * 37 % 150 + 1)));
+    for (seed, model) in (0..10).zip([&heights as &dyn Model, &angles].into_iter().cycle()) {
+        let mut field = model.sample(seed).unwrap();
+        match seed / 2 {
+            0 => drop(field.clusters().unwrap()),
+            1 => drop(field.two_valued_set(-0.7, 0.4).unwrap()),
+            2 => drop(field.refine(0.3).unwrap()),
+            3 => field = field.reflect(&field.cluster(graph.center()).unwrap()).unwrap(),
+            _ => {}
+        }
+        let ask = |level: f64| [field.first_passage_set(level).unwrap(), field.two_valued_set(level, -level).unwrap()];
+        let mut sets = Vec::from_iter(levels.iter().map(|&level| (level, ask(level))));
+        sets.sort_by(|a, b| a.0.total_cmp(&b.0));
+        assert!(
+            sets.is_sorted_by(|(_, outer), (_, inner)| outer[0].includes(&inner[0]) && outer[1].includes(&inner[1]))
+        );
+        for (level, [above, between]) in sets.iter().step_by(13) {
+            assert!(above.includes(between));
+            assert!(ask(*level)[1].intervals().eq(between.intervals()), "seed {seed}");
+            for point in probes(&graph).into_iter().filter(|&point| above.contains(point)) {
+                let value = field.at(point).unwrap();
+                assert!(*level <= value && (value <= -level || !between.contains(point)), "seed {seed}");
+            }
+        }
+    }
+}
+
+#[test]
 fn only_the_free_field_with_no_mass_has_levels() {
     let graph = Graph::named("box:5x5").unwrap();
     let angles = Villain::new(&graph, 1.0).unwrap().sample(1).unwrap();

@@ -217,10 +217,6 @@ impl BrownianEdges {
         let ends = graph.gather(block, &self.vertices.values, &mut room.ends);
         let mut tangled = vectorized!(_ => known.settled(space, question.band).tangled);
         let plain = mask(|k| (cut[0][k] | cut[1][k]) & !tangled[k]);
-        let worth_owning = if tangled == NONE { NONE } else { known.worth_owning() };
-        for slot in bits::indices(&mask(|k| (cut[0][k] | cut[1][k]) & worth_owning[k] & !known.owners()[k])) {
-            known.own(self, Edge::of(block, slot));
-        }
         let lifted = self.lift_block(block, ends, &plain, &mut room.lifted);
         let patch = NESTED_BLOCK.with_borrow_mut(|nested| {
             vectorized!(_ => {
@@ -255,7 +251,7 @@ impl BrownianEdges {
         });
         for slot in bits::indices(&mask(|k| whole[k] & known.owners()[k])) {
             let history = known.own(self, Edge::of(block, slot));
-            history.confine(0..history.end(End::Head), space.lift(question.band, ends[0][slot]));
+            history.knots.confine(0..history.end(End::Head), space.lift(question.band, ends[0][slot]));
         }
         known.remember_drawn_set(question, patch.clone());
         patch

@@ -1,53 +1,34 @@
 //! What is known of one edge: knots where the value is known, and for each gap between them a band that the path stays
 //! in. Values are lifted to the line. Every question about an edge is answered here, and adds to it.
 
-use crate::edges::Extreme;
+use super::knots::{Knot, Knots};
+use crate::edges::{Extreme, HEAD, TAIL};
 use cablefield_bridge::{Band, Exit, Gap};
 use cablefield_graph::{End, Spot};
 use cablefield_numerics::Stream;
-use std::collections::BTreeMap;
 use std::ops::Range;
 
-/// Below this many knots, moving them costs less than a tree.
-const MANY_KNOTS: usize = 512;
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Knot {
-    pub spot: Spot,
-    pub value: f64,
-    /// The band of the gap that follows.
-    pub within: Band,
-}
-
-impl Knot {
-    #[inline]
-    pub fn new(spot: Spot, value: f64) -> Self {
-        Self { spot, value, within: Band::ALL }
-    }
-}
+/// A gap of duration t goes further than this many times √t beyond its ends with a chance below 1e-19. That is the
+/// tail of a Brownian excursion's height, and so holds beside a wall too.
+const REACH: f64 = 5.0;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct EdgeHistory {
     pub length: f64,
     /// The duration of a unit of length, 1/β.
     pub pace: f64,
-    /// At distinct places, from the tail to the head.
-    pub knots: Vec<Knot>,
-    /// Further values, while single places are asked for one after the other. Inserting each would move many knots.
-    pub loose: BTreeMap<Spot, f64>,
+    /// At distinct places.
+    pub knots: Knots,
 }
 
 /// Where a walk left its band: the index of the knot there, and the wall's value.
 pub(super) type Stopped = (usize, f64);
 
 impl EdgeHistory {
-    /// Forgets all but the two ends.
+    /// Forgets all but the values at the two ends, and the knots `inside`.
     #[inline]
-    pub fn reset(&mut self, [tail, head]: [f64; 2], length: f64, pace: f64) {
-        self.length = length;
-        self.pace = pace;
-        self.knots.clear();
-        self.knots.extend([Knot::new(Spot::end(End::Tail), tail), Knot::new(Spot::end(End::Head), head)]);
+    pub fn reset(&mut self, [tail, head]: [f64; 2], inside: impl Iterator<Item = Knot>) {
+        self.knots.reset([Knot::new(TAIL, tail)].into_iter().chain(inside).chain([Knot::new(HEAD, head)]));
     }
 
     /// The index of the knot at an end.
@@ -55,7 +36,7 @@ impl EdgeHistory {
     pub fn end(&self, end: End) -> usize {
         match end {
             End::Tail => 0,
-            End::Head => self.knots.len() - 1,
+            End::Head => self.knots.last(),
         }
     }
 
@@ -71,19 +52,30 @@ impl EdgeHistory {
         Gap { ends: [start.value, end.value], t: self.duration(start.spot, end.spot), within: start.within }
     }
 
-    /// The chance that the whole edge stays in `band`.
+    /// The first of these gaps that may leave `band`, or if not `forwards` the last.
     #[inline]
-    pub fn stay_probability(&self, band: Band) -> f64 {
-        if self.knots.iter().any(|knot| !band.contains(knot.value)) {
-            return 0.0;
-        }
-        (0..self.knots.len() - 1).map(|index| self.gap(index).stay_probability(band)).product()
+    fn next_that_may_leave(&mut self, gaps: Range<usize>, band: Band, forwards: bool) -> Option<usize> {
+        let Self { length, pace, .. } = *self;
+        self.knots.next_that_may_leave(gaps, band, forwards, |start, end| {
+            let reach = REACH * (start.spot.to(end.spot, length) * pace).max(1e-100).sqrt();
+            let low = start.value.min(end.value) - reach;
+            let high = start.value.max(end.value) + reach;
+            (band.low < low || band.low <= start.within.low) && (high < band.high || start.within.high <= band.high)
+        })
     }
 
-    /// Records that the gaps between two knots stay in `band`.
+    /// The chance that the whole edge stays in `band`.
     #[inline]
-    pub fn confine(&mut self, gaps: Range<usize>, band: Band) {
-        self.knots[gaps].iter_mut().for_each(|knot| knot.within = knot.within.meet(band));
+    pub fn stay_probability(&mut self, band: Band) -> f64 {
+        let mut gaps = 0..self.knots.last();
+        let mut chance = 1.0;
+        while chance > 0.0
+            && let Some(index) = self.next_that_may_leave(gaps.clone(), band, true)
+        {
+            chance *= self.gap(index).stay_probability(band);
+            gaps.start = index + 1;
+        }
+        chance
     }
 
     /// Follows the path from one knot to another until it leaves `band`. It gets through just if the uniform number `u`
@@ -92,25 +84,23 @@ impl EdgeHistory {
     pub fn walk(&mut self, from: usize, to: usize, band: Band, u: f64, rng: &mut Stream) -> Option<Stopped> {
         let forwards = from < to;
         let mut chance = 1.0;
-        for step in 0..from.abs_diff(to) {
-            let index = if forwards { from + step } else { from - step - 1 };
+        let mut ahead = from.min(to)..from.max(to);
+        while let Some(index) = self.next_that_may_leave(ahead.clone(), band, forwards) {
             let gap = self.gap(index);
-            if band.includes(gap.within) {
-                continue;
-            }
             chance *= gap.stay_probability(band);
             if u < chance {
-                self.confine(index..index + 1, band);
+                ahead = if forwards { index + 1..ahead.end } else { ahead.start..index };
                 continue;
             }
             let exit = if forwards { gap } else { gap.reversed() }.exit(band, rng);
             let (before, after) = if forwards { (exit.before, exit.after) } else { (exit.after, exit.before) };
             let spot = self.spot_in(index, before, after);
-            let behind = self.knots.len() - index - 1;
+            let behind_start = self.knots.last() - from;
             let knot = self.split(index, spot, exit.value);
-            self.confine(if forwards { index..knot } else { knot..self.knots.len() - behind }, band);
+            self.knots.confine(if forwards { from..knot } else { knot..self.knots.last() - behind_start }, band);
             return Some((knot, exit.value));
         }
+        self.knots.confine(from.min(to)..from.max(to), band);
         None
     }
 
@@ -130,15 +120,15 @@ impl EdgeHistory {
             Extreme::Maximum => (-value, Band { high: -value, ..Band::ALL }),
         };
         let spot = self.spot_in(index, before, after);
-        self.confine(gaps, band);
+        self.knots.confine(gaps, band);
         let knot = self.split_inside(index, spot, value);
         (self.knots[knot].spot, value)
     }
 
     /// Records again that the minimum of the whole edge has this place and value.
     pub fn replay_minimum(&mut self, spot: Spot, value: f64) {
-        self.confine(0..self.end(End::Head), Band { low: value, ..Band::ALL });
-        let index = self.knots[1..].iter().position(|knot| spot <= knot.spot).unwrap_or(0);
+        self.knots.confine(0..self.end(End::Head), Band { low: value, ..Band::ALL });
+        let index = self.knots.first_from(spot).saturating_sub(1);
         self.split_inside(index, spot, value);
     }
 
@@ -168,7 +158,7 @@ impl EdgeHistory {
     #[inline]
     fn split(&mut self, index: usize, spot: Spot, value: f64) -> usize {
         if spot != self.knots[index].spot && spot != self.knots[index + 1].spot {
-            self.knots.insert(index + 1, Knot { spot, value, within: self.knots[index].within });
+            self.knots.divide(index, spot, value);
         }
         if spot == self.knots[index].spot { index } else { index + 1 }
     }
@@ -176,9 +166,9 @@ impl EdgeHistory {
     /// Records again what a walk from an end found: that it stayed in `band` up to this place and value.
     #[inline]
     pub fn replay(&mut self, from: End, band: Band, spot: Spot, value: f64) {
-        let index = self.knots[1..].iter().position(|knot| spot <= knot.spot).unwrap_or(0);
+        let index = self.knots.first_from(spot).saturating_sub(1);
         let knot = self.split(index, spot, value);
-        self.confine(if from == End::Tail { 0..knot } else { knot..self.knots.len() - 1 }, band);
+        self.knots.confine(if from == End::Tail { 0..knot } else { knot..self.knots.last() }, band);
     }
 
     /// Whether a knot stands for a place. Users get offsets from the tail, which round the places near the head.
@@ -188,7 +178,7 @@ impl EdgeHistory {
 
     /// The index of the knot at a place, whose value is drawn if it is new.
     pub fn knot_at(&mut self, spot: Spot, rng: &mut Stream) -> usize {
-        let next = self.knots.partition_point(|knot| knot.spot < spot);
+        let next = self.knots.first_from(spot);
         if self.stands_for(&self.knots[next], spot) {
             return next;
         }
@@ -200,56 +190,9 @@ impl EdgeHistory {
         self.split(next - 1, spot, self.gap(next - 1).value(before, after, rng))
     }
 
-    /// The value at one place. Before any other question, the history must be [settled](EdgeHistory::settle).
+    /// The value at a place, which is drawn if it is new.
     pub fn value_at(&mut self, spot: Spot, rng: &mut Stream) -> f64 {
-        if self.knots.len() < MANY_KNOTS {
-            let knot = self.knot_at(spot, rng);
-            return self.knots[knot].value;
-        }
-        let next = self.knots.partition_point(|knot| knot.spot < spot);
-        let last = self.knots[next.saturating_sub(1)];
-        let next = self.knots[next];
-        let loose = |(&spot, &value): (&Spot, &f64)| Knot { spot, value, ..last };
-        let start = self.loose.range(last.spot..spot).next_back().map_or(last, loose);
-        let end = self.loose.range(spot..next.spot).next().map_or(next, loose);
-        if let Some(known) = [end, start].iter().find(|knot| self.stands_for(knot, spot)) {
-            return known.value;
-        }
-        let gap = Gap { ends: [start.value, end.value], t: self.duration(start.spot, end.spot), within: last.within };
-        let value = gap.value(self.duration(start.spot, spot), self.duration(spot, end.spot), rng);
-        self.loose.insert(spot, value);
-        value
-    }
-
-    /// Makes knots of the loose values.
-    #[inline]
-    pub fn settle(&mut self) -> &mut Self {
-        if !self.loose.is_empty() {
-            let mut loose = std::mem::take(&mut self.loose).into_iter().peekable();
-            for knot in std::mem::take(&mut self.knots) {
-                let within = self.knots.last().map_or(Band::ALL, |last| last.within);
-                let before = std::iter::from_fn(|| loose.next_if(|own| own.0 < knot.spot));
-                self.knots.extend(before.map(|(spot, value)| Knot { spot, value, within }).chain([knot]));
-            }
-        }
-        self
-    }
-
-    /// Passes the value at each of these places, which increase, to `report`. The cost is linear in places and knots.
-    pub fn values_at(&mut self, spots: &[Spot], rng: &mut Stream, mut report: impl FnMut(f64)) {
-        // Knots beyond the place in hand are set aside, so that inserting moves none of them.
-        let kept = match *spots {
-            [first, _, ..] => self.knots.partition_point(|knot| knot.spot < first) + 1,
-            _ => self.knots.len(),
-        };
-        let mut aside = self.knots.split_off(kept).into_iter();
-        for &spot in spots {
-            while self.knots[self.knots.len() - 1].spot < spot {
-                self.knots.extend(aside.next());
-            }
-            let knot = self.knot_at(spot, rng);
-            report(self.knots[knot].value);
-        }
-        self.knots.extend(aside);
+        let knot = self.knot_at(spot, rng);
+        self.knots[knot].value
     }
 }

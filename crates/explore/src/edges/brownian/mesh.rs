@@ -86,18 +86,14 @@ impl BrownianEdges {
         let Vertices { ref graph, space, .. } = self.vertices;
         let mut rng = key.stream();
         let mut values = values.iter_mut();
-        let mut spots = Vec::new();
         for edge in bits::indices(&graph.edges_of(block)).map(|slot| Edge::of(block, slot)) {
             let length = graph.length(edge);
-            spots.clear();
-            spots.extend(mesh::spots(length, spacing));
-            if !spots.is_empty() {
-                let report = |value| {
-                    if let Some(to) = values.next() {
-                        *to = space.report(value);
-                    }
-                };
-                known.own(self, edge).values_at(&spots, &mut rng, report);
+            if mesh::parts(length, spacing) == 1 {
+                continue;
+            }
+            let history = known.own(self, edge);
+            for (spot, value) in mesh::spots(length, spacing).zip(&mut values) {
+                *value = space.report(history.value_at(spot, &mut rng));
             }
         }
     }

@@ -113,7 +113,7 @@ impl BrownianEdges {
         let mut rng = key.stream();
         for slot in bits::indices(&self.vertices.graph.edges_of(block)) {
             let history = known.recall(self, Edge::of(block, slot), ends.map(|values| values[slot]), &mut scratch);
-            (places[slot], values[slot]) = history.extreme(0..history.knots.len() - 1, Extreme::Minimum, &mut rng);
+            (places[slot], values[slot]) = history.extreme(0..history.knots.last(), Extreme::Minimum, &mut rng);
         }
         places
     }

@@ -6,6 +6,7 @@
 mod all_edges;
 mod block_history;
 mod edge_history;
+mod knots;
 mod mesh;
 mod minima;
 mod nested_block;
@@ -17,7 +18,8 @@ use block_history::BlockHistory;
 use cablefield_bridge::{Band, Space, Spin, lift_head, lift_heads, wound_head};
 use cablefield_graph::{BLOCK, BlockMask, Blocks, Edge, End, Slotted, Spot, Stretch, Subset};
 use cablefield_numerics::{Bits, Key, Result, bits};
-use edge_history::{EdgeHistory, Knot, Stopped};
+use edge_history::{EdgeHistory, Stopped};
+use knots::Knot;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub(super) struct BrownianEdges {
@@ -154,7 +156,7 @@ impl BrownianEdges {
     /// The history of an edge with these knots.
     fn history(&self, edge: Edge, knots: Vec<Knot>) -> EdgeHistory {
         let length = self.vertices.graph.length(edge);
-        EdgeHistory { length, pace: self.vertices.beta.recip(), knots, loose: Default::default() }
+        EdgeHistory { length, pace: self.vertices.beta.recip(), knots: knots.into() }
     }
 }
 
@@ -176,11 +178,10 @@ impl Edges for BrownianEdges {
             return;
         }
         let (mut memory, key) = self.ask();
-        let known = memory.blocks[edge.block()].get_or_insert_default();
-        let mut report = |value| report(&[unsigned_zero(value)]);
-        match *spots {
-            [spot] => report(known.own_unsettled(self, edge).value_at(spot, &mut key.stream())),
-            _ => known.own(self, edge).values_at(spots, &mut key.stream(), report),
+        let history = memory.blocks[edge.block()].get_or_insert_default().own(self, edge);
+        let rng = &mut key.stream();
+        for &spot in spots {
+            report(&[unsigned_zero(history.value_at(spot, rng))]);
         }
     }
 

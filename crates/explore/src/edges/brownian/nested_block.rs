@@ -71,7 +71,7 @@ impl NestedBlock {
         // Of the fronts and of the stops, only those of the nearest band matter.
         let is_front = |own: Band| band.includes(own) || space.are_apart(own, band);
         let mut wanted = match known.index_for(band) {
-            Some(index) => [index.with_front(band.low), index.with_stop(band.low)],
+            Some((index, rank)) => [index.cut_below(rank), index.cut_from(rank)],
             None => [*known.has_cut(); 2],
         };
         for cut in wanted.as_flattened_mut() {
@@ -112,19 +112,24 @@ impl NestedBlock {
         if known.minima().is_some() {
             return;
         }
-        if let Some(index) = known.index_for(band) {
-            self.walled = bits::indices(edges).any(|slot| index.highest_stayed[slot] > Band::ALL.low);
-            self.walls[0] = index.highest_stayed;
-            self.walls[1].fill(Band::ALL.high);
-            return;
-        }
         let words = tails.len() / 64;
-        let meets = |mask: &BlockMask| mask.iter().zip(edges).any(|(a, b)| a & b != 0);
-        for (own, whole) in known.whole_edges().filter(|(_, whole)| meets(whole)) {
-            if !self.walled {
-                self.walled = true;
-                self.walls[0][..64 * words].fill(Band::ALL.low);
-                self.walls[1][..64 * words].fill(Band::ALL.high);
+        if let Some((index, _)) = known.index_for(band) {
+            for slot in bits::indices(edges) {
+                if let Some(rank) = index.least_whole(slot) {
+                    self.raise_walls(words);
+                    self.wall_in(slot, space.lift(known.nested_band(rank), tails[slot]));
+                }
+            }
+        }
+        for (own, whole) in known.whole_edges(band) {
+            let whole: BlockMask = std::array::from_fn(|k| whole[k] & edges[k]);
+            if whole == [0; BLOCK_WORDS] {
+                continue;
+            }
+            self.raise_walls(words);
+            if bits::count(&whole) < BLOCK / 16 {
+                bits::for_each(&whole, |slot| self.wall_in(slot, space.lift(own, tails[slot])));
+                continue;
             }
             let [low, high] = self.walls.each_mut().map(|walls| walls.as_chunks_mut::<64>().0);
             for (((low, high), tails), whole) in low.iter_mut().zip(high).zip(tails.as_chunks::<64>().0).zip(whole) {
@@ -136,6 +141,24 @@ impl NestedBlock {
                 }
             }
         }
+    }
+
+    /// Gives the edges of the first `words` infinite walls, unless they have walls already.
+    #[inline(always)]
+    fn raise_walls(&mut self, words: usize) {
+        if !self.walled {
+            self.walled = true;
+            self.walls[0][..64 * words].fill(Band::ALL.low);
+            self.walls[1][..64 * words].fill(Band::ALL.high);
+        }
+    }
+
+    /// Moves the walls of one edge in to those of `band`.
+    #[inline(always)]
+    fn wall_in(&mut self, slot: usize, band: Band) {
+        let both = band.meet(Band { low: self.walls[0][slot], high: self.walls[1][slot] });
+        self.walls[0][slot] = both.low;
+        self.walls[1][slot] = both.high;
     }
 
     /// Makes its minimum the stop of each end of the marked closed `edges` that has no nearer one.

@@ -2,7 +2,8 @@
 //! has one number, its lifted value, and both ends of an edge are knots.
 
 use super::block_history::combine;
-use super::edge_history::{EdgeHistory, Knot};
+use super::edge_history::EdgeHistory;
+use super::knots::Knot;
 use super::{BrownianEdges, Question, Windings};
 use crate::edges::revealed::{Exploration, Revealed};
 use cablefield_bridge::{Space, wound_head};
@@ -41,7 +42,7 @@ impl BrownianEdges {
             combine(&mut listed, &self.vertices.graph.edges_of(block), |listed, edges| listed & edges);
             for edge in bits::indices(&listed).map(|slot| Edge::of(block, slot)) {
                 let ends = self.vertices.end_values(edge);
-                for knot in &known.recall(self, edge, ends, &mut scratch).knots {
+                for knot in known.recall(self, edge, ends, &mut scratch).knots.iter() {
                     revealed.knots.push(knot.spot, knot.within, &[&[knot.value]]);
                 }
                 revealed.knots.end_edge(self.vertices.graph.edge_number(edge));

@@ -4,8 +4,8 @@
 //! function of their questions' keys and of which edges each set touched. Those masks only grow, so a block keeps for each
 //! edge the first step that had it. If anything else is ever asked of the block, it draws the same cuts again, once.
 
-use super::BlockHistory;
-use crate::edges::brownian::{BrownianEdges, Question};
+use super::{Answer, BlockHistory};
+use crate::edges::brownian::{BrownianEdges, Question, has_no_ceiling};
 use cablefield_bridge::Band;
 use cablefield_graph::{BLOCK, BLOCK_WORDS, BlockMask, End, Patch};
 use cablefield_numerics::bits;
@@ -75,6 +75,15 @@ impl BlockHistory {
         self.answers.clear();
         self.nested.clear();
         self.has_cut = Default::default();
+    }
+
+    /// The question and the patch of each answer, if all are first passage sets.
+    fn first_passage_sets(&self) -> Option<Vec<(Question, Arc<Patch>)>> {
+        let set = |answer: &Answer| {
+            let patch = answer.cuts.clone()?;
+            has_no_ceiling(answer.question.band).then_some((answer.question, patch))
+        };
+        self.answers.iter().map(set).collect()
     }
 
     fn remember_set(&mut self, question: Question, patch: Arc<Patch>) {

@@ -29,24 +29,25 @@
 //! In each way, an edge that a second answer speaks of has no longer merely left anything.
 
 mod ladder;
-mod level_index;
-mod replay;
+mod nest_index;
+mod recall;
 
-use super::edge_history::{EdgeHistory, Knot};
+use super::edge_history::EdgeHistory;
 use super::mesh::Mesh;
 use super::minima::Minima;
-use super::{BrownianEdges, Question, has_no_ceiling};
+use super::{Question, has_no_ceiling};
 use crate::edges::revealed::Outcomes;
 use cablefield_bridge::{Band, Space};
-use cablefield_graph::{BLOCK_WORDS, BlockMask, Edge, End, Patch, Slotted};
-use cablefield_numerics::{Key, bits, vectorized};
+use cablefield_graph::{BLOCK_WORDS, BlockMask, End, Patch};
+use cablefield_numerics::{Key, vectorized};
 use ladder::Ladder;
-use level_index::LevelIndex;
+use nest_index::NestIndex;
+use recall::Recalled;
 use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-/// From this many answers on, a [`LevelIndex`] or an edge's own history costs less than reading them all.
+/// From this many answers on, keeping a [`NestIndex`] and [`Recalled`] histories costs less than reading them all.
 const MANY_ANSWERS: usize = 24;
 
 #[derive(Default)]
@@ -54,6 +55,8 @@ pub(super) struct BlockHistory {
     answers: Vec<Answer>,
     /// The answers with cuts whose bands are nested, from the narrowest.
     nested: Vec<usize>,
+    /// The other answers, in order.
+    unnested: Vec<usize>,
     /// For each end, the edges that one of those has a cut for.
     has_cut: [BlockMask; 2],
     /// The edges that an answer speaks of, and those among them that have merely left its band.
@@ -63,14 +66,15 @@ pub(super) struct BlockHistory {
     mesh: Option<(f64, Key, OnceCell<Mesh>)>,
     own: FxHashMap<u16, EdgeHistory>,
     has_own: BlockMask,
+    recalled: FxHashMap<u16, Recalled>,
     /// The minimum of every edge, and how many of the answers came before.
     minima: Option<(Minima, usize)>,
     /// The answers before the first, which must be [unfolded](BlockHistory::unfold) for any question but a lower level.
     ladder: Option<Box<Ladder>>,
     /// Whether no answer may be folded: they are no ladder, came from a file, or were unfolded before.
     keeps_cuts: bool,
-    /// It is kept while all answers are first passage sets.
-    index: Option<Box<LevelIndex>>,
+    /// That of the nested answers, once they are many.
+    index: Option<Box<NestIndex>>,
 }
 
 struct Answer {
@@ -123,6 +127,7 @@ impl BlockHistory {
         self.minima = Some((minima, self.answers.len()));
         self.spoken_of = [u64::MAX; BLOCK_WORDS];
         self.merely_left = [0; BLOCK_WORDS];
+        self.recalled.clear();
         self.keeps_cuts |= !self.answers.is_empty();
     }
 
@@ -131,10 +136,41 @@ impl BlockHistory {
         if has_no_ceiling(band) { self.minima().map(|minima| minima.at_or_above(band.low)) } else { None }
     }
 
-    /// Its index, if that speaks of `band`.
+    /// The band of the nested answer of this rank.
     #[inline(always)]
-    pub fn index_for(&self, band: Band) -> Option<&LevelIndex> {
-        if has_no_ceiling(band) { self.index.as_deref() } else { None }
+    pub fn nested_band(&self, rank: usize) -> Band {
+        self.answers[self.nested[rank]].question.band
+    }
+
+    /// How many of the nested answers, from the narrowest, have bands of which this `holds`.
+    #[inline(always)]
+    fn nested_while(&self, holds: impl Fn(Band) -> bool) -> usize {
+        self.nested.partition_point(|&index| holds(self.answers[index].question.band))
+    }
+
+    /// The rank that `band` would have among the nested answers, if it is nested with them all.
+    #[inline(always)]
+    fn rank_of(&self, band: Band) -> Option<usize> {
+        let rank = self.nested_while(|own| band.includes(own));
+        (rank == self.nested.len() || self.nested_band(rank).includes(band)).then_some(rank)
+    }
+
+    /// Its index and the rank of `band`, if the index can answer for that band.
+    #[inline(always)]
+    pub fn index_for(&self, band: Band) -> Option<(&NestIndex, usize)> {
+        Some((self.index.as_deref()?, self.rank_of(band)?))
+    }
+
+    #[inline(always)]
+    fn unnested_answers(&self) -> impl Iterator<Item = &Answer> {
+        self.unnested.iter().map(|&index| &self.answers[index])
+    }
+
+    /// The answers that a question in `band` must read, since no index speaks for them.
+    #[inline(always)]
+    fn unindexed(&self, band: Band) -> impl Iterator<Item = &Answer> {
+        let nested = if self.index_for(band).is_some() { &[] } else { &self.nested[..] };
+        nested.iter().chain(&self.unnested).map(|&index| &self.answers[index])
     }
 
     pub fn remember_mesh(&mut self, spacing: f64, key: Key) {
@@ -151,16 +187,7 @@ impl BlockHistory {
         mut left: BlockMask,
         cuts: Option<Arc<Patch>>,
     ) {
-        match (&mut self.index, &cuts) {
-            (Some(index), Some(patch)) if has_no_ceiling(question.band) => {
-                combine(&mut whole, &vectorized!(_ => index.staying(question.band.low)), |new, old| new & !old);
-                index.add(question.band.low, patch);
-            }
-            _ => {
-                self.index = None;
-                self.strike_implied(question, &mut whole, &mut left, cuts.is_some());
-            }
-        }
+        vectorized!(_ => self.strike_implied(question, &mut whole, &mut left, cuts.is_some()));
         if whole.iter().chain(&left).all(|&word| word == 0) {
             return;
         }
@@ -169,63 +196,64 @@ impl BlockHistory {
             self.merely_left[k] = self.merely_left[k] & !(whole[k] | left[k]) | fresh;
             self.spoken_of[k] |= whole[k] | left[k];
         }
-        let band_of = |index: &usize| self.answers[*index].question.band;
-        let is_nested = self.index.is_some()
-            || (cuts.is_some() && self.nested.iter().all(|index| are_nested(band_of(index), question.band)));
-        if is_nested && let Some(cuts) = &cuts {
-            let place = self.nested.partition_point(|index| question.band.includes(band_of(index)));
-            self.nested.insert(place, self.answers.len());
+        let mut is_nested = false;
+        if let Some(cuts) = &cuts
+            && let Some(rank) = self.rank_of(question.band)
+        {
+            is_nested = true;
+            self.nested.insert(rank, self.answers.len());
             for end in End::BOTH {
                 combine(&mut self.has_cut[end as usize], cuts.cut_towards(end), |a, b| a | b);
             }
+            if let Some(index) = &mut self.index {
+                vectorized!(_ => index.insert(rank, &whole, cuts));
+            }
+        } else {
+            self.unnested.push(self.answers.len());
         }
         if self.answers.is_empty() {
             // Most fields are asked for one set, or about two halves. Room for more answers would be wasted.
             self.answers.reserve_exact(if cuts.is_some() { 1 } else { 2 });
         }
         self.answers.push(Answer { question, whole, left, cuts, is_nested });
-        if self.answers.len() == MANY_ANSWERS {
-            self.index = self.first_passage_sets().map(|sets| {
-                let mut index = Box::<LevelIndex>::default();
-                sets.into_iter().for_each(|(question, patch)| index.add(question.band.low, &patch));
-                index
-            });
+        if is_nested && self.nested.len() == MANY_ANSWERS {
+            let mut index = Box::<NestIndex>::default();
+            for (rank, answer) in self.nested.iter().map(|&own| &self.answers[own]).enumerate() {
+                index.insert(rank, &answer.whole, answer.cuts.as_ref().expect("a nested answer has cuts"));
+            }
+            self.index = Some(index);
         }
     }
 
-    /// Strikes from a new answer what the old ones imply, and from those what it implies.
+    /// Strikes from a new answer what the old ones imply, and from those that are not indexed what it implies.
+    #[inline(always)]
     fn strike_implied(&mut self, question: Question, whole: &mut BlockMask, left: &mut BlockMask, has_cuts: bool) {
-        vectorized!(_ => {
-            // An exit that is drawn again must find the edge as it was the first time.
-            let mut forgettable = *whole;
-            for answer in self.answers.iter().filter(|answer| answer.cuts.is_none()) {
-                combine(&mut forgettable, &answer.left, |whole, left| whole & !left);
+        // An exit that is drawn again must find the edge as it was the first time.
+        let mut forgettable = *whole;
+        for answer in self.unnested_answers().filter(|answer| answer.cuts.is_none()) {
+            combine(&mut forgettable, &answer.left, |whole, left| whole & !left);
+        }
+        let mut nested = &self.nested[..];
+        if let Some((index, rank)) = self.index_for(question.band) {
+            combine(whole, &index.whole_below(rank), |new, old| new & !old);
+            nested = &[];
+        }
+        for &index in nested.iter().chain(&self.unnested) {
+            let answer = &mut self.answers[index];
+            if question.band.includes(answer.question.band) {
+                combine(whole, &answer.whole, |new, old| new & !old);
+            } else if answer.question.band.includes(question.band) {
+                combine(&mut answer.whole, &forgettable, |old, new| old & !new);
             }
-            for answer in &mut self.answers {
-                if question.band.includes(answer.question.band) {
-                    combine(whole, &answer.whole, |new, old| new & !old);
-                } else if answer.question.band.includes(question.band) {
-                    combine(&mut answer.whole, &forgettable, |old, new| old & !new);
-                }
-                if answer.question.band == question.band && answer.cuts.is_none() {
-                    if has_cuts {
-                        // Cuts replace the exit of an edge that had merely left.
-                        (0..BLOCK_WORDS).for_each(|k| answer.left[k] &= !(left[k] & self.merely_left[k]));
-                    } else {
-                        combine(left, &answer.left, |new, old| new & !old);
-                    }
+            if answer.question.band == question.band && answer.cuts.is_none() {
+                if has_cuts {
+                    // Cuts replace the exit of an edge that had merely left.
+                    (0..BLOCK_WORDS).for_each(|k| answer.left[k] &= !(left[k] & self.merely_left[k]));
+                } else {
+                    combine(left, &answer.left, |new, old| new & !old);
                 }
             }
-        });
-    }
-
-    /// The question and the patch of each answer, if all are first passage sets.
-    fn first_passage_sets(&self) -> Option<Vec<(Question, Arc<Patch>)>> {
-        let set = |answer: &Answer| {
-            let patch = answer.cuts.clone()?;
-            has_no_ceiling(answer.question.band).then_some((answer.question, patch))
-        };
-        self.answers.iter().map(set).collect()
+        }
     }
 
     /// What the answers so far say about a question in `band`.
@@ -235,15 +263,23 @@ impl BlockHistory {
             tangled: if self.mesh.is_some() { [u64::MAX; BLOCK_WORDS] } else { self.has_own },
             ..Settled::default()
         };
-        if let Some(index) = self.index_for(band) {
-            return Settled { stay: index.staying(band.low), leave: index.leaving(band.low), ..settled };
+        if let Some((index, rank)) = self.index_for(band) {
+            let [tails, heads] = index.cut_from(self.nested_while(|own| !own.includes(band)));
+            settled.stay = index.whole_below(rank);
+            settled.leave = std::array::from_fn(|k| tails[k] | heads[k]);
+            let with_ceiling = self.nested_while(|own| !has_no_ceiling(own));
+            if self.minima.is_some() && with_ceiling > 0 {
+                let [tails, heads] = index.cut_below(with_ceiling);
+                let whole = index.whole_below(with_ceiling);
+                (0..BLOCK_WORDS).for_each(|k| settled.tangled[k] |= tails[k] | heads[k] | whole[k]);
+            }
         }
         // Minima serve as stops only where no ceiling is asked about or known.
         if self.minima.is_some() && !has_no_ceiling(band) {
             settled.tangled = [u64::MAX; BLOCK_WORDS];
         }
         let mut unnested_whole = [0; BLOCK_WORDS];
-        for answer in &self.answers {
+        for answer in self.unindexed(band) {
             let own = answer.question.band;
             if self.minima.is_some() && !has_no_ceiling(own) {
                 (0..BLOCK_WORDS).for_each(|k| settled.tangled[k] |= answer.whole[k] | answer.left[k]);
@@ -267,22 +303,9 @@ impl BlockHistory {
         settled
     }
 
-    /// The edges that should keep their histories: there are many answers to put those together from, and every
-    /// question will need them.
-    pub fn worth_owning(&self) -> BlockMask {
-        if self.answers.len() < MANY_ANSWERS {
-            return [0; BLOCK_WORDS];
-        }
-        let mut edges = if self.mesh.is_some() { [u64::MAX; BLOCK_WORDS] } else { [0; BLOCK_WORDS] };
-        for answer in self.answers.iter().filter(|answer| !answer.is_nested) {
-            (0..BLOCK_WORDS).for_each(|k| edges[k] |= answer.left[k] & !self.merely_left[k]);
-        }
-        edges
-    }
-
     /// Each band that some edges have merely left, with those edges.
     pub fn merely_left(&self) -> impl Iterator<Item = (Band, BlockMask)> {
-        let answers = self.answers.iter().filter(|answer| answer.cuts.is_none());
+        let answers = self.unnested_answers().filter(|answer| answer.cuts.is_none());
         answers.map(|answer| (answer.question.band, std::array::from_fn(|k| answer.left[k] & self.merely_left[k])))
     }
 
@@ -292,88 +315,24 @@ impl BlockHistory {
         &self.has_cut
     }
 
-    /// Each answer's band, and the edges that stayed in it.
+    /// The band of each answer that no index speaks for to a question in `band`, and the edges that stayed in it.
     #[inline(always)]
-    pub fn whole_edges(&self) -> impl Iterator<Item = (Band, &BlockMask)> {
-        self.answers.iter().map(|answer| (answer.question.band, &answer.whole))
+    pub fn whole_edges(&self, band: Band) -> impl Iterator<Item = (Band, &BlockMask)> {
+        self.unindexed(band).map(|answer| (answer.question.band, &answer.whole))
     }
 
     /// The nested bands with their cuts, from the narrowest: those that may hold fronts for a question in `band`, and
     /// those that may hold stops.
     #[inline(always)]
     pub fn cut_tables(&self, band: Band) -> [impl DoubleEndedIterator<Item = (Band, &Patch)>; 2] {
-        let parts = if self.index_for(band).is_some() {
-            let narrower = self.nested.partition_point(|&index| band.includes(self.answers[index].question.band));
-            [&self.nested[..narrower], &self.nested[narrower..]]
-        } else {
-            [&self.nested[..]; 2]
+        let parts = match self.index_for(band) {
+            Some((_, rank)) => [&self.nested[..rank], &self.nested[rank..]],
+            None => [&self.nested[..]; 2],
         };
         parts.map(|part| {
             let answers = part.iter().map(|&index| &self.answers[index]);
             answers.filter_map(|answer| Some((answer.question.band, answer.cuts.as_deref()?)))
         })
-    }
-
-    /// The history of an edge with these vertex values: its own, or else `scratch`, filled from the answers.
-    #[inline]
-    pub fn recall<'a>(
-        &'a mut self,
-        path: &BrownianEdges,
-        edge: Edge,
-        ends: [f64; 2],
-        scratch: &'a mut EdgeHistory,
-    ) -> &'a mut EdgeHistory {
-        self.unfold(path, edge.block());
-        let slot = edge.slot();
-        if bits::contains(&self.has_own, slot) {
-            return self.own.entry(slot as u16).or_default().settle();
-        }
-        scratch.reset(path.lift(edge, ends), path.vertices.graph.length(edge), path.vertices.beta.recip());
-        if let Some((spacing, key, mesh)) = &self.mesh {
-            let inside = mesh.get_or_init(|| Mesh::draw(path, edge.block(), *spacing, *key)).on(slot, scratch.length);
-            scratch.knots.splice(1..1, inside.map(|(spot, value)| Knot::new(spot, value)));
-        }
-        let speaks = |answer: &&Answer| bits::contains(&answer.whole, slot) || bits::contains(&answer.left, slot);
-        let before_minima = self.minima.as_ref().map_or(self.answers.len(), |&(_, earlier)| earlier);
-        let (earlier, later) = self.answers.split_at(before_minima);
-        let mut answers = earlier.iter().filter(speaks).peekable();
-        if let Some(first) = answers.next() {
-            let has_merely_left = self.mesh.is_none() && first.cuts.is_none() && bits::contains(&first.left, slot);
-            match answers.next_if(|second| has_merely_left && second.cuts.is_none()) {
-                Some(second) => first.replay_with(second, path.vertices.space, edge, scratch),
-                None if has_merely_left => first.question.draw_exit(path.vertices.space, edge, scratch),
-                None => first.replay(path.vertices.space, edge, scratch),
-            }
-        }
-        answers.for_each(|answer| answer.replay(path.vertices.space, edge, scratch));
-        if let Some(minima) = self.minima() {
-            scratch.replay_minimum(minima.place(&path.vertices, edge), minima.values()[slot]);
-        }
-        later.iter().filter(speaks).for_each(|answer| answer.replay(path.vertices.space, edge, scratch));
-        scratch
-    }
-
-    /// The history of an edge, which it keeps from now on.
-    pub fn own(&mut self, path: &BrownianEdges, edge: Edge) -> &mut EdgeHistory {
-        self.own_unsettled(path, edge).settle()
-    }
-
-    /// As [`BlockHistory::own`], for [`EdgeHistory::value_at`] alone.
-    pub fn own_unsettled(&mut self, path: &BrownianEdges, edge: Edge) -> &mut EdgeHistory {
-        if !bits::contains(&self.has_own, edge.slot()) {
-            let mut history = EdgeHistory::default();
-            self.recall(path, edge, path.vertices.end_values(edge), &mut history);
-            self.adopt(edge, history);
-        }
-        self.own.entry(edge.slot() as u16).or_default()
-    }
-
-    /// Gives an edge a history of its own.
-    pub fn adopt(&mut self, edge: Edge, history: EdgeHistory) {
-        bits::insert(&mut self.has_own, edge.slot());
-        bits::insert(&mut self.spoken_of, edge.slot());
-        bits::remove(&mut self.merely_left, edge.slot());
-        self.own.insert(edge.slot() as u16, history);
     }
 
     /// Each question that it keeps an answer to, with what the edges said.
