@@ -38,7 +38,7 @@ use super::minima::Minima;
 use super::{Question, has_no_ceiling};
 use crate::edges::revealed::Outcomes;
 use cablefield_bridge::{Band, Space};
-use cablefield_graph::{BLOCK_WORDS, BlockMask, End, Patch};
+use cablefield_graph::{BLOCK_WORDS, BlockMask, Edge, End, Patch, Slotted};
 use cablefield_numerics::{Key, vectorized};
 use ladder::Ladder;
 use nest_index::NestIndex;
