@@ -13,6 +13,7 @@ import sys
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 import baselines
+import domains
 import estimators
 import interfaces
 import neighbours
@@ -38,6 +39,7 @@ SECTIONS = [
         neighbours.shapes,
         neighbours.growth,
     ),
+    domains.domains,
     *(operations.operations, operations.formats, operations.pictures),
     parts.parts,
     *(interfaces.interfaces, interfaces.writers, interfaces.stores, interfaces.readers),

@@ -3,6 +3,7 @@
 mod cables;
 mod critical;
 mod crossing;
+mod domains;
 mod energy;
 mod errors;
 mod estimators;

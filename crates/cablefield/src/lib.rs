@@ -19,7 +19,7 @@
 //!
 //! | to | start at | and then |
 //! | --- | --- | --- |
-//! | make a graph | [`Graph::named`], [`Graph::from_edges`], `open` | [`Graph::with_boundary`], [`Point`], [`Network`] |
+//! | make a graph | [`Graph::named`], [`Graph::from_edges`], `open` | [`Graph::with_boundary`], [`Graph::with_lengths`], [`Level`], [`Point`], [`Network`] |
 //! | solve its Laplacian | [`Graph::green`] | [`Graph::resistance`], [`Graph::capacity`], [`Graph::harmonic`] |
 //! | choose a model | [`Villain`], [`Gff`], [`LoopSoup`] | [`IntegerGff`], [`Rotors`], [`Vectors`], [`Jumps`], [`ModelSpec`], [`SpinSpace`] |
 //! | draw fields | [`Sample::sample`] | [`Sample::extend`], [`Study::fields`], [`ChainOptions`], [`Update`] |
@@ -57,7 +57,8 @@ pub use cablefield_explore::{
 };
 #[cfg(feature = "formats")]
 pub use cablefield_files::{
-    Crs, Opposite, ReadOptions, TableFormat, open, read, read_boundary, read_positions, read_rates, read_weight, write,
+    Crs, Opposite, ReadOptions, TableFormat, open, read, read_boundary, read_held, read_lengths, read_positions,
+    read_rates, read_weight, write,
 };
 pub use cablefield_graph::{
     Cut, Edge, End, FacePlane, Faces, Graph, Held, Interval, Labels, Lattice, Lengths, Level, Network, Notes, Point,

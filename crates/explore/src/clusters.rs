@@ -85,7 +85,7 @@ impl Clusters {
     /// The number of vertices of each cluster.
     pub fn sizes(&self) -> Vec<usize> {
         let mut sizes = memory::zeros(self.count);
-        for &label in self.labels.iter().filter(|&&label| label != Self::NONE) {
+        for &label in self.field.graph().uncut_part(&self.labels).iter().filter(|&&label| label != Self::NONE) {
             sizes[label as usize] += 1;
         }
         sizes

@@ -4,7 +4,7 @@ use crate::edges::{self, Edges, Makeup, Vertices};
 use crate::parts::KnownParts;
 use crate::strong_markov::Kept;
 use cablefield_bridge::{Space, check_value, dot, wrap};
-use cablefield_graph::{Blocks, Edge, End, Graph, Point, Spot};
+use cablefield_graph::{Blocks, Edge, End, Graph, Held, Point, Spot};
 use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Bits, Key, Result, Stop, ensure, memory};
 use cablefield_sample::{Bridges, Chain, ChainOptions, Kind, Model, Start, Traffic};
@@ -83,7 +83,22 @@ pub trait Sample: Model {
         })
     }
 
-    /// The field with these spins at the vertices, one after the other, and an independent bridge on each edge.
+    /// The spins of the boundary, one after the other.
+    fn boundary_spins(&self) -> Vec<f64> {
+        let bridges = self.bridges();
+        let mut spins = Vec::new();
+        for ((_, held), &(_, value)) in self.graph().given_boundary().zip(self.graph().boundary()) {
+            match (held, self.kind()) {
+                (Held::Spin(spin), Kind::Vectors { .. }) => spins.extend_from_slice(&spin),
+                (_, Kind::Vectors { width, .. }) => spins.extend(bridges.at_angle(width, value)),
+                _ => spins.push(value),
+            }
+        }
+        spins
+    }
+
+    /// The field with these spins at the vertices, one after the other, and an independent bridge on each edge. Points
+    /// that are held inside edges may be left out.
     fn extend(&self, mut values: Vec<f64>, seed: u64) -> Result<Field> {
         ensure!(
             self.as_soup().is_none(),
@@ -92,8 +107,14 @@ pub trait Sample: Model {
         let graph = self.graph();
         let kind = self.kind();
         let count = graph.vertex_count();
+        if graph.is_cut() && values.len() == graph.uncut().vertex_count() * kind.width() {
+            let held = self.boundary_spins();
+            let first = graph.boundary().partition_point(|&(vertex, _)| vertex < graph.uncut().vertex_count());
+            values.extend_from_slice(&held[first * kind.width()..]);
+        }
         let each = if kind.width() == 1 { String::new() } else { format!(" of {} components", kind.width()) };
-        ensure!(values.len() == count * kind.width(), "there are {} values for {count} vertices{each}", values.len());
+        let shown = graph.uncut().vertex_count();
+        ensure!(values.len() == count * kind.width(), "there are {} values for {shown} vertices{each}", values.len());
         for (vertex, spin) in values.chunks_mut(kind.width()).enumerate() {
             accept(kind, spin, || format!("the value at vertex '{}'", graph.label(vertex)))?;
         }
@@ -227,7 +248,7 @@ impl Field {
         Spot::at(offset, self.graph().length(edge))
     }
 
-    /// Its values at the vertices.
+    /// Its values at the vertices. Points that are held inside edges come last: [`Graph::uncut_part`] leaves them out.
     pub fn vertex_values(&self) -> &[f64] {
         &self.vertices.values
     }

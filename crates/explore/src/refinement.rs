@@ -2,7 +2,7 @@
 
 use crate::Field;
 use crate::edges::mesh;
-use cablefield_graph::{Blocks, Graph};
+use cablefield_graph::{Blocks, Graph, Point};
 use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Result, bits, ensure, memory};
 
@@ -46,8 +46,29 @@ impl Field {
             );
             blocks.sort_unstable_by_key(|&(block, _)| block);
             self.edges.refine(spacing, blocks);
+            if graph.is_cut() {
+                inside = self.on_uncut_edges(&inside, spacing)?;
+            }
             Ok(Refinement { field: self.clone(), spacing, inside })
         })
+    }
+
+    /// The mesh of the uncut graph, from that of its pieces. An edge with a held point is asked for its own.
+    fn on_uncut_edges(&self, mut on_pieces: &[f64], spacing: f64) -> Result<Vec<f64>> {
+        let graph = self.graph();
+        let mut inside = memory::room_for(on_pieces.len());
+        for edge in graph.uncut().edges() {
+            let points: usize = graph.pieces(edge).map(|piece| mesh::parts(graph.length(piece), spacing) - 1).sum();
+            let drawn = on_pieces.split_off(..points * self.kind().width()).unwrap_or_default();
+            if graph.pieces(edge).count() == 1 {
+                inside.extend_from_slice(drawn);
+            } else {
+                let offsets = mesh::offsets(graph.uncut().length(edge), spacing);
+                let points = offsets.map(|offset| graph.to_cut(Point::Inside { edge, offset }));
+                inside.extend(self.spins_at(&points.collect::<Result<Vec<_>>>()?)?);
+            }
+        }
+        Ok(inside)
     }
 }
 
@@ -63,7 +84,7 @@ impl Refinement {
 
     /// The number of [`points`](Self::points).
     pub fn point_count(&self) -> usize {
-        self.inside.len() / self.field.kind().width() + 2 * self.field.graph().edge_count()
+        self.inside.len() / self.field.kind().width() + 2 * self.field.graph().uncut().edge_count()
     }
 
     /// The edge's number, the offset and the value of each point, edge by edge, with both ends of each.
@@ -73,11 +94,11 @@ impl Refinement {
 
     /// As [`Refinement::points`], with whole spins.
     pub fn spins(&self) -> impl Iterator<Item = (usize, f64, &[f64])> {
-        let graph = self.field.graph();
+        let graph = self.field.graph().uncut();
         let width = self.field.kind().width();
         let mut rest = self.inside.as_slice();
         graph.edges().enumerate().flat_map(move |(number, edge)| {
-            let [tail, head] = self.field.vertices.ends(edge);
+            let [tail, head] = graph.ends(edge).map(|end| self.field.vertices.spin(end));
             let length = graph.length(edge);
             let spins = rest.split_off(..width * (mesh::parts(length, self.spacing) - 1)).unwrap_or_default();
             let inside = mesh::offsets(length, self.spacing).zip(spins.chunks_exact(width));

@@ -1,19 +1,19 @@
-//! A file of boundary values: rows of a vertex's label and, unless that is left to the model, its value.
+//! A file of boundary values: rows of a point and, unless that is left to the model, its value.
 
 use crate::columns::Header;
 use crate::escape::unescape_cell;
 use crate::numbers::is_number;
 use crate::table::{Row, Table};
 use crate::text::{parse_file, quoted};
-use cablefield_graph::{Graph, Vertex};
-use cablefield_numerics::{Result, ensure};
+use cablefield_graph::{Graph, Held, Level, Point, Slotted, Vertex};
+use cablefield_numerics::{Result, ensure, invalid};
 use rustc_hash::FxHashMap;
 use std::path::Path;
 
 pub(crate) const LABELS: [&str; 8] = ["vertex", "node", "label", "id", "vertexid", "nodeid", "name", "point"];
 const VALUES: [&str; 6] = ["value", "boundaryvalue", "angle", "height", "level", "potential"];
 
-/// The vertices of `graph` that a table lists, in its order, with their values. A header is optional.
+/// As [`read_held`], for a table of vertices and numbers alone.
 ///
 /// ```
 /// # mod cablefield { pub use {cablefield_files::*, cablefield_graph::*}; }
@@ -25,12 +25,23 @@ const VALUES: [&str; 6] = ["value", "boundaryvalue", "angle", "height", "level",
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn read_boundary(path: impl AsRef<Path>, graph: &Graph) -> Result<Vec<(Vertex, Option<f64>)>> {
+    let plain = |(point, held)| match (point, held) {
+        (Point::Vertex(vertex), Held::Default) => Ok((vertex, None)),
+        (Point::Vertex(vertex), Held::Value(value)) => Ok((vertex, Some(value))),
+        _ => Err(invalid!("{} is no vertex with a number: use read_held", quoted(&graph.describe(point)))),
+    };
+    read_held(path, graph)?.into_iter().map(plain).collect()
+}
+
+/// The points of `graph` that a table lists, in its order, with their values, for [`Graph::with_boundary`]. A point may be
+/// inside an edge, like `e3:0.25`, and a value may be like `2lambda`. A header is optional.
+pub fn read_held(path: impl AsRef<Path>, graph: &Graph) -> Result<Vec<(Point, Held)>> {
     parse_file(path.as_ref(), |text| {
-        let vertex = |row: &Row, column| graph.vertex(unescape_cell(row.cell(column)));
+        let point = |row: &Row, column| graph.locate(unescape_cell(row.cell(column)));
         let table = Table::best(text, None, |table| {
             // A faulty header is a header all the same, so it beats a separator that finds nothing.
             let Ok(layout) = Layout::of(table, graph) else { return (0, true) };
-            let fits = |row: &&Row| vertex(row, layout.label).is_ok() && row.width() <= layout.width;
+            let fits = |row: &&Row| point(row, layout.label).is_ok() && row.width() <= layout.width;
             (table.sample.iter().filter(fits).count(), table.sampled_rows().any(|row| row.width() > 1))
         });
         let layout = Layout::of(&table, graph)?;
@@ -38,18 +49,26 @@ pub fn read_boundary(path: impl AsRef<Path>, graph: &Graph) -> Result<Vec<(Verte
         let mut values = Vec::new();
         let mut seen = FxHashMap::default();
         table.for_each(|row| {
-            if row.offset < layout.start || (row.is_comment && vertex(row, layout.label).is_err()) {
+            if row.offset < layout.start || (row.is_comment && point(row, layout.label).is_err()) {
                 return Ok(());
             }
-            let vertex = vertex(row, layout.label)?;
+            let point = point(row, layout.label)?;
             row.check_width(layout.width)?;
             let cell = layout.value.map_or("", |column| row.cell(column));
-            let given = if cell.is_empty() { None } else { Some(numbers.read(cell, "value")?) };
-            let value = given.unwrap_or(0.0);
-            match seen.insert(vertex, value) {
-                None => values.push((vertex, given)),
+            let given = match cell {
+                "" => None,
+                _ if cell.contains("lambda") || cell.contains('λ') => Some(cell.parse()?),
+                _ => Some(Level::Value(numbers.read(cell, "value")?)),
+            };
+            let value = given.unwrap_or(Level::Value(0.0));
+            let place = match point {
+                Point::Vertex(vertex) => (vertex, None),
+                Point::Inside { edge, offset } => (edge.index(), Some(offset.to_bits())),
+            };
+            match seen.insert(place, value) {
+                None => values.push((point, given.map_or(Held::Default, Held::from))),
                 Some(earlier) => {
-                    ensure!(earlier == value, "{} already has the value {earlier}", quoted(&graph.label(vertex)))
+                    ensure!(earlier == value, "{} already has the value {earlier}", quoted(&graph.describe(point)))
                 }
             }
             Ok(())
@@ -70,7 +89,7 @@ struct Layout {
 impl Layout {
     /// The header is above every row that starts with a vertex. It has a usual name, or a word where a value would be.
     fn of(table: &Table, graph: &Graph) -> Result<Self> {
-        let is_data = |row: &Row| graph.vertex(unescape_cell(row.cell(0))).is_ok();
+        let is_data = |row: &Row| graph.locate(unescape_cell(row.cell(0))).is_ok();
         let above: Vec<&Row> = table.sampled_rows().take_while(|row| !is_data(row)).collect();
         // pandas writes a Series under an empty corner and its name, which is 0 if it has none.
         let mut start = above.first().filter(|row| row.cells().eq(["", "0"])).map_or(0, |row| row.offset + 1);

@@ -39,6 +39,8 @@ mod formats;
 #[cfg(feature = "formats")]
 mod json;
 #[cfg(feature = "formats")]
+mod lengths;
+#[cfg(feature = "formats")]
 mod lookalikes;
 #[cfg(feature = "formats")]
 mod numbers;
@@ -66,9 +68,10 @@ mod write;
 #[cfg(feature = "formats")]
 pub use {
     arcs::{Arcs, Direction},
-    boundary::read_boundary,
+    boundary::{read_boundary, read_held},
     columns::EdgeColumns,
     formats::{open, read},
+    lengths::read_lengths,
     options::{Crs, Opposite, ReadOptions, TableFormat},
     parameters::{read_rates, read_weight},
     positions::read_positions,

@@ -16,6 +16,7 @@ pub(crate) const COORDINATES: [[&str; 2]; 5] =
 
 /// The position of each vertex, from rows of a label, x and y. A header may give them another order.
 pub fn read_positions(path: impl AsRef<Path>, graph: &Graph) -> Result<Vec<[f64; 2]>> {
+    let graph = graph.uncut();
     parse_file(path.as_ref(), |text| {
         let (table, mut reader) = table_of(text);
         let mut positions = vec![None; graph.vertex_count()];

@@ -13,6 +13,7 @@ use std::path::Path;
 /// `.graphml`. The last two also keep the order of the vertices and their positions in the plane.
 pub fn write(graph: &Graph, path: impl AsRef<Path>) -> Result<()> {
     let path = path.as_ref();
+    let graph = graph.uncut();
     graph.build()?;
     if let Some(labels) = graph.network().and_then(|network| network.labels.as_ref())
         && let Some(pair) = Lookalikes::among(labels).same.first()

@@ -12,7 +12,8 @@ pub enum Column<'a> {
     Whole(Vec<i64>),
     /// Text.
     Text(Vec<String>),
-    /// The label of each vertex of a graph. On a lattice only CSV lists them; the other formats give the shape.
+    /// The label of each vertex of a graph. On a lattice only CSV lists them; the other formats give the shape. As
+    /// the first column, it leaves out the rows of points that are held inside edges.
     Vertices(&'a Graph),
 }
 
@@ -22,7 +23,7 @@ impl Column<'_> {
             Self::Real(values) => values.len(),
             Self::Whole(values) => values.len(),
             Self::Text(values) => values.len(),
-            Self::Vertices(graph) => graph.vertex_count(),
+            Self::Vertices(graph) => graph.uncut().vertex_count(),
         }
     }
 }
@@ -72,7 +73,7 @@ impl<'a> Table<'a> {
             return Some(shape);
         }
         self.columns.iter().find_map(|column| {
-            if let Column::Vertices(graph) = column.1 { Some(graph.lattice()?.sides()) } else { None }
+            if let Column::Vertices(graph) = column.1 { Some(graph.uncut().lattice()?.sides()) } else { None }
         })
     }
 }

@@ -64,8 +64,8 @@ impl Document<'_> {
                 let name = format!("{}_{name}", table.name);
                 let name = name.trim_start_matches('_');
                 match column {
-                    Column::Real(values) => add_array(&mut archive, name, "<f8", &shape, values.iter())?,
-                    Column::Whole(values) => add_array(&mut archive, name, "<i8", &shape, values)?,
+                    Column::Real(values) => add_array(&mut archive, name, "<f8", &shape, &values[..table.rows()])?,
+                    Column::Whole(values) => add_array(&mut archive, name, "<i8", &shape, &values[..table.rows()])?,
                     _ => {
                         let texts = column.texts();
                         let width = texts.iter().map(|text| text.chars().count()).max().unwrap_or(0).max(1);
@@ -115,8 +115,8 @@ impl Document<'_> {
             for (name, column) in table.listed_columns() {
                 write!(out, ",{}:", serde_json::Value::from(name.as_str()))?;
                 match column {
-                    Column::Real(values) => serde_json::to_writer(&mut out, values),
-                    Column::Whole(values) => serde_json::to_writer(&mut out, values),
+                    Column::Real(values) => serde_json::to_writer(&mut out, &values[..table.rows()]),
+                    Column::Whole(values) => serde_json::to_writer(&mut out, &values[..table.rows()]),
                     _ => serde_json::to_writer(&mut out, &column.texts()),
                 }?;
             }
@@ -129,7 +129,9 @@ impl Document<'_> {
 impl Table<'_> {
     /// Its columns, less the labels of a lattice, which its shape implies.
     fn listed_columns(&self) -> impl Iterator<Item = &(String, Column<'_>)> {
-        self.columns.iter().filter(|column| !matches!(column.1, Column::Vertices(graph) if graph.lattice().is_some()))
+        self.columns
+            .iter()
+            .filter(|column| !matches!(column.1, Column::Vertices(graph) if graph.uncut().lattice().is_some()))
     }
 }
 
@@ -137,7 +139,7 @@ impl Column<'_> {
     fn texts(&self) -> Vec<String> {
         match self {
             Self::Text(texts) => texts.clone(),
-            Self::Vertices(graph) => (0..graph.vertex_count()).map(|vertex| graph.label(vertex).into_owned()).collect(),
+            Self::Vertices(graph) => (0..self.rows()).map(|vertex| graph.label(vertex).into_owned()).collect(),
             Self::Real(_) | Self::Whole(_) => Vec::new(),
         }
     }

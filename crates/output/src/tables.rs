@@ -2,7 +2,7 @@
 
 use crate::{Column, Table};
 use cablefield_explore::{Clusters, Field, Refinement, Set};
-use cablefield_graph::{Graph, Stretches};
+use cablefield_graph::{Graph, Interval, Vertex};
 use cablefield_numerics::{Result, memory};
 use cablefield_sample::Kind;
 use cablefield_study::{Analogy, Estimate, Run};
@@ -58,23 +58,18 @@ pub fn set_tables(field: &Field, sets: &[Set]) -> Result<[Table<'static>; 3]> {
     let mut cuts = Rows::with_room(count(|set| set.cut_count()));
     let mut members = Rows::with_room(count(|set| set.vertex_count()));
     for (number, set) in sets.iter().enumerate() {
-        for (edge, sides) in set.all_stretches() {
-            let length = graph.length(edge);
-            let [from, to] = sides.map(|side| side.0.offset(length));
-            let value = |side: usize| match sides[side].1 {
-                Some(value) => field.space().report(value),
-                None => field.vertex_values()[graph.ends(edge)[side]],
-            };
-            if to > 0.0 && from < length {
-                intervals.push([number, graph.edge_number(edge)], [from, to, value(0), value(1)]);
-            }
+        let value = |at_cut: Option<f64>, vertex: Vertex| match at_cut {
+            Some(value) => field.space().report(value),
+            None => field.vertex_values()[vertex],
+        };
+        for (Interval { edge, from, to }, [first, last]) in set.uncut_intervals_with(value) {
+            intervals.push([number, graph.uncut().edge_number(edge)], [from, to, first, last]);
         }
-        set.cuts().for_each(|(edge, cut)| {
-            let offset = cut.spot.offset(graph.length(edge));
-            let value = field.space().report(cut.value);
-            cuts.push([number, graph.edge_number(edge)], [offset, value]);
-        });
-        set.vertices().for_each(|vertex| members.push([number, vertex], []));
+        for (edge, cut) in set.cuts() {
+            let (edge, offset) = graph.numbered_place(edge, cut.spot.offset(graph.length(edge)));
+            cuts.push([number, edge], [offset, field.space().report(cut.value)]);
+        }
+        set.uncut_vertices().for_each(|vertex| members.push([number, vertex], []));
     }
     // Each of these is read once, since it takes a look into the edge.
     let has_sides = matches!(field.kind(), Kind::Vectors { .. } | Kind::States { .. });
@@ -91,7 +86,7 @@ pub fn set_tables(field: &Field, sets: &[Set]) -> Result<[Table<'static>; 3]> {
         for_cuts.push(("outside".into(), outside().collect()));
     }
     let mut for_members = Vec::new();
-    if graph.network().is_some() {
+    if graph.uncut().network().is_some() {
         let labels = members.whole[1].iter().map(|&vertex| graph.label(vertex as usize).into_owned());
         for_members.push(("label".into(), labels.collect()));
     }

@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 Reals: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.int64]
 FilePath: TypeAlias = str | os.PathLike[str]
+#: A number, or a text like "pi/2" or "-2lambda".
+Level: TypeAlias = float | str
 
 
 def whole(name: str, value: Any) -> int:

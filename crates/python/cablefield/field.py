@@ -14,6 +14,7 @@ from cablefield._core import Set as CompiledSet
 from cablefield.arguments import (
     FilePath,
     Indices,
+    Level,
     Reals,
     check_type,
     frozen,
@@ -134,10 +135,10 @@ class Field(Member, Drawable):
         values: Reals = self._core.at(located)
         return values.reshape(graph.shape + self._family.model._spin)
 
-    def first_passage_set(self, level: float, start: Region | None = None) -> Set:
+    def first_passage_set(self, level: Level, start: Region | None = None) -> Set:
         """The points joined to the boundary, or to `start`, at or above `level`."""
         return Set._found(
-            self, self._core.local_set(self._origin(start), float(level), None)
+            self, self._core.local_set(self._origin(start), self._level(level), None)
         )
 
     def first_passage_levels(
@@ -162,15 +163,14 @@ class Field(Member, Drawable):
         return shaped(self._core.entry_levels(self._origin(start), located), shape)
 
     def two_valued_set(
-        self, low: float, high: float, start: Region | None = None
+        self, low: Level, high: Level, start: Region | None = None
     ) -> Set:
         """The points joined to the boundary, or to `start`, between two levels."""
-        return Set._found(
-            self, self._core.local_set(self._origin(start), float(low), float(high))
-        )
+        band = (self._level(low), self._level(high))
+        return Set._found(self, self._core.local_set(self._origin(start), *band))
 
     def cluster(
-        self, x: Place, *, axis: float | None = None, level: float | None = None
+        self, x: Place, *, axis: float | None = None, level: Level | None = None
     ) -> Set:
         """K_x: the closure of the component of x in its sign or its state.
 
@@ -181,22 +181,22 @@ class Field(Member, Drawable):
         place, direction = self.graph._places.one(x), _axis(axis, level)
         if level is None:
             return Set._found(self, self._core.cluster(place, direction))
-        return Set._found(self, self._core.local_set(place, float(level), None))
+        return Set._found(self, self._core.local_set(place, self._level(level), None))
 
     def clusters(
-        self, *, axis: float | None = None, level: float | None = None
+        self, *, axis: float | None = None, level: Level | None = None
     ) -> Clusters:
         """All clusters that have a vertex. The arguments are those of `cluster`."""
-        threshold = None if level is None else float(level)
+        threshold = None if level is None else self._level(level)
         return Clusters(self, self._core.clusters(_axis(axis, level), threshold))
 
     def grow(
         self,
         start: Region | None = None,
-        band: tuple[float, float] | None = None,
+        band: tuple[Level, Level] | None = None,
         until: Region | None = None,
         *,
-        level: float | None = None,
+        level: Level | None = None,
         axis: float | None = None,
     ) -> Growth:
         """Increasing local sets from `start`, or the boundary, one edge at a time.
@@ -208,10 +208,10 @@ class Field(Member, Drawable):
             raise ValueError("give only one of band=, level= and axis=")
         levels: tuple[float, float | None] | None = None
         if band is not None:
-            low, high = map(float, band)
+            low, high = map(self._level, band)
             levels = (low, high)
         elif level is not None:
-            levels = (float(level), None)
+            levels = (self._level(level), None)
         targets = self.graph._places.region([] if until is None else until)
         arguments = (self._origin(start), levels, _axis(axis, level), targets)
         return Growth(self, self._core.grow(*arguments))
@@ -310,6 +310,9 @@ class Field(Member, Drawable):
     def _title(self) -> str:
         return f"{self._family.model.name} on {self.graph.name}, β = {self._family.model.beta:g}"
 
+    def _level(self, level: Level) -> float:
+        return self._family.model.level(level)
+
     def _origin(self, start: Region | None) -> Any:
         return None if start is None else self.graph._places.region(start)
 
@@ -341,7 +344,7 @@ def _field(family: Family, paths: list[_core.Path], data: bytes) -> Field:
     return Field(family, _core.Field.from_bytes(data, family.model._core, paths))
 
 
-def _axis(axis: float | None, level: float | None) -> float:
+def _axis(axis: float | None, level: Level | None) -> float:
     if axis is not None and level is not None:
         raise ValueError("give axis= or level=, not both")
     return 0.0 if axis is None else float(axis)

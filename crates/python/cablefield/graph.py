@@ -9,12 +9,20 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cablefield import _core, networks
+from cablefield import _core, domains, networks
 from cablefield.arguments import FilePath, Indices, Reals, frozen, reals, whole
 from cablefield.labels import Coordinates, Text
 from cablefield.pictures import Drawable, Picture, View, choices
 from cablefield.places import Locator
-from cablefield.points import Place, Places, Region, shaped
+from cablefield.points import (
+    Place,
+    Places,
+    Point,
+    Region,
+    at_vertices,
+    gathered,
+    shaped,
+)
 from cablefield.reading import (
     Column,
     Crs,
@@ -31,8 +39,11 @@ if TYPE_CHECKING:
     from scipy import sparse
     from typing_extensions import Unpack
 
-#: Vertices to hold at the model's default, a dict of their values, or the `Path` of a file of both.
-Boundary: TypeAlias = Region | Mapping[Any, Any] | Path
+#: Points to hold at the model's default, a dict of their values, the `Path` of a file of
+#: both, or a function of position.
+Boundary: TypeAlias = Region | Mapping[Any, Any] | Path | Callable[..., Any]
+#: One length, one for each axis or edge, an array for each axis, or a file.
+Lengths: TypeAlias = ArrayLike | Sequence[ArrayLike] | FilePath
 #: A call that gives the same cables again. Without one, a pickle lists them.
 Recipe: TypeAlias = tuple[Callable[..., "Graph"], tuple[Any, ...]]
 
@@ -40,11 +51,13 @@ Recipe: TypeAlias = tuple[Callable[..., "Graph"], tuple[Any, ...]]
 class Graph(Drawable):
     """A metric graph with a boundary. It never changes.
 
-    `name` is a file, or one of box:65x65, grid:8x8, torus:64x64 (in any dimension),
-    path:9, cycle:9, disc:32, annulus:8x32, tree:2x10, triangular:33x33 and
-    honeycomb:33x33. box:49^7 has seven sides of 49. `boundary` is as for
-    `with_boundary`. The other arguments are the command's options for reading a
-    file, and an error says when one is needed.
+    `name` is a file, or one of box:65x65, grid:8x8, cylinder:64x32, torus:64x64 (in
+    any dimension), path:9, cycle:9, disc:32, annulus:8x32, tree:2x10, triangular:33x33
+    and honeycomb:33x33. box:49^7 has seven sides of 49. `periodic` says for all axes
+    of a lattice, or for each, whether it closes up, as a side like 32p does.
+    `boundary` is as for `with_boundary`, and `lengths` as for `with_lengths`. The other
+    arguments are the command's options for reading a file, and an error says when one
+    is needed.
     A choice that may have changed what the file means is issued as a warning.
 
     >>> Graph("grid:3x2", boundary={"left": 0.0, "right": 1.0}).boundary
@@ -56,6 +69,8 @@ class Graph(Drawable):
         name: FilePath,
         *,
         boundary: Boundary | None = None,
+        periodic: bool | Sequence[bool] | None = None,
+        lengths: Lengths | None = None,
         source: Column | None = None,
         target: Column | None = None,
         length: Column | None = None,
@@ -68,6 +83,8 @@ class Graph(Drawable):
         snap: float | None = None,
     ) -> None:
         name = os.fspath(name)
+        if periodic is not None:
+            name = _core.Graph.periodic_name(name, np.ravel(periodic).tolist())
         options = read_options(
             source=source,
             target=target,
@@ -84,9 +101,11 @@ class Graph(Drawable):
             core = _core.Graph.open(name, options)
         warn_of(core, name)
         if os.path.exists(name):
-            self._start(core, Text(), name, None, boundary)
+            self._start(core, Text(), name, None)
         else:
-            self._start(core, Coordinates(), name, (Graph, (name,)), boundary)
+            self._start(core, Coordinates(), name, (Graph, (name,)))
+        own = self if lengths is None else self.with_lengths(lengths)
+        self._start(own._core, own._labels, name, own._recipe, boundary)
 
     def _start(
         self,
@@ -97,7 +116,7 @@ class Graph(Drawable):
         boundary: Boundary | None = None,
     ) -> "Graph":
         if boundary is not None:
-            core = core.with_boundary(*Locator(core, labels).held(boundary))
+            core = domains.with_boundary(Locator(core, labels), boundary)
         self._core, self._labels, self._recipe = core, labels, recipe
         self._places = Locator(core, labels)
         self.name = name
@@ -234,6 +253,11 @@ class Graph(Drawable):
         """The shape of an array over the vertices: a lattice's sides, or their count."""
         return self._places.shape
 
+    @property
+    def periodic(self) -> tuple[bool, ...]:
+        """For each axis of a lattice, or for x and y, whether it closes up."""
+        return tuple(self._core.periodic())
+
     @cached_property
     def vertices(self) -> list[Any]:
         """The labels, in the order of every array. On a lattice they are tuples."""
@@ -282,10 +306,12 @@ class Graph(Drawable):
 
     @property
     def boundary(self) -> dict[Any, Any]:
-        """The value at each vertex of the boundary; 0 where it is left to the model."""
+        """The value at each vertex or `Point` that is held; 0 if left to the model."""
         indices, values = self._core.boundary()
+        held = self._places.labels(indices[indices < self.vertex_count])
+        held += [Point(*place) for place in self._core.held_points()]
         shown = (0.0 if value is None else value for value in values)
-        return dict(zip(self._places.labels(indices), shown, strict=True))
+        return dict(zip(held, shown, strict=True))
 
     @property
     def center(self) -> Any:
@@ -303,17 +329,39 @@ class Graph(Drawable):
         return self._core.warnings()
 
     def with_boundary(self, boundary: Boundary) -> "Graph":
-        """This graph with further vertices held, at the values of a dict or a Series.
+        """This graph with further points held, at the values of a dict or a Series.
 
         With no values they are held at 0, or in a dilute model at colour 1.
-        Beside labels, "left", "right", "bottom", "top", "front", "back", "inner",
-        "outer" and "leaves" name sets of vertices, and "all" the present boundary. A
-        `pathlib.Path` is a file of labels and values.
+        Beside labels and a `Point`, "left", "right", "bottom", "top", "front", "back",
+        "inner", "outer", "leaves" and an arc like "arc:0:pi" name sets of vertices,
+        and "all" the present boundary. A `pathlib.Path` is a file of labels and values.
+
+        A value may be like "2lambda", for which each model puts in its own β. It may
+        be a function, of a point's coordinates or of an array of them. A function
+        alone gives new values to all of the present boundary.
+
+        >>> saddle = Graph("box:5x5").with_boundary(lambda x, y: x * y)
+        >>> round(saddle.harmonic((2, 3)), 9)
+        6.0
         """
-        return self._with(self._core.with_boundary(*self._places.held(boundary)))
+        return self._with(domains.with_boundary(self._places, boundary))
+
+    def with_lengths(self, lengths: Lengths) -> "Graph":
+        """This graph with other lengths. A lattice stays a lattice.
+
+        They are one for each edge, in the order of `edges`; or else one for each axis,
+        or one for all; or a file. On a lattice they may be an array for each axis, with
+        the length of the edge from each vertex that has a next one along that axis.
+
+        >>> Graph("grid:3x4").with_lengths([0.5, 2]).distance((0, 0), (2, 3))
+        7.0
+        """
+        flat = domains.flat_lengths(self._core, lengths)
+        recipe = self._recipe and (_with_lengths, (self._recipe, flat))
+        return Graph._of(self._core.with_lengths(flat), self._labels, self.name, recipe)
 
     def without_boundary(self) -> "Graph":
-        """This graph with no vertex held."""
+        """This graph with no point held."""
         return self._with(self._core.without_boundary())
 
     def point(self, edge: ArrayLike, offset: ArrayLike) -> Any:
@@ -405,19 +453,28 @@ class Graph(Drawable):
         core = self._core
         edges = (self.ends.astype(np.uint32), self.lengths)
         said = (self.notes, self.warnings)
-        return core.names(), core.aliases(), *edges, self._positions(), *said
+        return (
+            core.names(),
+            core.aliases(),
+            *edges,
+            self._positions(),
+            *said,
+            core.periods(),
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         recipe = self._recipe or (_listed, self._parts())
         state = (self._labels, self.name, self._recipe is not None)
         # A box may be too large to list its boundary, which its recipe gives too.
         is_implied = self._recipe is not None and self._core.is_plain_box()
-        return _restore, (recipe, None if is_implied else self._core.boundary(), *state)
+        boundary = None if is_implied else self._core.boundary()
+        return _restore, (recipe, boundary, *state, self._core.held_points())
 
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, Graph)
             and self._core.fingerprint() == other._core.fingerprint()
+            and self._core.sides() == other._core.sides()
             and (self._core.sides() is not None or self.vertices == other.vertices)
         )
 
@@ -439,10 +496,17 @@ def _listed(
     positions: Reals | None,
     notes: list[str],
     warnings: Sequence[str] = (),
+    periods: Sequence[float | None] = (),
 ) -> Graph:
     said = [notes, list(warnings)]
     core = _core.Graph.from_parts(names, aliases, ends, lengths, positions, said)
+    if any(periods) and positions is not None:
+        core = core.with_periods(list(periods))
     return Graph._of(core, Text(), "", None)
+
+
+def _with_lengths(recipe: Recipe, lengths: Reals) -> Graph:
+    return recipe[0](*recipe[1]).without_boundary().with_lengths(lengths)
 
 
 def _restore(
@@ -451,8 +515,12 @@ def _restore(
     labels: Text,
     name: str,
     keeps_recipe: bool,
+    held_points: Sequence[tuple[int, float]] = (),
 ) -> Graph:
     core = recipe[0](*recipe[1])._core
     if boundary is not None:
-        core = core.without_boundary().with_boundary(*boundary)
+        indices, values = boundary
+        vertices = at_vertices(indices[: len(indices) - len(held_points)])
+        places = gathered([vertices, gathered(held_points)])
+        core = core.without_boundary().with_boundary(places, values)
     return Graph._of(core, labels, name, recipe if keeps_recipe else None)

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from cablefield import _core
-from cablefield.arguments import FilePath
+from cablefield.arguments import FilePath, Level
 from cablefield.graph import Graph
 
 
@@ -49,6 +49,15 @@ class Law:
     def weight(self) -> str:
         """The weight of an edge as a formula, since conventions for β differ."""
         return self._core.weight()
+
+    def level(self, level: Level) -> float:
+        """The number that a level is. On the square lattice, "lambda" is √(π/8β).
+
+        >>> from cablefield import GFF
+        >>> round(GFF("disc:8").level("-2lambda"), 6)
+        -1.253314
+        """
+        return self._core.level(level) if isinstance(level, str) else float(level)
 
     @property
     def notes(self) -> list[str]:

@@ -59,10 +59,12 @@ class Model(Law):
         graph, given = self.graph, reals("the values", np.array(list(values.values())))
         graph._core.build()
         held = self._core.boundary_spins().reshape(-1, *self._spin)
+        boundary = graph._core.boundary()[0]
+        is_vertex = boundary < graph.vertex_count
         ordered = np.empty((graph.vertex_count, *self._spin))
         known = np.zeros(graph.vertex_count, np.bool_)
         for indices, own in (
-            (graph._core.boundary()[0], held),
+            (boundary[is_vertex], held[is_vertex]),
             (graph.index(list(values)), given),
         ):
             ordered[indices], known[indices] = own, True

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from cablefield import _core
-from cablefield.graph import Graph, Recipe
+from cablefield.graph import Graph, Recipe, _with_lengths
 from cablefield.labels import Coordinates, Objects, Text
 
 
@@ -30,8 +30,10 @@ def noted_graph(core: _core.Graph, notes: dict[str, Any]) -> Graph:
     name, sides = notes.get("graph", "a saved graph"), core.sides()
     recipe: Recipe | None = None
     if sides is not None:
-        family = "torus" if core.is_torus() else "grid"
-        recipe = (Graph, (f"{family}:{'x'.join(map(str, sides))}",))
+        grid = f"grid:{'x'.join(map(str, sides))}"
+        recipe = (Graph, (_core.Graph.periodic_name(grid, core.periodic()),))
+        if not core.has_unit_lattice():
+            recipe = (_with_lengths, (recipe, core.lengths()))
     if notes.get("generated"):
         recipe = (Graph, (name,))
     labels = Text()

@@ -1,14 +1,14 @@
 """What a run is asked to do, and how the compiled module is told."""
 
 import datetime
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cablefield import _core
-from cablefield.arguments import reals, whole
+from cablefield.arguments import Level, reals, whole
 from cablefield.field import Field
 from cablefield.law import Law
 from cablefield.points import Place, Region
@@ -38,8 +38,8 @@ class Options(TypedDict, total=False):
     to: Region | None
     radius: ArrayLike | None
     threshold: ArrayLike | None
-    level: ArrayLike | None
-    band: tuple[float, float] | None
+    level: ArrayLike | Sequence[Level] | None
+    band: tuple[Level, Level] | None
     profile: bool
     map: bool
     around: float | None
@@ -78,7 +78,7 @@ def located(model: Law, seed: int | None, options: Options) -> dict[str, Any]:
         "radius": reals("a radius", given.get("radius", [])).ravel().tolist(),
         "threshold": reals("a threshold", given.get("threshold", [])).ravel().tolist(),
         "levels": _levels(given.get("level")),
-        "band": given.get("band"),
+        "band": _band(given.get("band")),
         "profile": bool(given.get("profile")),
         "map": bool(given.get("map")),
         "around": given.get("around"),
@@ -86,11 +86,22 @@ def located(model: Law, seed: int | None, options: Options) -> dict[str, Any]:
     }
 
 
-def _levels(level: ArrayLike | None) -> list[float]:
-    """One level, a list of them, or none."""
+def _band(band: Any) -> list[str] | None:
+    """Two levels, or none."""
+    levels = _levels(band)
+    if len(levels) not in (0, 2):
+        raise ValueError(f"band= takes two levels, not {band!r}")
+    return levels or None
+
+
+def _levels(level: Any) -> list[str]:
+    """One level, a list of them, or none, as the command spells them."""
     if level is None:
         return []
-    levels: list[float] = reals("a level", level).ravel().tolist()
+    if np.asarray(level).dtype.kind == "U":
+        given = np.asarray(level, object).ravel()
+        return [part for own in given for part in str(own).split(",")]
+    levels = list(map(repr, reals("a level", level).ravel().tolist()))
     if not levels:
         raise ValueError("level= takes a number, or a list of at least one")
     return levels

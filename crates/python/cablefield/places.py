@@ -1,7 +1,5 @@
 """From the ways that users name places to the indices that the compiled module reads."""
 
-import os
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -94,63 +92,13 @@ class Locator:
         located = self.region(where)
         if isinstance(located, int):
             return located
-        if not np.isnan(located[1]).all():
+        is_held_point = np.ravel(located[0]) >= self.core.vertex_count()
+        if not np.isnan(located[1]).all() or is_held_point.any():
             raise ValueError(
                 "a vertex is needed here, not a point inside an edge: make it one with "
                 "Graph.subdivide_at"
             )
         return located[0]
-
-    def held(self, boundary: Any) -> tuple[Indices, list[Any]]:
-        """The vertices of a boundary and their values; None leaves one to the model."""
-        if isinstance(boundary, os.PathLike):
-            return self.core.read_boundary(boundary)
-        if hasattr(boundary, "iloc"):
-            boundary = self._from_pandas(boundary)
-        if not isinstance(boundary, Mapping):
-            indices = np.ravel(self.index(boundary))
-            return indices, [None] * len(indices)
-        groups, values = [np.ravel(self.index(where)) for where in boundary], []
-        for group, value in zip(groups, boundary.values(), strict=True):
-            given = None if value is None else reals("a boundary value", value)
-            if given is not None and given.ndim > 1:
-                raise ValueError("a boundary value is a number or a vector")
-            values += [None if given is None else given.tolist()] * len(group)
-        return np.hstack([np.empty(0, np.int64), *groups]), values
-
-    def _from_pandas(self, series: Any) -> dict[Any, Any] | list[Any]:
-        """A Series as values by label; as a mask; or, if it has no numbers, as labels."""
-        if series.ndim != 1:
-            raise TypeError(
-                "a boundary is no table: give one column by label, like "
-                "frame.set_index('vertex')['value']"
-            )
-        cells = series.tolist()
-        if series.dtype.kind == "b":
-            return list(series.index[series])
-        if all(isinstance(cell, str) for cell in cells):
-            return list(cells)
-        if all(isinstance(cell, tuple) for cell in cells) and self._has(cells):
-            return list(cells)
-        # A column of a table has a name, and its index only counts the rows.
-        counts_rows = series.name is not None or list(series.index) == [
-            *range(len(cells))
-        ]
-        is_column = counts_rows and not any(series.index.names)
-        if is_column and series.dtype.kind in "iu" and self._has(cells):
-            raise ValueError(
-                "this Series could list vertices, or give values by label: give "
-                "series.tolist() or series.to_dict()"
-            )
-        return dict(series.items())
-
-    def _has(self, places: list[Any]) -> bool:
-        """Whether all of these are on the graph."""
-        try:
-            self.region(places)
-        except KeyError:
-            return False
-        return True
 
     def inside(self, edge: ArrayLike, offset: ArrayLike) -> Point | Points:
         """Points by edge and offset, which must lie on the graph."""

@@ -149,8 +149,10 @@ class Run(Table, Mapping[str, Estimate]):
         """With map=True, each observable's mean and error at every vertex."""
         found = {}
         for name, record in self._record.get("maps", {}).items():
-            mean = np.array(record["mean"], float).reshape(self._shape)
-            error = np.array(record["error"] or [None] * mean.size, float)
+            # Points that are held inside edges follow the vertices.
+            count = None if self._shape == (-1,) else math.prod(self._shape)
+            mean = np.array(record["mean"][:count], float).reshape(self._shape)
+            error = np.array((record["error"] or [None] * mean.size)[:count], float)
             found[name] = Estimate(mean, error.reshape(mean.shape), math.nan, math.nan)
         return found
 

@@ -95,7 +95,7 @@ pub fn along_edge(graph: &Graph, point: Point) -> Option<(usize, f64)> {
             found.get_or_insert((edge, f64::from(end as u8) * graph.length(edge)));
         }),
     }
-    found.map(|(edge, offset)| (graph.edge_number(edge), offset))
+    found.map(|(edge, offset)| graph.numbered_place(edge, offset))
 }
 
 /// The columns of rows that are an edge's number and two reals.

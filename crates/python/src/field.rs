@@ -8,7 +8,7 @@ use crate::saved::{Path, copying};
 use crate::set::{Clusters, ConditionalMean, Growth, Set};
 use crate::soup::FlatWalks;
 use crate::work::{Cost, OrRaise, work};
-use cablefield::{Bridges, Interval, Kind, Origin, Result, Stop};
+use cablefield::{Bridges, Kind, Origin, Result, Stop};
 use cablefield_explore::saved::{self, parts};
 use cablefield_explore::{Levels, Request};
 use cablefield_numerics::{invalid, memory};
@@ -123,7 +123,7 @@ impl Field {
     }
 
     fn vertex_values<'py>(this: &Bound<'py, Self>) -> Array<'py> {
-        view(this, |own| own.field.vertex_spins())
+        view(this, |own| own.field.graph().uncut_part(own.field.vertex_spins()))
     }
 
     fn at_vertex(&self, vertex: usize) -> PyResult<f64> {
@@ -160,7 +160,11 @@ impl Field {
             let levels = field.entry_levels(starts.as_deref().map_or(Origin::Boundary, Origin::Points))?;
             match places {
                 Some(places) => levels.at_all(&places),
-                None => Ok(levels.into_vertex_values()),
+                None => {
+                    let mut values = levels.into_vertex_values();
+                    values.truncate(field.graph().uncut().vertex_count());
+                    Ok(values)
+                }
             }
         })?;
         Ok(levels.into_pyarray(py))
@@ -193,9 +197,9 @@ impl Field {
 
     fn reveal(&self, py: Python, places: &Bound<PyAny>, intervals: Vec<(usize, f64, f64)>) -> PyResult<Set> {
         let graph = self.field.graph();
-        let interval = |&(edge, from, to): &(usize, f64, f64)| Ok(Interval { edge: graph.edge(edge)?, from, to });
-        let (points, intervals) =
-            (points(graph, places)?, intervals.iter().map(interval).collect::<Result<Vec<_>>>().or_raise()?);
+        let points = points(graph, places)?;
+        let pieces = intervals.into_iter().map(|(edge, from, to)| graph.intervals(edge, from, to));
+        let intervals = pieces.collect::<Result<Vec<_>>>().or_raise()?.concat();
         let cost = Cost::each(5000.0, points.len() + intervals.len());
         self.ask(py, cost, move |field, _| field.reveal(&points, &intervals).map(Set::new))
     }

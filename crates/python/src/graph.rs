@@ -1,8 +1,8 @@
 //! Graphs, with their vertices known by index and by name.
 
-use crate::arrays::{Array, copied, indices, listed, long_list, point, points};
+use crate::arrays::{Array, along_edge, copied, indices, listed, long_list, point, points};
 use crate::work::{Cost, OrRaise, here, work};
-use cablefield::{Held, Labels, Network, Notes, Point, ReadOptions, Result};
+use cablefield::{Held, Labels, Level, Network, Notes, Point, ReadOptions, Result};
 use cablefield_files::{Arcs, Direction, EdgeColumns};
 use cablefield_numerics::memory;
 use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray2};
@@ -88,13 +88,13 @@ impl Graph {
         work(py, cost, move |_| job(&graph))
     }
 
-    /// An array whose size follows the graph's, which for a lattice may be more than there is room for.
+    /// An array whose size follows the uncut graph's, which for a lattice may be more than there is room for.
     fn listed<'py, T: numpy::Element + 'static>(
         &self,
         py: Python<'py>,
         list: impl FnOnce(&cablefield::Graph) -> Vec<T> + Send + 'static,
     ) -> PyResult<Array<'py, T>> {
-        Ok(self.with(py, pass(&self.0, 30.0), |graph| graph.build().map(|()| list(graph)))?.into_pyarray(py))
+        Ok(self.with(py, pass(&self.0, 30.0), |graph| graph.build().map(|()| list(graph.uncut())))?.into_pyarray(py))
     }
 }
 
@@ -104,6 +104,11 @@ impl Graph {
     fn open(py: Python, name: String, reading: Reading) -> PyResult<Self> {
         let options = reading.parsed()?;
         work(py, Cost::UNBOUNDED, move |_| cablefield::open(&name, &options).map(Self))
+    }
+
+    #[staticmethod]
+    fn periodic_name(name: &str, periodic: Vec<bool>) -> PyResult<String> {
+        cablefield::periodic_name(name, &periodic).or_raise()
     }
 
     #[staticmethod]
@@ -162,11 +167,11 @@ impl Graph {
     }
 
     fn vertex_count(&self) -> usize {
-        self.0.vertex_count()
+        self.0.uncut().vertex_count()
     }
 
     fn edge_count(&self) -> usize {
-        self.0.edge_count()
+        self.0.uncut().edge_count()
     }
 
     fn boundary_count(&self) -> usize {
@@ -183,11 +188,38 @@ impl Graph {
     }
 
     fn sides(&self) -> Option<Vec<usize>> {
-        Some(self.0.lattice()?.sides().to_vec())
+        Some(self.0.uncut().lattice()?.sides().to_vec())
     }
 
-    fn is_torus(&self) -> bool {
-        self.0.lattice().is_some_and(cablefield::Lattice::is_periodic)
+    /// For each axis of a lattice, or for x and y, whether it is periodic.
+    fn periodic(&self) -> Vec<bool> {
+        match self.0.uncut().lattice() {
+            Some(lattice) => lattice.periodic_axes().to_vec(),
+            None => self.0.periods().map(|period| period.is_some()).to_vec(),
+        }
+    }
+
+    fn periods(&self) -> [Option<f64>; 2] {
+        self.0.periods()
+    }
+
+    fn with_periods(&self, py: Python, periods: [Option<f64>; 2]) -> PyResult<Self> {
+        self.with(py, pass(&self.0, 30.0), move |graph| graph.with_periods(periods).map(Self))
+    }
+
+    fn has_unit_lattice(&self) -> bool {
+        self.0.uncut().unit_lattice().is_some()
+    }
+
+    fn with_lengths(&self, py: Python, lengths: PyReadonlyArray1<f64>) -> PyResult<Self> {
+        let lengths = copied(&lengths)?;
+        self.with(py, pass(&self.0, 30.0), move |graph| graph.with_lengths(&lengths).map(Self))
+    }
+
+    fn read_lengths<'py>(&self, py: Python<'py>, path: PathBuf) -> PyResult<Array<'py>> {
+        Ok(self
+            .with(py, Cost::UNBOUNDED, move |graph| cablefield::read_lengths(&path, graph.uncut()))?
+            .into_pyarray(py))
     }
 
     fn notes(&self) -> Vec<String> {
@@ -199,7 +231,7 @@ impl Graph {
     }
 
     fn total_length(&self) -> PyResult<f64> {
-        here(|| Ok(self.0.lengths().total))
+        here(|| Ok(self.0.uncut().lengths().total))
     }
 
     fn name(&self, vertex: usize) -> PyResult<String> {
@@ -210,13 +242,15 @@ impl Graph {
         self.build(py)?;
         memory::require(200.0 * self.0.vertex_count() as f64, "a list of the vertices").or_raise()?;
         self.with(py, pass(&self.0, 200.0), |graph| {
-            Ok((0..graph.vertex_count()).map(|vertex| graph.label(vertex).into_owned()).collect())
+            Ok((0..graph.uncut().vertex_count()).map(|vertex| graph.label(vertex).into_owned()).collect())
         })
     }
 
     /// The further names of vertices that were merged.
     fn aliases(&self) -> Vec<(&str, usize)> {
-        let Some(labels) = self.0.network().and_then(|network| network.labels.as_ref()) else { return Vec::new() };
+        let Some(labels) = self.0.uncut().network().and_then(|network| network.labels.as_ref()) else {
+            return Vec::new();
+        };
         labels.aliases().collect()
     }
 
@@ -229,9 +263,9 @@ impl Graph {
     }
 
     fn locate<'py>(&self, py: Python<'py>, text: &str) -> PyResult<Bound<'py, PyAny>> {
-        match here(|| self.0.locate(text))? {
+        match here(|| self.0.uncut().locate(text))? {
             Point::Vertex(vertex) => vertex.into_bound_py_any(py),
-            Point::Inside { edge, offset } => (self.0.edge_number(edge), offset).into_bound_py_any(py),
+            Point::Inside { edge, offset } => (self.0.uncut().edge_number(edge), offset).into_bound_py_any(py),
         }
     }
 
@@ -252,11 +286,7 @@ impl Graph {
     }
 
     fn lengths<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
-        self.listed(py, |graph| {
-            let mut lengths = memory::room_for(graph.edge_count());
-            lengths.extend(graph.edges().map(|edge| graph.length(edge)));
-            lengths
-        })
+        self.listed(py, cablefield::Graph::edge_lengths)
     }
 
     fn components<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, u32>> {
@@ -277,28 +307,45 @@ impl Graph {
         held(py, self.0.given_boundary().collect())
     }
 
-    fn read_boundary<'py>(&self, py: Python<'py>, path: PathBuf) -> PyResult<Boundary<'py>> {
-        let read = self.with(py, Cost::UNBOUNDED, move |graph| cablefield::read_boundary(&path, graph))?;
-        held(py, read.into_iter().map(|(vertex, value)| (vertex, value.into())).collect())
+    /// The edge and the offset of each point that is held inside an edge. In `boundary` they follow the vertices.
+    fn held_points(&self) -> Vec<(usize, f64)> {
+        self.0.cut_points().iter().filter_map(|&point| along_edge(self.0.uncut(), point)).collect()
     }
 
+    fn with_boundary_file(&self, py: Python, path: PathBuf) -> PyResult<Self> {
+        self.with(py, Cost::UNBOUNDED, move |graph| {
+            graph.with_uncut_boundary(cablefield::read_held(&path, graph.uncut())?).map(Self)
+        })
+    }
+
+    /// The points are as `arrays.rs` reads them.
     fn with_boundary(
         &self,
         py: Python,
-        vertices: PyReadonlyArray1<i64>,
+        places: (PyReadonlyArray1<i64>, PyReadonlyArray1<f64>),
         #[pyo3(from_py_with = long_list)] values: Vec<Option<Given>>,
     ) -> PyResult<Self> {
-        let held = values.into_iter().map(|value| match value {
-            None => Held::Default,
-            Some(Given::Value(value)) => Held::Value(value),
-            Some(Given::Spin(spin)) => Held::Spin(spin.into()),
-        });
-        let added: Vec<_> = listed(vertices.as_array().iter().map(|&vertex| vertex as usize).zip(held))?;
-        self.with(py, pass(&self.0, 30.0), |graph| graph.with_boundary(added).map(Self))
+        let mut added = here(|| Ok(memory::room_for(values.len())))?;
+        for ((&number, &offset), value) in places.0.as_array().iter().zip(places.1.as_array()).zip(values) {
+            let number = number as usize;
+            let point = if offset.is_nan() {
+                self.0.to_uncut(number)
+            } else {
+                self.0.uncut().point(number, offset).or_raise()?
+            };
+            let held = match value {
+                None => Held::Default,
+                Some(Given::Value(value)) => Held::Value(value),
+                Some(Given::Written(text)) => text.parse::<Level>().or_raise()?.into(),
+                Some(Given::Spin(spin)) => Held::Spin(spin.into()),
+            };
+            added.push((point, held));
+        }
+        self.with(py, pass(&self.0, 200.0), |graph| graph.with_uncut_boundary(added).map(Self))
     }
 
     fn without_boundary(&self) -> Self {
-        Self(self.0.without_boundary())
+        Self(self.0.uncut().without_boundary())
     }
 
     fn subdivide(&self, py: Python, parts: usize) -> PyResult<Self> {
@@ -315,11 +362,11 @@ impl Graph {
     fn vertices_in<'py>(&self, py: Python<'py>, whole: &Self) -> PyResult<(Array<'py, i64>, Array<'py>)> {
         let whole = whole.0.clone();
         let (numbers, offsets): (Vec<i64>, Vec<f64>) = self.with(py, pass(&self.0, 100.0), move |graph| {
-            let located = |point| match point {
+            let located = |point| match whole.to_uncut(point) {
                 Point::Vertex(vertex) => (vertex as i64, f64::NAN),
-                Point::Inside { edge, offset } => (whole.edge_number(edge) as i64, offset),
+                Point::Inside { edge, offset } => (whole.uncut().edge_number(edge) as i64, offset),
             };
-            Ok(graph.vertices_in(&whole)?.into_iter().map(located).collect())
+            Ok(graph.uncut().vertices_in(&whole)?.into_iter().map(located).collect())
         })?;
         Ok((numbers.into_pyarray(py), offsets.into_pyarray(py)))
     }
@@ -363,6 +410,8 @@ impl Graph {
 #[derive(FromPyObject, IntoPyObject)]
 enum Given {
     Value(f64),
+    /// Like `2lambda`.
+    Written(String),
     Spin(Vec<f64>),
 }
 
@@ -373,7 +422,7 @@ fn held(py: Python<'_>, entries: Vec<(usize, Held)>) -> PyResult<Boundary<'_>> {
         Held::Default => None,
         Held::Value(value) => Some(Given::Value(*value)),
         Held::Spin(spin) => Some(Given::Spin(spin.to_vec())),
-        Held::Lambdas(_) => None,
+        Held::Lambdas(count) => Some(Given::Written(Level::Lambdas(*count).to_string())),
     };
     Ok((indices(py, entries.iter().map(|entry| entry.0))?, entries.iter().map(given).collect()))
 }

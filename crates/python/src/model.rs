@@ -4,7 +4,7 @@ use crate::arrays::{Array, copied, points};
 use crate::field::Field;
 use crate::graph::{Graph, pass, solve};
 use crate::work::{Cost, OrRaise, unspoilt, work};
-use cablefield::{ChainOptions, Held, Kind, ModelSpec, Sample, Stop};
+use cablefield::{ChainOptions, Level, ModelSpec, Sample, Stop};
 use cablefield_numerics::{invalid, memory};
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
@@ -56,15 +56,14 @@ impl Model {
 
     /// The spins of the boundary, one after the other.
     fn boundary_spins<'py>(&self, py: Python<'py>) -> Array<'py> {
-        let (kind, bridges, mut spins) = (self.model.kind(), self.model.bridges(), Vec::new());
-        for ((_, held), &(_, value)) in self.model.graph().given_boundary().zip(self.model.graph().boundary()) {
-            match (held, kind) {
-                (Held::Spin(spin), Kind::Vectors { .. }) => spins.extend_from_slice(&spin),
-                (_, Kind::Vectors { width, .. }) => spins.extend(bridges.at_angle(width, value)),
-                _ => spins.push(value),
-            }
-        }
-        spins.into_pyarray(py)
+        self.model.boundary_spins().into_pyarray(py)
+    }
+
+    /// The number that a text like `2lambda` is for it.
+    fn level(&self, py: Python, text: &str) -> PyResult<f64> {
+        let level: Level = text.parse().or_raise()?;
+        let model = self.model.clone();
+        work(py, pass(&self.given, 30.0), move |_| level.on(model.graph(), model.beta()))
     }
 
     fn graph(&self) -> Graph {
@@ -139,7 +138,7 @@ impl Fields {
             for index in 0..count {
                 let (field, _) = fields.next_until(stop)?;
                 let drawn = points.as_ref().map(|points| field.spins_at(points)).transpose()?;
-                let row = drawn.as_deref().unwrap_or(field.vertex_spins());
+                let row = drawn.as_deref().unwrap_or(field.graph().uncut_part(field.vertex_spins()));
                 if index == 0 {
                     values = memory::zeros(row.len().saturating_mul(count));
                 }

@@ -3,7 +3,7 @@
 use crate::arrays::{point, points};
 use crate::field::Field;
 use crate::work::{Background, OrRaise};
-use cablefield::{CustomArray, Graph, Result, RunOptions, Stop, with_threads};
+use cablefield::{CustomArray, Graph, Level, Result, RunOptions, Stop, with_threads};
 use cablefield_numerics::invalid;
 use pyo3::prelude::*;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -29,12 +29,16 @@ pub struct Options<'py> {
     to: Bound<'py, PyAny>,
     radius: Vec<f64>,
     threshold: Vec<f64>,
-    levels: Vec<f64>,
-    band: Option<[f64; 2]>,
+    levels: Vec<String>,
+    band: Option<[String; 2]>,
     profile: bool,
     map: bool,
     around: Option<f64>,
     estimator: String,
+}
+
+fn band([low, high]: [String; 2]) -> Result<[Level; 2]> {
+    Ok([low.parse()?, high.parse()?])
 }
 
 /// What the runs of one call share with the caller who waits for them.
@@ -70,8 +74,10 @@ impl Watch {
             radius: given.radius,
             threshold: given.threshold,
             level: None,
-            levels: given.levels,
-            band: given.band,
+            levels: Vec::new(),
+            band: None,
+            written_levels: given.levels.iter().map(|level| level.parse()).collect::<Result<_>>().or_raise()?,
+            written_band: given.band.map(band).transpose().or_raise()?,
             profile: given.profile,
             map: given.map,
             around: given.around,

@@ -61,7 +61,7 @@ impl Set {
     }
 
     fn vertex_count(&self) -> usize {
-        self.0.vertex_count()
+        self.0.uncut_vertex_count()
     }
 
     fn cut_count(&self) -> usize {
@@ -94,12 +94,13 @@ impl Set {
     }
 
     fn vertices<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i64>> {
-        indices(py, self.0.vertices())
+        indices(py, self.0.uncut_vertices())
     }
 
     fn intervals<'py>(&self, py: Python<'py>) -> PyResult<ColumnArrays<'py>> {
         let listed = self.with(py, self.listing(), |set| {
-            let rows = set.intervals().map(|part| (set.graph().edge_number(part.edge), part.from, part.to));
+            let rows =
+                set.uncut_intervals().map(|part| (set.graph().uncut().edge_number(part.edge), part.from, part.to));
             Ok(columns(set.whole_edge_count() + set.cut_count(), rows))
         })?;
         Ok(column_arrays(py, listed))
@@ -117,7 +118,8 @@ impl Set {
     fn cuts<'py>(&self, py: Python<'py>) -> PyResult<(Array<'py, i64>, Array<'py>, Array<'py>, Array<'py>)> {
         let ((edges, offsets), (inside, outside)) = self.with(py, Cost(5.0 * self.listing().0), |set| {
             let place = |(edge, cut): (_, cablefield::Cut)| {
-                (set.graph().edge_number(edge) as i64, cut.spot.offset(set.graph().length(edge)))
+                let (number, offset) = set.graph().numbered_place(edge, cut.spot.offset(set.graph().length(edge)));
+                (number as i64, offset)
             };
             let spins = set.cut_spins().flat_map(|[inside, outside]| inside.into_iter().zip(outside));
             Ok((set.cuts().map(place).collect::<(Vec<_>, Vec<_>)>(), spins.collect::<(Vec<_>, Vec<_>)>()))
@@ -223,7 +225,7 @@ impl Clusters {
     }
 
     fn labels<'py>(this: &Bound<'py, Self>) -> Array<'py, u32> {
-        view(this, |own| own.clusters.labels())
+        view(this, |own| own.field.field.graph().uncut_part(own.clusters.labels()))
     }
 
     fn sizes<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i64>> {

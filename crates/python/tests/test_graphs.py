@@ -138,7 +138,7 @@ def test_a_pickle_needs_no_file(tmp_path: Path) -> None:
         (lambda g: g.point(1, 0.6), ValueError, "not on edge 1"),
         (lambda g: g.point([1], [np.nan]), ValueError, "NaN"),
         (lambda g: g.with_boundary({1: np.inf}), ValueError, "finite"),
-        (lambda g: g.with_boundary(g.point(1, 0.2)), ValueError, "subdivide_at"),
+        (lambda g: g.index(g.point(1, 0.2)), ValueError, "subdivide_at"),
         (lambda g: g.subdivide(-1), ValueError, "whole number"),
         (lambda g: g.subdivide(10**15), MemoryError, "GB"),
         (lambda g: g.position(), ValueError, "no positions"),

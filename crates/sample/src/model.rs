@@ -92,6 +92,12 @@ pub trait Model: Send + Sync {
     }
 }
 
+/// Fails if a point inside an edge is held, which a model with no cables has no value at.
+pub(crate) fn check_uncut(graph: &Graph) -> Result<()> {
+    let Some(&point) = graph.cut_points().first() else { return Ok(()) };
+    Err(invalid!("this model has no values inside edges, so '{}' cannot be held", graph.uncut().describe(point)))
+}
+
 /// As [`check_beta`], for a model whose spins are single numbers.
 pub(crate) fn check_scalar(graph: &Graph, beta: f64) -> Result<()> {
     graph.build()?;

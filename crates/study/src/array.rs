@@ -1,5 +1,6 @@
 //! Observables with several numbers: one for each radius, distance, level, state or axis, or an array of the user's own.
 
+use cablefield_graph::Level;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -66,15 +67,23 @@ impl Array {
         Self { over, shape: vec![coordinates.len()], coordinates, levels: Vec::new(), keys }
     }
 
+    /// The observable `name` at each of these levels. Its keys have them as they were `written`, so that one in units of λ
+    /// has one key at every β.
+    pub(crate) fn of_levels(name: &str, written: &[Level], levels: &[f64]) -> Self {
+        let keys = written.iter().map(|level| format!("{name}({level})")).collect();
+        Self { keys, ..Self::new(name, Over::Level, levels.to_vec()) }
+    }
+
     /// This array of the observable `name`, at each of these levels in turn. Its keys are like `one_arm(4,-1)`.
-    pub(crate) fn at_levels(&self, name: &str, levels: &[f64]) -> Self {
+    pub(crate) fn at_levels(&self, name: &str, written: &[Level], levels: &[f64]) -> Self {
+        let keys_at = |level| self.coordinates.iter().map(move |own| format!("{name}({own},{level})"));
         let pairs = || levels.iter().flat_map(|&level| self.coordinates.iter().map(move |&own| (own, level)));
         Self {
             over: self.over,
             coordinates: pairs().map(|(own, _)| own).collect(),
             levels: pairs().map(|(_, level)| level).collect(),
             shape: vec![levels.len(), self.coordinates.len()],
-            keys: pairs().map(|(own, level)| format!("{name}({own},{level})")).collect(),
+            keys: written.iter().flat_map(keys_at).collect(),
         }
     }
 

@@ -43,7 +43,7 @@ impl<'a> Job<'a> {
             update: options.update.name().to_string(),
             vertices: model.graph().vertex_count(),
             side: model.graph().uncut().lattice().map(|lattice| lattice.sides()[0]),
-            level: if let [only] = options.all_levels()[..] { Some(only) } else { None },
+            level: if let [only] = options.levels_for(model)?[..] { Some(only) } else { None },
             contents: plan.contents.clone(),
         };
         let limits =

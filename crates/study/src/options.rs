@@ -1,9 +1,9 @@
 //! What a run is asked to do.
 
 use cablefield_explore::Field;
-use cablefield_graph::Point;
+use cablefield_graph::{Level, Point};
 use cablefield_numerics::{Error, Result, Stop, ensure, invalid};
-use cablefield_sample::Update;
+use cablefield_sample::{Model, Update};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use std::time::Duration;
@@ -118,6 +118,10 @@ pub struct RunOptions {
     pub levels: Vec<f64>,
     /// The levels of the two-valued set; ±π/2 unless given.
     pub band: Option<[f64; 2]>,
+    /// Further levels as people write them, like `-2lambda`. Each model puts in its own β, so one scan can follow λ.
+    pub written_levels: Vec<Level>,
+    /// The same, in place of `band`.
+    pub written_band: Option<[Level; 2]>,
     /// Measures the observables of a point at all vertices, and averages them by distance.
     pub profile: bool,
     /// Measures the observables of a point at all vertices, one by one.
@@ -162,9 +166,24 @@ impl RunOptions {
         Ok(())
     }
 
-    /// Its `level` and its `levels`, with 0 in place of −0.
-    pub(crate) fn all_levels(&self) -> Vec<f64> {
-        self.level.iter().chain(&self.levels).map(|level| level + 0.0).collect()
+    /// Its `level`, `levels` and `written_levels`, with 0 in place of −0.
+    pub(crate) fn all_levels(&self) -> Vec<Level> {
+        let plain = self.level.iter().chain(&self.levels).map(|&level| Level::Value(level));
+        let unsigned = |level| match level {
+            Level::Value(value) => Level::Value(value + 0.0),
+            Level::Lambdas(count) => Level::Lambdas(count + 0.0),
+        };
+        plain.chain(self.written_levels.iter().copied()).map(unsigned).collect()
+    }
+
+    /// Those as numbers, for a model.
+    pub(crate) fn levels_for(&self, model: &dyn Model) -> Result<Vec<f64>> {
+        self.all_levels().into_iter().map(|level| level.on(model.graph(), model.beta())).collect()
+    }
+
+    /// The levels of the two-valued set, if they are given in either way.
+    pub(crate) fn given_band(&self) -> Option<[Level; 2]> {
+        self.written_band.or(self.band.map(|band| band.map(Level::Value)))
     }
 
     /// Whether there are observables of the user's own.

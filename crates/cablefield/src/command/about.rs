@@ -39,10 +39,10 @@ impl About {
             beta: model.beta(),
             weight: model.weight(),
             size: Some(Size {
-                vertices: graph.vertex_count(),
-                edges: graph.edge_count(),
+                vertices: graph.uncut().vertex_count(),
+                edges: graph.uncut().edge_count(),
                 boundary: model.graph().boundary_count(),
-                median_duration: graph.lengths().median / model.beta(),
+                median_duration: graph.uncut().lengths().median / model.beta(),
             }),
             reading: graph.notes().join("; "),
             notes: cablefield_study::remarks(model, graph),

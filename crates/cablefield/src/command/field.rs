@@ -79,7 +79,11 @@ impl OneField {
         let name = self.graph.as_deref().unwrap_or_default();
         let graph = reading.open(name, &outputs)?;
         let seed = common.seed();
-        let notes = json!({"seed": seed, "graph": name, "generated": !Path::new(name).exists()});
+        let is_family = !Path::new(name).exists();
+        let mut notes = json!({"seed": seed, "graph": name, "generated": is_family && !reading.changes_lengths()});
+        if is_family {
+            notes["labels"] = "numbers".into();
+        }
         let chain = ChainOptions { update: self.update, warmup: self.warmup, ..ChainOptions::default() };
         Ok(Source { model: spec.on(&graph)?.into(), graph, seed, loaded: None, chain, notes })
     }

@@ -46,8 +46,10 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
     }
     common.out.iter().try_for_each(|path| crate::write(&graph, path))?;
 
-    let (vertices, edges, components, lengths) =
-        (graph.vertex_count(), graph.edge_count(), graph.component_count(), graph.lengths());
+    let vertices = graph.uncut().vertex_count();
+    let edges = graph.uncut().edge_count();
+    let components = graph.component_count();
+    let lengths = graph.uncut().lengths();
     let mut notes = graph.notes().to_vec();
     if options.at.is_some() && !graph.unanchored().is_empty() {
         notes.push("the first vertex of each component with no boundary is held at 0".to_string());

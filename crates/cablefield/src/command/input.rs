@@ -1,25 +1,29 @@
 //! The options that say which graph.
 
 use super::values;
-use crate::{Crs, Graph, Opposite, Point, ReadOptions, Result, TableFormat, Vertex};
+use crate::{Crs, Graph, Held, Level, Opposite, Point, ReadOptions, Result, TableFormat};
 use cablefield_numerics::ensure;
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use std::path::{Path, PathBuf};
 
-pub(super) const GRAPH_HELP: &str = "A file, or box:65x65, grid:8x8, torus:64x64 (in any dimension, like box:49^7), path:9, cycle:9, disc:32, \
-                                     annulus:8x32, tree:2x10, triangular:33x33 or honeycomb:33x33";
+pub(super) const GRAPH_HELP: &str = "A file, or box:65x65, grid:8x8, cylinder:64x32, torus:64x64 (in any dimension, like box:49^7), path:9, cycle:9, disc:32, \
+                                     annulus:8x32, tree:2x10, triangular:33x33 or honeycomb:33x33; a side like 32p is periodic";
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading the graph")]
 pub(super) struct Reading {
-    /// Hold vertices at a value, 0 or colour 1 unless given: a vertex, a face (left, right, bottom, top, front, back), inner, outer,
-    /// leaves, or all of the graph's own boundary. Where two meet, as faces do at a corner, the one named last counts
+    /// Hold points at a value like 1.5, pi/2 or 2lambda, 0 or colour 1 unless given: a vertex, eEDGE:OFFSET, a face (left, right,
+    /// bottom, top, front, back), inner, outer, an arc of the rim like arc:0:pi, leaves, or all of the graph's own boundary.
+    /// Where two meet, as faces do at a corner, the one named last counts
     #[arg(long, value_name = "WHERE[=VALUE]")]
     boundary: Vec<String>,
-    /// Hold the vertices that a file lists, each with its value
+    /// Hold the points that a file lists, each with its value
     #[arg(long, value_name = "FILE")]
     boundary_file: Option<PathBuf>,
+    /// Give the edges other lengths: one for all, one for each axis of a lattice, like 1,2, or a file with one for each edge
+    #[arg(long, value_name = "LIST|FILE")]
+    lengths: Option<String>,
     /// The column of each edge's first end
     #[arg(long, value_name = "COLUMN")]
     source: Option<String>,
@@ -68,14 +72,25 @@ impl Reading {
         }
     }
 
+    /// Whether the graph has other lengths than its name says.
+    pub fn changes_lengths(&self) -> bool {
+        self.lengths.is_some()
+    }
+
     /// The graph with its boundary. Nothing that is read may be among the `outputs`.
     pub fn open(&self, name: &str, outputs: &[Option<&PathBuf>]) -> Result<Graph> {
-        check_apart(&[Some(Path::new(name)), self.boundary_file.as_deref()], outputs)?;
-        let graph = crate::open(name, &self.options())?;
+        check_apart(
+            &[Some(Path::new(name)), self.boundary_file.as_deref(), self.lengths.as_deref().map(Path::new)],
+            outputs,
+        )?;
+        let mut graph = crate::open(name, &self.options())?;
+        if let Some(lengths) = &self.lengths {
+            graph = with_lengths(&graph, lengths).map_err(|error| error.within("--lengths"))?;
+        }
         for warning in graph.warnings() {
             eprintln!("warning: {name}: {warning}");
         }
-        let mut held = self.boundary_file.as_ref().map_or(Ok(Vec::new()), |path| crate::read_boundary(path, &graph))?;
+        let mut held = self.boundary_file.as_ref().map_or(Ok(Vec::new()), |path| crate::read_held(path, &graph))?;
         for entry in &self.boundary {
             held.extend(held_by(entry, &graph).map_err(|error| error.within(format_args!("--boundary {entry}")))?);
         }
@@ -83,14 +98,30 @@ impl Reading {
     }
 }
 
-/// The vertices that `WHERE[=VALUE]` holds, each with its value.
-fn held_by(entry: &str, graph: &Graph) -> Result<Vec<(Vertex, Option<f64>)>> {
+/// The graph with the lengths of a list, or else of a file.
+fn with_lengths(graph: &Graph, text: &str) -> Result<Graph> {
+    match values::list(text) {
+        Ok(list) => graph.with_lengths(&list.0),
+        Err(_) => graph.with_lengths(&crate::read_lengths(text, graph)?),
+    }
+}
+
+/// The points that `WHERE[=VALUE]` holds, each with its value.
+fn held_by(entry: &str, graph: &Graph) -> Result<Vec<(Point, Held)>> {
     let (place, value) = match entry.rsplit_once('=') {
         // A label may itself contain `=`.
-        Some((place, value)) if graph.vertex(entry).is_err() => (place, Some(values::number(value)?)),
-        _ => (entry, None),
+        Some((place, value)) if graph.vertex(entry).is_err() => (place, value.parse::<Level>()?.into()),
+        _ => (entry, Held::Default),
     };
-    Ok(graph.select(place)?.into_iter().map(|vertex| (vertex, value)).collect())
+    Ok(region(graph, place)?.into_iter().map(|point| (point, value.clone())).collect())
+}
+
+/// A point, or a set of vertices.
+fn region(graph: &Graph, text: &str) -> Result<Vec<Point>> {
+    match graph.locate(text) {
+        Ok(point) => Ok(vec![point]),
+        Err(_) => Ok(graph.select(text)?.into_iter().map(Point::Vertex).collect()),
+    }
 }
 
 /// Fails if one of the `outputs` is among the `inputs`, or if two of them are one file.
@@ -129,12 +160,7 @@ pub(super) fn point(graph: &Graph, option: &str, text: &str) -> Result<Point> {
 pub(super) fn points(graph: &Graph, option: &str, texts: &[String]) -> Result<Vec<Point>> {
     let mut points = Vec::new();
     for text in texts {
-        match graph.locate(text) {
-            Ok(point) => points.push(point),
-            Err(_) => {
-                points.extend(graph.select(text).map_err(|error| error.within(option))?.into_iter().map(Point::Vertex))
-            }
-        }
+        points.extend(region(graph, text).map_err(|error| error.within(option))?);
     }
     Ok(points)
 }

@@ -6,9 +6,11 @@ use super::ending::{complain, raise_on_signals};
 use super::input::{self, GRAPH_HELP, Reading};
 use super::model::ModelOptions;
 use super::printer::Printer;
-use super::values::{self, List};
+use super::values::{self, LevelList, List};
 use super::{Common, UNFINISHED, report};
-use crate::{Error, Estimators, Graph, OBSERVABLES, Outcome, Result, RunOptions, Scan, ScanOptions, Shard, Task};
+use crate::{
+    Error, Estimators, Graph, Level, OBSERVABLES, Outcome, Result, RunOptions, Scan, ScanOptions, Shard, Task,
+};
 use cablefield_numerics::ensure;
 use clap::Args;
 use std::path::PathBuf;
@@ -48,11 +50,11 @@ pub(super) struct Options {
     #[arg(long, value_name = "LIST", value_parser = values::list, help_heading = "Observing")]
     threshold: Vec<List>,
     /// Clusters are above this level, and not by sign; or above each of a list like -1,-2 or a range like -2:-0.1:0.1
-    #[arg(long, value_parser = values::list, help_heading = "Observing")]
-    level: Vec<List>,
-    /// The levels of the two-valued set; -pi/2,pi/2 unless given
+    #[arg(long, value_parser = values::levels, help_heading = "Observing")]
+    level: Vec<LevelList>,
+    /// The levels of the two-valued set, like -2lambda,2lambda; -pi/2,pi/2 unless given
     #[arg(long, value_name = "LOW,HIGH", value_parser = values::pair, help_heading = "Observing")]
-    band: Option<[f64; 2]>,
+    band: Option<[Level; 2]>,
     /// Give the observables of a point against the distance from the boundary, or from --from: on a lattice, along the axes
     #[arg(long, help_heading = "Observing")]
     profile: bool,
@@ -91,8 +93,8 @@ impl Options {
             to: input::points(graph, "--to", &self.to)?,
             radius: self.radius.iter().flat_map(|list| list.0.clone()).collect(),
             threshold: self.threshold.iter().flat_map(|list| list.0.clone()).collect(),
-            levels: self.level.iter().flat_map(|list| list.0.clone()).collect(),
-            band: self.band,
+            written_levels: self.level.iter().flat_map(|list| list.0.clone()).collect(),
+            written_band: self.band,
             profile: self.profile,
             map: self.map,
             around: self.around,

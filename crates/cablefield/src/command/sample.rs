@@ -49,14 +49,14 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
     let field = source.field()?;
     let refinement = options.spacing.map(|spacing| field.refine(spacing)).transpose()?;
 
-    let [min, max] = range(field.vertex_values());
+    let [min, max] = range(graph.uncut_part(field.vertex_values()));
     printer.say(format_args!(
         "{} at the vertices from {} to {}",
         if field.kind().width() > 1 { "longitudes" } else { "values" },
         short(min),
         short(max)
     ));
-    let mut summary = json!({"vertices": graph.vertex_count(), "min": min, "max": max});
+    let mut summary = json!({"vertices": graph.uncut().vertex_count(), "min": min, "max": max});
     if let Some(refinement) = &refinement {
         printer.say(format_args!("refined to {} points", refinement.point_count()));
         summary["spacing"] = options.spacing.into();

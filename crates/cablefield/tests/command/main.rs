@@ -1,6 +1,7 @@
 //! The command, as a user calls it.
 #![cfg(feature = "command")]
 
+mod domains;
 mod fields;
 #[cfg(unix)]
 mod limits;

@@ -33,7 +33,8 @@ impl SplicedEdges {
     /// just beyond its piece. A Brownian knot has one value, whichever side it is read from.
     fn is_before(&self, edge: Edge, spot: Spot, towards: End, border: Spot) -> bool {
         let length = self.vertices.graph.length(edge);
-        let is_at_border = spot == border || (spot.offset(length) == border.offset(length) && !self.is_brownian());
+        let reported = |spot: Spot| self.vertices.graph.uncut_place(edge, spot.offset(length)).1;
+        let is_at_border = spot == border || (reported(spot) == reported(border) && !self.is_brownian());
         if is_at_border { towards == End::Tail } else { spot < border }
     }
 }

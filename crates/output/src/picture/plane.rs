@@ -2,7 +2,7 @@
 
 use super::canvas::Xy;
 use super::{View, layout};
-use cablefield_graph::{Edge, Graph, Lattice, Vertex};
+use cablefield_graph::{Edge, Graph, Lattice, Point, Vertex};
 use cablefield_numerics::{Result, ensure, memory};
 use std::collections::HashMap;
 use std::f64::consts::TAU;
@@ -39,6 +39,8 @@ pub(super) struct Plane<'a> {
     pub size: usize,
     /// Far out, the columns and rows of the image that fills the bounds.
     pub grid: Option<[usize; 2]>,
+    /// Whether the positions are the graph's own, and repeat.
+    is_periodic: bool,
     /// For loops and parallel edges, how far each bulges.
     bends: HashMap<Edge, f64>,
 }
@@ -60,7 +62,7 @@ impl View {
     pub fn check(&self, graph: &Graph) -> Result<()> {
         self.check_size()?;
         graph.build()?;
-        let lattice = if self.positions.is_none() { graph.lattice() } else { None };
+        let lattice = if self.positions.is_none() { graph.uncut().lattice() } else { None };
         ensure!(lattice.is_some() || self.slice.is_none(), "a slice is of a box, grid or torus in its own coordinates");
         let axes = match lattice {
             Some(lattice) => self.plane_of(lattice)?.0.len(),
@@ -70,9 +72,9 @@ impl View {
             graph.faces().map_err(|error| error.within("vortices"))?;
             ensure!(axes == 2 || lattice.is_none(), "vortices need a slice that is a plane");
         }
-        match self.positions.as_ref().or(graph.network().and_then(|network| network.positions.as_ref())) {
+        match self.positions.as_ref().or(graph.uncut().network().and_then(|network| network.positions.as_ref())) {
             Some(positions) => {
-                let (given, needed) = (positions.len(), graph.vertex_count());
+                let (given, needed) = (positions.len(), graph.uncut().vertex_count());
                 ensure!(given == needed, "there are {given} positions for {needed} vertices");
                 ensure!(positions.as_flattened().iter().all(|x| x.abs() < 1e150), "positions must be finite");
                 Ok(())
@@ -86,8 +88,8 @@ impl View {
 impl<'a> Plane<'a> {
     pub fn new(graph: &'a Graph, view: &View) -> Result<Self> {
         view.check(graph)?;
-        let places = match (&view.positions, graph.lattice()) {
-            (Some(positions), _) => Places::Listed(positions.clone()),
+        let places = match (&view.positions, graph.uncut().lattice()) {
+            (Some(positions), _) => Places::Listed(with_held_points(graph, positions)),
             (None, Some(lattice)) => {
                 view.plane_of(lattice).map(|(axes, corner)| Places::Slice { lattice, axes, corner })?
             }
@@ -98,8 +100,18 @@ impl<'a> Plane<'a> {
         };
         let size = view.size.unwrap_or(USUAL_SIZE);
         let bends = HashMap::new();
-        let mut plane =
-            Self { graph, places, bounds: [[0.0; 2]; 2], aspect: 1.0, spacing: 1.0, size, grid: None, bends };
+        let is_periodic = view.positions.is_none() && graph.periods() != [None; 2];
+        let mut plane = Self {
+            graph,
+            places,
+            bounds: [[0.0; 2]; 2],
+            aspect: 1.0,
+            spacing: 1.0,
+            size,
+            grid: None,
+            is_periodic,
+            bends,
+        };
         let cell = plane.measure();
         match cell {
             Some(cell) => plane.cover_with_cells(cell, view.size),
@@ -189,10 +201,19 @@ impl<'a> Plane<'a> {
         [0, 1].map(|k| axes.get(k).map_or(1, |&axis| lattice.sides()[axis]))
     }
 
-    /// The vertices that are seen.
+    /// The vertices that are seen, and the points that are held inside edges.
     pub fn vertices(&self) -> Vec<Vertex> {
+        let mut vertices = self.uncut_vertices();
+        if self.graph.is_cut() {
+            let heads = self.edges().into_iter().map(|edge| self.graph.ends(edge)[1]);
+            vertices.extend(heads.filter(|&head| head >= self.graph.uncut().vertex_count()));
+        }
+        vertices
+    }
+
+    fn uncut_vertices(&self) -> Vec<Vertex> {
         let Places::Slice { lattice, axes, corner } = &self.places else {
-            return (0..self.graph.vertex_count()).collect();
+            return (0..self.graph.uncut().vertex_count()).collect();
         };
         let [across, up] = strides(lattice, axes);
         let [columns, rows] = self.sides();
@@ -204,12 +225,16 @@ impl<'a> Plane<'a> {
         let Places::Slice { lattice, axes, .. } = &self.places else { return self.graph.edges().collect() };
         let from =
             |tail| axes.iter().filter_map(move |&axis| lattice.next(tail, axis).map(|_| lattice.edge(tail, axis)));
-        self.vertices().into_iter().flat_map(from).collect()
+        self.uncut_vertices().into_iter().flat_map(from).flat_map(|edge| self.graph.pieces(edge)).collect()
     }
 
     pub fn position(&self, vertex: Vertex) -> Xy {
         match &self.places {
             Places::Listed(positions) => positions[vertex],
+            Places::Slice { axes, .. } if vertex >= self.graph.uncut().vertex_count() => {
+                let coordinates = self.graph.position(vertex).unwrap_or_default();
+                [0, 1].map(|k| axes.get(k).map_or(0.0, |&axis| coordinates[axis]))
+            }
             Places::Slice { lattice, axes, .. } => [0, 1].map(|k| {
                 axes.get(k).map_or(0.0, |&axis| (vertex / lattice.strides()[axis] % lattice.sides()[axis]) as f64)
             }),
@@ -219,7 +244,14 @@ impl<'a> Plane<'a> {
     /// From the tail to the head. The edges that close a torus stick out of it.
     fn chord(&self, edge: Edge) -> Xy {
         if let Places::Slice { lattice, axes, .. } = &self.places {
-            return if lattice.tail_and_axis(edge).1 == axes[0] { [1.0, 0.0] } else { [0.0, 1.0] };
+            let (whole, _) = self.graph.uncut_place(edge, 0.0);
+            let share = self.graph.length(edge) / self.graph.uncut().length(whole);
+            return if lattice.tail_and_axis(whole).1 == axes[0] { [share, 0.0] } else { [0.0, share] };
+        }
+        if self.is_periodic
+            && let Some(chord) = self.graph.chord(edge)
+        {
+            return chord;
         }
         let [tail, head] = self.graph.ends(edge).map(|end| self.position(end));
         [head[0] - tail[0], head[1] - tail[1]]
@@ -283,6 +315,15 @@ impl<'a> Plane<'a> {
         }
         image
     }
+}
+
+/// The positions of the uncut graph's vertices, and then those of the held points between them.
+fn with_held_points(graph: &Graph, positions: &[Xy]) -> Vec<Xy> {
+    let between = |&point: &Point| {
+        let ends = graph.uncut().interpolation(point);
+        [0, 1].map(|axis| ends.iter().map(|&(vertex, weight)| weight * positions[vertex][axis]).sum())
+    };
+    positions.iter().copied().chain(graph.cut_points().iter().map(between)).collect()
 }
 
 fn strides(lattice: &Lattice, axes: &[usize]) -> [usize; 2] {

@@ -209,14 +209,14 @@ pub(super) fn with_clusters(layer: Layer, plane: &Plane, field: &Field, clusters
 
 /// Each half of an edge has the colour of its vertex, since nothing is known in between.
 fn of_values(plane: &Plane, name: &str, values: &[f64]) -> Result<Layer> {
-    let (given, needed) = (values.len(), plane.graph.vertex_count());
-    ensure!(given == needed, "there are {given} values for {needed} vertices");
+    let (given, needed) = (values.len(), plane.graph.uncut().vertex_count());
+    ensure!(given == needed || given == plane.graph.vertex_count(), "there are {given} values for {needed} vertices");
     let finite = || values.iter().copied().filter(|value| value.is_finite());
     let low = finite().fold(0.0, f64::min);
     let high = finite().fold(0.0, f64::max);
     let has_both_signs = -low > 0.25 * high && high > -0.25 * low;
     let scale = if has_both_signs { Scale::heights(finite()) } else { Scale::ordered(finite()) };
-    let shown = |vertex: usize| if values[vertex].is_finite() { values[vertex] } else { f64::NAN };
+    let shown = |vertex: usize| values.get(vertex).copied().filter(|value| value.is_finite()).unwrap_or(f64::NAN);
     let halves = |edge| [[0.0, 0.5], [0.5, 1.0]].into_iter().zip(plane.graph.ends(edge).map(shown));
     Ok(Layer { dot: 1.6, ..Layer::new(name, scale, 1.2) }.with_vertices(plane, shown).with_cables(plane, halves))
 }

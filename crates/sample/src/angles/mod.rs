@@ -5,7 +5,7 @@ mod spins;
 
 use crate::kind::NO_COMPLEMENT;
 use crate::markov::{self, Moves, Recipe, add};
-use crate::model::check_scalar;
+use crate::model::{check_scalar, check_uncut};
 use crate::sweep::Sweep;
 use crate::updates::{AimedReflections, ColdMoves, Lift, Reflection, RightAngles, SpinWave, Wolff};
 use crate::{Bridges, Chain, Kind, Model, ModelSpec, Start, Update};
@@ -192,6 +192,7 @@ impl Rotors {
     /// The model with this weight.
     pub fn weighted(graph: &Graph, beta: f64, weight: Weight) -> Result<Self> {
         let graph = &graph.at_beta(beta)?;
+        check_uncut(graph)?;
         check_scalar(graph, beta)?;
         Ok(Self { law: AngleLaw::new(graph, beta, weight), is_xy: false })
     }

@@ -6,7 +6,7 @@ mod turns;
 
 use crate::kind::NO_COMPLEMENT;
 use crate::markov::{self, Moves, Recipe, add};
-use crate::model::check_beta;
+use crate::model::{check_beta, check_uncut};
 use crate::sweep::Sweep;
 use crate::updates::{AimedReflections, ColdMoves, Lift, Reflection, RightAngles, Wolff};
 use crate::{Bridges, Chain, Kind, Model, ModelSpec, Start, Update};
@@ -47,6 +47,7 @@ impl Vectors {
     /// The O(n) model, which has bonds but no cables. For n = 1 it is Ising's, and a boundary value is 1 or −1.
     pub fn on(graph: &Graph, beta: f64, n: usize) -> Result<Self> {
         ensure!((1..=MOST_COMPONENTS).contains(&n), "n must be from 1 to {MOST_COMPONENTS}, not {n}");
+        check_uncut(graph)?;
         let sign = |(vertex, held)| match held {
             Held::Default | Held::Value(0.0 | 1.0) => Ok((vertex, 0.0)),
             Held::Value(-1.0 | PI) => Ok((vertex, PI)),

@@ -5,8 +5,8 @@
 
 use super::entry::Reads;
 use super::{Estimator, Setting, Snapshot};
+use crate::Array;
 use crate::layout::Quantity;
-use crate::{Array, Over};
 use cablefield_explore::Origin;
 use cablefield_numerics::{Result, ensure};
 
@@ -15,22 +15,23 @@ pub(super) fn at_each_level(
     setting: &Setting,
     at_one_level: impl Fn(&Setting) -> Result<Estimator>,
 ) -> Result<Estimator> {
-    let levels = setting.options.all_levels();
+    let levels = &setting.probe.levels;
     if levels.len() < 2 {
         return at_one_level(setting);
     }
     ensure!(!setting.options.map, "--map takes one level");
     let mut parts = Vec::new();
-    for &level in &levels {
+    for &level in levels.iter() {
         let probe = setting.probe.at_level(level);
         let estimator = at_one_level(&Setting { probe: &probe, ..*setting });
         parts.push((probe, estimator.map_err(|error| error.within(format_args!("at level {level}")))?));
     }
 
     let (_, first) = &parts[0];
+    let written = setting.options.all_levels();
     let array = match &first.array {
-        Some(inner) => inner.at_levels(setting.name, &levels),
-        None => Array::new(setting.name, Over::Level, levels),
+        Some(inner) => inner.at_levels(setting.name, &written, levels),
+        None => Array::of_levels(setting.name, &written, levels),
     };
     let conventions = first.conventions.clone();
     let unnamed = parts.iter().flat_map(|(_, estimator)| &estimator.quantities);
@@ -43,7 +44,7 @@ pub(super) fn at_each_level(
 
 /// Whether there are several levels, and the model's fields have entry levels from this origin.
 pub(super) fn has_one_pass(setting: &Setting, origin: Origin) -> bool {
-    setting.options.all_levels().len() > 1 && origin.check_entry_levels(setting.model).is_ok()
+    setting.probe.levels.len() > 1 && origin.check_entry_levels(setting.model).is_ok()
 }
 
 /// The estimator with one number for each level, which `measure` gives for all the levels at once.
@@ -52,7 +53,7 @@ pub(super) fn in_one_pass(
     each: Estimator,
     measure: impl Fn(&Snapshot, &[f64]) -> Result<Vec<f64>> + Send + Sync + 'static,
 ) -> Estimator {
-    let levels = setting.options.all_levels();
+    let levels = setting.probe.levels.clone();
     Estimator {
         measure: Box::new(move |snapshot, rows| {
             measure(snapshot, &levels)?.into_iter().for_each(|number| rows.push(&[number]));

@@ -4,7 +4,7 @@ use super::unseen::Flips;
 use crate::RunOptions;
 use cablefield_bridge::{Band, Spin, chord_squared};
 use cablefield_explore::Origin;
-use cablefield_graph::{Blocks, Graph, Held, Point, Vertex};
+use cablefield_graph::{Blocks, Graph, Held, Level, Point, Vertex};
 use cablefield_numerics::{Result, ensure};
 use cablefield_sample::{Kind, Model};
 use std::f64::consts::FRAC_PI_2;
@@ -18,6 +18,8 @@ const MOST_VALUES_NAMED: usize = 6;
 pub(crate) struct Probe {
     at: Arc<OnceLock<Point>>,
     pub(super) from: Vec<Point>,
+    /// All levels of the run, as numbers.
+    pub(super) levels: Arc<[f64]>,
     /// With several levels, the one in hand.
     pub(super) level: Option<f64>,
     pub(super) band: Band,
@@ -53,12 +55,15 @@ impl Probe {
             !needs_aligning(model.kind()) || !options.to.is_empty() || !matches!(from[..], [Point::Inside { .. }]),
             "for vectors, --from must be a vertex: subdivide the edge to measure from inside it"
         );
-        let [low, high] = options.band.unwrap_or([-FRAC_PI_2, FRAC_PI_2]);
+        let band = options.given_band().unwrap_or([-FRAC_PI_2, FRAC_PI_2].map(Level::Value));
+        let [low, high] = band.map(|level| level.on(model.graph(), model.beta()));
+        let levels = options.levels_for(model)?;
         Ok(Self {
             at: Arc::new(at),
             from,
-            level: options.all_levels().first().copied(),
-            band: Band { low, high },
+            level: levels.first().copied(),
+            levels: levels.into(),
+            band: Band { low: low?, high: high? },
             around: Arc::default(),
             reference: Arc::default(),
             components: Arc::default(),

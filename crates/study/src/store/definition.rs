@@ -3,7 +3,7 @@
 use crate::layout::Layout;
 use crate::summary::Limits;
 use crate::{Estimators, ModelSpec, NUMBERS, Task};
-use cablefield_graph::{Graph, Point, Slotted};
+use cablefield_graph::{Graph, Level, Point, Slotted};
 use cablefield_numerics::{Key, Result, ensure};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -56,11 +56,12 @@ impl Definition {
         let options = &task.options;
         let mut parameters = given(json!(task.spec));
         parameters.retain(|name, _| !is_number(name));
-        let level = match &options.all_levels()[..] {
+        let level = match &Vec::from_iter(options.all_levels().into_iter().map(as_written))[..] {
             [] => Value::Null,
             [only] => json!(only),
             several => json!(several),
         };
+        let band = options.given_band().map(|band| band.map(as_written));
         let place = |points: &[Point]| describe(graph, points);
         Self {
             graph: task.graph.clone(),
@@ -71,7 +72,7 @@ impl Definition {
             parameters,
             options: given(json!({
                 "update": layout.update, "warmup": options.warmup, "radius": options.radius, "level": level,
-                "band": options.band, "profile": options.profile, "map": options.map, "around": options.around,
+                "band": band, "profile": options.profile, "map": options.map, "around": options.around,
                 "threshold": (!options.threshold.is_empty()).then_some(&options.threshold),
             })),
             estimator: options.estimator,
@@ -188,6 +189,14 @@ impl Definition {
 /// point of a store.
 pub(super) fn rounded(beta: f64, numbers: &IndexMap<String, f64>) -> String {
     numbers.values().chain([&beta]).map(|number| format!("{number:.11e} ")).collect()
+}
+
+/// A multiple of λ is kept as text, which is the same at every β.
+fn as_written(level: Level) -> Value {
+    match level {
+        Level::Value(value) => json!(value),
+        Level::Lambdas(_) => json!(level.to_string()),
+    }
 }
 
 fn is_number(name: &str) -> bool {

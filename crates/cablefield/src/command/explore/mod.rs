@@ -7,8 +7,8 @@ use super::field::OneField;
 use super::input::Reading;
 use super::picture::Explored;
 use super::printer::{Printer, short};
-use super::values::{self, List};
-use crate::{Clusters, EntryLevels, Field, Graph, Result, Set};
+use super::values::{self, LevelList, List};
+use crate::{Clusters, EntryLevels, Field, Graph, Level, Model, Result, Set};
 use cablefield_explore::Levels;
 use cablefield_output::{Column, Document, cluster_tables, field_table, set_tables, value_columns};
 use clap::{ArgMatches, Args};
@@ -21,14 +21,14 @@ pub(super) struct Options {
     #[command(flatten)]
     field: OneField,
     /// The points joined to the boundary by a path that stays above this level, or each of a list of levels
-    #[arg(long, value_name = "LEVEL", value_parser = values::list, help_heading = "Sets")]
-    first_passage: Vec<List>,
+    #[arg(long, value_name = "LEVEL", value_parser = values::levels, help_heading = "Sets")]
+    first_passage: Vec<LevelList>,
     /// The level at which each vertex enters the first passage set, for integer heights and the free field with no mass
     #[arg(long, help_heading = "Sets")]
     levels: bool,
-    /// The points joined to the boundary by a path that stays between two levels
+    /// The points joined to the boundary by a path that stays between two levels, like -1,2 or -2lambda,2lambda
     #[arg(long, value_name = "LOW,HIGH", value_parser = values::pair, help_heading = "Sets")]
-    two_valued: Vec<[f64; 2]>,
+    two_valued: Vec<[Level; 2]>,
     /// The cluster K_x of a point: a label, coordinates, `center`, or eEDGE:OFFSET
     #[arg(long, value_name = "POINT", help_heading = "Sets")]
     cluster: Vec<String>,
@@ -39,8 +39,8 @@ pub(super) struct Options {
     #[arg(long, value_name = "ANGLE", value_parser = values::number, conflicts_with = "level", help_heading = "Sets")]
     axis: Option<f64>,
     /// Clusters are above this level, and not by sign
-    #[arg(long, value_parser = values::number, help_heading = "Sets")]
-    level: Option<f64>,
+    #[arg(long, help_heading = "Sets")]
+    level: Option<Level>,
     /// Grow first passage sets, their levels and two-valued sets from here, and not from the boundary
     #[arg(long, value_name = "WHERE", help_heading = "Growing")]
     from: Vec<String>,
@@ -77,8 +77,9 @@ pub(super) struct Options {
 
 impl Options {
     /// What clusters are by.
-    fn cluster_levels(&self) -> Levels {
-        Levels::of_clusters(self.axis.unwrap_or(0.0), self.level)
+    fn cluster_levels(&self, model: &dyn Model) -> Result<Levels> {
+        let level = self.level.map(|level| level.on(model.graph(), model.beta())).transpose()?;
+        Ok(Levels::of_clusters(self.axis.unwrap_or(0.0), level))
     }
 }
 
@@ -94,7 +95,7 @@ pub(super) fn perform(options: &Options, matches: &ArgMatches, common: &Common, 
     // The levels come first, since they cost least on a field that nothing is known of.
     let levels = if options.levels { Some(field.entry_levels(plan.origin())?) } else { None };
     if let Some(levels) = &levels {
-        report(printer, "levels", &plan.summarise_levels(levels)?, &about);
+        report(printer, "levels", &plan.summarise_levels(field.graph(), levels)?, &about);
     }
     if let (Ok(loops), Ok(excursions)) = (field.loops(), field.excursions()) {
         let longest = loops.iter().map(|walk| walk.edges.len()).max().unwrap_or(0);
@@ -116,7 +117,8 @@ pub(super) fn perform(options: &Options, matches: &ArgMatches, common: &Common, 
             sets.push(set);
         }
     }
-    let clusters = if options.clusters { Some(options.cluster_levels().clusters(&field)?) } else { None };
+    let clusters =
+        if options.clusters { Some(options.cluster_levels(&*source.model)?.clusters(&field)?) } else { None };
     if let Some(clusters) = &clusters {
         report(
             printer,

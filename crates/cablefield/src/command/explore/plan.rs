@@ -3,8 +3,8 @@
 use super::Options;
 use crate::command::input;
 use crate::command::printer::merged;
-use crate::command::values::List;
-use crate::{EntryLevels, Field, Graph, Kind, LoopSoup, Model, Origin, Point, Result, Set};
+use crate::command::values::{LevelList, List};
+use crate::{EntryLevels, Field, Graph, Kind, Level, LoopSoup, Model, Origin, Point, Result, Set};
 use cablefield_explore::{Levels, Request};
 use cablefield_numerics::ensure;
 use clap::ArgMatches;
@@ -18,23 +18,35 @@ pub(super) struct Wanted {
 }
 
 impl Wanted {
-    fn cluster(x: Point, options: &Options) -> Self {
-        Self { request: Request { start: Some(vec![x]), levels: options.cluster_levels() }, cluster_of: Some(x) }
+    fn cluster(x: Point, options: &Options, model: &dyn Model) -> Result<Self> {
+        Ok(Self {
+            request: Request { start: Some(vec![x]), levels: options.cluster_levels(model)? },
+            cluster_of: Some(x),
+        })
     }
 
     /// The sets that the options name, in the order in which they were given.
-    fn all(options: &Options, matches: &ArgMatches, graph: &Graph, start: &Option<Vec<Point>>) -> Result<Vec<Self>> {
+    fn all(
+        options: &Options,
+        matches: &ArgMatches,
+        model: &dyn Model,
+        start: &Option<Vec<Point>>,
+    ) -> Result<Vec<Self>> {
+        let graph = model.graph();
+        let number = |level: Level| level.on(graph, model.beta());
         let grown = |levels| Self { request: Request { start: start.clone(), levels }, cluster_of: None };
         let positions = |option: &str| matches.indices_of(option).into_iter().flatten();
         let mut all = Vec::new();
-        for (position, List(levels)) in positions("first_passage").zip(&options.first_passage) {
-            all.extend(levels.iter().map(|&level| (position, grown(Levels::Above(level)))));
+        for (position, LevelList(levels)) in positions("first_passage").zip(&options.first_passage) {
+            for &level in levels {
+                all.push((position, grown(Levels::Above(number(level)?))));
+            }
         }
         for (position, &[low, high]) in positions("two_valued").zip(&options.two_valued) {
-            all.push((position, grown(Levels::Between(low, high))));
+            all.push((position, grown(Levels::Between(number(low)?, number(high)?))));
         }
         for (position, text) in positions("cluster").zip(&options.cluster) {
-            all.push((position, Self::cluster(input::point(graph, "--cluster", text)?, options)));
+            all.push((position, Self::cluster(input::point(graph, "--cluster", text)?, options, model)?));
         }
         all.sort_by_key(|&(position, _)| position);
         Ok(all.into_iter().map(|(_, wanted)| wanted).collect())
@@ -58,20 +70,18 @@ impl<'a> Plan<'a> {
     pub fn new(options: &'a Options, matches: &ArgMatches, model: &dyn Model) -> Result<Self> {
         let graph = model.graph();
         let start = if options.from.is_empty() { None } else { Some(input::points(graph, "--from", &options.from)?) };
-        let mut wanted = Wanted::all(options, matches, graph, &start)?;
+        let mut wanted = Wanted::all(options, matches, model, &start)?;
         let has_loops = model.as_soup().is_some_and(LoopSoup::keeps_loops);
         let is_default = wanted.is_empty() && !has_loops && !options.clusters && !options.levels;
-        let has_direction = !graph.boundary().is_empty() || options.axis.or(options.level).is_some();
+        let has_axis_or_level = options.axis.is_some() || options.level.is_some();
+        let has_direction = !graph.boundary().is_empty() || has_axis_or_level;
         let follows_spin = is_default && !has_direction && model.kind() == Kind::Angles;
         if is_default {
-            wanted.push(Wanted::cluster(graph.center().into(), options));
+            wanted.push(Wanted::cluster(graph.center().into(), options, model)?);
         }
         let has_clusters = options.clusters || wanted.iter().any(|own| own.cluster_of.is_some());
-        ensure!(
-            has_clusters || options.axis.or(options.level).is_none(),
-            "--axis and --level are for --cluster and --clusters"
-        );
-        options.cluster_levels().check(model)?;
+        ensure!(has_clusters || !has_axis_or_level, "--axis and --level are for --cluster and --clusters");
+        options.cluster_levels(model)?.check(model)?;
         ensure!(
             options.complement.is_none() || model.kind().width() == 1,
             "a boundary file has one number a vertex, so --complement cannot keep vectors: use --resample"
@@ -119,8 +129,8 @@ impl<'a> Plan<'a> {
     }
 
     /// How many vertices ever enter a first passage set, the range of their levels, and the level at `--at`.
-    pub fn summarise_levels(&self, levels: &EntryLevels) -> Result<Value> {
-        let reached = || levels.vertex_values().iter().copied().filter(|level| level.is_finite());
+    pub fn summarise_levels(&self, graph: &Graph, levels: &EntryLevels) -> Result<Value> {
+        let reached = || graph.uncut_part(levels.vertex_values()).iter().copied().filter(|level| level.is_finite());
         let mut summary = json!({
             "vertices": reached().count(), "lowest": reached().reduce(f64::min), "highest": reached().reduce(f64::max),
         });
@@ -170,7 +180,7 @@ impl<'a> Plan<'a> {
         let mut summary = merged(
             title.clone(),
             &json!({
-                "length": set.length(), "vertices": set.vertex_count(), "edges": set.whole_edge_count(), "cuts": set.cut_count(),
+                "length": set.length(), "vertices": set.uncut_vertex_count(), "edges": set.uncut_edge_count(), "cuts": set.cut_count(),
                 "touches_boundary": set.touches_boundary(),
             }),
         );

@@ -15,6 +15,8 @@ const REACH: f64 = 5.0;
 #[derive(Clone, Debug, Default)]
 pub(super) struct EdgeHistory {
     pub length: f64,
+    /// The offset that users give its tail, if it is a later piece of an edge with a held point.
+    pub start: f64,
     /// The duration of a unit of length, 1/β.
     pub pace: f64,
     /// At distinct places.
@@ -173,7 +175,7 @@ impl EdgeHistory {
 
     /// Whether a knot stands for a place. Users get offsets from the tail, which round the places near the head.
     fn stands_for(&self, knot: &Knot, spot: Spot) -> bool {
-        knot.spot.offset(self.length) == spot.offset(self.length)
+        self.start + knot.spot.offset(self.length) == self.start + spot.offset(self.length)
     }
 
     /// The index of the knot at a place, whose value is drawn if it is new.

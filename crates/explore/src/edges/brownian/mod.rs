@@ -156,7 +156,7 @@ impl BrownianEdges {
     /// The history of an edge with these knots.
     fn history(&self, edge: Edge, knots: Vec<Knot>) -> EdgeHistory {
         let length = self.vertices.graph.length(edge);
-        EdgeHistory { length, pace: self.vertices.beta.recip(), knots: knots.into() }
+        EdgeHistory { length, start: 0.0, pace: self.vertices.beta.recip(), knots: knots.into() }
     }
 }
 

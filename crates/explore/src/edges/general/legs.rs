@@ -73,7 +73,8 @@ impl GeneralEdges {
         if spot == start || spot == end {
             return spot;
         }
-        if let Some(knot) = [start, end].into_iter().find(|knot| knot.offset(length) == spot.offset(length)) {
+        let reported = |spot: Spot| self.vertices.graph.uncut_place(edge, spot.offset(length)).1;
+        if let Some(knot) = [start, end].into_iter().find(|&knot| reported(knot) == reported(spot)) {
             return knot;
         }
         let before = self.duration(edge, start, spot);

@@ -43,12 +43,13 @@ fn squared_width(setting: &Setting) -> Result<Estimator> {
 
 fn roughness(setting: &Setting) -> Result<Estimator> {
     require_heights(setting)?;
-    let lattice = setting.periodic_lattice()?;
+    let lattice = setting.graph().lattice().ok_or_else(|| invalid!("it needs a torus or a cylinder"))?;
     let lengths = lattice.axis_lengths().ok_or_else(|| invalid!("it needs edges of one length along each axis"))?;
     ensure!(setting.graph().boundary().len() <= 1, "it needs a torus with at most one vertex held");
     let axes = (0..lengths.len()).filter(|&axis| lattice.wraps(axis) && lattice.sides()[axis] >= 2);
     let waves =
         Vec::from_iter(axes.map(|axis| Wave::new(lattice.sides()[axis], lattice.strides()[axis], lengths[axis])));
+    ensure!(!waves.is_empty(), "it needs a torus or a cylinder, with at least two vertices along some periodic axis");
 
     // A set that moves adds to ĥ(k) at most its size, or that of the rest.
     let vertices = setting.graph().vertex_count() as f64;

@@ -58,7 +58,9 @@ impl BlockHistory {
             let history = std::mem::take(self.recall(path, edge, path.vertices.end_values(edge), &mut scratch));
             self.adopt(edge, history);
         }
-        self.own.entry(edge.slot() as u16).or_default()
+        let history = self.own.entry(edge.slot() as u16).or_default();
+        history.start = path.vertices.graph.uncut_place(edge, 0.0).1;
+        history
     }
 
     /// Gives an edge a history of its own.

@@ -1,0 +1,116 @@
+//! A file of lengths for the edges of a graph that is already there, such as a lattice.
+
+use crate::columns::{Header, length_of_conductance};
+use crate::escape::unescape_cell;
+use crate::numbers::stands_for_a_number;
+use crate::table::{Row, Table};
+use crate::text::{parse_file, quoted};
+use cablefield_graph::{End, Graph, check_length};
+use cablefield_numerics::{Result, ensure, invalid, memory};
+use std::path::Path;
+
+/// The length of each edge of `graph`, for [`Graph::with_lengths`].
+///
+/// The file is one column of lengths in the order of the edges, or a table with a column `length` or `conductance`. Its
+/// rows may come in any order if it has a column `edge` of their numbers, or else `source` and `target`. So the edge list
+/// that [`write`](crate::write()) gives can be edited and read.
+///
+/// ```
+/// # mod cablefield { pub use {cablefield_files::*, cablefield_graph::*}; }
+/// let folder = tempfile::tempdir()?;
+/// let path = folder.path().join("couplings.csv");
+/// std::fs::write(&path, "source,target,conductance\n2,1,4\n0,1,0.5\n")?;
+/// assert_eq!(cablefield::read_lengths(&path, &cablefield::Graph::named("path:3")?)?, [2.0, 0.25]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn read_lengths(path: impl AsRef<Path>, graph: &Graph) -> Result<Vec<f64>> {
+    graph.build()?;
+    parse_file(path.as_ref(), |text| {
+        // A separator that finds a header beats one that leaves a single column.
+        let table = Table::best(text, None, |table| Layout::of(table).map(|layout| layout.width).ok());
+        let layout = Layout::of(&table)?;
+        let mut numbers = table.numbers([layout.value]);
+        let mut lengths = memory::filled(f64::NAN, graph.edge_count());
+        let mut rows = 0;
+        table.for_each(|row| {
+            if row.offset < layout.start || row.is_comment {
+                return Ok(());
+            }
+            row.check_width(layout.width)?;
+            let number = layout.edge_of(row, graph, &lengths)?.unwrap_or(rows);
+            graph.edge(number)?;
+            ensure!(lengths[number].is_nan(), "edge {number} already has a length");
+            let cell = row.cell(layout.value);
+            lengths[number] = if layout.are_conductances {
+                check_length(length_of_conductance(numbers.read(cell, "conductance")?)?)?
+            } else {
+                check_length(numbers.read(cell, "length")?)?
+            };
+            rows += 1;
+            Ok(())
+        })?;
+        match lengths.iter().position(|length| length.is_nan()) {
+            Some(missing) => {
+                Err(invalid!("edge {missing} has no length: the file lists {rows} of {} edges", lengths.len()))
+            }
+            None => Ok(lengths),
+        }
+    })
+}
+
+#[derive(Default)]
+struct Layout {
+    /// Where the rows of lengths start in the text.
+    start: usize,
+    width: usize,
+    value: usize,
+    are_conductances: bool,
+    number: Option<usize>,
+    ends: Option<[usize; 2]>,
+}
+
+impl Layout {
+    fn of(table: &Table) -> Result<Self> {
+        let first =
+            table.sampled_rows().find(|row| !row.is_comment).ok_or_else(|| invalid!("the file has no lengths"))?;
+        if first.width() == 1 && stands_for_a_number(first.cell(0)) {
+            return Ok(Self { width: 1, ..Self::default() });
+        }
+        let header = Header::new(first.cells());
+        let (value, are_conductances) = match (header.find_any(["length", "resistance"])?, header.find("conductance")?)
+        {
+            (Some(length), None) => (length, false),
+            (None, Some(conductance)) => (conductance, true),
+            _ => return Err(invalid!("give one column of lengths, or a header with either 'length' or 'conductance'")),
+        };
+        let number = header.find("edge")?;
+        let ends = header.find("source")?.zip(header.find("target")?).map(<[usize; 2]>::from);
+        ensure!(
+            header.width() == 1 || number.is_some() || ends.is_some(),
+            "cannot tell which edge a row is about: name a column 'edge', or two 'source' and 'target'"
+        );
+        Ok(Self { start: first.offset + 1, width: header.width(), value, are_conductances, number, ends })
+    }
+
+    /// The number of the edge that a row names, if it does. Parallel edges take the rows between their ends in turn.
+    fn edge_of(&self, row: &Row, graph: &Graph, lengths: &[f64]) -> Result<Option<usize>> {
+        let parsed =
+            |column| row.cell(column).parse().map_err(|_| invalid!("{} is no edge's number", quoted(row.cell(column))));
+        let number: Option<usize> = self.number.map(parsed).transpose()?;
+        let Some(columns) = self.ends else { return Ok(number) };
+        let [source, target] = columns.map(|column| unescape_cell(row.cell(column)));
+        let far_end = graph.vertex(target)?;
+        let mut between = Vec::new();
+        graph.for_each_incident(graph.vertex(source)?, |edge, end| {
+            if graph.ends(edge)[end.other() as usize] == far_end {
+                between.push((end == End::Head, graph.edge_number(edge)));
+            }
+        });
+        between.retain(|&(_, own)| number.is_none_or(|number| number == own));
+        let best = between.into_iter().min_by_key(|&(is_reversed, own)| (!lengths[own].is_nan(), is_reversed, own));
+        match best {
+            Some((_, number)) => Ok(Some(number)),
+            None => Err(invalid!("the graph has no such edge between {} and {}", quoted(source), quoted(target))),
+        }
+    }
+}
