@@ -62,11 +62,11 @@ struct Room {
 }
 
 impl Field {
-    /// For each edge, in the order of their numbers, the turns n with which it [rises](Field::rise) by
+    /// For each uncut edge, in the order of their numbers, the turns n with which it [rises](Field::rise) by
     /// θ_head − θ_tail + 2πn. For Villain they are those of its bridges, and other angles take the shortest arcs.
     pub fn windings(&self) -> Result<&[i32]> {
         check_windings(&*self.model)?;
-        remembered(&self.parts.windings, || Ok(self.list_windings()))
+        remembered(&self.parts.windings, || Ok(self.on_uncut_graph(self.list_windings())))
     }
 
     /// The charge of each of its graph's [faces](cablefield_graph::Graph::faces): the turns that the angle makes on the
@@ -134,6 +134,19 @@ impl Field {
         let [tails, heads] = self.graph().gather(block, self.vertex_values(), &mut room.ends);
         self.edges.lift_heads(block, [tails, heads], &mut room.lifted);
         [tails, heads, &room.lifted]
+    }
+
+    /// The winding of an edge with held points is the sum of its pieces'.
+    fn on_uncut_graph(&self, windings: Vec<i32>) -> Vec<i32> {
+        let graph = self.graph();
+        if !graph.is_cut() {
+            return windings;
+        }
+        let mut sums = memory::zeros(graph.uncut().edge_count());
+        for (piece, winding) in graph.edges().zip(windings) {
+            sums[graph.numbered_place(piece, 0.0).0] += winding;
+        }
+        sums
     }
 
     fn list_windings(&self) -> Vec<i32> {

@@ -11,7 +11,7 @@ use cablefield_numerics::{Result, memory};
 /// - `edge`, with the `tail`, the `head` and the `winding` of each, in the order of their numbers;
 /// - `face`, if the graph has faces, with the `charge` of each and its centre `x`, `y`, `z`, `x4` and so on.
 pub fn part_tables(field: &Field) -> Result<Vec<Table<'_>>> {
-    let graph = field.graph();
+    let graph = field.graph().uncut();
     let mut vertices = field_table(field);
     if field.model().has_spin_wave() {
         vertices.columns.push(("spin_wave".into(), Column::Real(field.spin_wave()?.into())));

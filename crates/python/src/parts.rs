@@ -72,10 +72,10 @@ pub fn vortices<'py>(field: &Bound<'py, Field>) -> PyResult<Array<'py, i32>> {
 
 #[pyfunction]
 pub fn spin_wave<'py>(field: &Bound<'py, Field>) -> PyResult<Array<'py>> {
-    kept(field, solve(field.get().field.graph()), cablefield::Field::spin_wave)
+    kept(field, solve(field.get().field.graph()), |field| Ok(field.graph().uncut_part(field.spin_wave()?)))
 }
 
 #[pyfunction]
 pub fn vortex_part<'py>(field: &Bound<'py, Field>) -> PyResult<Array<'py>> {
-    kept(field, solve(field.get().field.graph()), cablefield::Field::vortex_part)
+    kept(field, solve(field.get().field.graph()), |field| Ok(field.graph().uncut_part(field.vortex_part()?)))
 }

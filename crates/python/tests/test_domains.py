@@ -96,6 +96,25 @@ def test_edges_and_offsets_mean_the_same_beside_a_held_point():
     assert [again.boundary[cf.Point(7, offset)] for offset in (0.3, 0.9)] == [4, 3]
 
 
+def test_vortices_are_the_turns_round_each_face():
+    lengths = np.linspace(0.5, 2, 45)
+    cylinder = cf.Graph("cylinder:5x5", lengths=lengths)
+    for graph in (cylinder, cylinder.with_boundary({cf.Point(7, 0.3): 3.0})):
+        field = cf.Villain(graph, 0.4).sample(1)
+        mesh = field.refine(0.002)
+        rises = [np.unwrap(mesh.value[mesh.edge == k]) for k in range(45)]
+        rises = np.array([own[-1] - own[0] for own in rises])
+        along, up = rises[:25].reshape(5, 5), rises[25:].reshape(5, 4)
+        around = along[:, :-1] + np.roll(up, -1, 0) - along[:, 1:] - up
+        assert field.vortices.any()
+        assert field.vortices == pytest.approx(around / (2 * np.pi), abs=1e-9)
+        assert field.spin_wave.shape == (5, 5)
+    for name in ("triangular:6px6p", "honeycomb:6px6p"):
+        charges = cf.Villain(name, 0.3).sample(1).vortices
+        assert charges.any()
+        assert charges.sum() == 0
+
+
 def test_every_domain_is_pickled_and_saved(tmp_path):
     tiling = cf.Graph("triangular:4px4", lengths=np.linspace(1, 2, 40))
     network = cf.Graph.from_edges([("a", "b", 2), ("b", "c", 1)], {cf.Point(0, 0.5): 1})

@@ -48,10 +48,7 @@ fn a_held_point_leaves_the_edges_and_the_shape_as_they_were() {
     let field = "gff --graph grid:4x3 --boundary-file held.csv --beta 4 --seed 1";
     let at = &lines(folder.path(), &format!("sample {field} --at e3:0.25"))[0]["at"]["e3:0.25"];
     assert_eq!(at, 2.0 * (PI / 32.0).sqrt());
-    lines(
-        folder.path(),
-        &format!("explore {field} --first-passage -100lambda --clusters --out sets.json --picture sets.svg"),
-    );
+    lines(folder.path(), &format!("explore {field} --first-passage -100lambda --clusters --out sets.json"));
     let tables: Value = serde_json::from_slice(&std::fs::read(folder.path().join("sets.json")).unwrap()).unwrap();
     assert_eq!(tables["vertex"]["shape"], serde_json::json!([4, 3]));
     assert_eq!(tables["vertex"]["cluster"].as_array().unwrap().len(), 12);

@@ -50,8 +50,12 @@ impl Layout {
 
 impl Graph {
     /// The plaquettes of a lattice, or the regions that a network's edges enclose if its positions draw it with no
-    /// crossings. The hole of an annulus is not one of them. It fails, with the reason, if there are none.
+    /// crossings. The hole of an annulus is not one of them. It fails, with the reason, if there are none. Their
+    /// edges are those of the [uncut](Self::uncut) graph.
     pub fn faces(&self) -> Result<Faces> {
+        if self.is_cut() {
+            return self.uncut().faces();
+        }
         let layout = catch(|| self.cables.faces.get_or_init(|| Layout::of(self).map(Arc::new)).clone())?;
         Ok(Faces { graph: self.clone(), layout })
     }

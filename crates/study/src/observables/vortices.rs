@@ -39,7 +39,11 @@ fn moved_by_pairs(setting: &Setting, key: &str, size: f64) -> Quantity {
 fn density(setting: &Setting) -> Result<Estimator> {
     let count = faces(setting)?.count() as f64;
     // A pair winds the faces beside one edge: two in the plane, and two for each further axis.
-    let axes = setting.graph().lattice().map_or(2, |lattice| lattice.sides().iter().filter(|&&side| side >= 2).count());
+    let axes = setting
+        .graph()
+        .uncut()
+        .lattice()
+        .map_or(2, |lattice| lattice.sides().iter().filter(|&&side| side >= 2).count());
     let quantity = moved_by_pairs(setting, setting.name, 2.0 * (axes - 1) as f64 / count);
     Ok(Estimator::single(quantity, Reads::Field, move |snapshot| {
         let charges = snapshot.field().vortices()?;
@@ -49,7 +53,7 @@ fn density(setting: &Setting) -> Result<Estimator> {
 
 fn correlation(setting: &Setting) -> Result<Estimator> {
     let faces = faces(setting)?;
-    let pairs = FacePairs::new(setting.graph(), &faces, &steps(setting)?);
+    let pairs = FacePairs::new(setting.graph().uncut(), &faces, &steps(setting)?);
     let (steps, counts): (Vec<usize>, Vec<f64>) = pairs.counts().unzip();
     ensure!(!steps.is_empty(), "no two faces are as far apart as any --radius");
     let array = Array::new(setting.name, Over::Distance, steps.iter().map(|&steps| steps as f64).collect());
