@@ -141,7 +141,8 @@ fn helicity_by_currents(graph: &Graph, weight: impl Fn(i32, f64) -> f64) -> f64 
 
 #[test]
 fn the_helicity_modulus_is_the_variance_of_the_currents_round_the_cylinder() -> Result<()> {
-    let beta = 1.1;
+    // Warm enough for windings, without which Villain would have no error bar.
+    let beta = 0.55;
     let gaussian = |current: i32, length: f64| (-f64::from(current * current) * length / (2.0 * beta)).exp();
     let bessel = |current: i32, length: f64| {
         let angles = (0..64).map(|step| TAU * f64::from(step) / 64.0);
