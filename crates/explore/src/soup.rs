@@ -28,9 +28,21 @@ impl Field {
     }
 
     /// How often the loops and excursions of a soup cross each edge from end to end, both ways together, by its number.
+    /// None crosses an edge that has a held point.
     pub fn crossings(&self) -> Result<Vec<u32>> {
         let (_, traffic) = self.soup("crossings")?;
-        catch(|| Ok(traffic.crossings_in_order(self.graph())))
+        catch(|| {
+            let graph = self.graph();
+            let of_pieces = traffic.crossings_in_order(graph);
+            if !graph.is_cut() {
+                return Ok(of_pieces);
+            }
+            let of_edge = |edge| match Vec::from_iter(graph.pieces(edge))[..] {
+                [whole] => of_pieces[graph.edge_number(whole)],
+                _ => 0,
+            };
+            Ok(cablefield_numerics::memory::collect(graph.uncut().edges().map(of_edge)))
+        })
     }
 
     /// The loops of a soup that cross an edge. Infinitely many others do not.

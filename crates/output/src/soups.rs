@@ -30,7 +30,7 @@ fn steps_table(name: &'static str, graph: &Graph, walks: &Walks) -> Table<'stati
     let columns = [
         ("walk", numbers.collect()),
         ("from", walks.iter().flat_map(|walk| walk.vertices(graph).take(walk.edges.len())).collect()),
-        ("edge", walks.iter().flat_map(|walk| walk.edges).map(|&edge| graph.edge_number(edge)).collect()),
+        ("edge", walks.iter().flat_map(|walk| walk.edges).map(|&edge| graph.numbered_place(edge, 0.0).0).collect()),
         ("to", walks.iter().flat_map(|walk| walk.vertices(graph).skip(1)).collect()),
     ];
     Table::new(name, columns)

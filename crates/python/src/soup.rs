@@ -11,7 +11,7 @@ pub struct FlatWalks([Vec<i64>; 3]);
 
 impl FlatWalks {
     pub fn new(graph: &Graph, walks: &Walks) -> Self {
-        let edges = walks.iter().flat_map(|walk| walk.edges).map(|&edge| graph.edge_number(edge) as i64);
+        let edges = walks.iter().flat_map(|walk| walk.edges).map(|&edge| graph.numbered_place(edge, 0.0).0 as i64);
         Self([
             memory::collect(walks.iter().map(|walk| walk.edges.len() as i64)),
             memory::collect(walks.iter().flat_map(|walk| walk.vertices(graph)).map(|vertex| vertex as i64)),

@@ -96,6 +96,16 @@ def test_edges_and_offsets_mean_the_same_beside_a_held_point():
     assert [again.boundary[cf.Point(7, offset)] for offset in (0.3, 0.9)] == [4, 3]
 
 
+def test_no_loop_crosses_a_held_point():
+    graph = cf.Graph("box:5x5", boundary={cf.Point(7, 0.3): 0.0})
+    for seed in range(40):
+        soup = cf.LoopSoup(graph, intensity=0.5, loops=True).sample(seed)
+        edges = [edge for loop in soup.loops for edge in loop.edges]
+        assert soup.crossings.tolist() == np.bincount(edges, minlength=40).tolist()
+        assert soup.crossings[7] == 0
+        assert (soup.at(soup.cluster((2, 2)).boundary) == 0).all()
+
+
 def test_vortices_are_the_turns_round_each_face():
     lengths = np.linspace(0.5, 2, 45)
     cylinder = cf.Graph("cylinder:5x5", lengths=lengths)

@@ -84,6 +84,7 @@ impl LoopSoup {
     /// The soup of this `intensity`, on edges that last their length over `beta`. In each component with no boundary the
     /// first vertex is pinned at 0, as for the free field. Fails, with the figure, if a soup would take too many steps.
     pub fn new(graph: &Graph, beta: f64, intensity: f64) -> Result<Self> {
+        let graph = &graph.at_beta(beta)?;
         check_scalar_unbuilt(graph, beta)?;
         ensure!(intensity > 0.0 && intensity.is_finite(), "the intensity must be positive and finite, not {intensity}");
         let graph = graph.pinned();

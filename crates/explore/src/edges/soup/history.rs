@@ -39,6 +39,8 @@ pub(super) struct Knot {
 #[derive(Clone, Copy)]
 pub(super) struct Cable {
     pub length: f64,
+    /// The offset that users give its tail, if it is a later piece of an edge with a held point.
+    pub start: f64,
     pub beta: f64,
     pub intensity: f64,
     pub key: Key,
@@ -122,7 +124,8 @@ impl History {
         let (&end, &Knot { value: at_end, .. }) = self.0.range(spot..).next().expect("the head is a knot");
         let zeros = knot.inside.zeros().into_iter().flatten().map(|zero| (zero, 0.0));
         let mut known = [(start, knot.value), (end, at_end)].into_iter().chain(zeros);
-        if let Some(same) = known.find(|(own, _)| own.offset(cable.length) == spot.offset(cable.length)) {
+        let reported = |spot: Spot| cable.start + spot.offset(cable.length);
+        if let Some(same) = known.find(|&(own, _)| reported(own) == reported(spot)) {
             return same;
         }
         let key = cable.key.with(self.0.len() as u64);

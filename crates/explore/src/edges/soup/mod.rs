@@ -52,6 +52,7 @@ impl SoupEdges {
 
     fn cable(&self, edge: Edge) -> Cable {
         Cable {
+            start: self.vertices.graph.uncut_place(edge, 0.0).1,
             length: self.vertices.graph.length(edge),
             beta: self.vertices.beta,
             intensity: self.chances.intensity(),
