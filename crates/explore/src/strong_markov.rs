@@ -3,11 +3,13 @@
 
 use crate::edges::{self, Edges, Vertices, pieces::turned};
 use crate::{Field, Set};
-use cablefield_graph::{Blocks, Complement, Edge, Graph, Interval, Point, Stretches, Subset, SubsetBuilder};
+use cablefield_graph::{
+    Blocks, Complement, Cut, Edge, Interval, Laplacian, Noise, Point, Slotted, Stretches, Subset, SubsetBuilder,
+};
 use cablefield_numerics::unwind::catch;
-use cablefield_numerics::{Result, Stop, ensure, invalid, memory};
+use cablefield_numerics::{Key, Result, Stop, ensure, invalid, memory};
 use cablefield_sample::{Bridges, ChainOptions, Kind, Start};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// The expectation of a free field given its values on a set: the field on the set, and harmonic outside.
 ///
@@ -27,7 +29,8 @@ use std::sync::Arc;
 pub struct ConditionalMean {
     field: Field,
     pub(crate) set: Set,
-    outside: Option<Graph>,
+    /// Its values at the vertices, once they are asked for.
+    values: Arc<OnceLock<Vec<f64>>>,
 }
 
 /// The set that a field was resampled outside of, or reflected on. It is a local set of the new field too.
@@ -115,36 +118,74 @@ impl Field {
             if set.is_everything() {
                 return Ok(self.clone());
             }
+            // Another set gets other draws from the same seed.
+            let with_cut = |key: Key, (edge, cut): (Edge, Cut)| {
+                key.with(Key::new(cut.spot.signed_distance().to_bits() ^ cut.value.to_bits()).bits(edge.index() as u64))
+            };
+            if self.model.is_gaussian() {
+                let key = set.cuts().fold(self.model.key(seed).named("resampled"), with_cut);
+                if let Some(drawn) = self.model.draw_outside(set, key.named("vertices"))? {
+                    return Ok(self.replaced_outside(
+                        set,
+                        set.vertices_outside().map(|vertex| &drawn[vertex..=vertex]),
+                        key,
+                    ));
+                }
+            }
             let outside = set.complement()?;
             let model = self.model.on_complement(&outside)?;
             // The vertices outside come first in the complement, and the rest of it is boundary, where any spin will do.
-            let free = || (0..self.vertex_values().len()).filter(|&vertex| !set.contains(vertex));
-            let width = self.kind().width();
-            let present = free().chain(std::iter::repeat(0)).take(outside.vertex_count());
+            let present = set.vertices_outside().chain(std::iter::repeat(0)).take(outside.vertex_count());
             let present = memory::collect(present.flat_map(|vertex| self.vertices.spin(vertex)).copied());
             let key = model.key(seed).named("resampled");
-            let mut spins = memory::copy(self.vertex_spins());
             let options = ChainOptions { stop: stop.clone(), ..ChainOptions::default() };
             let drawn = model.draw(Start::Values(&present), key.named("vertices"), &options)?;
-            for (vertex, spin) in free().zip(drawn.chunks(width)) {
-                if !self.graph().boundary_mask().contains(vertex) {
-                    spins[vertex * width..][..width].copy_from_slice(spin);
-                }
-            }
-
-            // Each part of a cut edge outside the set is a fresh bridge, from the value where the set ends.
-            let fresh = edges::fresh(Vertices::new(&*self.model, spins), &self.bridges, key.named("cables"));
-            let mut cut_edges: Vec<Edge> = set.cuts().map(|(edge, _)| edge).collect();
-            cut_edges.dedup();
-            let mut gaps = Vec::new();
-            for edge in cut_edges {
-                gaps.clear();
-                gaps.extend(set.gaps(edge));
-                let spin_at_cut = |spot, towards, value| set.spin_at_cut(edge, spot, towards, value);
-                fresh.prescribe(edge, &gaps, &spin_at_cut, key.named("windings"));
-            }
-            Ok(self.descendant(set, edges::replaced_outside(self.edges.clone(), set, fresh.into())))
+            Ok(self.replaced_outside(set, drawn.chunks(self.kind().width()), key))
         })
+    }
+
+    /// The free field that [`Field::resample_outside`] gave in version 0.1, whose Python pickles hold only the seed. It
+    /// has the same law, and takes longer.
+    pub fn resample_outside_as_first_released(&self, set: &Set, seed: u64) -> Result<Self> {
+        catch(|| {
+            self.check_explored_here(set)?;
+            ensure!(self.model.is_gaussian(), "only the free field can be resampled as version 0.1 did it");
+            if set.is_everything() {
+                return Ok(self.clone());
+            }
+            let model = self.model.on_complement(&set.complement()?)?;
+            let (outside, key) = (model.graph(), model.key(seed).named("resampled"));
+            let mass = if let Bridges::Massive(mass) = self.bridges { mass } else { 0.0 };
+            let laplacian = Laplacian::of_first_release(outside, mass)?;
+            let mut drawn = memory::zeros(outside.vertex_count());
+            laplacian.colour(&mut drawn, Noise { scale: model.beta().sqrt().recip(), key: key.named("vertices") });
+            drawn.iter_mut().zip(laplacian.extension(outside)).for_each(|(height, mean)| *height += mean);
+            Ok(self.replaced_outside(set, drawn.chunks(1), key))
+        })
+    }
+
+    /// This field with these spins at the vertices outside a set, in order, and fresh bridges between them.
+    fn replaced_outside<'a>(&self, set: &Set, drawn: impl Iterator<Item = &'a [f64]>, key: Key) -> Self {
+        let mut spins = memory::copy(self.vertex_spins());
+        let boundary = self.graph().boundary_mask();
+        for (vertex, spin) in set.vertices_outside().zip(drawn) {
+            if !boundary.contains(vertex) {
+                spins[vertex * spin.len()..][..spin.len()].copy_from_slice(spin);
+            }
+        }
+
+        // Each part of a cut edge outside the set is a fresh bridge, from the value where the set ends.
+        let fresh = edges::fresh(Vertices::new(&*self.model, spins), &self.bridges, key.named("cables"));
+        let mut cut_edges: Vec<Edge> = set.cuts().map(|(edge, _)| edge).collect();
+        cut_edges.dedup();
+        let mut gaps = Vec::new();
+        for edge in cut_edges {
+            gaps.clear();
+            gaps.extend(set.gaps(edge));
+            let spin_at_cut = |spot, towards, value| set.spin_at_cut(edge, spot, towards, value);
+            fresh.prescribe(edge, &gaps, &spin_at_cut, key.named("windings"));
+        }
+        self.descendant(set, edges::replaced_outside(self.edges.clone(), set, fresh.into()))
     }
 
     /// Whether it is a free field with no mass, the one field that has a [`Field::conditional_mean`].
@@ -159,30 +200,37 @@ impl Field {
             self.has_conditional_mean(),
             "only the free field with no mass has a conditional mean in closed form: average resampled fields instead"
         );
-        ConditionalMean::new(self, set.clone())
+        Ok(ConditionalMean::new(self, set.clone()))
     }
 }
 
 impl ConditionalMean {
-    pub(crate) fn new(field: &Field, set: Set) -> Result<Self> {
-        let outside = if set.is_everything() { None } else { Some(set.complement()?) };
-        Ok(Self { field: field.clone(), set, outside })
+    pub(crate) fn new(field: &Field, set: Set) -> Self {
+        Self { field: field.clone(), set, values: Arc::default() }
+    }
+
+    fn values(&self) -> Result<&[f64]> {
+        if let Some(values) = self.values.get() {
+            return Ok(values);
+        }
+        let known = self.field.vertex_values();
+        let mut values =
+            catch(|| if self.set.is_everything() { Ok(memory::copy(known)) } else { self.set.harmonic_outside() })?;
+        self.set.vertices().for_each(|vertex| values[vertex] = known[vertex]);
+        Ok(self.values.get_or_init(|| values))
     }
 
     /// Its value at a point.
     pub fn at(&self, point: impl Into<Point>) -> Result<f64> {
         let point = self.field.graph().check(point)?;
-        if !self.set.contains(point)
-            && let Some(outside) = &self.outside
-            && let Some(point) = outside.locate_from_parent(point)
-        {
-            return outside.harmonic(point);
+        if self.set.contains(point) {
+            return self.field.at(point);
         }
-        self.field.at(point)
+        self.set.interpolate_outside(self.values()?, point).map_or_else(|| self.field.at(point), Ok)
     }
 
     /// Its values at the vertices.
     pub fn vertex_values(&self) -> Result<Vec<f64>> {
-        (0..self.field.vertex_values().len()).map(|vertex| self.at(vertex)).collect()
+        catch(|| Ok(memory::copy(self.values()?)))
     }
 }

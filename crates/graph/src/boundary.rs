@@ -62,7 +62,7 @@ pub(crate) struct Boundary {
     listed: OnceLock<Listed>,
     pub laplacian: Arc<OnceLock<Result<Laplacian>>>,
     pub harmonic: OnceLock<Vec<f64>>,
-    unanchored: OnceLock<Vec<Vertex>>,
+    pub unanchored: OnceLock<Vec<Vertex>>,
     fingerprint: OnceLock<u64>,
 }
 
@@ -199,6 +199,9 @@ impl Graph {
         let has_same_vertices = listed.mask == self.listed_boundary().mask;
         let laplacian = if has_same_vertices { self.boundary.laplacian.clone() } else { Arc::default() };
         let boundary = Boundary { listed: listed.into(), laplacian, ..Boundary::default() };
+        if self.boundary.unanchored.get().is_some_and(Vec::is_empty) {
+            boundary.unanchored.get_or_init(Vec::new);
+        }
         Ok(Self { cables: self.cables.clone(), boundary: Arc::new(boundary) })
     }
 

@@ -1,7 +1,8 @@
 //! The graphs that have a name, like `box:65x65` or `annulus:8x32`.
 
+use crate::cells::{Cell, Cells};
 use crate::graph::{CableSystem, Shape};
-use crate::{Graph, Labels, Lattice, Network, Vertex};
+use crate::{Graph, Lattice, Network};
 use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Result, ensure, invalid, memory};
 
@@ -23,10 +24,8 @@ pub const FAMILIES: [(&str, &str); 11] = [
 /// The families in which a side like `64p` is periodic.
 const HAVE_PERIODIC_SIDES: [&str; 5] = ["box", "grid", "path", "triangular", "honeycomb"];
 
-/// What a vertex of a generated network costs, with its edges, label and position.
-const BYTES_A_VERTEX: f64 = 250.0;
-
-type Cell = [i64; 2];
+/// What a vertex of a generated network costs, with its edges and position.
+const BYTES_A_VERTEX: f64 = 64.0;
 
 impl Graph {
     /// The graph named `family:sizes`, with unit edges.
@@ -161,17 +160,20 @@ pub fn periodic_name(name: &str, periodic: &[bool]) -> Result<String> {
 
 fn annulus(inner: usize, outer: usize) -> Result<Graph> {
     ensure!(inner + 2 <= outer, "the outer radius must be at least {}", inner.saturating_add(2));
-    let [inner, outer] = [inner, outer].map(|radius| radius as f64);
-    memory::require(4.0 * outer * outer * BYTES_A_VERTEX, "the graph")?;
-    let radius = |[x, y]: Cell| ((x * x + y * y) as f64).sqrt();
-    let span = || -(outer as i64)..=outer as i64;
-    let cells =
-        span().flat_map(|x| span().map(move |y| [x, y])).filter(|&cell| (inner..=outer).contains(&radius(cell)));
-    let neighbours = |[x, y]: Cell| vec![[x + 1, y], [x, y + 1], [x - 1, y], [x, y - 1]];
-    let side = |beyond| if radius(beyond) < inner { "inner" } else { "outer" };
-    let halfway_out = ((inner + outer) / 2.0) as i64;
-    let center = if inner > 0.0 { [halfway_out, 0] } else { [0, 0] };
-    planar(cells.collect(), neighbours, |cell| cell.map(|x| x as f64), side, center)
+    memory::require(4.0 * (outer as f64).powi(2) * BYTES_A_VERTEX, "the graph")?;
+    let [inner, outer] = [inner, outer].map(|radius| radius as i64);
+    let cells = Cells::new(-outer..outer + 1, |x| {
+        let top = (outer * outer - x * x).isqrt();
+        // The hole has the cells with |y| up to this.
+        match (inner * inner - x * x - 1).checked_isqrt() {
+            Some(hole) => [-top..-hole, hole + 1..top + 1],
+            None => [-top..top + 1, 0..0],
+        }
+    });
+    let neighbours = |[x, y]: Cell| [[x + 1, y], [x, y + 1], [x - 1, y], [x, y - 1]];
+    let side = |[x, y]: Cell| if x * x + y * y < inner * inner { "inner" } else { "outer" };
+    let center = if inner > 0 { [(inner + outer) / 2, 0] } else { [0, 0] };
+    cells.into_graph(neighbours, |cell| cell.map(|x| x as f64), side, center)
 }
 
 fn tiling(columns: usize, rows: usize, periodic: &[bool], honeycomb: bool) -> Result<Graph> {
@@ -191,12 +193,9 @@ fn tiling(columns: usize, rows: usize, periodic: &[bool], honeycomb: bool) -> Re
     };
     let neighbours = |[x, y]: Cell| {
         let slant = x + 2 * (y % 2) - 1;
-        let across = if honeycomb {
-            vec![[x, y + upwards([x, y])]]
-        } else {
-            vec![[x, y + 1], [slant, y + 1], [x, y - 1], [slant, y - 1]]
-        };
-        [[x + 1, y], [x - 1, y]].into_iter().chain(across).map(wrapped).collect()
+        let across = if honeycomb { y + upwards([x, y]) } else { y + 1 };
+        let all = [[x + 1, y], [x - 1, y], [x, across], [slant, y + 1], [x, y - 1], [slant, y - 1]];
+        all.into_iter().take(if honeycomb { 3 } else { 6 }).map(wrapped)
     };
     let position = |[x, y]: Cell| {
         if honeycomb {
@@ -216,47 +215,13 @@ fn tiling(columns: usize, rows: usize, periodic: &[bool], honeycomb: bool) -> Re
             "top"
         }
     };
-    let cells = (0..columns).flat_map(|x| (0..rows).map(move |y| [x, y])).collect();
-    let patch = planar(cells, neighbours, position, side, [columns / 2, rows / 2])?;
+    let cells = Cells::new(0..columns, |_| [0..rows, 0..0]);
+    let patch = cells.into_graph(neighbours, position, side, [columns / 2, rows / 2])?;
     if !periodic.contains(&true) {
         return Ok(patch);
     }
     let spacing = if honeycomb { [height, 1.5] } else { [1.0, height] };
     patch.with_periods([0, 1].map(|axis| periodic[axis].then(|| spacing[axis] * [columns, rows][axis] as f64)))
-}
-
-/// The graph on sorted `cells`. Those that lack a neighbour are the boundary, in the group that `side` names.
-fn planar(
-    cells: Vec<Cell>,
-    neighbours: impl Fn(Cell) -> Vec<Cell>,
-    position: impl Fn(Cell) -> [f64; 2],
-    side: impl Fn(Cell) -> &'static str,
-    center: Cell,
-) -> Result<Graph> {
-    let mut network = Network::new(cells.len());
-    let mut labels = Labels::default();
-    let mut groups = std::collections::BTreeMap::<_, Vec<Vertex>>::new();
-    for (vertex, &cell) in cells.iter().enumerate() {
-        labels.intern(&format!("{},{}", cell[0], cell[1]));
-        for neighbour in neighbours(cell) {
-            match cells.binary_search(&neighbour) {
-                Ok(other) if other > vertex => network.add_edge(vertex, other, 1.0),
-                Ok(_) => {}
-                Err(_) => groups.entry(side(neighbour)).or_default().push(vertex),
-            }
-        }
-    }
-    groups.values_mut().for_each(Vec::dedup);
-    let mut rim: Vec<Vertex> = groups.values().flatten().copied().collect();
-    rim.sort_unstable();
-    rim.dedup();
-    groups.entry("outer").or_insert_with(|| rim.clone());
-    groups.insert("center", cells.binary_search(&center).into_iter().collect());
-    network.labels = Some(labels);
-    network.positions = Some(cells.into_iter().map(position).collect());
-    let mut cables = CableSystem::of(network)?;
-    cables.groups.extend(groups.into_iter().map(|(name, members)| (name.into(), members)));
-    cables.finish().with_boundary(rim.into_iter().map(|vertex| (vertex, crate::Held::Default)))
 }
 
 fn tree(children: usize, generations: usize) -> Result<Graph> {

@@ -1,6 +1,7 @@
 //! The metric graph: a lattice or a network, and a boundary with values.
 
 use crate::boundary::Boundary;
+use crate::cells::Cells;
 use crate::network::Wiring;
 use crate::subdivision::Embedding;
 use crate::{
@@ -39,6 +40,8 @@ pub(crate) struct CableSystem {
     /// Named sets of vertices, such as `inner`, and the single vertex `center`.
     pub groups: Vec<(String, Vec<Vertex>)>,
     pub notes: Notes,
+    /// For a patch of a planar lattice, its cells, which label it.
+    pub cells: Option<Cells>,
     /// The Laplacian with no boundary.
     pub unwired: Arc<OnceLock<Result<Laplacian>>>,
     pub center: OnceLock<Vertex>,
@@ -65,6 +68,7 @@ impl CableSystem {
             embedding: None,
             groups: Vec::new(),
             notes: Notes::default(),
+            cells: None,
             unwired: Arc::default(),
             center: OnceLock::new(),
             faces: OnceLock::new(),
@@ -247,6 +251,7 @@ impl Graph {
                 lattice.coordinates(vertex).map(|x| x.to_string()).collect::<Vec<_>>().join(",").into()
             }
             Shape::Network(_) if self.is_cut() => self.describe(vertex.into()).into(),
+            Shape::Network(_) if let Some(cells) = &self.cables.cells => cells.label(vertex).into(),
             Shape::Network(_) => {
                 self.labels().map_or_else(|| vertex.to_string().into(), |labels| labels.name(vertex).into())
             }
@@ -279,6 +284,7 @@ impl Graph {
                 coordinates.and_then(|coordinates| lattice.vertex(&coordinates))
             }
             Shape::Network(_) if self.is_cut() => return self.uncut().vertex(label),
+            Shape::Network(_) if let Some(cells) = &self.cables.cells => cells.vertex(label),
             Shape::Network(wiring) => match self.labels() {
                 Some(labels) => labels.find(label).or_else(|| self.vertex_spelt_like(label.trim(), labels)),
                 None => standard_spelling(label.trim()).parse().ok().filter(|&vertex| vertex < wiring.list.vertices),

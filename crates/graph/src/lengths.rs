@@ -189,6 +189,7 @@ impl Graph {
         let mut cables = CableSystem::of(Network { lengths, labels: self.labels().cloned(), ..network.clone() })?;
         cables.groups = self.groups().to_vec();
         cables.notes = self.cables.notes.clone();
+        cables.cells = self.cables.cells.clone();
         cables.periods = self.periods();
         Ok(cables)
     }

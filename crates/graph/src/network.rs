@@ -21,7 +21,8 @@ pub struct Network {
     pub ends: Vec<[u32; 2]>,
     /// The length of each edge.
     pub lengths: Vec<f64>,
-    /// The names of the vertices. Without them, a vertex is known by its number.
+    /// The names of the vertices. Without them, [`Graph::label`] gives a vertex its number, or its place in a named
+    /// lattice or in the graph that it was cut from.
     pub labels: Option<Labels>,
     /// Where to draw each vertex.
     pub positions: Option<Vec<[f64; 2]>>,

@@ -34,6 +34,7 @@ impl Graph {
         let mut cables = CableSystem::of(network.clone())?;
         cables.groups = self.groups().to_vec();
         cables.notes = self.cables.notes.clone();
+        cables.cells = self.cables.cells.clone();
         cables.periods = periods;
         cables.finish().with_boundary(self.given_boundary())
     }

@@ -3,17 +3,14 @@
 //! A point at fraction f of an edge acts on the vertices as charges 1 − f and f at its ends. Two points of one edge
 //! also share the covariance of a bridge, ℓ·min(f, f′)·(1 − max(f, f′)).
 
+use crate::complement::Gap;
+use crate::outside::Outside;
 use crate::{Blocks, Complement, Graph, Held, Laplacian, Point, Subset, Vertex};
 use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Result, memory};
 
-impl Laplacian {
-    /// The Laplacian of a graph, grounded on the boundary and at the [`unanchored`](Graph::unanchored) vertices. It is
-    /// factored when first asked for, and the graph keeps it.
-    pub fn of(graph: &Graph) -> Result<&Self> {
-        catch(|| graph.boundary.laplacian.get_or_init(|| Self::new(graph)).as_ref().map_err(Clone::clone))
-    }
-}
+/// For more points than this, it pays to solve the complement of a subset anew.
+const FEW_POINTS: usize = 8;
 
 impl Graph {
     /// The vertices that a point lies between, with their weights in a linear interpolation.
@@ -46,7 +43,7 @@ impl Graph {
     /// G(x, y) for many y, by one solve.
     pub fn green_from(&self, x: impl Into<Point>, points: &[Point]) -> Result<Vec<f64>> {
         let x = self.check(x)?;
-        let potential = catch(|| Ok(Laplacian::of(self)?.potential(&self.interpolation(x))))?;
+        let potential = catch(|| Ok(Laplacian::for_one(self)?.potential(&self.interpolation(x))))?;
         let at = |y: Point| self.interpolate(&potential, y) + self.bridge_covariance(x, y);
         points.iter().map(|&y| self.check(y).map(at)).collect()
     }
@@ -80,7 +77,7 @@ impl Graph {
                 (charges, self.bridge_covariance(x, x) + self.bridge_covariance(y, y))
             }
         };
-        catch(|| Ok(Laplacian::of(&unwired)?.energy(&charges) + bridges))
+        catch(|| Ok(Laplacian::for_one(&unwired)?.energy(&charges) + bridges))
     }
 
     /// The conductance between these points, wired together, and the boundary. As for [`Graph::green`], a component with
@@ -98,7 +95,7 @@ impl Graph {
         self.build()?;
         let is_zero = self.has_zero_boundary();
         let values = catch(|| {
-            Ok(if is_zero { memory::zeros(self.vertex_count()) } else { Laplacian::of(self)?.extension(self) })
+            Ok(if is_zero { memory::zeros(self.vertex_count()) } else { Laplacian::for_one(self)?.extension(self) })
         })?;
         Ok(self.boundary.harmonic.get_or_init(|| values))
     }
@@ -110,12 +107,37 @@ impl Graph {
 }
 
 impl Subset {
+    /// What lies outside it with its cuts at one level and the boundary at 0, if the graph's solver serves for that.
+    fn outside_at(&self, level: f64) -> Result<Option<Outside<'_>>> {
+        // The solver would ground a component that has no boundary.
+        if !self.graph().unanchored().is_empty() {
+            return Ok(None);
+        }
+        Ok(Outside::new(self, Laplacian::for_one(self.graph())?, &[], |_| level))
+    }
+
+    fn resistances_in(&self, outside: &Outside, points: &[Point]) -> Vec<f64> {
+        let resistance = |&point: &Point| {
+            let Some(gap) = Gap::around(self, point) else { return 0.0 };
+            let charges = Vec::from_iter(gap.vertices());
+            let potential = outside.solve(&charges, None);
+            gap.variance + charges.iter().map(|&(vertex, weight)| weight * potential[vertex]).sum::<f64>()
+        };
+        points.iter().map(resistance).collect()
+    }
+
     /// The effective resistance from each point to the subset and the graph's boundary together. It is infinite in a
     /// component that has neither.
     pub fn resistances(&self, points: &[Point]) -> Result<Vec<f64>> {
         let points = points.iter().map(|&point| self.graph().check(point)).collect::<Result<Vec<_>>>()?;
         if points.iter().all(|&point| self.contains(point)) {
             return Ok(vec![0.0; points.len()]);
+        }
+        if points.len() <= FEW_POINTS
+            && let Some(resistances) =
+                catch(|| Ok(self.outside_at(0.0)?.map(|outside| self.resistances_in(&outside, &points))))?
+        {
+            return Ok(resistances);
         }
         let outside = catch(|| self.complement_with(|_, _, _, _| Held::Default, |_| Held::Default))?;
         let labels = outside.component_labels();
@@ -143,6 +165,9 @@ impl Subset {
         }
         if self.cut_count() == 0 || self.graph().boundary().is_empty() {
             return Ok(0.0);
+        }
+        if let Some(energy) = catch(|| Ok(self.outside_at(1.0)?.map(|outside| outside.energy())))? {
+            return Ok(energy);
         }
         let outside = catch(|| self.complement_with(|_, _, _, _| 1.0.into(), |_| Held::Default))?;
         let potential = outside.harmonic_values()?;

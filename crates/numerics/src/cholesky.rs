@@ -8,7 +8,7 @@ use crate::{Error, Result, memory, vectorized};
 use faer::dyn_stack::MemStack;
 use faer::perm::PermRef;
 use faer::sparse::linalg::amd;
-use faer::sparse::linalg::cholesky::{self, SymbolicCholeskyRaw, SymmetricOrdering};
+use faer::sparse::linalg::cholesky::{self, SymbolicCholesky, SymbolicCholeskyRaw, SymmetricOrdering};
 use faer::sparse::{FaerError, SparseColMatRef, SymbolicSparseColMatRef};
 use faer::{Par, Side};
 use fearless_simd::{f64x8, prelude::*};
@@ -24,6 +24,20 @@ pub struct Cholesky {
     panels: Vec<Panel>,
     rows: Vec<u32>,
     values: Vec<f64>,
+    drift: f64,
+}
+
+/// The order and the pattern of a factor, which tell its cost before it is made.
+pub struct Plan<'a> {
+    links: &'a [Link],
+    leaks: &'a [f64],
+    /// The upper triangle of A, by columns.
+    starts: Vec<usize>,
+    rows: Vec<usize>,
+    entries: Vec<f64>,
+    order: Vec<usize>,
+    /// There is none if there are no unknowns.
+    symbolic: Option<SymbolicCholesky<usize>>,
 }
 
 /// A dense block, stored by columns. Its first rows are its own columns.
@@ -42,15 +56,15 @@ impl Panel {
     }
 }
 
-impl Cholesky {
-    /// Factors the network. Every unknown must be connected to one with a positive leak.
-    pub fn new(links: &[Link], leaks: &[f64]) -> Result<Self> {
+impl<'a> Plan<'a> {
+    /// Orders the unknowns of a network.
+    pub fn new(links: &'a [Link], leaks: &'a [f64]) -> Result<Self> {
         let n = leaks.len();
+        let (starts, rows, entries) = upper_triangle(links, leaks);
         if n == 0 {
-            return Ok(Self { order: vec![], panels: vec![], rows: vec![], values: vec![] });
+            return Ok(Self { links, leaks, starts, rows, entries, order: vec![], symbolic: None });
         }
         let too_large = |_| Error::TooLarge(format!("the sparse factor of {n} vertices does not fit in memory"));
-        let (starts, rows, entries) = upper_triangle(links, leaks);
         let pattern = SymbolicSparseColMatRef::new_checked(n, n, &starts, None, &rows);
         let [order, position] = minimum_degree_order(&starts, &rows).map_err(too_large)?;
         let ordering = SymmetricOrdering::Custom(PermRef::new_checked(&order, &position, n));
@@ -58,11 +72,23 @@ impl Cholesky {
         memory::make_sure_of(8.0 * (2 * rows.len() + 16 * n) as f64, "the sparse factor");
         let symbolic = cholesky::factorize_symbolic_cholesky(pattern, Side::Upper, ordering, Default::default())
             .map_err(too_large)?;
+        Ok(Self { links, leaks, starts, rows, entries, order, symbolic: Some(symbolic) })
+    }
+
+    /// The number of entries that the factor would store.
+    pub fn entries(&self) -> usize {
+        self.symbolic.as_ref().map_or(0, SymbolicCholesky::len_val)
+    }
+
+    /// Factors the network. Every unknown must be connected to one with a positive leak.
+    pub fn factor(self) -> Cholesky {
+        let order = memory::collect(self.order.iter().map(|&unknown| unknown as u32));
+        let values = memory::zeros(self.entries());
+        let mut factor = Cholesky { order, panels: vec![], rows: vec![], values, drift: 0.0 };
+        let Self { links, leaks, starts, rows, entries, symbolic: Some(symbolic), .. } = self else { return factor };
+        let pattern = SymbolicSparseColMatRef::new_checked(leaks.len(), leaks.len(), &starts, None, &rows);
         let scratch = symbolic.factorize_numeric_llt_scratch::<f64>(Par::Seq, Default::default());
         let mut scratch = memory::room_for::<u8>(scratch.unaligned_bytes_required());
-
-        let order = memory::collect(order.iter().map(|&unknown| unknown as u32));
-        let mut factor = Self { order, panels: vec![], rows: vec![], values: memory::zeros(symbolic.len_val()) };
         let mut add_panel = |columns: Range<usize>, below: &[usize], values: usize| {
             let start = factor.rows.len();
             memory::reserve(&mut factor.rows, columns.len() + below.len());
@@ -97,10 +123,19 @@ impl Cholesky {
                 Default::default(),
             )
             .is_ok();
-        if !(factored && factor.conserves_current(leaks)) {
+        factor.drift = if factored { factor.lost_potential(leaks) } else { f64::INFINITY };
+        if factor.drift >= 1e-9 {
             factor.eliminate_without_subtracting(links, leaks);
+            factor.drift = 0.0;
         }
-        Ok(factor)
+        factor
+    }
+}
+
+impl Cholesky {
+    /// About the relative error of a solve that comes from cancelled pivots. It is below 1e-9.
+    pub fn drift(&self) -> f64 {
+        self.drift
     }
 
     /// The number of stored entries: the work of one triangular solve.
@@ -149,11 +184,12 @@ impl Cholesky {
     }
 
     /// With the ground at potential 1, every unknown is at 1. Lost pivots show here.
-    fn conserves_current(&self, leaks: &[f64]) -> bool {
+    fn lost_potential(&self, leaks: &[f64]) -> f64 {
         let mut potential: Vec<f64> = memory::collect(self.order.iter().map(|&unknown| leaks[unknown as usize]));
         self.forward(&mut potential);
         self.backward(&mut potential);
-        potential.iter().all(|potential| (potential - 1.0).abs() < 1e-9)
+        let loss = |potential: &f64| if potential.is_nan() { f64::INFINITY } else { (potential - 1.0).abs() };
+        potential.iter().map(loss).fold(0.0, f64::max)
     }
 
     /// Star–mesh elimination: a pivot is the sum of what is still attached to its unknown.
@@ -270,7 +306,7 @@ mod tests {
             let lengths: Vec<f64> = (0..300).map(|_| 10f64.powf(decades * (rng.uniform() - 0.5))).collect();
             let links: Vec<Link> = (1..300).map(|i| (i - 1, i, 1.0 / lengths[i as usize])).collect();
             let leaks: Vec<f64> = (0..300).map(|i| if i == 0 { 1.0 / lengths[0] } else { 0.0 }).collect();
-            let factor = Cholesky::new(&links, &leaks).unwrap();
+            let factor = Plan::new(&links, &leaks).unwrap().factor();
             for end in [0, 17, 299] {
                 let mut x: Vec<f64> = factor.order().iter().map(|&i| f64::from(i == end)).collect();
                 factor.forward(&mut x);

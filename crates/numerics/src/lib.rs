@@ -3,6 +3,7 @@
 
 pub mod bits;
 pub mod cholesky;
+pub mod dense;
 pub mod doubt;
 mod error;
 pub mod fourier;

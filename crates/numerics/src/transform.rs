@@ -16,6 +16,11 @@ pub enum Ends {
     Free,
     /// They are neighbours: Hartley's transform.
     Joined,
+    /// The first is zero and the last is free: the sine transform DST-V, with every other site negated. The first mode
+    /// is zero too.
+    FirstFixed,
+    /// The same, seen from the other end.
+    LastFixed,
 }
 
 /// An orthonormal transform between sites and modes.
@@ -42,9 +47,13 @@ fn times_i(z: Complex64) -> Complex64 {
 }
 
 impl Transform {
-    /// Plans the transform of a line of `sites` ≥ 1 sites, or ≥ 3 with fixed ends.
+    /// Plans the transform of a line of `sites` sites, of which at least one is not fixed.
     pub fn new(ends: Ends, sites: usize) -> Self {
-        let n = sites - usize::from(ends == Ends::Fixed);
+        let n = match ends {
+            Ends::Fixed => sites - 1,
+            Ends::Free | Ends::Joined => sites,
+            Ends::FirstFixed | Ends::LastFixed => 2 * sites - 1,
+        };
         let step = if ends == Ends::Fixed { PI } else { -PI / 2.0 } / n as f64;
         let phases = memory::collect((0..n).map(|j| Complex64::cis(step * j as f64)));
         // For an awkward length, the plan holds a few tables that are up to four times as long.
@@ -65,6 +74,8 @@ impl Transform {
             Ends::Fixed => k / (2.0 * (n - 1.0)),
             Ends::Free => k / (2.0 * n),
             Ends::Joined => k.min(n - k) / n,
+            Ends::FirstFixed | Ends::LastFixed if mode == 0 => return f64::INFINITY,
+            Ends::FirstFixed | Ends::LastFixed => (n - k - 0.5) / (2.0 * n - 1.0),
         };
         (2.0 * (PI * half_angle).sin()).powi(2)
     }
@@ -178,6 +189,30 @@ impl Transform {
                 fft(work, spectrum);
                 (0..n).for_each(|j| line[j] = spectrum[makhoul(j)]);
             }
+            (Ends::FirstFixed | Ends::LastFixed, _) => {
+                let face_the_fixed_end = |line: &mut [Complex64]| {
+                    if self.ends == Ends::LastFixed {
+                        line.reverse();
+                    }
+                };
+                let alternate = |line: &mut [Complex64]| line.iter_mut().step_by(2).for_each(|z| *z = -*z);
+                if to_modes {
+                    face_the_fixed_end(line);
+                    alternate(line);
+                }
+                // The FFT of an odd sequence is −2i times its sum with sines.
+                work[0] = Complex64::ZERO;
+                let (ahead, behind) = work[1..].split_at_mut(n / 2);
+                ahead.copy_from_slice(&line[1..]);
+                behind.iter_mut().zip(ahead.iter().rev()).for_each(|(mirrored, &z)| *mirrored = -z);
+                fft(work, spectrum);
+                line.iter_mut().zip(&*spectrum).for_each(|(mode, &z)| *mode = times_i(z) * unit);
+                line[0] = Complex64::ZERO;
+                if !to_modes {
+                    alternate(line);
+                    face_the_fixed_end(line);
+                }
+            }
         }
     }
 }
@@ -189,11 +224,16 @@ mod tests {
 
     #[test]
     fn each_transform_is_orthonormal_and_diagonalises_the_second_difference() {
-        for ends in [Ends::Fixed, Ends::Free, Ends::Joined] {
+        for ends in [Ends::Fixed, Ends::Free, Ends::Joined, Ends::FirstFixed, Ends::LastFixed] {
             for (n, stride) in [(1, 1), (2, 3), (3, 1), (8, 19), (12, 2), (37, 1), (100, 1)] {
-                let n = if ends == Ends::Fixed { n + 2 } else { n };
+                let (n, fixed) = match ends {
+                    Ends::Fixed => (n + 2, vec![0, n + 1]),
+                    Ends::FirstFixed => (n + 1, vec![0]),
+                    Ends::LastFixed => (n + 1, vec![n]),
+                    Ends::Free | Ends::Joined => (n, vec![]),
+                };
                 let (transform, mut rng) = (Transform::new(ends, n), Key::new(1).stream());
-                let held = |i: usize| ends == Ends::Fixed && [0, n - 1].contains(&(i / stride % n));
+                let held = |i: usize| fixed.contains(&(i / stride % n));
                 let x: Vec<f64> = (0..3 * n * stride).map(|i| if held(i) { 0.0 } else { rng.normal() }).collect();
                 let neighbour = |i: usize, step: isize| {
                     let j = (i / stride % n) as isize;

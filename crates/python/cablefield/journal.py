@@ -19,6 +19,9 @@ from cablefield.models import Model
 #: A larger axis or end of an arc is refused now, and so would reveal nothing.
 _LARGEST_ANGLE = 1e12
 
+#: The methods that draw as those of a journal did, where these now draw otherwise.
+_AS_RECORDED = {"resample_outside": "resample_outside_as_first_released"}
+
 
 class Earlier(NamedTuple):
     """Stands, among the arguments of a question, for the answer to an earlier one."""
@@ -73,7 +76,8 @@ def _replay(
                 answers[own.token] if isinstance(own, Earlier) else own
                 for own in recorded
             ]
-            answer = getattr(answers[subject], method)(*arguments)
+            ask = getattr(answers[subject], _AS_RECORDED.get(method, method))
+            answer = ask(*arguments)
             if isinstance(answer, (_core.Field, _core.Set)):
                 answer = answer.known_as(token)
             if isinstance(answer, _core.Set):

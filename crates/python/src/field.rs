@@ -214,6 +214,11 @@ impl Field {
         Ok(self.descendant(self.ask(py, cost, move |field, stop| field.resample_outside_until(&set, seed, stop))?))
     }
 
+    fn resample_outside_as_first_released(&self, py: Python, set: &Set, seed: u64) -> PyResult<Option<Self>> {
+        let (set, cost) = (set.0.clone(), crate::model::first_draw(self.field.graph()));
+        Ok(self.descendant(self.ask(py, cost, move |field, _| field.resample_outside_as_first_released(&set, seed))?))
+    }
+
     fn conditional_mean(&self, py: Python, set: &Set) -> PyResult<ConditionalMean> {
         let set = set.0.clone();
         let mean = self.ask(py, solve(self.field.graph()), move |field, _| field.conditional_mean(&set))?;

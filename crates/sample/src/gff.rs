@@ -3,8 +3,8 @@
 
 use crate::model::check_scalar_unbuilt;
 use crate::{Bridges, Chain, ChainOptions, Kind, Model, ModelSpec, Start, State, Update};
-use cablefield_graph::{Graph, Held, Laplacian, Noise};
-use cablefield_numerics::{Key, Result, ensure, memory};
+use cablefield_graph::{Complement, Graph, Held, Laplacian, Noise, Subset};
+use cablefield_numerics::{Key, Result, ensure, memory, unwind};
 use std::sync::{Arc, OnceLock};
 
 /// The Gaussian free field on a graph. Its covariance is G/β, and its mean is the harmonic extension of the boundary.
@@ -59,27 +59,41 @@ impl Gff {
         Self { graph, beta, mass, massive: Arc::default() }
     }
 
-    fn operator(&self) -> Result<Operator> {
-        let (graph, laplacian) = (&self.graph, Laplacian::with_mass(&self.graph, self.mass)?);
-        let has_mean = !graph.has_zero_boundary();
-        let mean = if has_mean { laplacian.extension(graph) } else { Vec::new() };
+    fn massive_operator(&self) -> Result<Operator> {
+        let laplacian = Laplacian::with_mass(&self.graph, self.mass)?;
+        let mean = if self.graph.has_zero_boundary() { Vec::new() } else { laplacian.extension(&self.graph) };
         Ok((laplacian, mean))
     }
 
-    /// Replaces zeros by a sample.
-    fn fill(&self, heights: &mut [f64], key: Key) -> Result<()> {
-        let (laplacian, mean) = if self.mass > 0.0 {
-            let (laplacian, mean) = self.massive.get_or_init(|| self.operator()).as_ref().map_err(Clone::clone)?;
-            (laplacian, &mean[..])
-        } else if !self.graph.has_zero_boundary() {
-            (Laplacian::of(&self.graph)?, self.graph.harmonic_values()?)
-        } else {
-            (Laplacian::of(&self.graph)?, &[][..])
-        };
-        laplacian.colour(heights, Noise { scale: self.beta.sqrt().recip(), key });
+    /// The Laplacian for one field, and the mean, which is empty if it is 0.
+    fn operator(&self) -> Result<(&Laplacian, &[f64])> {
+        self.graph.build()?;
+        if self.mass > 0.0 {
+            let (laplacian, mean) =
+                self.massive.get_or_init(|| self.massive_operator()).as_ref().map_err(Clone::clone)?;
+            return Ok((laplacian, mean));
+        }
+        let mean = if self.graph.has_zero_boundary() { &[] } else { self.graph.harmonic_values()? };
+        Ok((Laplacian::for_one(&self.graph)?, mean))
+    }
+
+    fn noise(&self, key: Key) -> Noise {
+        Noise { scale: self.beta.sqrt().recip(), key }
+    }
+
+    /// Replaces zeros by a sample. One that `follows_another` is taken to be one of many.
+    fn fill(&self, heights: &mut [f64], key: Key, follows_another: bool) -> Result<()> {
+        let (laplacian, mean) = self.operator()?;
+        let laplacian = if follows_another { laplacian.for_many(&self.graph)? } else { laplacian };
+        laplacian.colour(heights, self.noise(key));
         heights.iter_mut().zip(mean).for_each(|(height, mean)| *height += mean);
         Ok(())
     }
+}
+
+fn check_exact(update: Update) -> Result<()> {
+    ensure!(update == Update::Auto, "the free field is drawn exactly, so it has no update '{}'", update.name());
+    Ok(())
 }
 
 impl std::fmt::Debug for Gff {
@@ -128,6 +142,11 @@ impl Model for Gff {
         Ok(Arc::new(Self::on_any_lengths(complement, self.beta, self.mass)))
     }
 
+    fn draw_outside(&self, set: &Subset, key: Key) -> Result<Option<Vec<f64>>> {
+        let (laplacian, mean) = self.operator()?;
+        Ok(set.field_outside(laplacian, mean, Some(self.noise(key))))
+    }
+
     fn bridges(&self) -> Bridges {
         if self.mass > 0.0 { Bridges::Massive(self.mass) } else { Bridges::Brownian }
     }
@@ -136,27 +155,28 @@ impl Model for Gff {
         (self.mass + 0.0).to_bits()
     }
 
-    fn chain(&self, _: Start, update: Update) -> Result<Box<dyn Chain>> {
-        // A first draw finds whatever can fail.
-        Ok(Box::new(Draws {
-            heights: self.draw(Start::Cold, Key::new(0), &ChainOptions { update, ..ChainOptions::default() })?,
-            model: self.clone(),
-        }))
+    fn chain(&self, start: Start, update: Update) -> Result<Box<dyn Chain>> {
+        check_exact(update)?;
+        let (_, mean) = self.operator()?;
+        let heights = if mean.is_empty() { memory::zeros(self.graph.vertex_count()) } else { memory::copy(mean) };
+        Ok(Box::new(Draws { model: self.clone(), heights, has_drawn: matches!(start, Start::Saved([1])) }))
     }
 
     fn draw(&self, _: Start, key: Key, options: &ChainOptions) -> Result<Vec<f64>> {
-        let update = options.update;
-        ensure!(update == Update::Auto, "the free field is drawn exactly, so it has no update '{}'", update.name());
+        check_exact(options.update)?;
         self.graph.build()?;
         let mut heights = memory::zeros(self.graph.vertex_count());
-        self.fill(&mut heights, key)?;
+        self.fill(&mut heights, key, false)?;
         Ok(heights)
     }
 }
 
+/// Independent fields, after the mean. The first comes from the solver that is quickest for one, and all others from
+/// the one for many.
 struct Draws {
     model: Gff,
     heights: Vec<f64>,
+    has_drawn: bool,
 }
 
 impl crate::sealed::Sealed for Draws {}
@@ -164,7 +184,8 @@ impl crate::sealed::Sealed for Draws {}
 impl Chain for Draws {
     fn step(&mut self, key: Key) {
         self.heights.fill(0.0);
-        self.model.fill(&mut self.heights, key).expect("the first draw factored the graph");
+        self.model.fill(&mut self.heights, key, self.has_drawn).unwrap_or_else(|error| unwind::raise(error));
+        self.has_drawn = true;
     }
 
     fn state(&self) -> State<'_> {
@@ -176,7 +197,7 @@ impl Chain for Draws {
     }
 
     fn save(&self) -> Vec<u8> {
-        Vec::new()
+        vec![self.has_drawn.into()]
     }
 
     fn is_exact(&self) -> bool {

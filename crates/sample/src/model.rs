@@ -2,7 +2,7 @@
 
 use crate::{Bridges, Chain, ChainOptions, Kind, LoopSoup, ModelSpec, Start, Update};
 use cablefield_bridge::{Space, check_duration};
-use cablefield_graph::{Graph, Held};
+use cablefield_graph::{Graph, Held, Subset};
 use cablefield_numerics::{Key, Result, ensure, invalid};
 use std::sync::Arc;
 
@@ -59,6 +59,12 @@ pub trait Model: Send + Sync {
 
     /// The same model on what a set leaves of its graph, whose edges can be shorter than any limit.
     fn on_complement(&self, complement: &Graph) -> Result<Arc<dyn Model>>;
+
+    /// An exact draw of the vertex values outside a set, given those of its cuts, if the model has a quicker way than
+    /// to draw [on the complement](Model::on_complement). The values at the set's own vertices mean nothing.
+    fn draw_outside(&self, _set: &Subset, _key: Key) -> Result<Option<Vec<f64>>> {
+        Ok(None)
+    }
 
     /// What fills its edges.
     fn bridges(&self) -> Bridges;

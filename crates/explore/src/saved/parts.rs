@@ -146,7 +146,7 @@ impl Finding for ConditionalMean {
     }
 
     fn from_bytes(bytes: &[u8], field: &Field) -> Result<Self> {
-        Self::new(field, Set::from_bytes(bytes, field)?)
+        Ok(Self::new(field, Set::from_bytes(bytes, field)?))
     }
 }
 

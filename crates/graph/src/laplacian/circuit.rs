@@ -1,10 +1,19 @@
 //! A graph as an electrical network, with its free vertices numbered breadth first. Neighbours are then near each other
 //! in memory, whatever the order of the file, which speeds up ordering and iterating.
 
+use super::Noise;
 use crate::{Blocks, Graph};
-use cablefield_numerics::cholesky::Link;
-use cablefield_numerics::memory;
+use cablefield_numerics::cholesky::{Link, Plan};
+use cablefield_numerics::{Result, add_normals, memory};
 
+/// With fewer unknowns, even a solid network is soon factored.
+const FEWEST_SOLID: usize = 30_000;
+
+/// The first so many unknowns are a ball. Its factor has about 25 entries for each in the plane, and 70 or more in space.
+const BALL: usize = 8000;
+const SOLID_FILL: usize = 45;
+
+#[derive(Clone)]
 pub(super) struct Circuit {
     /// The vertex of each unknown.
     pub free: Vec<u32>,
@@ -52,6 +61,65 @@ impl Circuit {
     /// Whether it has no small separator, so that its factor would be dense.
     pub fn is_well_connected(&self) -> bool {
         self.free.len() >= 5000 && self.widest_cut.pow(2) >= 200 * self.free.len()
+    }
+
+    /// Whether it has three dimensions or more, and is so large that a factor costs many times an iteration. Ordering all
+    /// of it, to find out, would itself cost half an iteration.
+    pub fn is_solid(&self) -> Result<bool> {
+        if self.free.len() < FEWEST_SOLID || self.widest_cut.pow(2) < 4 * self.free.len() {
+            return Ok(false);
+        }
+        let within = memory::collect(self.links.iter().copied().filter(|&(a, b, _)| (a.max(b) as usize) < BALL));
+        Ok(Plan::new(&within, &self.leaks[..BALL])?.entries() > SOLID_FILL * BALL)
+    }
+
+    /// Whether no conductance is far above the others.
+    pub fn is_even(&self) -> bool {
+        let links = || self.links.iter().map(|link| link.2);
+        links().chain(self.leaks.iter().copied()).fold(0.0, f64::max) <= 1e4 * links().fold(f64::MAX, f64::min)
+    }
+
+    /// About how many entries a factor has on its widest separator alone.
+    pub fn separator_entries(&self) -> f64 {
+        (self.widest_cut as f64).powi(2) / 4.0
+    }
+
+    pub fn plan(&self) -> Result<Plan<'_>> {
+        Plan::new(&self.links, &self.leaks)
+    }
+
+    /// A white-noise current on each conductance gives charges of covariance Δ, hence a potential of covariance Δ⁻¹.
+    pub fn add_noise(&self, charges: &mut [f64], noise: Noise) {
+        let mut z = memory::zeros(self.links.len() + self.leaks.len());
+        add_normals(&mut z, noise.scale, noise.key);
+        for (&(a, b, conductance), z) in self.links.iter().zip(&z) {
+            charges[a as usize] += conductance.sqrt() * z;
+            charges[b as usize] -= conductance.sqrt() * z;
+        }
+        let leaks = self.leaks.iter().zip(&z[self.links.len()..]);
+        charges.iter_mut().zip(leaks).for_each(|(charge, (leak, z))| *charge += leak.sqrt() * z);
+    }
+
+    /// The current that leaves each unknown at these potentials: Δx.
+    pub fn currents(&self, x: &[f64], currents: &mut [f64]) {
+        currents.iter_mut().zip(&self.leaks).zip(x).for_each(|((current, leak), x)| *current = leak * x);
+        self.add_flows(1.0, x, currents);
+    }
+
+    /// The charges that are left over at these potentials: charges − Δx.
+    pub fn surplus(&self, charges: &[f64], x: &[f64], surplus: &mut [f64]) {
+        surplus.iter_mut().enumerate().for_each(|(i, own)| *own = charges[i] - self.leaks[i] * x[i]);
+        self.add_flows(-1.0, x, surplus);
+    }
+
+    /// It goes link by link, since a rounded diagonal loses a weak link beside a very strong one.
+    #[inline(always)]
+    fn add_flows(&self, sign: f64, x: &[f64], sums: &mut [f64]) {
+        for &(a, b, conductance) in &self.links {
+            let current = sign * conductance * (x[a as usize] - x[b as usize]);
+            sums[a as usize] += current;
+            sums[b as usize] -= current;
+        }
     }
 }
 

@@ -1,17 +1,44 @@
 //! The Laplacian Δ with conductances 1/ℓ, grounded on the boundary: solve it, and colour white noise with it.
 //! Resistances, the free field and spin waves all use this one.
+//!
+//! | solver | for |
+//! | --- | --- |
+//! | `embedded` | lattices and their patches: the transforms of a `host`, and a `capacitance` matrix for what else is held |
+//! | a sparse Cholesky factor | networks that are small or flat; and solid ones, if many solves are asked for |
+//! | `gauss_seidel` | expanders whose lengths are alike |
+//! | `sparsified` | all other networks |
+//!
+//! The choice rests on the graph alone, and on whether [one solve](Laplacian::for_one) is asked for or
+//! [many](Laplacian::of). So nothing that was asked before changes a bit.
 
+mod capacitance;
 mod circuit;
-mod iterative;
+mod embedded;
+mod gauss_seidel;
+mod honeycomb;
+mod host;
+mod images;
+mod pinned;
+mod regression;
+mod sparsified;
 mod spectral;
+mod tiling;
 
 use crate::{Graph, Vertex};
-use cablefield_numerics::cholesky::Cholesky;
-use cablefield_numerics::{Key, Result, add_normals, memory, unwind};
+use cablefield_numerics::cholesky::{Cholesky, Plan};
+use cablefield_numerics::unwind::{self, catch};
+use cablefield_numerics::{Key, Result, add_normals, memory};
+pub(crate) use capacitance::Pin;
 use circuit::Circuit;
 pub use circuit::conductances;
-use iterative::Iterative;
-use spectral::Spectral;
+use embedded::Embedded;
+use gauss_seidel::GaussSeidel;
+pub(crate) use pinned::Pinned;
+use sparsified::Sparsified;
+use std::sync::OnceLock;
+
+/// A factor with more entries is not made where iteration can do.
+const LARGEST_FACTOR: f64 = 5e8;
 
 /// Gaussian noise of covariance `scale`²·Δ⁻¹.
 #[derive(Clone, Copy, Debug)]
@@ -27,39 +54,124 @@ pub struct Laplacian {
     vertices: usize,
     mass: f64,
     solver: Solver,
+    /// Whether its solver may lose digits, which a second solve wins back.
+    drifts: bool,
+    /// A factor that serves many solves better, if there is one.
+    factored: OnceLock<Result<Option<Box<Self>>>>,
 }
 
+/// Those of a circuit come with the vertex of each unknown.
 enum Solver {
-    /// With the conductance of an edge, which it takes to be 1.
-    Spectral(Spectral, f64),
-    /// With the vertex at each position of the factor.
+    Embedded(Embedded),
     Direct(Cholesky, Vec<u32>),
-    /// With the vertex of each unknown.
-    Iterative(Iterative, Vec<u32>),
+    GaussSeidel(GaussSeidel, Vec<u32>),
+    Sparsified(Sparsified, Vec<u32>),
+}
+
+impl Solver {
+    fn of_circuit(circuit: Circuit) -> Result<Self> {
+        if circuit.is_well_connected() {
+            let trial = if circuit.is_even() { GaussSeidel::if_within(&circuit, gauss_seidel::QUICK) } else { None };
+            if let Some(solver) = trial {
+                return Ok(Self::GaussSeidel(solver, circuit.free));
+            }
+        } else if !circuit.is_solid()? {
+            return Ok(Self::direct(&circuit, circuit.plan()?));
+        }
+        let free = memory::copy(&circuit.free);
+        Ok(Self::Sparsified(Sparsified::new(circuit), free))
+    }
+
+    fn direct(circuit: &Circuit, plan: Plan) -> Self {
+        let factor = plan.factor();
+        let order = memory::collect(factor.order().iter().map(|&unknown| circuit.free[unknown as usize]));
+        Self::Direct(factor, order)
+    }
 }
 
 impl Laplacian {
-    pub(crate) fn new(graph: &Graph) -> Result<Self> {
-        Self::with_mass(&graph.pinned(), 0.0)
+    /// The Laplacian of a graph for many solves, grounded on the boundary and at the
+    /// [`unanchored`](Graph::unanchored) vertices. It is prepared when first asked for, and the graph keeps it.
+    pub fn of(graph: &Graph) -> Result<&Self> {
+        Self::for_one(graph)?.for_many(graph)
     }
 
-    /// The operator of the massive field at the vertices: every vertex must have an edge, or be on the boundary.
-    pub fn with_mass(graph: &Graph, mass: f64) -> Result<Self> {
-        let vertices = graph.vertex_count();
-        if let Some(spectral) = Spectral::new(graph, mass) {
-            return Ok(Self { vertices, mass, solver: Solver::Spectral(spectral, conductances(mass, 1.0)[0]) });
+    /// As [`Laplacian::of`], for a solve or a few. It may colour the same noise otherwise.
+    pub fn for_one(graph: &Graph) -> Result<&Self> {
+        let kept = &graph.boundary.laplacian;
+        if let Some(laplacian) = kept.get() {
+            return laplacian.as_ref().map_err(Clone::clone);
         }
-        let circuit = Circuit::new(graph, mass);
-        let (links, leaks) = (&circuit.links, &circuit.leaks);
-        let solver = match circuit.is_well_connected().then(|| Iterative::if_quick(links, leaks)).flatten() {
-            Some(iterative) => Solver::Iterative(iterative, circuit.free),
-            None => {
-                let factor = Cholesky::new(links, leaks)?;
-                let order = memory::collect(factor.order().iter().map(|&unknown| circuit.free[unknown as usize]));
-                Solver::Direct(factor, order)
-            }
+        catch(|| {
+            let graph = graph.pinned();
+            // This is outside the lock: a thread that waits in it takes up other work, which may ask for the same.
+            let embedded = Embedded::new(&graph, 0.0);
+            kept.get_or_init(|| Self::new(&graph, 0.0, embedded)).as_ref().map_err(Clone::clone)
+        })
+    }
+
+    /// The operator of the massive field at the vertices, for a few solves. Every vertex must have an edge, or be on
+    /// the boundary.
+    pub fn with_mass(graph: &Graph, mass: f64) -> Result<Self> {
+        Self::new(graph, mass, Embedded::new(graph, mass))
+    }
+
+    /// The operator of a network as version 0.1 solved it, whose pickles must draw their fields again, bit for bit.
+    pub fn of_first_release(network: &Graph, mass: f64) -> Result<Self> {
+        let circuit = Circuit::new(network, mass);
+        let trial = circuit.is_well_connected().then(|| GaussSeidel::if_within(&circuit, gauss_seidel::PATIENCE));
+        let solver = match trial.flatten() {
+            Some(solver) => Solver::GaussSeidel(solver, circuit.free),
+            None => Solver::direct(&circuit, circuit.plan()?),
         };
-        Ok(Self { vertices, mass, solver })
+        Ok(Self { drifts: false, ..Self::with_solver(network, mass, solver) })
+    }
+
+    fn new(graph: &Graph, mass: f64, embedded: Option<Embedded>) -> Result<Self> {
+        let solver = match embedded {
+            Some(embedded) => Solver::Embedded(embedded),
+            None => Solver::of_circuit(Circuit::new(graph, mass))?,
+        };
+        Ok(Self::with_solver(graph, mass, solver))
+    }
+
+    fn with_solver(graph: &Graph, mass: f64, solver: Solver) -> Self {
+        let drifts = matches!(&solver, Solver::Direct(factor, _) if factor.drift() > 1e-13);
+        Self { vertices: graph.vertex_count(), mass, solver, drifts, factored: OnceLock::new() }
+    }
+
+    /// This operator of its `graph` for many solves: a factor in place of an iteration, where that is quicker.
+    pub fn for_many(&self, graph: &Graph) -> Result<&Self> {
+        let iterates = match &self.solver {
+            Solver::Embedded(embedded) => embedded.iterates(),
+            Solver::Sparsified(..) => true,
+            Solver::Direct(..) | Solver::GaussSeidel(..) => false,
+        };
+        if !iterates {
+            return Ok(self);
+        }
+        let factored = || {
+            let graph = if self.mass == 0.0 { graph.pinned() } else { graph.clone() };
+            let circuit = Circuit::new(&graph, self.mass);
+            // A multiplication by an entry of a factor is the quicker kind, and a field needs each entry once.
+            let most_entries = LARGEST_FACTOR.min(self.work() * self.vertices as f64);
+            if circuit.separator_entries() > most_entries {
+                return Ok(None);
+            }
+            let plan = circuit.plan()?;
+            if plan.entries() as f64 > most_entries {
+                return Ok(None);
+            }
+            Ok(Some(Box::new(Self::with_solver(&graph, self.mass, Solver::direct(&circuit, plan)))))
+        };
+        catch(|| match self.factored.get_or_init(factored) {
+            Ok(factored) => Ok(factored.as_deref().unwrap_or(self)),
+            Err(error) => Err(error.clone()),
+        })
+    }
+
+    pub(crate) fn mass(&self) -> f64 {
+        self.mass
     }
 
     /// Replaces the charges at the vertices by their potential, plus the noise. It is 0 at the grounded vertices,
@@ -68,45 +180,44 @@ impl Laplacian {
         self.apply(values, true, noise);
     }
 
-    /// Replaces zeros by the noise, in half the time of [`Laplacian::solve`].
+    /// Replaces zeros by the noise, in as little as half the time of [`Laplacian::solve`].
     pub fn colour(&self, zeros: &mut [f64], noise: Noise) {
         self.apply(zeros, false, Some(noise));
     }
 
     fn apply(&self, values: &mut [f64], charged: bool, noise: Option<Noise>) {
-        let unknowns = match &self.solver {
-            &Solver::Spectral(ref spectral, unit) => {
-                if charged && unit != 1.0 {
-                    values.iter_mut().for_each(|charge| *charge /= unit);
-                }
-                let noise = noise.map(|noise| Noise { scale: noise.scale / unit.sqrt(), ..noise });
-                return spectral.solve(values, charged, noise);
-            }
-            Solver::Direct(_, unknowns) | Solver::Iterative(_, unknowns) => unknowns,
-        };
-        let mut x = memory::zeros(unknowns.len());
-        if charged {
-            x.iter_mut().zip(unknowns).for_each(|(x, &vertex)| *x = values[vertex as usize]);
-            values.fill(0.0);
-        }
-        if let Solver::Iterative(iterative, _) = &self.solver {
-            iterative.solve(&mut x, noise).unwrap_or_else(|error| unwind::raise(error));
-        } else if let Solver::Direct(factor, _) = &self.solver {
+        let mut on_unknowns = |unknowns: &[u32], solve: &dyn Fn(&mut [f64]) -> Result<()>| {
+            let mut x = memory::zeros(unknowns.len());
             if charged {
-                factor.forward(&mut x);
+                x.iter_mut().zip(unknowns).for_each(|(x, &vertex)| *x = values[vertex as usize]);
+                values.fill(0.0);
             }
-            if let Some(Noise { scale, key }) = noise {
-                add_normals(&mut x, scale, key);
+            solve(&mut x).unwrap_or_else(|error| unwind::raise(error));
+            unknowns.iter().zip(x).for_each(|(&vertex, x)| values[vertex as usize] = x);
+        };
+        match &self.solver {
+            Solver::Embedded(embedded) => {
+                embedded.solve(values, charged, noise, embedded.rim.as_ref().map(|rim| (rim, &[][..])));
             }
-            factor.backward(&mut x);
+            Solver::GaussSeidel(solver, free) => on_unknowns(free, &|x| solver.solve(x, noise)),
+            Solver::Sparsified(solver, free) => on_unknowns(free, &|x| solver.solve(x, noise)),
+            Solver::Direct(factor, order) => on_unknowns(order, &|x| {
+                if charged {
+                    factor.forward(x);
+                }
+                if let Some(Noise { scale, key }) = noise {
+                    add_normals(x, scale, key);
+                }
+                factor.backward(x);
+                Ok(())
+            }),
         }
-        unknowns.iter().zip(x).for_each(|(&vertex, x)| values[vertex as usize] = x);
     }
 
     /// The function that it takes to 0, and that has the boundary values of its `graph`.
     pub fn extension(&self, graph: &Graph) -> Vec<f64> {
         let mut values = memory::zeros(self.vertices);
-        for &(vertex, value) in graph.boundary() {
+        for &(vertex, value) in graph.boundary().iter().filter(|(_, value)| *value != 0.0) {
             graph.for_each_incident(vertex, |edge, end| {
                 values[graph.ends(edge)[end.other() as usize]] +=
                     value * conductances(self.mass, graph.length(edge))[0];
@@ -115,7 +226,24 @@ impl Laplacian {
         graph.boundary().iter().for_each(|&(vertex, _)| values[vertex] = 0.0);
         self.solve(&mut values, None);
         graph.boundary().iter().for_each(|&(vertex, value)| values[vertex] = value);
+        if self.drifts {
+            self.correct(graph, &mut values);
+        }
         values
+    }
+
+    /// Adds the potential of the currents that `values` fail to conserve.
+    fn correct(&self, graph: &Graph, values: &mut [f64]) {
+        let mut surplus: Vec<f64> = memory::zeros(self.vertices);
+        for edge in graph.edges() {
+            let [a, b] = graph.ends(edge);
+            let [conductance, leak] = conductances(self.mass, graph.length(edge));
+            let current = conductance * (values[a] - values[b]);
+            surplus[a] -= current + leak * values[a];
+            surplus[b] += current - leak * values[b];
+        }
+        self.solve(&mut surplus, None);
+        values.iter_mut().zip(surplus).for_each(|(value, change)| *value += change);
     }
 
     fn spread(&self, charges: &[(Vertex, f64)]) -> Vec<f64> {
@@ -148,10 +276,12 @@ impl Laplacian {
 
     /// About how many multiplications one solve takes for each vertex.
     pub fn work(&self) -> f64 {
+        let vertices = self.vertices as f64;
         match &self.solver {
-            Solver::Spectral(..) => 10.0,
-            Solver::Direct(factor, _) => 10.0 + 2.0 * factor.entries() as f64 / self.vertices as f64,
-            Solver::Iterative(iterative, _) => iterative.work() / self.vertices as f64,
+            Solver::Embedded(embedded) => embedded.work() / vertices,
+            Solver::Direct(factor, _) => 10.0 + 2.0 * factor.entries() as f64 / vertices,
+            Solver::GaussSeidel(solver, _) => solver.work() / vertices,
+            Solver::Sparsified(solver, _) => solver.work() / vertices,
         }
     }
 }

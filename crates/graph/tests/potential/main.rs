@@ -1,5 +1,8 @@
 //! The Laplacian's solvers and what is built on them, against dense inverses and subdivision.
 
+mod reference;
+mod routes;
+
 use cablefield_graph::{Complement, End, Graph, Interval, Laplacian, Noise, Point, Ruler, Spot, Subset};
 use cablefield_numerics::Key;
 use cablefield_numerics::goodness::{THRESHOLD, kolmogorov_smirnov, normal_cdf};

@@ -1,12 +1,13 @@
-//! Conjugate gradients, for networks with no small separator. Their factor would be dense, and the same expansion
-//! that makes it so makes iteration converge in a few hundred steps.
+//! Conjugate gradients with nothing to prepare, for expanders whose lengths are alike. Their factor would be dense, and
+//! the same expansion that makes it so makes iteration converge in a few dozen steps.
 //!
 //! Scaled to a unit diagonal, Δ = 1 − L − Lᵀ with L below it. The preconditioner is symmetric Gauss–Seidel, in
 //! Eisenstat's form: (1 − L)⁻¹Δ(1 − Lᵀ)⁻¹p = t + (1 − L)⁻¹(p − t) with t = (1 − Lᵀ)⁻¹p, so it costs nothing.
 
 use super::Noise;
+use super::circuit::Circuit;
 use cablefield_numerics::cholesky::Link;
-use cablefield_numerics::{Key, Result, add_normals, ensure, inner_product as dot, memory, vectorized};
+use cablefield_numerics::{Key, Result, ensure, inner_product as dot, memory, vectorized};
 
 /// Iteration stops when the residual has fallen by this factor, which is the level of rounding.
 const TOLERANCE: f64 = 1e-14;
@@ -16,12 +17,14 @@ const TOLERANCE: f64 = 1e-14;
 const SETTLED: f64 = 1e-10;
 const MOST_ROUNDS: usize = 20;
 
-/// A network that needs more steps than this is factored after all.
-const PATIENCE: usize = 1500;
+/// With more steps than this, a better preconditioner pays.
+pub const QUICK: usize = 150;
 
-pub(super) struct Iterative {
-    links: Vec<Link>,
-    leaks: Vec<f64>,
+/// The steps for which version 0.1 waited, before it made a factor.
+pub const PATIENCE: usize = 1500;
+
+pub(super) struct GaussSeidel {
+    circuit: Circuit,
     /// The diagonal to the power −½.
     scales: Vec<f64>,
     /// The entries of L, as their column, row and size, column by column.
@@ -29,9 +32,10 @@ pub(super) struct Iterative {
     steps: usize,
 }
 
-impl Iterative {
-    /// The solver, if a trial converges.
-    pub fn if_quick(links: &[Link], leaks: &[f64]) -> Option<Self> {
+impl GaussSeidel {
+    /// The solver, if a trial converges within this many steps.
+    pub fn if_within(circuit: &Circuit, steps: usize) -> Option<Self> {
+        let Circuit { links, leaks, .. } = circuit;
         let n = leaks.len();
         let mut diagonal = memory::copy(leaks);
         for &(a, b, conductance) in links {
@@ -43,39 +47,27 @@ impl Iterative {
             |&(a, b, conductance): &Link| (a.min(b), a.max(b), conductance * scales[a as usize] * scales[b as usize]);
         let mut lower: Vec<Link> = memory::collect(links.iter().map(scaled));
         lower.sort_by_key(|link| link.0);
-        let mut solver = Self { links: memory::copy(links), leaks: memory::copy(leaks), scales, lower, steps: 0 };
+        let mut solver = Self { circuit: circuit.clone(), scales, lower, steps: 0 };
         let mut trial = memory::zeros(n);
-        solver.add_noise(&mut trial, Noise { scale: 1.0, key: Key::new(0) });
-        solver.steps = solver.refine(&mut trial, PATIENCE)?;
+        circuit.add_noise(&mut trial, Noise { scale: 1.0, key: Key::new(0) });
+        solver.steps = solver.refine(&mut trial, steps)?;
         Some(solver)
     }
 
     pub fn work(&self) -> f64 {
-        (self.steps * 4 * (self.links.len() + self.leaks.len())) as f64
+        (self.steps * 4 * (self.lower.len() + self.scales.len())) as f64
     }
 
     /// Replaces charges by their potential, plus the noise.
     pub fn solve(&self, x: &mut [f64], noise: Option<Noise>) -> Result<()> {
         if let Some(noise) = noise {
-            self.add_noise(x, noise);
+            self.circuit.add_noise(x, noise);
         }
         ensure!(
             self.refine(x, 100 * PATIENCE).is_some(),
             "conjugate gradients did not converge on this graph: its lengths or its values span too many decades"
         );
         Ok(())
-    }
-
-    /// A white-noise current on each conductance gives charges of covariance Δ, hence a potential of covariance Δ⁻¹.
-    fn add_noise(&self, charges: &mut [f64], noise: Noise) {
-        let mut z = memory::zeros(self.links.len() + self.leaks.len());
-        add_normals(&mut z, noise.scale, noise.key);
-        for (&(a, b, conductance), z) in self.links.iter().zip(&z) {
-            charges[a as usize] += conductance.sqrt() * z;
-            charges[b as usize] -= conductance.sqrt() * z;
-        }
-        let leaks = self.leaks.iter().zip(&z[self.links.len()..]);
-        charges.iter_mut().zip(leaks).for_each(|(charge, (leak, z))| *charge += leak.sqrt() * z);
     }
 
     /// Replaces charges by their potential. Returns the number of steps, if it settles within `most`.
@@ -105,12 +97,7 @@ impl Iterative {
             if dot(&change, &change) <= size * SETTLED * SETTLED {
                 return Some(steps);
             }
-            residual.iter_mut().enumerate().for_each(|(i, r)| *r = charges[i] - self.leaks[i] * x[i]);
-            for &(a, b, conductance) in &self.links {
-                let current = conductance * (x[a as usize] - x[b as usize]);
-                residual[a as usize] -= current;
-                residual[b as usize] += current;
-            }
+            self.circuit.surplus(&charges, x, &mut residual);
         }
         None
     }
@@ -156,8 +143,9 @@ mod tests {
 
     #[test]
     fn a_solve_that_does_not_converge_is_an_error() {
-        let links: Vec<Link> = (0..99).map(|a| (a, a + 1, 1.0)).collect();
-        let solver = Iterative::if_quick(&links, &[0.1; 100]).unwrap();
+        let mut circuit = Circuit::new(&crate::Graph::named("path:100").unwrap(), 0.0);
+        circuit.leaks.fill(0.1);
+        let solver = GaussSeidel::if_within(&circuit, QUICK).unwrap();
         let mut charges = [0.1; 100];
         solver.solve(&mut charges, None).unwrap();
         assert!(charges.iter().all(|potential| (potential - 1.0).abs() < 1e-12));
@@ -165,7 +153,8 @@ mod tests {
             assert!(solver.solve(&mut [charge; 100], None).is_err(), "{charge}");
         }
         // With no way to the ground, charges have no potential.
-        let floating = Iterative { leaks: vec![0.0; 100], ..solver };
+        circuit.leaks.fill(0.0);
+        let floating = GaussSeidel { circuit, ..solver };
         assert!(floating.solve(&mut [0.1; 100], None).is_err());
     }
 }
