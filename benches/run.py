@@ -19,6 +19,7 @@ import interfaces
 import neighbours
 import operations
 import parts
+import solvers
 import soups
 
 SECTIONS = [
@@ -28,6 +29,7 @@ SECTIONS = [
         estimators.estimators,
         baselines.fields,
         baselines.network,
+        solvers.solvers,
         soups.soups,
         baselines.peers,
         baselines.memory,
