@@ -25,6 +25,7 @@
 //! | draw fields | [`Sample::sample`] | [`Sample::extend`], [`Study::fields`], [`ChainOptions`], [`Update`] |
 //! | explore one | [`Field`] | [`Set`], [`Clusters`], [`Growth`], [`Refinement`], [`ConditionalMean`] |
 //! | take a Villain field apart | [`Field::vortices`], [`Field::spin_wave`] | [`Field::windings`], [`Field::vortex_part`], [`Faces`] |
+//! | measure its sets | [`Subset`], [`Clusters`] | [`Set::holes`], [`Set::union`], [`Set::as_graph`], [`Contour`] |
 //! | keep one | [`Field::save`] | [`Field::load`] |
 //! | estimate | [`Study::run`] | [`RunOptions`], [`OBSERVABLES`], [`Custom`], [`CustomArray`], [`Run`], [`Estimate`] |
 //! | scan and store | [`Scan`] | [`Task`], [`Shard`], [`ModelSpec::grid`], [`report`], [`choose`] |
@@ -53,7 +54,7 @@ pub use cablefield_bridge::{
     line_bridge, log_circle_kernel, wrap,
 };
 pub use cablefield_explore::{
-    Clusters, ConditionalMean, Connection, EntryLevels, Field, Growth, Origin, Refinement, Sample, Set,
+    Clusters, ConditionalMean, Connection, Contour, EntryLevels, Field, Growth, Holes, Origin, Refinement, Sample, Set,
 };
 #[cfg(feature = "formats")]
 pub use cablefield_files::{

@@ -1,10 +1,12 @@
 //! All clusters at once. Infinitely many lie inside edges, so these are the ones that have a vertex.
 
+use crate::geometry::Choice;
 use crate::{Field, Set};
 use cablefield_bridge::Band;
-use cablefield_graph::{Components, Stretches};
+use cablefield_graph::{Components, Members, Subset};
 use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Bits, Result, bits, memory};
+use std::sync::OnceLock;
 
 /// The clusters of a field, numbered from 0 in the order of their first vertices.
 ///
@@ -25,6 +27,9 @@ pub struct Clusters {
     pub(crate) bands: Vec<Band>,
     pub(crate) labels: Vec<u32>,
     pub(crate) count: usize,
+    open: OnceLock<Bits>,
+    subsets: OnceLock<Vec<Subset>>,
+    pub(crate) members: OnceLock<Members>,
 }
 
 impl Field {
@@ -63,7 +68,7 @@ impl Field {
                 *word = bits::lowest(vertices - 64 * k) & !in_one_band;
             }
             let (labels, count) = Components::of(self.graph(), &open).into_labels(&left_out);
-            Ok(Clusters { field: self.clone(), bands: bands.to_vec(), labels, count })
+            Ok(Clusters { open: open.into(), ..Clusters::new(self, bands.to_vec(), labels, count) })
         })
     }
 }
@@ -71,6 +76,11 @@ impl Field {
 impl Clusters {
     /// The label of a vertex that is in no cluster: it is below the level, or exactly between the two signs.
     pub const NONE: u32 = u32::MAX;
+
+    pub(crate) fn new(field: &Field, bands: Vec<Band>, labels: Vec<u32>, count: usize) -> Self {
+        let field = field.clone();
+        Self { field, bands, labels, count, open: OnceLock::new(), subsets: OnceLock::new(), members: OnceLock::new() }
+    }
 
     /// The number of clusters.
     pub fn count(&self) -> usize {
@@ -84,11 +94,7 @@ impl Clusters {
 
     /// The number of vertices of each cluster.
     pub fn sizes(&self) -> Vec<usize> {
-        let mut sizes = memory::zeros(self.count);
-        for &label in self.field.graph().uncut_part(&self.labels).iter().filter(|&&label| label != Self::NONE) {
-            sizes[label as usize] += 1;
-        }
-        sizes
+        Members::sizes(self.field.graph().uncut_part(&self.labels), self.count)
     }
 
     /// For each cluster, which of [`Clusters::unions`] it is in.
@@ -103,30 +109,28 @@ impl Clusters {
         sides
     }
 
-    /// For each side, or for the level, the union of its clusters with their exact end points.
+    /// For each side, or for the level, the union of its clusters with their exact end points. None is a local set, since
+    /// it tells on which side the other vertices are.
     pub fn unions(&self) -> Vec<Set> {
+        let as_set = |subset: &Subset| Set::new(&self.field, subset.clone()).chosen(Choice::AmongClusters);
+        self.subsets().iter().map(as_set).collect()
+    }
+
+    /// Those unions, which are explored when first asked for.
+    pub(crate) fn subsets(&self) -> &[Subset] {
         let union = |&band: &Band| {
             let members = self.field.vertices.lying_in(band);
             let members = members.iter().filter(|&vertex| self.labels[vertex] != Self::NONE);
-            self.field.set_from(memory::collect(members), Vec::new(), band)
+            self.field.set_from(memory::collect(members), Vec::new(), band).subset
         };
-        self.bands.iter().map(union).collect()
+        self.subsets.get_or_init(|| self.bands.iter().map(union).collect())
     }
 
-    /// The length of each cluster.
-    pub fn lengths(&self) -> Vec<f64> {
-        let graph = self.field.graph();
-        let mut lengths = memory::zeros(self.count);
-        for union in self.unions() {
-            for (edge, [(from, cut), (to, _)]) in union.all_stretches() {
-                // A stretch of a cluster with a vertex reaches an end of its edge.
-                let [tail, head] = graph.ends(edge);
-                let vertex = if cut.is_none() { tail } else { head };
-                if let Some(length) = lengths.get_mut(self.labels[vertex] as usize) {
-                    *length += from.to(to, graph.length(edge));
-                }
-            }
-        }
-        lengths
+    /// The edges that lie in a cluster from end to end.
+    pub(crate) fn open_edges(&self) -> &Bits {
+        self.open.get_or_init(|| {
+            let inside: Vec<Bits> = self.bands.iter().map(|&band| self.field.vertices.lying_in(band)).collect();
+            self.field.edges.open_edges(&self.bands, &inside)
+        })
     }
 }

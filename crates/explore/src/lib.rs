@@ -6,11 +6,14 @@
 
 mod bands;
 mod bottleneck;
+mod cluster_table;
 mod clusters;
 mod connection;
+mod contour;
 mod edges;
 mod entry_levels;
 mod field;
+mod geometry;
 mod growth;
 mod local_sets;
 mod parts;
@@ -24,8 +27,10 @@ mod strong_markov;
 pub use bands::check_band;
 pub use clusters::Clusters;
 pub use connection::{Connection, Origin};
+pub use contour::Contour;
 pub use entry_levels::EntryLevels;
 pub use field::{Field, Sample, field_of_chain, present_field};
+pub use geometry::Holes;
 pub use growth::Growth;
 pub use parts::{check_spin_wave, check_windings};
 pub use refinement::Refinement;

@@ -1,8 +1,10 @@
-//! A local set: a compact subset that was found by exploring a field, and the field's values where it ends.
+//! A set of a field: a compact subset that was found by exploring it, and the field's values where it ends.
 
 use crate::Field;
 use crate::edges::Edges;
 use crate::field::fresh_id;
+use crate::geometry::Choice;
+use crate::strong_markov::Kept;
 use cablefield_bridge::Spin;
 use cablefield_graph::{Complement, Edge, End, Graph, Held, Point, Spot, Subset};
 use cablefield_numerics::Result;
@@ -11,8 +13,8 @@ use cablefield_sample::Kind;
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
-/// A local set of a field. It borrows nothing, and has the methods of [`Subset`]: `length`, `intervals`, `contains`,
-/// `extent`, `joins`, `resistance`, `capacity` and more.
+/// A set of a field, which [is local](Set::is_local) unless it was picked from others. It borrows nothing, and has the
+/// methods of [`Subset`]: `length`, `intervals`, `contains`, `extent`, `joins`, `distance`, `resistance`, `capacity` and more.
 ///
 /// ```
 /// # mod cablefield { pub use {cablefield_explore::*, cablefield_graph::*, cablefield_sample::*}; }
@@ -28,13 +30,17 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct Set {
     pub(crate) subset: Subset,
-    kind: Kind,
+    pub(crate) kind: Kind,
     /// The field's edges, where a cut's one value does not say all: for vectors and states.
     edges: Option<Arc<dyn Edges>>,
     /// The name by which a field that kept it knows it.
     pub(crate) id: u64,
     /// The field that it was explored on.
     pub(crate) field: u64,
+    /// The set that its field was resampled outside of or reflected on.
+    pub(crate) kept: Option<Arc<Kept>>,
+    /// How it was chosen, unless it is local.
+    pub(crate) choice: Option<Choice>,
     /// For a cluster, the m of the mirror value ↦ m − value that fixes its boundary values.
     pub(crate) mirror: Option<f64>,
 }
@@ -42,7 +48,37 @@ pub struct Set {
 impl Set {
     pub(crate) fn new(field: &Field, subset: Subset) -> Self {
         let edges = matches!(field.kind(), Kind::Vectors { .. } | Kind::States { .. }).then(|| field.edges.clone());
-        Self { subset, kind: field.kind(), edges, id: fresh_id(), field: field.id, mirror: None }
+        let kept = field.kept.clone();
+        Self { subset, kind: field.kind(), edges, id: fresh_id(), field: field.id, kept, choice: None, mirror: None }
+    }
+
+    /// The same set, marked as not local.
+    pub(crate) fn chosen(self, choice: Choice) -> Self {
+        Self { choice: Some(choice), ..self }
+    }
+
+    /// Another set of the same field.
+    pub(crate) fn sibling(&self, subset: Subset, choice: Option<Choice>) -> Self {
+        let Self { kind, field, .. } = *self;
+        Self {
+            subset,
+            kind,
+            edges: self.edges.clone(),
+            id: fresh_id(),
+            field,
+            kept: self.kept.clone(),
+            choice,
+            mirror: None,
+        }
+    }
+
+    /// Whether it was explored on the field of this name, or lies in what that field `kept` of its parent.
+    pub(crate) fn is_known_to(&self, field: u64, kept: Option<&Kept>) -> bool {
+        let is_inherited = |kept: &Kept| {
+            let lies_within = |unchanged: &Subset| unchanged.includes(self);
+            kept.id == self.id || (kept.field == self.field && kept.unchanged.as_ref().is_some_and(lies_within))
+        };
+        self.field == field || kept.is_some_and(is_inherited)
     }
 
     /// The points where it ends, with the field's values there.
@@ -73,16 +109,19 @@ impl Set {
         })
     }
 
-    /// What lies outside it, as a metric graph with the field's values on its boundary. By the strong Markov property,
-    /// the field outside is the same model on that graph. Its components are those of the complement.
+    /// That spin, as a boundary holds it.
+    pub(crate) fn held_at_cut(&self, edge: Edge, spot: Spot, towards: End, value: f64) -> Held {
+        match self.spin_at_cut(edge, spot, towards, value)[..] {
+            [value] => Held::Value(value),
+            ref spin => Held::Spin(spin.into()),
+        }
+    }
+
+    /// What lies outside it, as a metric graph with the field's values on its boundary. If the set is local, the field
+    /// outside is the same model on that graph, by the strong Markov property. Its components are those of the complement.
     pub fn complement(&self) -> Result<Graph> {
-        catch(|| {
-            let at_cut = |edge, spot, towards, value| match self.spin_at_cut(edge, spot, towards, value)[..] {
-                [value] => Held::Value(value),
-                ref spin => Held::Spin(spin.into()),
-            };
-            self.complement_with(at_cut, |held| held)
-        })
+        let at_cut = |edge, spot, towards, value| self.held_at_cut(edge, spot, towards, value);
+        catch(|| self.complement_with(at_cut, |held| held))
     }
 }
 

@@ -58,16 +58,19 @@ impl Field {
         Ok(Set::new(self, builder.snapshot()))
     }
 
-    fn check_explored_here(&self, set: &Set) -> Result<()> {
-        let inherited = |kept: &Arc<Kept>| {
-            let lies_within = |unchanged: &Subset| unchanged.includes(set);
-            kept.id == set.id || (kept.field == set.field && kept.unchanged.as_ref().is_some_and(lies_within))
-        };
+    /// Fails unless a set is one of its own.
+    pub(crate) fn check_has(&self, set: &Set) -> Result<()> {
         ensure!(
-            set.field == self.id || self.kept.as_ref().is_some_and(inherited),
+            set.is_known_to(self.id, self.kept.as_deref()),
             "that set was explored on another field, so it says nothing about this one"
         );
         Ok(())
+    }
+
+    /// Fails unless a set is a local set of its own.
+    fn check_explored_here(&self, set: &Set) -> Result<()> {
+        self.check_has(set)?;
+        set.choice.map_or(Ok(()), |choice| Err(choice.refusal()))
     }
 
     /// The field with these edges, which came from this one by a change on `set` or outside it.

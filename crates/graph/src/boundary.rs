@@ -308,7 +308,7 @@ impl Graph {
         Ok(rim.iter().collect())
     }
 
-    fn degree(&self, vertex: Vertex) -> usize {
+    pub(crate) fn degree(&self, vertex: Vertex) -> usize {
         let mut degree = 0;
         self.for_each_incident(vertex, |_, _| degree += 1);
         degree

@@ -1,9 +1,8 @@
 //! Distances along the cables.
 
+use crate::search::Search;
 use crate::{Edge, Graph, Interval, Lattice, Point, Vertex};
 use cablefield_numerics::{Result, memory};
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
 /// Measures how far places are from one point: on a lattice in the sup norm of the coordinates, in which every edge is
 /// one step, and on a network along the cables.
@@ -33,6 +32,11 @@ impl Ruler {
         Ok(Self { graph: graph.clone(), origin, counts_steps: false, table: graph.distances_from(origin) })
     }
 
+    /// The point that it measures from.
+    pub fn origin(&self) -> Point {
+        self.origin
+    }
+
     /// The most that it measures along one edge.
     pub fn longest_edge(&self) -> f64 {
         if self.counts_steps { 1.0 } else { self.graph.lengths().max }
@@ -50,6 +54,18 @@ impl Ruler {
                 .graph
                 .via_ends(self.origin, point, |vertex| self.table.get(vertex).copied().unwrap_or(f64::INFINITY)),
         }
+    }
+
+    /// The length that it takes to get `radius` away by following an edge from this offset, in a direction that does.
+    pub(crate) fn way_to(&self, radius: f64, edge: Edge, offset: f64) -> f64 {
+        let point = Point::Inside { edge, offset };
+        let uncut = self.graph.uncut();
+        let Some(lattice) = uncut.lattice().filter(|_| self.counts_steps) else { return radius - self.to(point) };
+        // Only the coordinate along the edge changes.
+        let (edge, offset) = self.graph.uncut_place(edge, offset);
+        let (tail, axis) = lattice.tail_and_axis(edge);
+        let coordinate = (tail / lattice.strides()[axis] % lattice.sides()[axis]) as f64 + offset / uncut.length(edge);
+        (radius - separation(lattice, axis, coordinate - self.table[axis])) * uncut.length(edge)
     }
 
     /// How far the farthest point of an interval is.
@@ -135,20 +151,10 @@ impl Graph {
     /// Dijkstra's search from several vertices, each with a distance to start from.
     fn distances_beyond(&self, starts: impl Iterator<Item = (Vertex, f64)>) -> Vec<f64> {
         let mut distances = memory::filled(f64::INFINITY, self.vertex_count());
-        let mut fronts = BinaryHeap::new();
-        // The bits of distances order as the distances do.
-        fronts.extend(starts.map(|(vertex, distance)| Reverse((distance.to_bits(), vertex))));
-        while let Some(Reverse((bits, vertex))) = fronts.pop() {
-            if distances[vertex].is_infinite() {
-                distances[vertex] = f64::from_bits(bits);
-                self.for_each_incident(vertex, |edge, end| {
-                    let other = self.ends(edge)[end.other() as usize];
-                    if distances[other].is_infinite() {
-                        let further = distances[vertex] + self.length(edge);
-                        fronts.push(Reverse((further.to_bits(), other)));
-                    }
-                });
-            }
+        let mut search = Search::new(self);
+        search.start(starts);
+        while let Some((vertex, distance)) = search.next(|_| true) {
+            distances[vertex] = distance;
         }
         distances
     }

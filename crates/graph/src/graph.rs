@@ -46,6 +46,7 @@ pub(crate) struct CableSystem {
     pub unwired: Arc<OnceLock<Result<Laplacian>>>,
     pub center: OnceLock<Vertex>,
     pub faces: OnceLock<Result<Arc<crate::faces::Layout>>>,
+    pub rotation: OnceLock<std::result::Result<crate::faces::Rotation, &'static str>>,
     fingerprint: OnceLock<u64>,
     pub lengths: OnceLock<Lengths>,
     /// For a network in the plane, how far apart in x and in y its positions repeat.
@@ -72,6 +73,7 @@ impl CableSystem {
             unwired: Arc::default(),
             center: OnceLock::new(),
             faces: OnceLock::new(),
+            rotation: OnceLock::new(),
             fingerprint: OnceLock::new(),
             lengths: OnceLock::new(),
             periods: [None; 2],

@@ -1,7 +1,7 @@
 //! The tables of each kind of result.
 
 use crate::{Column, Table};
-use cablefield_explore::{Clusters, Field, Refinement, Set};
+use cablefield_explore::{Field, Refinement, Set};
 use cablefield_graph::{Graph, Interval, Vertex};
 use cablefield_numerics::{Result, memory};
 use cablefield_sample::Kind;
@@ -134,16 +134,6 @@ impl<const N: usize> Rows<N> {
         table.columns.extend(more);
         table
     }
-}
-
-/// The field's table with each vertex's `cluster`, or −1; and `cluster`, with the `vertices` and the `length` of each.
-pub fn cluster_tables<'a>(field: &'a Field, clusters: &Clusters) -> [Table<'a>; 2] {
-    let mut vertices = field_table(field);
-    let number = |&label: &u32| if label == Clusters::NONE { -1 } else { i64::from(label) };
-    vertices.columns.push(("cluster".into(), Column::Whole(clusters.labels().iter().map(number).collect())));
-    let sizes =
-        [("vertices", clusters.sizes().into_iter().collect()), ("length", Column::Real(clusters.lengths().into()))];
-    [vertices, Table::new("cluster", sizes)]
 }
 
 /// `map`: for each vertex, each map of a run and its error.

@@ -39,7 +39,7 @@ from cablefield.points import Ends, Point, Points, Values
 from cablefield.results import Analogy, Estimate, Run, Scan
 from cablefield.runs import analogy, report, scan
 from cablefield.set_pictures import growth_picture, picture
-from cablefield.sets import Clusters, ConditionalMean, Growth, Set
+from cablefield.sets import Clusters, ConditionalMean, Contour, Growth, Holes, Set
 from cablefield.walks import Walk, Walks
 
 __version__: str = _core.VERSION
@@ -51,6 +51,7 @@ __all__ = [
     "Chain",
     "Clusters",
     "ConditionalMean",
+    "Contour",
     "Crossing",
     "Crossings",
     "DiluteIsing",
@@ -61,6 +62,7 @@ __all__ = [
     "Fields",
     "Graph",
     "Growth",
+    "Holes",
     "IntegerGFF",
     "Layer",
     "LoopSoup",

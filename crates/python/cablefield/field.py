@@ -28,7 +28,7 @@ from cablefield.notes import notes_on, plain_number
 from cablefield.pictures import Drawable, Picture, View, choices
 from cablefield.points import Place, Places, Region, Values, shaped
 from cablefield.seeds import seed_or_fresh
-from cablefield.sets import Clusters, ConditionalMean, Growth, Set
+from cablefield.sets import Clusters, ConditionalMean, Contour, Growth, Set
 from cablefield.walks import Walks
 
 if TYPE_CHECKING:
@@ -189,6 +189,24 @@ class Field(Member, Drawable):
         """All clusters that have a vertex. The arguments are those of `cluster`."""
         threshold = None if level is None else self._level(level)
         return Clusters(self, self._core.clusters(_axis(axis, level), threshold))
+
+    def interface(
+        self, first: Region, second: Region, *, level: Level | None = None
+    ) -> Contour:
+        """In the plane, the interface between two arcs of the boundary, as a local set.
+
+        They are held on opposite sides of 0, or `first` above `level` and `second` not.
+        It is the edge of all that is joined to `first` on its side, facing `second`.
+
+        >>> from cablefield import GFF, Graph
+        >>> graph = Graph("box:9x9", boundary={"left": 1.0, "right": -1.0})
+        >>> path = GFF(graph).sample(seed=1).interface("left", "right").positions
+        >>> path[0].tolist(), path[-1].tolist()
+        ([0.0, 8.0], [0.0, 0.0])
+        """
+        arcs = [np.ravel(self.graph.index(arc)).tolist() for arc in (first, second)]
+        threshold = None if level is None else self._level(level)
+        return Contour._traced(self, *self._core.interface(arcs[0], arcs[1], threshold))
 
     def grow(
         self,

@@ -1,11 +1,12 @@
-"""What exploring a field gives: local sets, growth, clusters and conditional means."""
+"""What exploring a field gives: sets, holes, growth, clusters and conditional means."""
 
-from collections.abc import Iterator
+import operator
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from cablefield import _core
 from cablefield._core import Set as CompiledSet
@@ -13,7 +14,7 @@ from cablefield.arguments import Indices, Reals, frozen
 from cablefield.family import Member, fresh_token
 from cablefield.graph import Graph
 from cablefield.pictures import Drawable, Picture, View, choices
-from cablefield.points import Ends, Place, Places, Region, shaped
+from cablefield.points import Ends, Place, Places, Points, Region, shaped
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -41,10 +42,18 @@ def _finding(kind: type[Finding], field: Member, data: bytes) -> Finding:
     return kind(field, compiled.from_bytes(data, field._core))
 
 
+def _token_on(field: Member) -> int:
+    """A token for what has just been revealed of a field."""
+    token = fresh_token()
+    field._family.sets.add(token)
+    return token
+
+
 class Set(Finding, Drawable):
-    """A local set: a closed part of the cable system, with its exact end points.
+    """A closed part of the cable system, with its exact end points.
 
     `x in A` says whether it has a point, and `A <= B` whether it lies in another set.
+    `A | B` and `A & B` are the union and the intersection of two sets of one field.
     """
 
     _core: _core.Set
@@ -52,9 +61,15 @@ class Set(Finding, Drawable):
     @staticmethod
     def _found(field: Member, core: CompiledSet) -> "Set":
         """A set that has just been explored."""
-        token = fresh_token()
-        field._family.sets.add(token)
-        return Set(field, core.known_as(token))
+        return Set(field, core.known_as(_token_on(field)))
+
+    @property
+    def is_local(self) -> bool:
+        """Whether the Markov property holds for it, so that `resample_outside` takes it.
+
+        A hole, an intersection, an outer boundary and `clusters[i]` are not local.
+        """
+        return self._core.is_local()
 
     @property
     def length(self) -> float:
@@ -141,10 +156,35 @@ class Set(Finding, Drawable):
         """Whether one of its components meets both of these, like "left" and "right"."""
         return self._core.joins(*map(self.graph._places.region, (first, second)))
 
+    def distance(self, x: Place, y: Place | Places | None = None) -> Any:
+        """The chemical distance: the length of the shortest path from x to y inside it.
+
+        It is infinite if there is none. `y` may be many points, and is every vertex
+        unless given.
+        """
+        located, shape = self.graph._places.locate_or_all(y)
+        return shaped(self._core.distance(self.graph._places.one(x), located), shape)
+
+    def holes(self) -> "Holes":
+        """The components of its complement, each of which is a set with its rim."""
+        return Holes(self)
+
+    def outer_boundary(self) -> "Contour":
+        """In the plane, the part of this connected set that faces the far outside."""
+        return Contour._traced(self.field, *self._core.outer_boundary(self.field._core))
+
+    def as_graph(self) -> Graph:
+        """The set as a graph of its own, held at the field's values where it ends.
+
+        Its vertices come first, and then its ends inside edges. Each interval is an edge.
+        """
+        recipe = (Set.as_graph, (self,))
+        return self.graph._cut(self._core.as_graph(), "inside a set", recipe)
+
     def complement(self) -> Graph:
         """What lies outside, as a graph with the field's values on its boundary.
 
-        By the strong Markov property, the field outside is the same model on that.
+        If the set is local, the field outside is the same model on that.
         """
         recipe = (Set.complement, (self,))
         return self.graph._cut(self._core.complement(), "outside a set", recipe)
@@ -153,6 +193,31 @@ class Set(Finding, Drawable):
         """Its picture, on the colours of its field."""
         drawn: Picture = self.field.picture(self, **view)
         return drawn
+
+    def _combined(
+        self, other: "Set", operation: Callable[[CompiledSet, CompiledSet], CompiledSet]
+    ) -> "Set":
+        """Their union or intersection, on the field that has both."""
+        for host, guest in ((self, other), (other, self)):
+            if guest._core.token() in host._family.sets:
+                core = operation(host._core, guest._core)
+                field = (
+                    host.field if core.is_found_on(host.field._core) else guest.field
+                )
+                return Set._found(field, core)
+        raise ValueError(
+            "those sets were explored on different fields, so no one field has both"
+        )
+
+    def __or__(self, other: "Set") -> "Set":
+        if not isinstance(other, Set):
+            return NotImplemented
+        return self._combined(other, CompiledSet.union)
+
+    def __and__(self, other: "Set") -> "Set":
+        if not isinstance(other, Set):
+            return NotImplemented
+        return self._combined(other, CompiledSet.intersection)
 
     def __le__(self, other: "Set") -> bool:
         if not isinstance(other, Set):
@@ -163,9 +228,115 @@ class Set(Finding, Drawable):
 
     def __repr__(self) -> str:
         return (
-            f"<Set of length {self.length:.6g}, with {self.vertex_count} vertices and "
-            f"{self.cut_count} cuts>"
+            f"<{type(self).__name__} of length {self.length:.6g}, with "
+            f"{self.vertex_count} vertices and {self.cut_count} cuts>"
         )
+
+
+class Contour(Set):
+    """A walk along the edge of a set in the plane, and the set of all that it passes."""
+
+    def __init__(self, passed: Set, points: Points, positions: Reals) -> None:
+        super().__init__(passed.field, passed._core)
+        self.points = points
+        """The vertices that it passes and the cuts that it turns back from, in order."""
+        self.positions = frozen(positions)
+        """The x and y of each of those points."""
+
+    @staticmethod
+    def _traced(
+        field: Member, core: CompiledSet, edge: Indices, offset: Reals, at: Reals
+    ) -> "Contour":
+        return Contour(Set._found(field, core), Points(edge, offset), at.reshape(-1, 2))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Contour, (Set(self.field, self._core), self.points, self.positions)
+
+
+class Numbered:
+    """Disjoint sets with a table of them. Each becomes a `Set` when it is asked for."""
+
+    _core: Any
+
+    @property
+    def graph(self) -> Graph:
+        """The graph that they lie on."""
+        raise NotImplementedError
+
+    def _get(self, number: int) -> Set:
+        raise NotImplementedError
+
+    def __len__(self) -> int:
+        count: int = self._core.count()
+        return count
+
+    @overload
+    def __getitem__(self, index: int) -> Set: ...
+    @overload
+    def __getitem__(self, index: slice | list[int] | NDArray[Any]) -> list[Set]: ...
+    def __getitem__(self, index: Any) -> Set | list[Set]:
+        if isinstance(index, slice):
+            return list(map(self._get, range(len(self))[index]))
+        if np.ndim(index):
+            return list(map(self._get, self._numbers(index)))
+        number = operator.index(index)
+        if not -len(self) <= number < len(self):
+            raise IndexError(f"no number {number}: there are {len(self)}, from 0")
+        return self._get(number % len(self))
+
+    def __iter__(self) -> Iterator[Set]:
+        return map(self._get, range(len(self)))
+
+    def _numbers(self, which: Any) -> list[int]:
+        """Those that a list of numbers, or a mask, picks."""
+        numbers: list[int] = np.arange(len(self))[which].ravel().tolist()
+        return numbers
+
+    @cached_property
+    def labels(self) -> NDArray[np.int32]:
+        """The number of the one that each vertex is in; −1 if it is in none."""
+        labels: NDArray[np.int32] = self._core.labels().view(np.int32)
+        return labels.reshape(self.graph.shape)
+
+    @cached_property
+    def sizes(self) -> Indices:
+        """The number of vertices of each."""
+        return frozen(self._core.sizes())
+
+    @cached_property
+    def lengths(self) -> Reals:
+        """The length of each."""
+        return frozen(self._core.lengths())
+
+
+class Holes(Numbered):
+    """The components of a set's complement: `holes[i]` is one, with its rim, as a set.
+
+    Those with a vertex come first, in the order of their first vertices, and then those
+    inside one edge.
+    """
+
+    _core: _core.Holes
+
+    def __init__(self, around: Set) -> None:
+        self._around, self._core = around, around._core.holes()
+
+    @property
+    def graph(self) -> Graph:
+        """The graph that they lie on."""
+        return self._around.graph
+
+    def _get(self, number: int) -> Set:
+        # A hole reveals nothing that its set had not.
+        token = self._around._core.token() or 0
+        return Set(self._around.field, self._core.get(number).known_as(token))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Holes, (self._around,)
+
+    def __repr__(self) -> str:
+        largest = self.sizes.max(initial=0)
+        return f"<{len(self)} holes, the largest with {largest} vertices>"
 
 
 class Growth(Finding, Iterator[Set]):
@@ -196,28 +367,52 @@ class Growth(Finding, Iterator[Set]):
         return f"<Growth on {self.field!r}>"
 
 
-class Clusters(Finding, Drawable):
-    """The clusters that have a vertex, numbered in the order of their first vertices."""
+class Clusters(Finding, Numbered, Drawable):
+    """The clusters that have a vertex, numbered in the order of their first vertices.
+
+    `clusters[i]` is one of them as a set. A vertex below the level, or between the two
+    signs, is in none.
+    """
 
     _core: _core.Clusters
 
-    def __len__(self) -> int:
-        return self._core.count()
+    @cached_property
+    def signs(self) -> NDArray[np.int32]:
+        """The sign of each, which is 1 above a level. For states it is their state."""
+        return frozen(self._core.signs())
 
     @cached_property
-    def labels(self) -> NDArray[np.int32]:
-        """The cluster of each vertex; −1 below the level or between the two signs."""
-        return self._core.labels().view(np.int32).reshape(self.graph.shape)
+    def diameters(self) -> Reals:
+        """The greatest distance between two points of each.
+
+        That is in the sup norm on a lattice, and on a network along all its cables.
+        """
+        return frozen(self._core.diameters())
 
     @cached_property
-    def sizes(self) -> Indices:
-        """The number of vertices of each cluster."""
-        return frozen(self._core.sizes())
+    def wraps(self) -> NDArray[np.bool_]:
+        """For each cluster and each axis of a torus or a cylinder, whether it goes round."""
+        return frozen(np.column_stack(self._core.wraps()))
 
     @cached_property
-    def lengths(self) -> Reals:
-        """The length of each cluster."""
-        return frozen(self._core.lengths())
+    def outermost(self) -> NDArray[np.bool_]:
+        """In the plane, for each cluster, whether no other surrounds it."""
+        return frozen(self._core.outermost())
+
+    def union(self, which: ArrayLike) -> Set:
+        """The clusters that a mask or a list of numbers picks, as one set."""
+        return self._known(self._core.union(self._numbers(which)))
+
+    def _get(self, number: int) -> Set:
+        return self._known(self._core.union([number]))
+
+    def _known(self, core: CompiledSet) -> Set:
+        return Set(self.field, core.known_as(self._token))
+
+    @cached_property
+    def _token(self) -> int:
+        """That of all their sets, since the first reveals the ends of all."""
+        return _token_on(self.field)
 
     def picture(self, **view: "Unpack[View]") -> Picture:
         """Their picture: warm colours for one sign, and cool for the other."""

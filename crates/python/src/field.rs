@@ -1,6 +1,7 @@
 //! A field, and the questions that can be put to it.
 
 use crate::arrays::{Array, ColumnArrays, column_arrays, columns, copyable, point, points, view};
+use crate::geometry::{Traced, TracedArrays};
 use crate::graph::{Graph, pass, solve};
 use crate::model::Model;
 use crate::picture::{self, Choices, Picture};
@@ -177,7 +178,20 @@ impl Field {
 
     fn clusters(&self, py: Python, axis: f64, level: Option<f64>) -> PyResult<Clusters> {
         let clusters = self.ask(py, self.survey(), move |field, _| Levels::of_clusters(axis, level).clusters(field))?;
-        Ok(Clusters { field: self.clone(), clusters: Arc::new(clusters) })
+        Ok(Clusters::new(self, clusters))
+    }
+
+    fn interface<'py>(
+        &self,
+        py: Python<'py>,
+        first: Vec<usize>,
+        second: Vec<usize>,
+        level: Option<f64>,
+    ) -> PyResult<TracedArrays<'py>> {
+        let cost = Cost(10.0 * self.survey().0);
+        Ok(self
+            .ask(py, cost, move |field, _| field.interface(&first, &second, level).map(Traced::new))?
+            .into_arrays(py))
     }
 
     /// With no `band`, it stays in the side that its one start lies in.

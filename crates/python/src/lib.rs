@@ -3,6 +3,7 @@
 
 mod arrays;
 mod field;
+mod geometry;
 mod graph;
 mod kernels;
 mod model;
@@ -22,6 +23,8 @@ use pyo3::prelude::*;
 mod extension {
     #[pymodule_export]
     use crate::field::{Field, Refinement};
+    #[pymodule_export]
+    use crate::geometry::Holes;
     #[pymodule_export]
     use crate::graph::Graph;
     #[pymodule_export]

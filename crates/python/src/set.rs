@@ -1,13 +1,16 @@
 //! What exploring a field gives: local sets, their growth, all clusters, and the conditional mean.
 
-use crate::arrays::{Array, ColumnArrays, along_edge, column_arrays, columns, copyable, indices, point, points, view};
+use crate::arrays::{
+    Array, ColumnArrays, along_edge, column_arrays, columns, copyable, indices, long_list, point, points, view,
+};
 use crate::field::Field;
+use crate::geometry::{Holes, PartCost, Traced, TracedArrays};
 use crate::graph::{Graph, pass, solve};
 use crate::picture::{self, Choices, Picture};
 use crate::saved::{copying, finding};
 use crate::work::{Cost, unspoilt, work};
 use cablefield::{Result, Ruler};
-use cablefield_explore::saved::parts::{Finding, name_of_set, named_set};
+use cablefield_explore::saved::parts::{Finding, is_found_on, name_of_set, named_set};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -57,7 +60,7 @@ impl Set {
     }
 
     fn length(&self, py: Python) -> PyResult<f64> {
-        self.with(py, pass(self.0.graph(), 2.0), |set| Ok(set.length()))
+        self.with(py, Cost(self.listing().0 / 50.0), |set| Ok(set.length()))
     }
 
     fn vertex_count(&self) -> usize {
@@ -141,6 +144,49 @@ impl Set {
         self.with(py, pass(self.0.graph(), 20.0), move |set| Ok(set.joins(&first, &second)))
     }
 
+    fn is_local(&self) -> bool {
+        self.0.is_local()
+    }
+
+    fn is_found_on(&self, field: &Field) -> bool {
+        is_found_on(&self.0, &field.field)
+    }
+
+    fn union(&self, py: Python, other: &Self) -> PyResult<Self> {
+        let cost = Cost(self.listing().0 + other.listing().0);
+        let other = other.0.clone();
+        self.with(py, cost, move |set| set.union(&other).map(Self::new))
+    }
+
+    fn intersection(&self, py: Python, other: &Self) -> PyResult<Self> {
+        let cost = Cost(self.listing().0 + other.listing().0);
+        let other = other.0.clone();
+        self.with(py, cost, move |set| set.intersection(&other).map(Self::new))
+    }
+
+    fn distance<'py>(&self, py: Python<'py>, x: &Bound<PyAny>, places: &Bound<PyAny>) -> PyResult<Array<'py>> {
+        let x = point(self.0.graph(), x)?;
+        let points = points(self.0.graph(), places)?;
+        let cost = Cost(self.listing().0 + 200.0 * points.len() as f64);
+        Ok(self.with(py, cost, move |set| set.distances(x, &points))?.into_pyarray(py))
+    }
+
+    fn holes(&self, py: Python) -> PyResult<Holes> {
+        self.with(py, pass(self.0.graph(), 100.0), |set| Ok(Holes::new(set.graph(), set.holes()?)))
+    }
+
+    fn as_graph(&self, py: Python) -> PyResult<Graph> {
+        self.with(py, Cost(3.0 * self.listing().0), |set| set.as_graph().map(Graph))
+    }
+
+    fn outer_boundary<'py>(&self, py: Python<'py>, field: &Field) -> PyResult<TracedArrays<'py>> {
+        let field = field.field.clone();
+        // A network is checked to lie in the plane when first asked.
+        let cost =
+            if field.graph().lattice().is_some() { Cost(3.0 * self.listing().0) } else { pass(field.graph(), 300.0) };
+        Ok(self.with(py, cost, move |set| field.outer_boundary(set).map(Traced::new))?.into_arrays(py))
+    }
+
     fn complement(&self, py: Python) -> PyResult<Graph> {
         self.with(py, pass(self.0.graph(), 300.0), |set| set.complement().map(Graph))
     }
@@ -206,6 +252,24 @@ impl Growth {
 pub struct Clusters {
     pub field: Field,
     pub clusters: Arc<cablefield::Clusters>,
+    part_cost: PartCost,
+}
+
+impl Clusters {
+    pub fn new(field: &Field, clusters: cablefield::Clusters) -> Self {
+        Self { field: field.clone(), clusters: Arc::new(clusters), part_cost: PartCost::default() }
+    }
+
+    /// Asks them something that may be a question to their field, and takes this many nanoseconds an edge.
+    fn ask<T: Send + 'static>(
+        &self,
+        py: Python,
+        nanoseconds: f64,
+        question: impl FnOnce(&cablefield::Clusters) -> Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let clusters = self.clusters.clone();
+        self.field.ask(py, pass(self.field.field.graph(), nanoseconds), move |_, _| question(&clusters))
+    }
 }
 
 #[pymethods]
@@ -217,7 +281,7 @@ impl Clusters {
 
     #[staticmethod]
     fn from_bytes(py: Python, data: PyBackedBytes, field: &Field) -> PyResult<Self> {
-        Ok(Self { field: field.clone(), clusters: Arc::new(finding(py, data, field)?) })
+        Ok(Self::new(field, finding(py, data, field)?))
     }
 
     fn count(&self) -> usize {
@@ -238,8 +302,32 @@ impl Clusters {
     }
 
     fn lengths<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
-        let (clusters, cost) = (self.clusters.clone(), pass(self.field.field.graph(), 500.0));
-        Ok(self.field.ask(py, cost, move |_, _| Ok(clusters.lengths()))?.into_pyarray(py))
+        Ok(self.ask(py, 500.0, |clusters| Ok(clusters.lengths()))?.into_pyarray(py))
+    }
+
+    fn signs<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i32>> {
+        Ok(self.ask(py, 10.0, |clusters| Ok(clusters.signs()))?.into_pyarray(py))
+    }
+
+    fn diameters<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
+        Ok(self.ask(py, 5e4, |clusters| Ok(clusters.diameters()))?.into_pyarray(py))
+    }
+
+    /// An array for each axis.
+    fn wraps<'py>(&self, py: Python<'py>) -> PyResult<Vec<Array<'py, bool>>> {
+        let by_axis = self.ask(py, 50.0, |clusters| clusters.wraps())?;
+        Ok(by_axis.into_iter().map(|wraps| wraps.into_pyarray(py)).collect())
+    }
+
+    fn outermost<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, bool>> {
+        Ok(self.ask(py, 300.0, |clusters| clusters.outermost())?.into_pyarray(py))
+    }
+
+    fn union(&self, py: Python, numbers: &Bound<PyAny>) -> PyResult<Set> {
+        let numbers: Vec<usize> = long_list(numbers)?;
+        let clusters = self.clusters.clone();
+        let cost = self.part_cost.of_next(self.field.field.graph());
+        self.field.ask(py, cost, move |_, _| clusters.union(&numbers).map(Set::new))
     }
 }
 

@@ -108,7 +108,7 @@ pub struct RunOptions {
     pub from: Vec<Point>,
     /// The other side of a crossing.
     pub to: Vec<Point>,
-    /// The radii of `one_arm`, and the distances of a profile or of `vortex_correlation`.
+    /// The radii of `one_arm` and `chemical_distance`, and the distances of a profile or of `vortex_correlation`.
     pub radius: Vec<f64>,
     /// The thresholds at which `cluster_volume` and `capacity` give their tails.
     pub threshold: Vec<f64>,

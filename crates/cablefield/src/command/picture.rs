@@ -150,6 +150,7 @@ fn set_name(summary: &Value) -> String {
     match summary["kind"].as_str().unwrap_or_default() {
         "first_passage" => format!("first passage set of {}", number("level")),
         "two_valued" => format!("two-valued set of ({}, {})", number("low"), number("high")),
+        kind if summary["number"].is_u64() => format!("{kind} number {}", summary["number"]),
         kind => summary["point"].as_str().map_or(kind.replace('_', " "), |point| format!("cluster of {point}")),
     }
 }

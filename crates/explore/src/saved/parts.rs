@@ -8,6 +8,7 @@ use super::tables::{Numbering, place, read_numbers, write_numbers};
 use super::{field, path};
 use crate::edges::{self, pieces::address};
 use crate::field::fresh_id;
+use crate::geometry::Choice;
 use crate::growth::{Distance, Front};
 use crate::{Clusters, ConditionalMean, Field, Growth, Set};
 use cablefield_graph::{End, Graph, Vertex};
@@ -50,6 +51,11 @@ pub fn name_of_field(field: &Field) -> Option<u64> {
 /// The lasting name of a set, if it has one.
 pub fn name_of_set(set: &Set) -> Option<u64> {
     lasting(set.id)
+}
+
+/// Whether a set was explored on this very field, and not on one that it came from.
+pub fn is_found_on(set: &Set, field: &Field) -> bool {
+    set.field == field.id
 }
 
 /// Bridges on all edges, which one field or several read from.
@@ -122,13 +128,16 @@ pub trait Finding: Sized {
 struct SetHeader {
     name: Option<u64>,
     mirror: Option<f64>,
+    /// How it was chosen. A local set lacks this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    choice: Option<Choice>,
 }
 
 impl Finding for Set {
     fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut out = Writer::new();
         Numbering::new(self.graph()).write_subset(&mut out, "set", self)?;
-        out.finish("set", SetHeader { name: lasting(self.id), mirror: self.mirror })
+        out.finish("set", SetHeader { name: lasting(self.id), mirror: self.mirror, choice: self.choice })
     }
 
     fn from_bytes(bytes: &[u8], field: &Field) -> Result<Self> {
@@ -136,6 +145,7 @@ impl Finding for Set {
         let mut set = Self::new(field, Numbering::new(field.graph()).read_subset(&mut source, "set")?);
         set.id = or_fresh(header.name);
         set.mirror = header.mirror;
+        set.choice = header.choice;
         Ok(set)
     }
 }
@@ -168,7 +178,7 @@ impl Finding for Clusters {
         let labels: Vec<u32> = source.exactly("labels", field.graph().vertex_count())?;
         let is_cluster = |&label: &u32| label == Self::NONE || (label as usize) < count;
         sound(count <= labels.len() && labels.iter().all(is_cluster), "a label is of no cluster")?;
-        Ok(Self { field: field.clone(), bands: path::read_bands(&mut source, "bands")?, labels, count })
+        Ok(Self::new(field, path::read_bands(&mut source, "bands")?, labels, count))
     }
 }
 

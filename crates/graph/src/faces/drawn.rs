@@ -124,6 +124,35 @@ impl<'a> Drawing<'a> {
     }
 }
 
+/// The order of the edges round each vertex of a network in the plane.
+pub(crate) struct Rotation {
+    left_turns: Vec<Dart>,
+}
+
+impl Rotation {
+    /// The edge that is next clockwise round the vertex at this end of an edge, and its own end there.
+    #[inline]
+    pub fn clockwise(&self, edge: Edge, end: End) -> (Edge, End) {
+        let next = self.left_turns[Dart::new(edge, end).reversed().index()];
+        (next.edge(), next.start())
+    }
+}
+
+impl Graph {
+    /// The rotation of a network, or why it has none.
+    pub(crate) fn rotation(&self) -> std::result::Result<&Rotation, &'static str> {
+        let rotation = self.cables.rotation.get_or_init(|| {
+            let drawing = Drawing::of(self).ok_or("its vertices have no positions")?;
+            let is_forest = self.edge_count() + self.component_count() == self.vertex_count();
+            if !is_forest && self.faces().is_err() {
+                return Err("some of its edges cross or overlap where its positions draw them");
+            }
+            Ok(Rotation { left_turns: drawing.left_turns() })
+        });
+        rotation.as_ref().map_err(|&reason| reason)
+    }
+}
+
 /// The faces, in the order of their first edges.
 pub(crate) struct Drawn {
     /// The darts of one face after another.

@@ -15,6 +15,7 @@ use crate::{Edge, End, Graph, Vertex};
 use cablefield_numerics::Result;
 use cablefield_numerics::unwind::catch;
 use drawn::Drawn;
+pub(crate) use drawn::Rotation;
 pub use plaquettes::FacePlane;
 use std::sync::Arc;
 

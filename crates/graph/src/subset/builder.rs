@@ -1,7 +1,7 @@
 //! Putting a subset together.
 
 use super::Subset;
-use crate::{BLOCK, Edge, Graph, Slotted, Stretch, Vertex};
+use crate::{BLOCK, Edge, Graph, Slotted, Spot, Stretch, Vertex};
 use cablefield_numerics::bits;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -30,6 +30,14 @@ impl SubsetBuilder {
             bits::insert(&mut Arc::make_mut(words)[..], vertex % BLOCK);
         }
         new
+    }
+
+    /// Adds a vertex that is new, and ends there with this value on each of its edges that nothing else is added to.
+    pub fn add_vertex_with_ends(&mut self, vertex: Vertex, value: f64) {
+        if self.add_vertex(vertex) {
+            let Self { subset, added } = self;
+            subset.graph.for_each_incident(vertex, |edge, end| added.push((edge, [(Spot::end(end), Some(value)); 2])));
+        }
     }
 
     /// Adds a part of an edge. One that the graph lacks is left out.

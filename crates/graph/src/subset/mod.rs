@@ -2,9 +2,19 @@
 //!
 //! Only the blocks that a subset touches are stored, so a small subset of a large graph is small.
 
+mod algebra;
+mod as_graph;
 mod builder;
+mod chemical;
+mod diameters;
+mod labelled;
+mod outside;
 
+pub use as_graph::graph_of;
 pub use builder::SubsetBuilder;
+pub use chemical::Paths;
+pub use labelled::{Labelled, Members};
+pub use outside::Outside;
 
 use crate::{
     BLOCK, BLOCK_WORDS, BlockMask, Blocks, Components, Cut, Edge, End, Graph, Patch, Point, Ruler, Slotted, Spot,
@@ -60,12 +70,7 @@ impl Subset {
                 Point::Inside { edge, offset } => {
                     builder.add_stretch(edge, [(Spot::at(offset, graph.length(edge)), Some(0.0)); 2])
                 }
-                Point::Vertex(vertex) if builder.add_vertex(vertex) => {
-                    graph.for_each_incident(vertex, |edge, end| {
-                        builder.add_stretch(edge, [(Spot::end(end), Some(0.0)); 2])
-                    });
-                }
-                Point::Vertex(_) => {}
+                Point::Vertex(vertex) => builder.add_vertex_with_ends(vertex, 0.0),
             }
         }
         Ok(builder.snapshot())
@@ -97,14 +102,33 @@ impl Subset {
             Ok(Point::Vertex(vertex)) => {
                 self.vertices.get(&(vertex / BLOCK)).is_some_and(|words| bits::contains(&words[..], vertex % BLOCK))
             }
-            Ok(Point::Inside { edge, offset }) => {
-                // Offsets are compared as users have them, so that a set contains the ends that it reports.
-                let reported = |offset| self.graph.uncut_place(edge, offset).1;
-                self.intervals_of(edge)
-                    .any(|part| (reported(part.from)..=reported(part.to)).contains(&reported(offset)))
-            }
+            Ok(Point::Inside { edge, offset }) => self.stretch_with(edge, offset).is_some(),
             Err(_) => false,
         }
+    }
+
+    /// Its stretch that has the point at an offset of an edge.
+    fn stretch_with(&self, edge: Edge, offset: f64) -> Option<Stretch> {
+        // Offsets are compared as users have them, so that a set contains the ends that it reports.
+        let reported = |offset| self.graph.uncut_place(edge, offset).1;
+        self.stretches(edge).find(|&stretch| {
+            let Interval { from, to, .. } = self.interval(edge, stretch);
+            (reported(from)..=reported(to)).contains(&reported(offset))
+        })
+    }
+
+    /// Its stretch at one end of an edge, where the vertex is its own.
+    pub(crate) fn stretch_from(&self, edge: Edge, end: End) -> Option<Stretch> {
+        let mut stretches = self.stretches(edge);
+        if end == End::Tail { stretches.next() } else { stretches.last() }
+    }
+
+    /// Its stretches that reach neither end of their edge, in the order of the edges' numbers.
+    pub(crate) fn islands(&self) -> impl Iterator<Item = (Edge, Stretch)> + '_ {
+        let patches = self.patches_in_order().filter(|(_, patch)| patch.has_islands);
+        let stretches = patches
+            .flat_map(|(block, patch)| patch.all_stretches().map(move |(slot, own)| (Edge::of(block, slot), own)));
+        stretches.filter(|(_, [(_, start), (_, end)])| start.is_some() && end.is_some())
     }
 
     /// Whether every point of `other` belongs to it.

@@ -54,11 +54,11 @@ fn first_passage_length(setting: &Setting) -> Result<Estimator> {
     Ok(in_one_pass(setting, each, |snapshot, levels| snapshot.entry_levels()?.expected_lengths(levels)))
 }
 
-fn one_arm(setting: &Setting) -> Result<Estimator> {
+/// The radii that were given. Fails if there are none, or if no point is so far from x.
+pub(super) fn checked_radii(setting: &Setting) -> Result<Vec<f64>> {
     let graph = setting.graph();
     let radii = setting.options.radius.clone();
     ensure!(!radii.is_empty(), "it needs --radius, like --radius 2,4,8");
-    let origins = checked_origins(setting)?;
     let ruler = Ruler::new(graph, setting.x())?;
     let distances = (0..graph.vertex_count()).map(|vertex| ruler.to(vertex));
     let farthest = distances.filter(|distance| distance.is_finite()).fold(0.0, f64::max);
@@ -69,7 +69,14 @@ fn one_arm(setting: &Setting) -> Result<Estimator> {
             "it is zero by construction at radius {radius}: the farthest vertex is at {farthest}"
         );
     }
+    Ok(radii)
+}
 
+fn one_arm(setting: &Setting) -> Result<Estimator> {
+    let graph = setting.graph();
+    let radii = checked_radii(setting)?;
+    let origins = checked_origins(setting)?;
+    let ruler = Ruler::new(graph, setting.x())?;
     let (keys, array) = keys_over(setting.name, Over::Radius, &radii);
     // Other radii take a pass over the cluster of each origin, which would not pay for all of a torus.
     let origins = if Arms::fit_layers(graph, &radii) { origins } else { origins::around(setting)? };

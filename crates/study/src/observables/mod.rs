@@ -20,6 +20,7 @@ mod plan;
 mod point;
 mod probe;
 mod profile;
+mod shapes;
 mod snapshot;
 mod structure_factor;
 mod tails;
@@ -70,6 +71,9 @@ const TABLE: &[Observable] = &[
     clusters::CLUSTER_SIZE,
     tails::CLUSTER_VOLUME,
     tails::CAPACITY,
+    shapes::LARGEST_CLUSTER,
+    shapes::CHEMICAL_DISTANCE,
+    shapes::WRAPPING,
     clusters::FIRST_PASSAGE_LENGTH,
 ];
 

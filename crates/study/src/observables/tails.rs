@@ -38,7 +38,7 @@ fn cluster_volume(setting: &Setting) -> Result<Estimator> {
     let least = if has_own_vertex { 1.0 } else { 0.0 };
     tails(setting, least, origins.is_some(), move |snapshot| match &origins {
         Some(origins) => volumes(snapshot, origins),
-        None => Ok(vec![snapshot.cluster()?.vertex_count() as f64]),
+        None => Ok(vec![snapshot.cluster()?.uncut_vertex_count() as f64]),
     })
 }
 

@@ -1,20 +1,28 @@
 //! `cablefield explore`.
 
+mod found;
+mod geometry;
 mod plan;
 
 use super::Common;
 use super::field::OneField;
 use super::input::Reading;
 use super::picture::Explored;
-use super::printer::{Printer, short};
+use super::printer::Printer;
 use super::values::{self, LevelList, List};
-use crate::{Clusters, EntryLevels, Field, Graph, Level, Model, Result, Set};
+use crate::{Clusters, EntryLevels, Field, Graph, Holes, Level, Model, Point, Result, Set};
 use cablefield_explore::Levels;
-use cablefield_output::{Column, Document, cluster_tables, field_table, set_tables, value_columns};
+use cablefield_output::{
+    Column, Document, cluster_table, field_table, hole_table, label_column, set_tables, value_columns, walk_table,
+};
 use clap::{ArgMatches, Args};
+use found::Found;
 use plan::Plan;
 use serde_json::{Value, json};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+/// Diameters take several searches for each cluster of a network. One with more edges than this has them only with --details.
+const MOST_EDGES_WITH_DIAMETERS: usize = 10_000;
 
 #[derive(Args)]
 pub(super) struct Options {
@@ -59,7 +67,7 @@ pub(super) struct Options {
     /// For each set: whether it joins these two
     #[arg(long, num_args = 2, value_names = ["WHERE", "WHERE"], help_heading = "About the sets")]
     joins: Vec<String>,
-    /// For each set: its capacity, its extent, and the number of components of its complement
+    /// For each set: its capacity, its extent, and the number of its holes; for the clusters of a large network, their diameters
     #[arg(long, help_heading = "About the sets")]
     details: bool,
     /// Write the complement of the last set as a graph, and its boundary values beside it
@@ -71,6 +79,8 @@ pub(super) struct Options {
     /// Add to --out the field reflected on the last set, which is a cluster
     #[arg(long, requires = "out", help_heading = "The Markov property")]
     reflect: bool,
+    #[command(flatten)]
+    geometry: geometry::Options,
     #[command(flatten)]
     reading: Reading,
 }
@@ -84,57 +94,58 @@ impl Options {
 }
 
 pub(super) fn perform(options: &Options, matches: &ArgMatches, common: &Common, printer: &Printer) -> Result<()> {
-    let held = options.complement.as_ref().map(|path| path.with_extension("boundary.csv"));
-    let source = options.field.open(&options.reading, common, &[options.complement.as_ref(), held.as_ref()])?;
+    let graphs = [&options.complement, &options.geometry.as_graph].into_iter().flatten();
+    let written: Vec<PathBuf> = graphs.flat_map(|path| [path.clone(), boundary_beside(path)]).collect();
+    let source = options.field.open(&options.reading, common, &Vec::from_iter(written.iter().map(Some)))?;
     let seed = source.seed;
     let plan = Plan::new(options, matches, &*source.model)?;
     let drawing = common.picture.on(&source.graph)?;
     let mut about = source.introduce(printer);
     let field = source.field()?;
 
+    let keeps_all_sets = common.out.is_some() || drawing.is_some() || plan.geometry.combines_sets();
+    let mut found = Found::new(&plan, &field, printer, &about, keeps_all_sets);
     // The levels come first, since they cost least on a field that nothing is known of.
     let levels = if options.levels { Some(field.entry_levels(plan.origin())?) } else { None };
     if let Some(levels) = &levels {
-        report(printer, "levels", &plan.summarise_levels(field.graph(), levels)?, &about);
+        found.report("levels", &plan.summarise_levels(field.graph(), levels)?);
     }
     if let (Ok(loops), Ok(excursions)) = (field.loops(), field.excursions()) {
         let longest = loops.iter().map(|walk| walk.edges.len()).max().unwrap_or(0);
         let summary = json!({"count": loops.len(), "longest": longest, "excursions": excursions.len()});
-        report(printer, "loops", &summary, &about);
+        found.report("loops", &summary);
     }
-    let writes_all_sets = common.out.is_some() || drawing.is_some();
-    let mut sets = Vec::new();
-    let mut summaries = Vec::new();
     for wanted in &plan.wanted {
         let (title, stages) = plan.explore(&field, wanted)?;
         for set in stages {
-            let summary = plan.summarise(&field, &set, &title)?;
-            report(printer, "set", &summary, &about);
-            summaries.push(summary);
-            if !writes_all_sets {
-                sets.clear();
-            }
-            sets.push(set);
+            found.add(title.clone(), set)?;
         }
     }
-    let clusters =
-        if options.clusters { Some(options.cluster_levels(&*source.model)?.clusters(&field)?) } else { None };
+    let cluster_levels = options.cluster_levels(&*source.model)?;
+    let clusters = if options.clusters { Some(cluster_levels.clusters(&field)?) } else { None };
     if let Some(clusters) = &clusters {
-        report(
-            printer,
-            "clusters",
-            &json!({"count": clusters.count(), "largest": clusters.sizes().into_iter().max().unwrap_or(0)}),
-            &about,
-        );
+        let largest = clusters.sizes().into_iter().max().unwrap_or(0);
+        found.report("clusters", &json!({"count": clusters.count(), "largest": largest}));
     }
+    let level = if let Levels::Above(level) = cluster_levels { Some(level) } else { None };
+    let holes = plan.geometry.explore(&field, level, clusters.as_ref(), &mut found)?;
+    let Found { sets, summaries, walks, .. } = found;
+
     about["sets"] = summaries.into();
-    let document = common
-        .out
-        .as_ref()
-        .map(|_| document(options, &field, &sets, clusters.as_ref(), levels.as_ref(), seed, about.clone()))
-        .transpose()?;
-    if let (Some(path), Some(held), Some(set)) = (&options.complement, &held, sets.last()) {
-        write_with_boundary(&set.complement()?, path, held)?;
+    let findings = Findings {
+        sets: &sets,
+        walks: &walks,
+        clusters: clusters.as_ref(),
+        holes: holes.as_ref(),
+        levels: levels.as_ref(),
+    };
+    let document =
+        common.out.as_ref().map(|_| document(options, &field, &findings, seed, about.clone())).transpose()?;
+    if let (Some(path), Some(set)) = (&options.complement, sets.last()) {
+        write_with_boundary(&set.complement()?, path)?;
+    }
+    if let (Some(path), Some(set)) = (&options.geometry.as_graph, sets.last()) {
+        write_with_boundary(&set.as_graph()?, path)?;
     }
     if let Some(drawing) = drawing {
         let within = options.within.as_ref().map(|list| &list.0[..]);
@@ -163,33 +174,36 @@ pub(super) fn perform(options: &Options, matches: &ArgMatches, common: &Common, 
     options.field.save(&source, &field)
 }
 
-fn report(printer: &Printer, kind: &str, summary: &Value, about: &Value) {
-    let show = |(key, value): (&String, &Value)| match value {
-        Value::Number(number) if number.is_f64() => format!("{key} {}", short(number.as_f64().unwrap_or_default())),
-        Value::String(text) if key == "kind" => text.clone(),
-        Value::Null if key != "extent" => format!("{key} infinite"),
-        _ => format!("{key} {value}"),
-    };
-    let entries: Vec<String> = summary.as_object().into_iter().flatten().map(show).collect();
-    printer.say(format_args!("{kind}: {}", entries.join(", ")));
-    printer.record(json!({kind: summary}), about);
+/// All that has a table.
+struct Findings<'a> {
+    sets: &'a [Set],
+    walks: &'a [(usize, Vec<Point>)],
+    clusters: Option<&'a Clusters>,
+    holes: Option<&'a Holes>,
+    levels: Option<&'a EntryLevels>,
 }
 
 fn document<'a>(
     options: &Options,
     field: &'a Field,
-    sets: &[Set],
-    clusters: Option<&Clusters>,
-    levels: Option<&'a EntryLevels>,
+    &Findings { sets, walks, clusters, holes, levels }: &Findings<'a>,
     seed: u64,
     about: Value,
 ) -> Result<Document<'a>> {
     let mut document = Document { about, ..Document::default() };
     let mut vertices = field_table(field);
+    let graph = field.graph();
     if let Some(clusters) = clusters {
-        let [labelled, sizes] = cluster_tables(field, clusters);
-        vertices = labelled;
-        document.extras = vec![sizes];
+        let are_quick = graph.uncut().lattice().is_some() || graph.edge_count() <= MOST_EDGES_WITH_DIAMETERS;
+        vertices.columns.push(("cluster".into(), label_column(graph, clusters.labels())));
+        document.extras.push(cluster_table(graph, clusters, are_quick || options.details)?);
+    }
+    if let Some(holes) = holes {
+        vertices.columns.push(("hole".into(), label_column(graph, holes.labels())));
+        document.extras.push(hole_table(holes));
+    }
+    if !walks.is_empty() {
+        document.extras.push(walk_table(graph, walks));
     }
     if let Some(levels) = levels {
         vertices.columns.push(("level".into(), Column::Real(levels.vertex_values().into())));
@@ -209,7 +223,7 @@ fn document<'a>(
             vertices.columns.extend(value_columns(&field.reflect(last)?, "reflected", "reflected"));
         }
     }
-    let is_news = clusters.is_some() || levels.is_some() || options.resample || options.reflect;
+    let is_news = clusters.is_some() || holes.is_some() || levels.is_some() || options.resample || options.reflect;
     if is_news {
         document.tables.push(vertices);
     } else {
@@ -219,12 +233,17 @@ fn document<'a>(
     Ok(document)
 }
 
-fn write_with_boundary(graph: &Graph, path: &std::path::Path, held: &std::path::Path) -> Result<()> {
+/// Where the boundary values of a graph that is written go.
+fn boundary_beside(path: &Path) -> PathBuf {
+    path.with_extension("boundary.csv")
+}
+
+fn write_with_boundary(graph: &Graph, path: &Path) -> Result<()> {
     let labels = graph.boundary().iter().map(|&(vertex, _)| graph.label(vertex).into_owned()).collect();
     let table = cablefield_output::Table::new(
         "boundary",
         [("vertex", labels), ("value", graph.boundary().iter().map(|entry| entry.1).collect())],
     );
     crate::write(graph, path)?;
-    Document { tables: vec![table], ..Document::default() }.write(held)
+    Document { tables: vec![table], ..Document::default() }.write(&boundary_beside(path))
 }

@@ -1,6 +1,7 @@
 //! The sets that `explore` was asked for: checking them, finding them, and what is said of each.
 
 use super::Options;
+use super::geometry::Geometry;
 use crate::command::input;
 use crate::command::printer::merged;
 use crate::command::values::{LevelList, List};
@@ -57,6 +58,7 @@ impl Wanted {
 pub(super) struct Plan<'a> {
     options: &'a Options,
     pub wanted: Vec<Wanted>,
+    pub geometry: Geometry<'a>,
     /// Whether the axis is the angle at the cluster's point, since nothing else singles one out.
     follows_spin: bool,
     /// The points of `--from`.
@@ -72,26 +74,29 @@ impl<'a> Plan<'a> {
         let start = if options.from.is_empty() { None } else { Some(input::points(graph, "--from", &options.from)?) };
         let mut wanted = Wanted::all(options, matches, model, &start)?;
         let has_loops = model.as_soup().is_some_and(LoopSoup::keeps_loops);
-        let is_default = wanted.is_empty() && !has_loops && !options.clusters && !options.levels;
+        let has_interface = options.geometry.has_interface();
+        let is_default = wanted.is_empty() && !has_loops && !has_interface && !options.clusters && !options.levels;
         let has_axis_or_level = options.axis.is_some() || options.level.is_some();
         let has_direction = !graph.boundary().is_empty() || has_axis_or_level;
         let follows_spin = is_default && !has_direction && model.kind() == Kind::Angles;
         if is_default {
             wanted.push(Wanted::cluster(graph.center().into(), options, model)?);
         }
-        let has_clusters = options.clusters || wanted.iter().any(|own| own.cluster_of.is_some());
+        let has_sets = !wanted.is_empty() || options.geometry.has_own_sets();
+        let has_clusters = options.clusters || has_interface || wanted.iter().any(|own| own.cluster_of.is_some());
         ensure!(has_clusters || !has_axis_or_level, "--axis and --level are for --cluster and --clusters");
         options.cluster_levels(model)?.check(model)?;
         ensure!(
-            options.complement.is_none() || model.kind().width() == 1,
-            "a boundary file has one number a vertex, so --complement cannot keep vectors: use --resample"
+            options.axis.is_none() || !has_interface,
+            "--interface is by the sign of cos(theta), or by --level, and takes no --axis"
+        );
+        ensure!(
+            (options.complement.is_none() && options.geometry.as_graph.is_none()) || model.kind().width() == 1,
+            "a boundary file has one number a vertex, so --complement and --as-graph cannot keep vectors: use --resample"
         );
         let needs_a_set = options.resample || options.reflect || options.complement.is_some();
-        ensure!(
-            !needs_a_set || !wanted.is_empty(),
-            "--resample, --reflect and --complement need a set, like --cluster POINT"
-        );
-        if let Some(path) = &options.complement {
+        ensure!(!needs_a_set || has_sets, "--resample, --reflect and --complement need a set, like --cluster POINT");
+        for path in [&options.complement, &options.geometry.as_graph].into_iter().flatten() {
             cablefield_output::check_destination(path, &crate::command::graph::EXTENSIONS)?;
         }
         for Wanted { request, cluster_of } in &wanted {
@@ -115,6 +120,7 @@ impl<'a> Plan<'a> {
         Ok(Self {
             options,
             wanted,
+            geometry: Geometry::new(&options.geometry, graph, has_sets)?,
             follows_spin,
             start,
             until: input::points(graph, "--until", &options.until)?,
@@ -184,6 +190,12 @@ impl<'a> Plan<'a> {
                 "touches_boundary": set.touches_boundary(),
             }),
         );
+        if !set.is_local() {
+            summary["local"] = false.into();
+        }
+        if let [x, y] = self.geometry.ends[..] {
+            summary["distance"] = set.distance(x, y)?.into();
+        }
         if !self.until.is_empty() {
             summary["met_target"] = self.until.iter().any(|&target| set.contains(target)).into();
         }
@@ -193,15 +205,14 @@ impl<'a> Plan<'a> {
         if let Some(x) = self.at {
             summary["contains"] = set.contains(x).into();
             summary["resistance"] = set.resistance(x)?.into();
-            if field.has_conditional_mean() {
+            if field.has_conditional_mean() && set.is_local() {
                 summary["conditional_mean"] = field.conditional_mean(set)?.at(x)?.into();
             }
         }
         if self.options.details {
             summary["capacity"] = set.capacity()?.into();
             summary["extent"] = json!(set.extent());
-            summary["complement_components"] =
-                if set.is_everything() { 0 } else { set.complement()?.component_count() }.into();
+            summary["complement_components"] = set.holes()?.count().into();
         }
         Ok(summary)
     }
