@@ -25,7 +25,7 @@ fn work_that_does_not_fit_is_an_error() -> Result<()> {
 
     let field = Gff::new(&Graph::named("box:2500x2500")?, 1.0)?.sample(1)?;
     let set = field.cluster(field.graph().center())?;
-    assert_out_of_memory(field.resample_outside(&set, 2));
+    assert_out_of_memory(set.complement());
     assert_out_of_memory(field.refine(0.01));
     assert_eq!(field.cluster(field.graph().center())?.length(), set.length());
     Ok(())

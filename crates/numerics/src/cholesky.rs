@@ -57,8 +57,17 @@ impl Panel {
 }
 
 impl<'a> Plan<'a> {
-    /// Orders the unknowns of a network.
+    /// Orders the unknowns of a network by minimum degree.
     pub fn new(links: &'a [Link], leaks: &'a [f64]) -> Result<Self> {
+        Self::ordered(links, leaks, None)
+    }
+
+    /// With this unknown at each position.
+    pub fn in_order(links: &'a [Link], leaks: &'a [f64], order: &[u32]) -> Result<Self> {
+        Self::ordered(links, leaks, Some(order))
+    }
+
+    fn ordered(links: &'a [Link], leaks: &'a [f64], order: Option<&[u32]>) -> Result<Self> {
         let n = leaks.len();
         let (starts, rows, entries) = upper_triangle(links, leaks);
         if n == 0 {
@@ -66,7 +75,13 @@ impl<'a> Plan<'a> {
         }
         let too_large = |_| Error::TooLarge(format!("the sparse factor of {n} vertices does not fit in memory"));
         let pattern = SymbolicSparseColMatRef::new_checked(n, n, &starts, None, &rows);
-        let [order, position] = minimum_degree_order(&starts, &rows).map_err(too_large)?;
+        let order = match order {
+            Some(order) => memory::copy(order),
+            None => minimum_degree_order(&starts, &rows).map_err(too_large)?,
+        };
+        let order = memory::collect(order.into_iter().map(|unknown| unknown as usize));
+        let mut position = memory::zeros(n);
+        order.iter().enumerate().for_each(|(at, &unknown)| position[unknown] = at);
         let ordering = SymmetricOrdering::Custom(PermRef::new_checked(&order, &position, n));
         // faer makes these arrays itself: a copy of the pattern, and a dozen or so numbers for each unknown.
         memory::make_sure_of(8.0 * (2 * rows.len() + 16 * n) as f64, "the sparse factor");
@@ -241,8 +256,8 @@ impl Cholesky {
     }
 }
 
-/// The elimination order and its inverse. Finding it is bound by memory, so it works on 32-bit indices.
-fn minimum_degree_order(starts: &[usize], rows: &[usize]) -> Result<[Vec<usize>; 2], FaerError> {
+/// The elimination order. Finding it is bound by memory, so it works on 32-bit indices.
+fn minimum_degree_order(starts: &[usize], rows: &[usize]) -> Result<Vec<u32>, FaerError> {
     let n = starts.len() - 1;
     if rows.len() > i32::MAX as usize / 4 {
         return Err(FaerError::IndexOverflow);
@@ -252,7 +267,7 @@ fn minimum_degree_order(starts: &[usize], rows: &[usize]) -> Result<[Vec<usize>;
     let mut scratch = memory::room_for::<u8>(amd::order_scratch::<u32>(n, rows.len()).unaligned_bytes_required());
     let pattern = SymbolicSparseColMatRef::new_checked(n, n, &starts, None, &rows);
     amd::order(&mut order, &mut position, pattern, Default::default(), MemStack::new(scratch.spare_capacity_mut()))?;
-    Ok([order, position].map(|indices| memory::collect(indices.into_iter().map(|index| index as usize))))
+    Ok(order)
 }
 
 /// The upper triangle of A by columns, with parallel links added up.

@@ -28,7 +28,7 @@ fn work_that_does_not_fit_is_refused_and_leaves_files_as_they_were() {
         "run villain --graph grid:4000x4000 --boundary left=0 --boundary right=1 --beta 2 --sweeps 1 --warmup 16",
         "sample sphere --graph box:65x65 --spacing 0.001",
         "explore gff --graph box:513x513 --first-passage -0.002:-3:-0.002",
-        "sample gff --graph honeycomb:500x500",
+        "sample gff --graph honeycomb:1000x1000",
     ];
     // The last is enforced by nobody, as a control group's is not until it kills.
     for limit in ["ulimit -v 120000", "ulimit -d 100000", "export SLURM_MEM_PER_NODE=100"] {

@@ -1,7 +1,7 @@
 //! A graph as an electrical network, with its free vertices numbered breadth first. Neighbours are then near each other
 //! in memory, whatever the order of the file, which speeds up ordering and iterating.
 
-use super::Noise;
+use super::{Noise, dissection};
 use crate::{Blocks, Graph};
 use cablefield_numerics::cholesky::{Link, Plan};
 use cablefield_numerics::{Result, add_normals, memory};
@@ -84,8 +84,16 @@ impl Circuit {
         (self.widest_cut as f64).powi(2) / 4.0
     }
 
+    /// The plan of a factor, by minimum degree.
     pub fn plan(&self) -> Result<Plan<'_>> {
         Plan::new(&self.links, &self.leaks)
+    }
+
+    /// That, or one by nested dissection if it has fewer entries.
+    pub fn thorough_plan(&self) -> Result<Plan<'_>> {
+        let order = dissection::order(&Adjacency::new(&self.links, self.free.len()), self.free.len());
+        let dissected = Plan::in_order(&self.links, &self.leaks, &order)?;
+        Ok(std::cmp::min_by_key(self.plan()?, dissected, Plan::entries))
     }
 
     /// A white-noise current on each conductance gives charges of covariance Δ, hence a potential of covariance Δ⁻¹.
@@ -123,17 +131,35 @@ impl Circuit {
     }
 }
 
+/// The neighbours of each end of some links.
+pub(super) struct Adjacency {
+    starts: Vec<usize>,
+    neighbours: Vec<u32>,
+}
+
+impl Adjacency {
+    fn new(links: &[Link], n: usize) -> Self {
+        let mut starts: Vec<usize> = memory::zeros(n + 1);
+        links.iter().flat_map(|&(a, b, _)| [a, b]).for_each(|end| starts[end as usize] += 1);
+        (0..n).for_each(|i| starts[i + 1] += starts[i]);
+        let mut neighbours = memory::zeros(2 * links.len());
+        for (from, to) in links.iter().flat_map(|&(a, b, _)| [(a, b), (b, a)]) {
+            starts[from as usize] -= 1;
+            neighbours[starts[from as usize]] = to;
+        }
+        Self { starts, neighbours }
+    }
+
+    #[inline]
+    pub fn of(&self, from: u32) -> &[u32] {
+        &self.neighbours[self.starts[from as usize]..self.starts[from as usize + 1]]
+    }
+}
+
 /// The free vertices in the order of a search, and its widest cut.
 fn breadth_first(graph: &Graph, links: &[Link]) -> (Vec<u32>, usize) {
     let n = graph.vertex_count();
-    let mut starts: Vec<usize> = memory::zeros(n + 1);
-    links.iter().flat_map(|&(a, b, _)| [a, b]).for_each(|end| starts[end as usize] += 1);
-    (0..n).for_each(|i| starts[i + 1] += starts[i]);
-    let mut neighbours = memory::zeros(2 * links.len());
-    for (from, to) in links.iter().flat_map(|&(a, b, _)| [(a, b), (b, a)]) {
-        starts[from as usize] -= 1;
-        neighbours[starts[from as usize]] = to;
-    }
+    let adjacency = Adjacency::new(links, n);
     let mut depth = memory::filled(u32::MAX, n);
     let mut order = memory::room_for(n);
     let mut widest = 0;
@@ -144,8 +170,7 @@ fn breadth_first(graph: &Graph, links: &[Link]) -> (Vec<u32>, usize) {
         while !level.is_empty() {
             let (here, mut cycles) = (depth[order[level.start] as usize], 0);
             for index in level.clone() {
-                let from = order[index] as usize;
-                for &to in &neighbours[starts[from]..starts[from + 1]] {
+                for &to in adjacency.of(order[index]) {
                     if depth[to as usize] == u32::MAX {
                         depth[to as usize] = here + 1;
                         order.push(to);

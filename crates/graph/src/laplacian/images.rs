@@ -13,7 +13,7 @@
 //! running sum of G, whose constants cancel. So the table costs one solve, of a charge in a corner.
 
 use cablefield_numerics::transform::Ends;
-use cablefield_numerics::vectorized;
+use cablefield_numerics::{memory, vectorized};
 
 pub(super) struct Images {
     axes: Vec<Axis>,
@@ -24,9 +24,13 @@ struct Axis {
     ends: Ends,
     sites: usize,
     stride: usize,
+    /// Where T(x − y) is in the table, by x − y + n.
+    direct: Vec<u32>,
+    /// Where the other term is, and its sign, by x + y. The sign is 0 if there is none.
+    mirrored: Vec<(u32, f32)>,
 }
 
-/// The two terms of one axis: where they are in the table, and the sign of the second, which is 0 if there is none.
+/// The two terms of one axis.
 #[derive(Clone, Copy)]
 struct Terms {
     direct: usize,
@@ -43,6 +47,23 @@ impl Terms {
 }
 
 impl Axis {
+    fn new(ends: Ends, n: usize, stride: usize) -> Self {
+        let direct = |shifted: usize| if ends == Ends::Joined { shifted % n } else { shifted.abs_diff(n) };
+        let beside_fixed_end = |sum: usize| if sum < n { (sum, -1.0) } else { (2 * n - 1 - sum, 1.0) };
+        let mirrored = |sum: usize| match ends {
+            Ends::Joined => (0, 0.0),
+            // T(n) is taken to be 0.
+            Ends::Free if sum + 1 == n => (0, 0.0),
+            Ends::Free => ((sum + 1).min(2 * n - 1 - sum), 1.0),
+            Ends::Fixed => (sum.min(2 * n - 2 - sum), -1.0),
+            Ends::FirstFixed => beside_fixed_end(sum),
+            Ends::LastFixed => beside_fixed_end(2 * n - 2 - sum),
+        };
+        let direct = memory::collect((0..2 * n).map(|shifted| (direct(shifted) * stride) as u32));
+        let mirrored = memory::collect((0..2 * n - 1).map(mirrored).map(|(a, sign)| ((a * stride) as u32, sign)));
+        Self { ends, sites: n, stride, direct, mirrored }
+    }
+
     fn first_free_site(&self) -> usize {
         match self.ends {
             Ends::Free | Ends::Joined => 0,
@@ -54,21 +75,8 @@ impl Axis {
     #[inline(always)]
     fn terms(&self, x: u32, y: u32) -> Terms {
         let [x, y] = [x as usize, y as usize];
-        let n = self.sites;
-        let beside_fixed_end = |sum: usize| if sum < n { (sum, -1.0) } else { (2 * n - 1 - sum, 1.0) };
-        let (mirrored, sign) = match self.ends {
-            Ends::Joined => {
-                let ahead = if x >= y { x - y } else { x + n - y };
-                return Terms { direct: ahead * self.stride, mirrored: 0, sign: 0.0 };
-            }
-            // T(n) is taken to be 0.
-            Ends::Free if x + y + 1 == n => (0, 0.0),
-            Ends::Free => ((x + y + 1).min(2 * n - 1 - x - y), 1.0),
-            Ends::Fixed => ((x + y).min(2 * n - 2 - x - y), -1.0),
-            Ends::FirstFixed => beside_fixed_end(x + y),
-            Ends::LastFixed => beside_fixed_end(2 * n - 2 - x - y),
-        };
-        Terms { direct: x.abs_diff(y) * self.stride, mirrored: mirrored * self.stride, sign }
+        let (mirrored, sign) = self.mirrored[x + y];
+        Terms { direct: self.direct[x + self.sites - y] as usize, mirrored: mirrored as usize, sign: sign.into() }
     }
 
     /// Turns G into T along this axis, in an array of shape (sites, stride).
@@ -89,8 +97,17 @@ impl Axis {
                 (2, 1.0)
             }
         };
-        for index in (0..rows.len() - step * stride).rev() {
-            rows[index] += sign * rows[index + step * stride];
+        if stride == 1 {
+            let mut sums = [0.0; 2];
+            for value in rows.iter_mut().rev() {
+                *value += sign * sums[step - 1];
+                sums = [*value, sums[0]];
+            }
+            return;
+        }
+        for row in (0..self.sites - step).rev() {
+            let (own, later) = rows[row * stride..].split_at_mut(step * stride);
+            own[..stride].iter_mut().zip(later).for_each(|(own, later)| *own += sign * *later);
         }
     }
 }
@@ -98,7 +115,7 @@ impl Axis {
 impl Images {
     /// The table of a box, given the `potential` of a unit charge at a site.
     pub fn new(sides: &[usize], ends: &[Ends], potential: impl FnOnce(usize) -> Vec<f64>) -> Self {
-        let axis = |k: usize| Axis { ends: ends[k], sites: sides[k], stride: sides[k + 1..].iter().product() };
+        let axis = |k: usize| Axis::new(ends[k], sides[k], sides[k + 1..].iter().product());
         let axes = Vec::from_iter((0..sides.len()).map(axis));
         let mut table = potential(axes.iter().map(|axis| axis.first_free_site() * axis.stride).sum());
         vectorized!(_ => for axis in &axes {
@@ -117,20 +134,34 @@ impl Images {
 
     /// The sum over the images along the axes from `first` on, in the part of the table that begins at `start`.
     fn sum_from(&self, first: usize, start: usize, a: &[u32], b: &[u32]) -> f64 {
-        let terms = |k: usize| self.axes[first + k].terms(a[first + k], b[first + k]);
         let entry = |index: usize| self.table[index];
         // The last axes are written out, so that their terms are found once.
-        match self.axes.len() - first {
-            0 => entry(start),
-            2 => {
-                let [x, y] = [terms(0), terms(1)];
-                x.sum(start, |start| y.sum(start, entry))
+        match &self.axes[first..] {
+            [] => entry(start),
+            [x, y] => {
+                let [x, y] = [x.terms(a[first], b[first]), y.terms(a[first + 1], b[first + 1])];
+                x.sum(
+                    start,
+                    #[inline(always)]
+                    |start| y.sum(start, entry),
+                )
             }
-            3 => {
-                let [x, y, z] = [terms(0), terms(1), terms(2)];
-                x.sum(start, |start| y.sum(start, |start| z.sum(start, entry)))
+            [x, y, z] => {
+                let [x, y] = [x.terms(a[first], b[first]), y.terms(a[first + 1], b[first + 1])];
+                let z = z.terms(a[first + 2], b[first + 2]);
+                x.sum(
+                    start,
+                    #[inline(always)]
+                    |start| {
+                        y.sum(
+                            start,
+                            #[inline(always)]
+                            |start| z.sum(start, entry),
+                        )
+                    },
+                )
             }
-            _ => terms(0).sum(start, |start| self.sum_from(first + 1, start, a, b)),
+            [x, ..] => x.terms(a[first], b[first]).sum(start, |start| self.sum_from(first + 1, start, a, b)),
         }
     }
 }

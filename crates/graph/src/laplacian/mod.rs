@@ -13,6 +13,7 @@
 
 mod capacitance;
 mod circuit;
+mod dissection;
 mod embedded;
 mod gauss_seidel;
 mod honeycomb;
@@ -158,7 +159,7 @@ impl Laplacian {
             if circuit.separator_entries() > most_entries {
                 return Ok(None);
             }
-            let plan = circuit.plan()?;
+            let plan = circuit.thorough_plan()?;
             if plan.entries() as f64 > most_entries {
                 return Ok(None);
             }

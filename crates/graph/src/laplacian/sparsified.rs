@@ -10,15 +10,12 @@ use super::circuit::Circuit;
 use cablefield_numerics::{Key, Result, Stream, ensure, inner_product, memory, vectorized};
 
 /// A round ends when the potential is off by about this share of its largest value, which is the level of rounding.
-const TOLERANCE: f64 = 2e-14;
+const TOLERANCE: f64 = 1e-13;
 
 /// A solution stands if its true currents call for less than this share of change.
 const SETTLED: f64 = 1e-12;
 const MOST_ROUNDS: usize = 10;
 const MOST_STEPS: usize = 1000;
-
-/// The end of a list.
-const NONE: u32 = u32::MAX;
 
 pub(super) struct Sparsified {
     circuit: Circuit,
@@ -29,14 +26,38 @@ pub(super) struct Sparsified {
 }
 
 /// Some of the cᵢ/W of one unknown. There are always four, since a loop of another length for each is mispredicted.
+/// Reading them is most of the work, so only the largest has all its digits, and it makes up for the others' rounding.
 struct Shares {
     from: u32,
     to: [u32; 4],
-    shares: [f64; 4],
+    largest: f64,
+    others: [f32; 3],
+}
+
+impl Shares {
+    /// For up to four rays, in increasing order.
+    fn new(from: u32, rays: &[Ray], resistance: f64) -> Self {
+        let last = rays.len() - 1;
+        let mut shares =
+            Self { from, to: [rays[last].to; 4], largest: rays[last].conductance * resistance, others: [0.0; 3] };
+        for (k, ray) in rays[..last].iter().enumerate() {
+            let share = ray.conductance * resistance;
+            shares.to[k + 1] = ray.to;
+            shares.others[k] = share as f32;
+            shares.largest += share - f64::from(shares.others[k]);
+        }
+        shares
+    }
+
+    #[inline(always)]
+    fn all(&self) -> [f64; 4] {
+        [self.largest, self.others[0].into(), self.others[1].into(), self.others[2].into()]
+    }
 }
 
 impl Sparsified {
-    pub fn new(circuit: Circuit) -> Self {
+    pub fn new(mut circuit: Circuit) -> Self {
+        circuit.links.sort_unstable_by_key(|&(a, b, _)| a.min(b));
         let mut remaining = Remaining::new(&circuit);
         let mut rng = Key::new(0).named("elimination").stream();
         let mut shares = memory::room_for(circuit.links.len());
@@ -46,16 +67,15 @@ impl Sparsified {
         // Unknowns with few links go first. Passes in their own order keep neighbours in the cache.
         let mut most_links = 1;
         while !waiting.is_empty() {
+            memory::check();
             waiting.retain(|&from| {
-                if remaining.unknowns[from as usize].links > most_links {
+                if remaining.counts[from as usize] > most_links {
                     return true;
                 }
                 let resistance = remaining.eliminate(from, &mut star, &mut rng);
                 resistances[from as usize] = resistance;
-                for four in star.chunks(4) {
-                    let to = std::array::from_fn(|k| four.get(k).unwrap_or(&four[0]).to);
-                    let share = |k: usize| four.get(k).map_or(0.0, |ray| ray.conductance * resistance);
-                    memory::push(&mut shares, Shares { from, to, shares: std::array::from_fn(share) });
+                for rays in star.chunks(4) {
+                    memory::push(&mut shares, Shares::new(from, rays, resistance));
                 }
                 false
             });
@@ -120,14 +140,14 @@ impl Sparsified {
     #[inline(never)]
     fn precondition(&self, charges: &[f64], x: &mut [f64]) {
         x.copy_from_slice(charges);
-        for Shares { from, to, shares } in &self.shares {
-            let charge = x[*from as usize];
-            to.iter().zip(shares).for_each(|(&to, share)| x[to as usize] += share * charge);
+        for shares in &self.shares {
+            let charge = x[shares.from as usize];
+            shares.to.iter().zip(shares.all()).for_each(|(&to, share)| x[to as usize] += share * charge);
         }
         x.iter_mut().zip(&self.resistances).for_each(|(x, resistance)| *x *= resistance);
-        for Shares { from, to, shares } in self.shares.iter().rev() {
-            let term = |k: usize| shares[k] * x[to[k] as usize];
-            x[*from as usize] += (term(0) + term(1)) + (term(2) + term(3));
+        for shares in self.shares.iter().rev() {
+            let term = |k: usize| shares.all()[k] * x[shares.to[k] as usize];
+            x[shares.from as usize] += (term(0) + term(1)) + (term(2) + term(3));
         }
     }
 }
@@ -139,34 +159,23 @@ fn largest(values: &[f64]) -> f64 {
     f64::from_bits(values.iter().map(|value| value.abs().to_bits()).fold(0, u64::max))
 }
 
-/// The network that is left during the elimination. Link k is the arcs 2k and 2k + 1, one in the list of each end.
+/// The network that is left during the elimination.
 struct Remaining {
-    unknowns: Vec<Unknown>,
-    arcs: Vec<Arc>,
+    /// The links of each unknown, among which may be some to unknowns that are gone.
+    links: Vec<Vec<(u32, f64)>>,
+    /// The number of the others, or `GONE`.
+    counts: Vec<u32>,
+    leaks: Vec<f64>,
+    /// Where each unknown is in the star that is being gathered, if it is there.
+    places: Vec<u32>,
 }
 
-#[derive(Clone, Copy)]
-struct Unknown {
-    leak: f64,
-    first_arc: u32,
-    links: u32,
-    /// Where it is in the star that is being gathered.
-    place: u32,
-}
-
-#[derive(Clone, Copy)]
-struct Arc {
-    to: u32,
-    next: u32,
-    /// It is 0 once the link is gone.
-    conductance: f64,
-}
+const GONE: u32 = u32::MAX;
 
 /// A link of the unknown that is being eliminated.
 #[derive(Clone, Copy)]
 struct Ray {
     to: u32,
-    arc: u32,
     conductance: f64,
     /// The conductance of the later rays.
     beyond: f64,
@@ -174,46 +183,46 @@ struct Ray {
 
 impl Remaining {
     fn new(circuit: &Circuit) -> Self {
-        let unknown = |&leak: &f64| Unknown { leak, first_arc: NONE, links: 0, place: NONE };
-        let arcs = memory::filled(Arc { to: NONE, next: NONE, conductance: 0.0 }, 2 * circuit.links.len());
-        let mut remaining = Self { unknowns: memory::collect(circuit.leaks.iter().map(unknown)), arcs };
-        for (&(a, b, conductance), link) in circuit.links.iter().zip(0..) {
-            remaining.attach(2 * link, a, b, conductance);
-            remaining.attach(2 * link + 1, b, a, conductance);
-        }
+        let n = circuit.leaks.len();
+        let mut degrees: Vec<usize> = memory::zeros(n);
+        circuit.links.iter().flat_map(|&(a, b, _)| [a, b]).for_each(|end| degrees[end as usize] += 1);
+        memory::make_sure_of(64.0 * circuit.links.len() as f64, "the approximate factor");
+        let links = memory::collect(degrees.into_iter().map(|degree| Vec::with_capacity(degree + degree / 2)));
+        let mut remaining =
+            Self { links, counts: memory::zeros(n), leaks: memory::copy(&circuit.leaks), places: memory::zeros(n) };
+        circuit.links.iter().for_each(|&(a, b, conductance)| remaining.join(a, b, conductance));
         remaining
     }
 
-    fn attach(&mut self, arc: u32, from: u32, to: u32, conductance: f64) {
-        let from = &mut self.unknowns[from as usize];
-        self.arcs[arc as usize] = Arc { to, next: from.first_arc, conductance };
-        from.first_arc = arc;
-        from.links += 1;
+    #[inline]
+    fn join(&mut self, a: u32, b: u32, conductance: f64) {
+        for (from, to) in [(a, b), (b, a)] {
+            let links = &mut self.links[from as usize];
+            let count = self.counts[from as usize] as usize;
+            if links.len() == links.capacity() && 3 * count <= 2 * links.len() {
+                links.retain(|link| self.counts[link.0 as usize] != GONE);
+            }
+            links.push((to, conductance));
+            self.counts[from as usize] += 1;
+        }
     }
 
-    /// Takes away the far half of a link whose near end is being eliminated.
-    fn detach(&mut self, arc: u32, far_end: u32) {
-        self.arcs[arc as usize ^ 1].conductance = 0.0;
-        self.unknowns[far_end as usize].links -= 1;
-    }
-
-    /// Lists the links of an unknown from the weakest, with parallel ones added up.
+    /// Takes an unknown out, and lists its links from the weakest, with parallel ones added up.
     fn gather(&mut self, center: u32, star: &mut Vec<Ray>) {
         star.clear();
-        let mut arc = self.unknowns[center as usize].first_arc;
-        while arc != NONE {
-            let Arc { to, next, conductance } = self.arcs[arc as usize];
-            if conductance > 0.0 {
-                let place = &mut self.unknowns[to as usize].place;
-                if let Some(ray) = star.get_mut(*place as usize).filter(|ray| ray.to == to) {
-                    ray.conductance += conductance;
-                    self.detach(arc, to);
-                } else {
-                    *place = star.len() as u32;
-                    star.push(Ray { to, arc, conductance, beyond: 0.0 });
-                }
+        self.counts[center as usize] = GONE;
+        for (to, conductance) in std::mem::take(&mut self.links[center as usize]) {
+            if self.counts[to as usize] == GONE {
+                continue;
             }
-            arc = next;
+            self.counts[to as usize] -= 1;
+            let place = &mut self.places[to as usize];
+            if let Some(ray) = star.get_mut(*place as usize).filter(|ray| ray.to == to) {
+                ray.conductance += conductance;
+            } else {
+                *place = star.len() as u32;
+                star.push(Ray { to, conductance, beyond: 0.0 });
+            }
         }
         star.sort_unstable_by_key(|ray| ray.conductance.to_bits());
     }
@@ -226,23 +235,16 @@ impl Remaining {
             ray.beyond = total;
             total += ray.conductance;
         }
-        let leak = self.unknowns[center as usize].leak;
+        let leak = self.leaks[center as usize];
         let resistance = (total + leak).recip();
         for (index, ray) in star.iter().enumerate() {
             let share = ray.conductance * resistance;
-            self.unknowns[ray.to as usize].leak += share * leak;
+            self.leaks[ray.to as usize] += share * leak;
             let conductance = share * ray.beyond;
             if conductance > 0.0 {
                 let later = &star[index + 1..];
                 let drawn = rng.uniform() * ray.beyond;
-                let partner = later[later.partition_point(|own| own.beyond > drawn)].to;
-                // The far half of the link stays in its list, and the near half moves to the partner's.
-                let far = &mut self.arcs[ray.arc as usize ^ 1];
-                far.to = partner;
-                far.conductance = conductance;
-                self.attach(ray.arc, partner, ray.to, conductance);
-            } else {
-                self.detach(ray.arc, ray.to);
+                self.join(ray.to, later[later.partition_point(|own| own.beyond > drawn)].to, conductance);
             }
         }
         resistance

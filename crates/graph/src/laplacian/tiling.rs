@@ -114,15 +114,14 @@ impl Placement {
         let columns = quick_length(columns as usize) + usize::from(matches!(tiling, Tiling::Square));
         let sides = [rows as usize, columns];
 
+        // A position that is no number comes to the first row or column, where no edge fits.
         let site = |&position: &[f64; 2]| {
             let [row, column] = tiling.cell(position);
             (row - origin[0]) as u32 * columns as u32 + (column - origin[1]) as u32
         };
         let sites = memory::collect(positions.iter().map(site));
-        // A position that is no number has come to the first row or column.
-        let is_placed = positions.as_flattened().iter().all(|x| x.is_finite());
         let taken = Bits::from_indices(sides[0] * columns, sites.iter().map(|&site| site as usize));
-        if !is_placed || taken.count() < sites.len() {
+        if taken.count() < sites.len() {
             return None;
         }
         let rim = rim(network, graph.boundary_mask(), &sites, tiling, columns)?;
