@@ -1,8 +1,8 @@
 //! Gamma numbers in bulk, each of its own shape, by Marsaglia and Tsang's method.
 //!
 //! For a shape a ≥ 1 let d = a − ⅓ and v = (1 + z/√(9d))³, with z normal. Then dv is accepted if v > 0 and
-//! ln u < z²/2 + d(1 − v + ln v). For a < 1, Gamma(a) is Gamma(a + 1)·u^{1/a}. The few that are rejected are drawn again
-//! one by one.
+//! ln u < z²/2 + d(1 − v + ln v). The margin E of that inequality is then exponential and independent of v, and for
+//! a < 1, Gamma(a) is Gamma(a + 1)·exp(−E/a). The few that are rejected are drawn again one by one.
 
 use crate::bits::Ones;
 use crate::vector::{exp, ln};
@@ -32,25 +32,30 @@ pub fn draw_gammas(shapes: &mut [f64], key: Key) {
 fn draw_group<S: Simd>(simd: S, values: &mut [f64], lanes: &mut Lanes<S>, retries: &mut Stream) {
     // Short loops with short chains of dependent steps keep the processor full, so each stage has its own.
     let mut normals = [f64x8::splat(simd, 0.0); GROUP / 8];
-    let mut boosts = normals;
+    let [mut draws, mut margins] = [normals; 2];
     let vectors = values.as_chunks_mut::<8>().0;
     for pair in normals[..vectors.len()].as_chunks_mut::<2>().0 {
         *pair = lanes.normals();
     }
-    for (boost, shapes) in boosts.iter_mut().zip(vectors.iter()) {
-        *boost = exp(ln(lanes.uniforms()) / f64x8::load_array_ref(simd, shapes));
+    for margin in &mut margins[..vectors.len()] {
+        *margin = -ln(lanes.uniforms());
+    }
+    for (k, shapes) in vectors.iter().enumerate() {
+        let shape = f64x8::load_array_ref(simd, shapes);
+        let d = shape.simd_lt(1.0).select(shape + 1.0, shape) - 1.0 / 3.0;
+        let z = normals[k];
+        let root = z / (d * 9.0).sqrt() + 1.0;
+        // A v that is not positive becomes one whose logarithm rejects it, since z²/2 and −ln u are below 40.
+        let v = (root * root * root).max(f64::MIN_POSITIVE);
+        draws[k] = d * v;
+        margins[k] += z * z * 0.5 + d * (ln(v) - v + 1.0);
     }
     let mut rejected = 0;
     for (k, values) in vectors.iter_mut().enumerate() {
         let shape = f64x8::load_array_ref(simd, values);
-        let is_small = shape.simd_lt(1.0);
-        let d = is_small.select(shape + 1.0, shape) - 1.0 / 3.0;
-        let z = normals[k];
-        let root = z / (d * 9.0).sqrt() + 1.0;
-        let v = root * root * root;
-        let bound = z * z * 0.5 + d * (ln(v.max(f64::MIN_POSITIVE)) - v + 1.0);
-        let is_accepted = v.simd_gt(0.0) & ln(lanes.uniforms()).simd_lt(bound);
-        is_accepted.select(is_small.select(d * v * boosts[k], d * v), shape).store_array(values);
+        let is_accepted = margins[k].simd_gt(0.0);
+        let draw = shape.simd_lt(1.0).select(draws[k] * exp(-margins[k].abs() / shape), draws[k]);
+        is_accepted.select(draw, shape).store_array(values);
         rejected |= (!is_accepted.to_bitmask() & 0xFF) << (8 * k);
     }
     for index in Ones(rejected) {

@@ -39,6 +39,9 @@ pub(super) fn add_excursions(
     let graph = &model.graph;
     let boundary = graph.boundary();
     let highest = highest_value(graph);
+    if highest == 0.0 {
+        return Ok(());
+    }
     let is_level = boundary.iter().all(|&(_, value)| value == highest);
     let value_at = |vertex: Vertex| boundary[boundary.partition_point(|&(held, _)| held < vertex)].1;
     let mut rng = key.stream();

@@ -11,6 +11,7 @@
 //! | --- | --- |
 //! | `ground/` | the walk's steps, on a box and on any other graph |
 //! | `wilson.rs`, `urn.rs` | the loops, from Wilson's algorithm |
+//! | `regions.rs` | the order of its walks, in which threads can share them |
 //! | `excursions.rs` | the walks between boundary values above 0 |
 //! | `cost.rs` | the number of steps, and its limit |
 //! | `walks.rs` | the list of loops or excursions, if it is kept |
@@ -18,6 +19,7 @@
 mod cost;
 mod excursions;
 mod ground;
+mod regions;
 mod urn;
 mod walks;
 mod wilson;
@@ -132,7 +134,7 @@ impl LoopSoup {
 
     fn draw_on(&self, ground: &impl Ground, key: Key, stop: &Stop) -> Result<(Vec<f64>, Arc<Traffic>)> {
         let mut traffic = Traffic { crossings: memory::zeros(self.graph.block_count() * BLOCK), ..Traffic::default() };
-        wilson::add_loops(self, ground, &mut traffic, key.named("loops"), stop)?;
+        regions::add_loops(self, ground, &mut traffic, key.named("loops"), stop)?;
         excursions::add_excursions(self, ground, &mut traffic, key.named("excursions"), stop)?;
         let occupation = self.occupation(ground, &traffic.crossings, key.named("occupation"));
         Ok((occupation, Arc::new(traffic)))

@@ -4,6 +4,8 @@
 //! each loop is kept with probability α. Taken one return at a time that is Pólya's urn: after m returns of which k were
 //! kept, the next begins a loop with probability α/(m + 1), and extends the last one with probability k/(m + 1).
 
+use std::hint::select_unpredictable;
+
 /// What becomes of one return.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {
@@ -32,13 +34,8 @@ impl Urn {
         let ball = u128::from(bits) * (u128::from(self.returns) + 1);
         let extending = u128::from(self.kept) << 64;
         let beginning = u128::from((intensity * 2f64.powi(64)) as u64);
-        if ball > extending | beginning {
-            Fate::Dropped
-        } else if ball < extending {
-            Fate::Extends
-        } else {
-            Fate::Begins
-        }
+        let if_kept = select_unpredictable(ball < extending, Fate::Extends, Fate::Begins);
+        select_unpredictable(ball > extending | beginning, Fate::Dropped, if_kept)
     }
 
     /// As [`Urn::fate`], and counts the return.

@@ -11,18 +11,19 @@ pub(crate) struct Checkerboard {
     strides: Vec<usize>,
     boundary: Bits,
     roots: Bits,
-    /// Each pair of directions.
-    moves: Vec<[Leg; 2]>,
+    /// For each pair of directions, where its two steps end, counted from the start of the move.
+    ends: Vec<[isize; 2]>,
+    /// And their edges.
+    legs: Vec<[Leg; 2]>,
     mean_stays: Vec<f64>,
 }
 
-/// One of the two steps of a move. Its vertices are counted from the start of the move.
+/// The edge of a step.
 #[derive(Clone, Copy)]
 struct Leg {
-    end: isize,
-    /// The tail and the axis of its edge.
-    tail: isize,
-    axis: usize,
+    /// It is counted from the start of the move.
+    tail: i32,
+    axis: u32,
 }
 
 impl Checkerboard {
@@ -39,17 +40,28 @@ impl Checkerboard {
             return None;
         }
         let strides = lattice.strides();
-        let legs_from = |start: isize| {
-            strides.iter().enumerate().flat_map(move |(axis, &stride)| {
-                [start + stride as isize, start - stride as isize].map(|end| Leg { end, tail: start.min(end), axis })
-            })
+        let directions = || {
+            let both_ways = |(&stride, axis): (&usize, u32)| [(stride as isize, axis), (-(stride as isize), axis)];
+            strides.iter().zip(0..).flat_map(both_ways)
         };
-        let moves = legs_from(0).flat_map(|first| legs_from(first.end).map(move |second| [first, second])).collect();
+        let mut ends = Vec::new();
+        let mut legs = Vec::new();
+        for (white, first_axis) in directions() {
+            for (onward, second_axis) in directions() {
+                let black = white + onward;
+                ends.push([white, black]);
+                legs.push([
+                    Leg { tail: white.min(0) as i32, axis: first_axis },
+                    Leg { tail: white.min(black) as i32, axis: second_axis },
+                ]);
+            }
+        }
         Some(Self {
             strides: strides.to_vec(),
             boundary: boundary.clone(),
             roots: free_black_vertices(graph, lattice),
-            moves,
+            ends,
+            legs,
             mean_stays: vec![lengths.max / (2.0 * strides.len() as f64 * beta); BLOCK],
         })
     }
@@ -58,6 +70,11 @@ impl Checkerboard {
     #[inline(always)]
     fn edge(&self, tail: Vertex, axis: usize) -> Edge {
         Edge::of(tail / BLOCK * self.strides.len() + axis, tail % BLOCK)
+    }
+
+    #[inline(always)]
+    fn edge_of_leg(&self, from: Vertex, leg: Leg) -> Edge {
+        self.edge((from as u32).wrapping_add_signed(leg.tail) as usize, leg.axis as usize)
     }
 
     /// Adds to `sums` the crossings of the edges along an axis from consecutive tails, the first of which is given.
@@ -94,25 +111,25 @@ impl Ground for Checkerboard {
 
     #[inline(always)]
     fn step(&self, from: Vertex, bits: u64) -> (Edge, Vertex) {
-        let [leg, _] = self.moves[pick(self.moves.len(), bits).0];
-        (self.edge(from.wrapping_add_signed(leg.tail), leg.axis), from.wrapping_add_signed(leg.end))
+        let (choice, _) = pick(self.ends.len(), bits);
+        (self.edge_of_leg(from, self.legs[choice][0]), from.wrapping_add_signed(self.ends[choice][0]))
     }
 
     #[inline(always)]
     fn advance(&self, from: Vertex, bits: u64) -> (u32, Vertex) {
-        let (choice, _) = pick(self.moves.len(), bits);
-        let [white, black] = self.moves[choice].map(|leg| from.wrapping_add_signed(leg.end));
-        if self.boundary.contains(white) {
+        let (choice, _) = pick(self.ends.len(), bits);
+        let [white, black] = self.ends[choice];
+        if self.boundary.contains(from.wrapping_add_signed(white)) {
             std::hint::cold_path();
             return (choice as u32, Vertex::MAX);
         }
-        (choice as u32, black)
+        (choice as u32, from.wrapping_add_signed(black))
     }
 
     #[inline(always)]
     fn edges(&self, from: Vertex, choice: u32) -> impl IntoIterator<Item = Edge> {
-        // A move that dies halfway may go on to a tail below 0, which this takes far beyond the last.
-        self.moves[choice as usize].map(|leg| self.edge(from.wrapping_add_signed(leg.tail) as u32 as usize, leg.axis))
+        let [first, second] = self.legs[choice as usize];
+        [self.edge_of_leg(from, first), self.edge_of_leg(from, second)]
     }
 
     fn add_crossings_at(&self, first: Vertex, crossings: &[u32], sums: &mut [u32]) {

@@ -27,7 +27,7 @@ pub(super) trait Ground: Sync {
     /// boundary, it may give a number that no vertex has.
     fn advance(&self, from: Vertex, bits: u64) -> (u32, Vertex);
 
-    /// The edges of a move, in order.
+    /// The edges of a move that ends at a root, in order.
     fn edges(&self, from: Vertex, choice: u32) -> impl IntoIterator<Item = Edge>;
 
     /// Adds to `sums` the crossings at each end of an edge, for the vertices of the block that starts at `first`.
