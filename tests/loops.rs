@@ -1,7 +1,7 @@
 //! Loop soups: their exact laws beyond those of `validate`, and that all answers about one soup agree.
 
 use crate::{assert_near, assert_passed, observing};
-use cablefield::statistics::{THRESHOLD, normal_cdf, same_law};
+use cablefield::statistics::{THRESHOLD, normal_cdf, same_law, z_test};
 use cablefield::validate::{Check, SOUPS, connection_chance, irregular_graph, soup_laws, tree_of_free_points};
 use cablefield::*;
 
@@ -41,6 +41,23 @@ fn the_laws_hold_on_lattices_of_either_parity_and_with_any_boundary() -> Result<
         let edge = graph.edges().position(is_free).unwrap();
         let [_, head] = graph.ends(graph.edge(edge)?);
         assert_passed(&soup_laws("lattice", &model, [head.into(), graph.point(edge, 0.3)?], edge, 1)?);
+    }
+    Ok(())
+}
+
+#[test]
+fn the_occupation_of_a_network_of_many_patches_has_its_mean_at_every_vertex() -> Result<()> {
+    let plain = Graph::named("disc:8")?;
+    let uneven = plain.with_lengths(&Vec::from_iter((0..plain.edge_count()).map(|k| 0.1 + (k % 7) as f64)))?;
+    for graph in [plain, uneven] {
+        let mut sums = vec![0.0; graph.vertex_count()];
+        for soup in soups(&LoopSoup::new(&graph, 1.0, 0.6)?, 4000) {
+            sums.iter_mut().zip(soup.vertex_values()).for_each(|(sum, value)| *sum += value);
+        }
+        for (vertex, sum) in sums.into_iter().enumerate().filter(|&(_, sum)| sum > 0.0) {
+            let z = (sum / graph.green(vertex, vertex)? - 2400.0) / 2400f64.sqrt();
+            assert!(z_test(z) > THRESHOLD / graph.vertex_count() as f64, "{vertex}: {z}");
+        }
     }
     Ok(())
 }
@@ -347,6 +364,13 @@ fn what_has_no_meaning_or_too_many_steps_is_refused() -> Result<()> {
     }
     // A short edge at the boundary costs nothing, and one elsewhere only time.
     LoopSoup::new(&short.with_boundary([(2, 0.0)])?, 1.0, 0.5)?.sample(1)?;
-    let slow = LoopSoup::new(&Graph::from_edges([(0, 1, 1.0), (1, 2, 1e-5)])?, 1.0, 0.5)?.with_loops();
-    soups(&slow, 4).try_for_each(|soup| assert_walks_make_the_crossings(&soup))
+    let slow = LoopSoup::new(&Graph::from_edges([(0, 1, 1.0), (1, 2, 3e-7)])?, 1.0, 1.0)?.with_loops();
+    // Some of these walks are too long to store.
+    let mut longest = 0;
+    for soup in soups(&slow, 3) {
+        assert_walks_make_the_crossings(&soup)?;
+        longest = longest.max(soup.crossings()?[1]);
+    }
+    assert!(longest > 1 << 21);
+    Ok(())
 }

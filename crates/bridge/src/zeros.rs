@@ -9,7 +9,8 @@
 
 use crate::occupation::tightness;
 use cablefield_numerics::bits::Ones;
-use cablefield_numerics::{Key, unit_interval, vectorized};
+use cablefield_numerics::{Key, bits_x8, unit_interval, vectorized};
+use fearless_simd::{prelude::*, u64x8};
 
 /// A cell of the table is the numbers w that agree in their exponent and in 5 more bits.
 const DROPPED_BITS: u32 = 47;
@@ -47,19 +48,12 @@ impl ZeroChances {
         chance(self.intensity, tightness(ends, t))
     }
 
-    /// Whether the table shows that there is a zero, and whether it shows that there is none.
-    #[inline(always)]
-    fn screen(&self, ends: [f64; 2], t: f64, bits: u64) -> [bool; 2] {
-        let cell = (tightness(ends, t).to_bits() >> DROPPED_BITS).saturating_sub(FIRST_CELL).min(CELLS as u64 - 1);
-        let bounds = self.bounds[cell as usize];
-        [bits >> 32 < bounds & 0xFFFF_FFFF, bits >> 32 > bounds >> 32]
-    }
-
     /// Whether the edge with these 64 random bits has a zero.
     #[inline]
     pub fn has_zero(&self, ends: [f64; 2], t: f64, bits: u64) -> bool {
-        let [has_one, has_none] = self.screen(ends, t, bits);
-        has_one || (!has_none && unit_interval(bits) < self.chance(ends, t))
+        let bounds = self.bounds[cell(ends, t)];
+        let coarse = bits >> 32;
+        coarse < bounds & 0xFFFF_FFFF || (coarse <= bounds >> 32 && unit_interval(bits) < self.chance(ends, t))
     }
 
     /// Of the slots of a block that are marked in `edges`, keeps those that have a zero. The slices of occupations at the
@@ -68,13 +62,22 @@ impl ZeroChances {
         let [tails, heads] = ends.map(|values| values.as_chunks::<64>().0);
         let pace = beta.recip();
         let words = edges.iter_mut().zip(tails.iter().zip(heads)).zip(lengths.chunks(64));
-        vectorized!(_ => for (((word, (tails, heads)), lengths), first) in words.zip((first..).step_by(64)) {
+        vectorized!(simd => for (((word, (tails, heads)), lengths), first) in words.zip((first..).step_by(64)) {
+            let mut cells = [0; 64];
+            for ((own, length), (&tail, &head)) in cells.iter_mut().zip(lengths).zip(tails.iter().zip(heads)) {
+                *own = cell([tail, head], length * pace);
+            }
+            let mut bounds = [0; 64];
+            for (own, cell) in bounds.iter_mut().zip(cells) {
+                *own = self.bounds[cell % CELLS];
+            }
             let mut have_one = 0;
             let mut have_none = 0;
-            for k in 0..lengths.len().min(64) {
-                let [has_one, has_none] = self.screen([tails[k], heads[k]], lengths[k] * pace, key.bits(first + k as u64));
-                have_one |= u64::from(has_one) << k;
-                have_none |= u64::from(has_none) << k;
+            for (k, bounds) in bounds.as_chunks::<8>().0.iter().enumerate() {
+                let bounds = u64x8::load_array_ref(simd, bounds);
+                let coarse = bits_x8(key, simd, first + 8 * k as u64) >> 32;
+                have_one |= coarse.simd_lt(bounds & 0xFFFF_FFFF).to_bitmask() << (8 * k);
+                have_none |= coarse.simd_gt(bounds >> 32).to_bitmask() << (8 * k);
             }
             for k in Ones(*word & !(have_one | have_none)) {
                 let has_zero = self.has_zero([tails[k], heads[k]], lengths[k] * pace, key.bits(first + k as u64));
@@ -83,6 +86,12 @@ impl ZeroChances {
             *word &= have_one;
         });
     }
+}
+
+/// The cell of the table that an edge is in.
+#[inline(always)]
+fn cell(ends: [f64; 2], t: f64) -> usize {
+    (tightness(ends, t).to_bits() >> DROPPED_BITS).saturating_sub(FIRST_CELL).min(CELLS as u64 - 1) as usize
 }
 
 /// K_ν(x) is the integral of exp(−x cosh s) cosh νs from 0, on which the trapezoidal rule is exact to rounding.

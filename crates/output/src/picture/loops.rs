@@ -3,7 +3,7 @@
 
 use super::colour::{INK, distinct, rgb};
 use super::plane::Plane;
-use super::scene::{background, with_clusters};
+use super::scene::with_clusters;
 use super::{Layer, Rgb, Scale};
 use cablefield_explore::Field;
 use cablefield_graph::{BLOCK, Blocks, Slotted};
@@ -33,10 +33,9 @@ pub(super) fn layers(plane: &Plane, soup: &Field) -> Result<Vec<Layer>> {
     loops.sort_by_key(|walk| Reverse(walk.edges.len()));
     let (longest, others) = loops.split_at(COLOURED.min(loops.len()));
     let mut layers = vec![
-        background(plane),
-        with_clusters(Layer::new("", palette(PALE.map(rgb)), 1.9), plane, soup, &clusters, &shades),
+        with_clusters(Layer::new("", palette(PALE.map(rgb)), 1.35), plane, soup, &clusters, &shades),
         with_walks(
-            Layer::new("", palette(DARKER.map(rgb)), 0.6),
+            Layer::new("", palette(DARKER.map(rgb)), 0.5),
             plane,
             others.iter().map(|&walk| (walk, shade(walk))),
         ),
@@ -50,7 +49,7 @@ pub(super) fn layers(plane: &Plane, soup: &Field) -> Result<Vec<Layer>> {
         let steps = walk.edges.len();
         let name = format!("{steps} {}", if steps == 1 { "step" } else { "steps" });
         // Each is narrower than the one below, so that close up both show where they overlap.
-        let layer = Layer::new(&name, Scale::flat(distinct(rank)), 1.15 - 0.08 * rank as f64);
+        let layer = Layer::new(&name, Scale::flat(distinct(rank)), 0.95 - 0.06 * rank as f64);
         layers.push(with_walks(layer, plane, [(walk, 0.0)]));
     }
     Ok(layers)

@@ -121,7 +121,7 @@ fn whole(plane: &Plane, layer: Layer) -> Layer {
     layer.with_cables(plane, |_| [([0.0, 1.0], 0.0)]).with_vertices(plane, |_| 0.0)
 }
 
-pub(super) fn background(plane: &Plane) -> Layer {
+fn background(plane: &Plane) -> Layer {
     whole(plane, Layer::new("", Scale::flat(if plane.grid.is_some() { [240, 241, 243] } else { PALE }), 0.4))
 }
 

@@ -5,7 +5,7 @@
 
 use super::ground::Ground;
 use super::{LoopSoup, Traffic};
-use cablefield_graph::{Blocks, Edge, Graph, Slotted, Vertex};
+use cablefield_graph::{Edge, Graph, Slotted, Vertex};
 use cablefield_numerics::{Key, Result, Stop, ensure};
 
 /// Fails unless every boundary value is at least 0.
@@ -55,7 +55,7 @@ pub(super) fn add_excursions(
                 stop.check()?;
                 // A walk is known by its key, so it can be tried before it is counted.
                 let steps = Key::new(rng.bits());
-                if !is_level && rng.uniform() * highest >= value_at(walk(graph, ground, next, steps, |_| {})) {
+                if !is_level && rng.uniform() * highest >= value_at(walk(ground, next, steps, |_| {})) {
                     continue;
                 }
                 if model.keeps_loops {
@@ -68,7 +68,7 @@ pub(super) fn add_excursions(
                     }
                 };
                 cross(edge);
-                walk(graph, ground, next, steps, cross);
+                walk(ground, next, steps, cross);
             }
         }
     }
@@ -76,13 +76,13 @@ pub(super) fn add_excursions(
 }
 
 /// Walks from a vertex to the boundary, and returns where it ends.
-fn walk(graph: &Graph, ground: &impl Ground, mut at: Vertex, key: Key, mut cross: impl FnMut(Edge)) -> Vertex {
-    let boundary = graph.boundary_mask();
+fn walk(ground: &impl Ground, start: Vertex, key: Key, mut cross: impl FnMut(Edge)) -> Vertex {
     let mut steps = key.stream();
-    while !boundary.contains(at) {
+    let mut at = ground.site(start);
+    while ground.is_free(at) {
         let (edge, next) = ground.step(at, steps.bits());
         cross(edge);
         at = next;
     }
-    at
+    ground.vertex(at)
 }

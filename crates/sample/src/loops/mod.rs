@@ -30,9 +30,12 @@ use cablefield_bridge::{LEAST_OCCUPATION, ZeroChances};
 use cablefield_graph::{BLOCK, Blocks, Graph, Slotted};
 use cablefield_numerics::{Key, Result, Stop, draw_gammas, ensure, invalid, memory, threads, vectorized};
 use ground::{Checkerboard, Ground, Table};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 pub use urn::{Fate, Urn, layers};
 pub use walks::{Walk, Walks};
+
+/// Up to this many crossings are too few for huge pages, and faulting fresh ones in would be a fifth of a soup's time.
+const MOST_REUSED: usize = 1 << 21;
 
 /// The loop soup of an intensity on a graph. At intensity ½ its occupation is half the square of the free field.
 ///
@@ -55,6 +58,8 @@ pub struct LoopSoup {
     keeps_loops: bool,
     zeros: Arc<ZeroChances>,
     ground: Arc<OnceLock<AnyGround>>,
+    /// The traffic of its last soup, if that is small. Its array serves again once no field has it.
+    last: Arc<Mutex<Option<Arc<Traffic>>>>,
 }
 
 enum AnyGround {
@@ -98,6 +103,7 @@ impl LoopSoup {
             keeps_loops: false,
             zeros: Arc::new(ZeroChances::new(intensity)),
             ground: Arc::default(),
+            last: Arc::default(),
         })
     }
 
@@ -133,11 +139,26 @@ impl LoopSoup {
     }
 
     fn draw_on(&self, ground: &impl Ground, key: Key, stop: &Stop) -> Result<(Vec<f64>, Arc<Traffic>)> {
-        let mut traffic = Traffic { crossings: memory::zeros(self.graph.block_count() * BLOCK), ..Traffic::default() };
+        let mut traffic = Traffic { crossings: self.blank_crossings(), ..Traffic::default() };
         regions::add_loops(self, ground, &mut traffic, key.named("loops"), stop)?;
         excursions::add_excursions(self, ground, &mut traffic, key.named("excursions"), stop)?;
         let occupation = self.occupation(ground, &traffic.crossings, key.named("occupation"));
-        Ok((occupation, Arc::new(traffic)))
+        let traffic = Arc::new(traffic);
+        if traffic.crossings.len() <= MOST_REUSED && !self.keeps_loops {
+            *self.last.lock().unwrap_or_else(PoisonError::into_inner) = Some(traffic.clone());
+        }
+        Ok((occupation, traffic))
+    }
+
+    fn blank_crossings(&self) -> Vec<u32> {
+        let last = self.last.lock().unwrap_or_else(PoisonError::into_inner).take();
+        match last.and_then(Arc::into_inner) {
+            Some(Traffic { mut crossings, .. }) => {
+                crossings.fill(0);
+                crossings
+            }
+            None => memory::zeros(self.graph.block_count() * BLOCK),
+        }
     }
 
     fn occupation(&self, ground: &impl Ground, crossings: &[u32], key: Key) -> Vec<f64> {
@@ -240,6 +261,8 @@ impl crate::sealed::Sealed for Soups {}
 
 impl Chain for Soups {
     fn step(&mut self, key: Key) {
+        // The memory of the last soup is then free for the next.
+        (self.occupation, self.traffic) = Default::default();
         let drawn = self.model.draw_soup(key, &ChainOptions::default());
         (self.occupation, self.traffic) = drawn.expect("only a stop or another update makes a draw fail");
     }

@@ -3,7 +3,7 @@
 //! Colour the vertices by the parity of the sum of their coordinates. The walk alternates between black and white, so the
 //! black vertices are roots enough. That halves the moves, and more than halves the walks.
 
-use super::{Ground, pick};
+use super::{Ground, Site, pick};
 use cablefield_graph::{BLOCK, Blocks, Edge, Graph, Lattice, Slotted, Vertex};
 use cablefield_numerics::{Bits, vectorized};
 
@@ -101,6 +101,21 @@ impl Ground for Checkerboard {
     /// Two vertices in a row have different colours, unless both are on the outer layer.
     const SPACING: usize = 2;
 
+    const EDGES_A_MOVE: usize = 2;
+
+    fn site(&self, vertex: Vertex) -> Site {
+        vertex
+    }
+
+    fn vertex(&self, site: Site) -> Vertex {
+        site
+    }
+
+    #[inline(always)]
+    fn is_free(&self, site: Site) -> bool {
+        !self.boundary.contains(site)
+    }
+
     fn roots(&self) -> &Bits {
         &self.roots
     }
@@ -110,16 +125,16 @@ impl Ground for Checkerboard {
     }
 
     #[inline(always)]
-    fn step(&self, from: Vertex, bits: u64) -> (Edge, Vertex) {
+    fn step(&self, from: Site, bits: u64) -> (Edge, Site) {
         let (choice, _) = pick(self.ends.len(), bits);
         (self.edge_of_leg(from, self.legs[choice][0]), from.wrapping_add_signed(self.ends[choice][0]))
     }
 
     #[inline(always)]
-    fn advance(&self, from: Vertex, bits: u64) -> (u32, Vertex) {
+    fn advance(&self, from: Site, bits: u64) -> (u32, Site) {
         let (choice, _) = pick(self.ends.len(), bits);
         let [white, black] = self.ends[choice];
-        if self.boundary.contains(from.wrapping_add_signed(white)) {
+        if !self.is_free(from.wrapping_add_signed(white)) {
             std::hint::cold_path();
             return (choice as u32, Vertex::MAX);
         }
@@ -127,7 +142,7 @@ impl Ground for Checkerboard {
     }
 
     #[inline(always)]
-    fn edges(&self, from: Vertex, choice: u32) -> impl IntoIterator<Item = Edge> {
+    fn edges(&self, from: Site, choice: u32) -> impl IntoIterator<Item = Edge> {
         let [first, second] = self.legs[choice as usize];
         [self.edge_of_leg(from, first), self.edge_of_leg(from, second)]
     }

@@ -8,27 +8,38 @@ use cablefield_numerics::Bits;
 pub(super) use checkerboard::Checkerboard;
 pub(super) use table::Table;
 
+/// A vertex, by the number that a ground gives it.
+pub(super) type Site = usize;
+
 /// A graph as the walk sees it. A *move* leads from a root to the next root, or to the boundary.
 pub(super) trait Ground: Sync {
-    /// Of this many vertices in a row, from a multiple of it, at most one is a root.
+    /// Of this many sites in a row, from a multiple of it, at most one is a root.
     const SPACING: usize;
 
-    /// The roots.
+    const EDGES_A_MOVE: usize;
+
+    fn site(&self, vertex: Vertex) -> Site;
+
+    fn vertex(&self, site: Site) -> Vertex;
+
+    /// Whether a site is off the boundary.
+    fn is_free(&self, site: Site) -> bool;
+
+    /// The sites that are roots.
     fn roots(&self) -> &Bits;
 
-    /// How far apart the numbers of the two ends of a move can be, if that is little. The edges of a lattice are in the
-    /// order of their tails, block by block, and a ground that has a reach is one.
+    /// On a lattice whose sites are its vertices, how far apart the two ends of a move can be.
     fn reach(&self) -> Option<usize>;
 
-    /// One step from a free vertex, by 64 random bits: its edge, and where it ends.
-    fn step(&self, from: Vertex, bits: u64) -> (Edge, Vertex);
+    /// One step from a free site, by 64 random bits: its edge, and where it ends.
+    fn step(&self, from: Site, bits: u64) -> (Edge, Site);
 
-    /// One move from a root, by 64 random bits: a number that tells it from the others, and where it ends. If that is on the
-    /// boundary, it may give a number that no vertex has.
-    fn advance(&self, from: Vertex, bits: u64) -> (u32, Vertex);
+    /// One move from a root, by 64 random bits: a *choice* below 2³² that tells it from the others, and where it ends. If
+    /// that is on the boundary, it may give a number that no site has.
+    fn advance(&self, from: Site, bits: u64) -> (u32, Site);
 
     /// The edges of a move that ends at a root, in order.
-    fn edges(&self, from: Vertex, choice: u32) -> impl IntoIterator<Item = Edge>;
+    fn edges(&self, from: Site, choice: u32) -> impl IntoIterator<Item = Edge>;
 
     /// Adds to `sums` the crossings at each end of an edge, for the vertices of the block that starts at `first`.
     fn add_crossings_at(&self, first: Vertex, crossings: &[u32], sums: &mut [u32]);
