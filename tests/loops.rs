@@ -326,6 +326,11 @@ fn runs_measure_soups_and_refuse_what_is_about_spins() -> Result<()> {
     let of_fields = Gff::new(&graph, 1.0)?.run(&options)?;
     ["one_arm", "cluster_size"].iter().for_each(|&name| crate::assert_agree(of_soups[name], of_fields[name]));
 
+    let options = RunOptions { threshold: vec![2.0, 6.0], ..observing("cluster_volume capacity", 3000) };
+    let of_soups = model.run(&options)?;
+    let of_fields = Gff::new(&graph, 1.0)?.run(&options)?;
+    ["cluster_volume(2)", "capacity(6)"].iter().for_each(|&name| crate::assert_agree(of_soups[name], of_fields[name]));
+
     let on_torus = LoopSoup::new(&Graph::named("torus:6x6")?, 1.0, 0.5)?;
     for name in "susceptibility binder correlation_length structure_factor energy edge_cosine cos two_valued".split(' ')
     {

@@ -81,10 +81,10 @@ impl Model {
     fn sample(&self, py: Python, seed: u64, update: &str, warmup: Option<u64>) -> PyResult<Field> {
         let (model, update) = (self.model.clone(), update.parse().or_raise()?);
         let cost = match self.last_draw.load(Relaxed) {
-            // Nothing says how long a Markov chain will take to settle.
-            _ if !model.is_gaussian() => Cost::UNBOUNDED,
-            0 => first_draw(&self.given),
-            last => Cost(8.0 * last as f64),
+            0 if model.is_gaussian() => first_draw(&self.given),
+            last @ 1.. if model.is_gaussian() || model.as_soup().is_some() => Cost(8.0 * last as f64),
+            // Nothing says how long a first soup will take, or a Markov chain to settle.
+            _ => Cost::UNBOUNDED,
         };
         let clock = Instant::now();
         let draw = move |stop: &Stop| model.sample_with(seed, &ChainOptions { update, warmup, stop: stop.clone() });

@@ -4,6 +4,7 @@ import json
 import pickle
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -51,6 +52,24 @@ def test_copies_agree_and_so_does_the_free_field(tmp_path):
     assert field.cluster((4, 4)).length == cluster.length
     with pytest.raises(ValueError, match="another field"):
         field.reflect(cluster)
+
+
+def test_a_stored_soup_gives_the_answers_that_it_gave():
+    stored = Path(__file__).parent / "stored"
+    soup = cf.load(stored / "soup.npz")
+    answers = {
+        "mesh": soup.refine(0.5).value.tolist(),
+        "lengths": soup.clusters().lengths.round(12).tolist(),
+        "crossings": soup.crossings.tolist(),
+        "walks": [walk.edges.tolist() for walk in [*soup.loops, *soup.excursions]],
+    }
+    assert answers == json.loads((stored / "soup.json").read_text())
+
+
+def test_too_many_steps_are_refused_with_the_figure():
+    graph = cf.Graph.from_edges([(0, 1, 1.0), (1, 2, 1e-12)], boundary=[0])
+    with pytest.raises(ValueError, match="about 2.0e12 steps"):
+        cf.LoopSoup(graph)
 
 
 def test_a_graph_with_no_boundary_is_pinned():

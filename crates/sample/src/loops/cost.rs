@@ -12,7 +12,7 @@
 use super::excursions::highest_value;
 use cablefield_graph::{Graph, Laplacian, Lattice, Noise, Vertex};
 use cablefield_numerics::unwind::catch;
-use cablefield_numerics::{Error, Key, Result, memory};
+use cablefield_numerics::{Key, Result, invalid, memory};
 
 /// A soup may take this many steps in all, or else this many for each vertex.
 const MOST_STEPS: f64 = 1e10;
@@ -68,10 +68,10 @@ pub(super) fn check(graph: &Graph, beta: f64, intensity: f64) -> Result<()> {
         } else {
             format!("and the limit on this graph is {limit:.0e}")
         };
-        Err(Error::TooLarge(format!(
+        Err(invalid!(
             "a soup would take about {total:.1e} steps, {cause}: merge the ends of very short edges, hold more vertices on \
              the boundary, or lower the intensity or the boundary values"
-        )))
+        ))
     })
 }
 

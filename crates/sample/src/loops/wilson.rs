@@ -159,7 +159,7 @@ impl<'a, G: Ground> Wilson<'a, G> {
                 if length <= self.room.path.len() {
                     self.erase(length);
                 } else {
-                    self.draw_again_and_erase(root, length);
+                    self.draw_again_and_erase(root, length, stop)?;
                 }
             }
         }
@@ -196,7 +196,7 @@ impl<'a, G: Ground> Wilson<'a, G> {
 
     /// Erases the walk that has just ended, which was too long to store, a part at a time.
     #[cold]
-    fn draw_again_and_erase(&mut self, mut from: Site, length: usize) {
+    fn draw_again_and_erase(&mut self, mut from: Site, length: usize, stop: &Stop) -> Result<()> {
         let mut numbers = self.moves_made - length as u64..self.moves_made;
         while !numbers.is_empty() {
             let mut stored = 0;
@@ -207,7 +207,9 @@ impl<'a, G: Ground> Wilson<'a, G> {
                 stored += 1;
             }
             self.erase(stored);
+            stop.check()?;
         }
+        Ok(())
     }
 
     /// Goes on erasing with the first moves of the path.
@@ -215,12 +217,12 @@ impl<'a, G: Ground> Wilson<'a, G> {
     fn erase(&mut self, length: usize) {
         let mut start = 0;
         while start < length {
-            let stop = length.min(start + BATCH);
-            self.erase_batch(start..stop);
+            let end = length.min(start + BATCH);
+            self.erase_batch(start..end);
             if self.waiting >= WAITING {
                 self.thin();
             }
-            start = stop;
+            start = end;
         }
     }
 

@@ -32,7 +32,8 @@ pub(crate) struct Table {
     fine_shares: Vec<u32>,
     /// The indices of the edges of its two ways.
     edges: Vec<[u32; 2]>,
-    /// By vertex.
+    /// These two are by vertex.
+    ways: Ways,
     mean_stays: Vec<f64>,
 }
 
@@ -132,10 +133,11 @@ impl Table {
             mean_stays: memory::zeros(vertices.len()),
             vertices,
             sites,
+            ways,
         };
         table.starts.push(0);
         for &vertex in &table.vertices {
-            let own = ways.of(vertex);
+            let own = table.ways.of(vertex);
             let rates = Few::from_iter(own.iter().map(|&[edge, _]| beta / graph.length(edge_of(edge))));
             table.mean_stays[vertex as usize] = rates.iter().sum::<f64>().recip();
             for (&[edge, end], (share, alias)) in own.iter().zip(shares_and_aliases(rates)) {
@@ -227,8 +229,8 @@ impl Ground for Table {
     }
 
     fn add_crossings_at(&self, first: Vertex, crossings: &[u32], sums: &mut [u32]) {
-        for (sum, &site) in sums.iter_mut().zip(&self.sites[first..]) {
-            let own = &self.edges[range(&self.starts, site as usize)];
+        for (sum, vertex) in sums.iter_mut().zip(first as u32..) {
+            let own = self.ways.of(vertex);
             *sum = own.iter().fold(*sum, |sum, &[edge, _]| sum.wrapping_add(crossings[edge as usize]));
         }
     }
