@@ -15,6 +15,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 import baselines
 import domains
 import estimators
+import geometry
 import interfaces
 import neighbours
 import operations
@@ -44,6 +45,7 @@ SECTIONS = [
     domains.domains,
     *(operations.operations, operations.formats, operations.pictures),
     parts.parts,
+    geometry.geometry,
     *(interfaces.interfaces, interfaces.writers, interfaces.stores, interfaces.readers),
 ]
 

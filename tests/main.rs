@@ -7,6 +7,7 @@ mod domains;
 mod energy;
 mod errors;
 mod estimators;
+mod geometry;
 mod hard_cases;
 mod laws;
 mod levels;

@@ -55,3 +55,43 @@ fn no_file_is_named_twice() {
     }
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 3);
 }
+
+#[test]
+fn explore_writes_the_geometry_that_it_prints() {
+    let folder = tempfile::tempdir().unwrap();
+    let lines = |arguments: &str| lines(folder.path(), arguments);
+    let written = |table: &str, column: &str| -> Vec<f64> {
+        let file: serde_json::Value =
+            serde_json::from_slice(&std::fs::read(folder.path().join("a.json")).unwrap()).unwrap();
+        serde_json::from_value(file[table][column].clone()).unwrap()
+    };
+    let length = |line: &serde_json::Value| line["set"]["length"].as_f64().unwrap();
+    let gff = "explore gff --graph box:9x9 --boundary left=1 --boundary right=-1 --seed 1";
+
+    let said = lines(&format!("{gff} --cluster center --first-passage -0.2 --union --intersection --distance 4,4 4,4"));
+    assert!((length(&said[0]) + length(&said[1]) - length(&said[2]) - length(&said[3])).abs() < 1e-9);
+    assert!(said[2]["set"]["local"].is_null() && said[3]["set"]["local"] == false && said[0]["set"]["distance"] == 0.0);
+
+    let said = lines(&format!("{gff} --clusters --cluster-number 2 --hole 0 --outer-boundary --out a.json"));
+    assert!((written("cluster", "length")[2] - length(&said[1])).abs() < 1e-9);
+    assert!((written("hole", "length")[0] - length(&said[3])).abs() < 1e-9);
+    assert!(written("cluster", "sign")[0] == 1.0 && written("cluster", "outermost")[0] == 1.0);
+    assert!(written("cluster", "diameter").iter().all(|&diameter| diameter > 0.0 && diameter <= 8.0));
+    assert_eq!(written("walk", "x").first(), written("walk", "x").last());
+
+    let said = lines(&format!("{gff} --interface left right --resample --as-graph own.csv --out a.json"));
+    let own = &lines("graph own.csv --boundary-file own.boundary.csv")[0];
+    assert!((own["total_length"].as_f64().unwrap() - length(&said[0])).abs() < 1e-9);
+
+    lines("explore villain --graph torus:3x3 --beta 50 --clusters --level -3.14 --seed 1 --out a.json");
+    assert_eq!(written("cluster", "wraps_1"), [1.0]);
+    for (arguments, cause) in [
+        (format!("{gff} --clusters --cluster-number 0 --resample --out a.json"), "not local"),
+        (format!("{gff} --clusters --cluster-number 99"), "no cluster 99"),
+        (format!("{gff} --clusters --holes"), "--holes needs a set"),
+        (format!("{gff} --cluster center --union"), "two or more sets"),
+        ("explore gff --graph box:5x5x5 --outer-boundary".into(), "in the plane"),
+    ] {
+        assert_refused(folder.path(), &arguments, cause);
+    }
+}
