@@ -58,6 +58,8 @@ MODELS = {
     "cylinder": lambda: cf.Villain("grid:4px3", 1.0),
     "bonds": lambda: cf.XY("torus:4x3", 1.2),
     "jumps": lambda: cf.DilutePotts("torus:4x2", 1.0),
+    "soup": lambda: cf.LoopSoup("box:6x5", intensity=0.8),
+    "lengths": lambda: cf.Villain(uneven("grid:4px3"), 1.0),
     "integers": lambda: cf.IntegerGFF("box:6x6", 0.4),
 }
 

@@ -1,10 +1,9 @@
 //! Unions and intersections of subsets. Both work block by block, and look only at the edges that have a cut.
 
 use super::Subset;
-use crate::{BlockMask, Cut, Edge, End, Patch, Slotted, Stretch};
+use crate::{BlockMask, Cut, End, Patch};
 use cablefield_numerics::unwind::catch;
-use cablefield_numerics::{Result, bits, ensure, memory};
-use std::cmp::{max_by_key, min_by_key};
+use cablefield_numerics::{Result, bits, ensure, threads};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -30,11 +29,8 @@ impl Subset {
                 let own = union.vertices.entry(page).or_default();
                 *own = Arc::new(either(own, words));
             }
-            for (&block, patch) in &smaller.patches {
-                memory::check();
-                let unite = |own: &mut Arc<Patch>| *own = Arc::new(union_of_patches(block, own, patch));
-                union.patches.entry(block).and_modify(unite).or_insert_with(|| patch.clone());
-            }
+            union.patches.extend(smaller.patches.iter().map(|(&block, patch)| (block, patch.clone())));
+            union.patches.extend(covered_patches(smaller, larger, 1));
             Ok(union)
         })
     }
@@ -50,15 +46,8 @@ impl Subset {
                     vertices.insert(page, Arc::new(common));
                 }
             }
-            let mut patches = BTreeMap::new();
-            for (&block, patch) in &smaller.patches {
-                memory::check();
-                let Some(own) = larger.patches.get(&block) else { continue };
-                let common = intersection_of_patches(own, patch);
-                if common.slots().next().is_some() {
-                    patches.insert(block, Arc::new(common));
-                }
-            }
+            let mut patches = BTreeMap::from_iter(covered_patches(smaller, larger, 2));
+            patches.retain(|_, patch| patch.slots().next().is_some());
             Ok(Self { graph: self.graph.clone(), vertices, patches })
         })
     }
@@ -78,41 +67,59 @@ fn both(a: &BlockMask, b: &BlockMask) -> BlockMask {
     std::array::from_fn(|k| a[k] & b[k])
 }
 
-fn union_of_patches(block: usize, first: &Patch, second: &Patch) -> Patch {
-    let whole = either(&first.whole, &second.whole);
-    let kept: Vec<Cut> = first.cuts().filter(|cut| !bits::contains(&whole, cut.slot)).collect();
-    let on_cut_edges = second.all_stretches().filter(|&(slot, _)| !bits::contains(&whole, slot));
-    let added: Vec<(Edge, Stretch)> = on_cut_edges.map(|(slot, stretch)| (Edge::of(block, slot), stretch)).collect();
-    Patch::from_cuts(whole, &kept).united(&added)
+/// For each block that both subsets touch, the points that at least `needed` of the two cover.
+fn covered_patches(smaller: &Subset, larger: &Subset, needed: usize) -> Vec<(usize, Arc<Patch>)> {
+    /// A cut takes about as long as this many edges of a sweep.
+    const WORK_A_CUT: usize = 10;
+    let shared =
+        smaller.patches.iter().filter_map(|(&block, own)| Some((block, [&**own, larger.patches.get(&block)?])));
+    let work = WORK_A_CUT * smaller.cut_count();
+    threads::map(work, shared, |(block, patches)| (block, Arc::new(covered(patches, needed))))
 }
 
-fn intersection_of_patches(first: &Patch, second: &Patch) -> Patch {
-    let mut cuts = Vec::new();
-    let mut firsts = first.all_stretches().peekable();
-    let mut seconds = second.all_stretches().peekable();
-    while let (Some(&(slot, a)), Some(&(other_slot, b))) = (firsts.peek(), seconds.peek()) {
-        if slot == other_slot
-            && let Some(overlap) = overlap(a, b)
-        {
-            for end in End::BOTH {
-                if let (spot, Some(value)) = overlap[end as usize] {
-                    cuts.push(Cut { slot, spot, side: end.other(), value });
-                }
+/// Goes along each edge that has a cut, and counts the patches that cover it. The result has a cut wherever that count
+/// rises to `needed`, or falls from it.
+fn covered(patches: [&Patch; 2], needed: usize) -> Patch {
+    let [first, second] = patches;
+    let mut whole = if needed == 1 { either(&first.whole, &second.whole) } else { both(&first.whole, &second.whole) };
+    let all_cuts = patches.map(|patch| Vec::from_iter(patch.cuts()));
+    let mut unseen = all_cuts.each_ref().map(Vec::as_slice);
+    let mut kept = Vec::with_capacity(first.cut_count() + second.cut_count());
+    bits::for_each(&either(first.cut_edges(), second.cut_edges()), |slot| {
+        let mut on_edge = unseen.each_mut().map(|cuts| {
+            let (own, later) = cuts.split_at(cuts.iter().take_while(|cut| cut.slot == slot).count());
+            *cuts = later;
+            own
+        });
+        let covers_tail = |k: usize| match on_edge[k].first() {
+            Some(cut) => cut.side == End::Tail,
+            None => bits::contains(&patches[k].whole, slot),
+        };
+        let mut count = usize::from(covers_tail(0)) + usize::from(covers_tail(1));
+        let has_tail = count >= needed;
+        let kept_before = kept.len();
+        while let Some(&cut) = take_nearest(&mut on_edge) {
+            let count_beyond = if cut.side == End::Head { count + 1 } else { count.saturating_sub(1) };
+            if count.max(count_beyond) == needed {
+                kept.push(cut);
             }
+            count = count_beyond;
         }
-        // The one that ends first meets nothing more.
-        if (slot, a[1].0) <= (other_slot, b[1].0) {
-            firsts.next();
-        } else {
-            seconds.next();
+        if has_tail && kept.len() == kept_before {
+            bits::insert(&mut whole, slot);
         }
-    }
-    Patch::from_cuts(both(&first.whole, &second.whole), &cuts)
+    });
+    Patch::from_cuts(whole, &kept)
 }
 
-/// What two stretches of one edge share. Of two sides at one place, the one that is a cut is kept.
-fn overlap(a: Stretch, b: Stretch) -> Option<Stretch> {
-    let start = max_by_key(a[0], b[0], |&(spot, value)| (spot, value.is_some()));
-    let end = min_by_key(a[1], b[1], |&(spot, value)| (spot, value.is_none()));
-    (start.0 <= end.0).then_some([start, end])
+/// Takes from two lists of cuts the one that is nearest to the tail. The sets are closed, so at one place a stretch
+/// starts before another ends.
+#[inline]
+fn take_nearest<'a>([first, second]: &mut [&'a [Cut]; 2]) -> Option<&'a Cut> {
+    let order = |cut: &Cut| (cut.spot, cut.side == End::Tail);
+    match (first.first(), second.first()) {
+        (Some(a), Some(b)) if order(b) < order(a) => second.split_off_first(),
+        (Some(_), _) => first.split_off_first(),
+        (None, _) => second.split_off_first(),
+    }
 }

@@ -11,11 +11,14 @@
 
 use super::Labelled;
 use crate::search::Search;
-use crate::{Graph, Interval, Lattice, Vertex};
+use crate::{Graph, Interval, Lattice, Slotted, Vertex};
 use cablefield_numerics::{Bits, memory};
 
 /// A bound that is within this share of the greatest distance so far cannot beat it.
 const ROUNDING: f64 = 1e-13;
+
+/// A search goes this share beyond its bound, which is more than the rounding of a sum of lengths.
+const MARGIN: f64 = 1e-6;
 
 impl Labelled<'_> {
     /// The diameter of each component.
@@ -30,15 +33,25 @@ impl Labelled<'_> {
     fn longest_shadows(self, graph: &Graph, lattice: &Lattice) -> Vec<f64> {
         let axes = lattice.sides().len();
         let mut shadows = memory::filled(Shadow::NONE, self.count * axes);
-        self.for_each_stretch(|label, piece, stretch| {
-            let [(edge, from), (_, to)] =
-                stretch.map(|(spot, _)| graph.uncut_place(piece, spot.offset(graph.length(piece))));
-            let (tail, axis) = lattice.tail_and_axis(edge);
-            let side = lattice.sides()[axis];
-            let layer = (tail as u32 / lattice.strides()[axis] as u32 % side as u32) as f64;
-            let length = graph.uncut().length(edge);
-            let period = lattice.wraps(axis).then_some(side as f64);
-            shadows[label * axes + axis].add(layer, [from / length, to / length], period);
+        let is_cut = graph.is_cut();
+        // The first tail and the axis of a block, which are worked out once for all its edges.
+        let mut block = (usize::MAX, 0, 0);
+        self.for_each_stretch(|label, mut edge, mut length, stretch| {
+            let mut offsets = stretch.map(|(spot, _)| spot.offset(length));
+            if is_cut {
+                offsets = offsets.map(|offset| graph.uncut_place(edge, offset).1);
+                edge = graph.uncut_place(edge, 0.0).0;
+                length = graph.uncut().length(edge);
+            }
+            if block.0 != edge.block() {
+                let (first_tail, axis) = lattice.block(edge.block());
+                block = (edge.block(), first_tail, axis);
+            }
+            let (_, first_tail, axis) = block;
+            let side = lattice.sides()[axis] as u32;
+            let layer = (first_tail + edge.slot()) as u32 / lattice.strides()[axis] as u32 % side;
+            let period = lattice.wraps(axis).then_some(side.into());
+            shadows[label * axes + axis].add(layer.into(), offsets.map(|offset| offset / length), period);
         });
         let most = |axis: usize| if lattice.wraps(axis) { lattice.sides()[axis] as f64 / 2.0 } else { f64::INFINITY };
         let longest = |own: &[Shadow]| {
@@ -49,7 +62,7 @@ impl Labelled<'_> {
 
     fn greatest_distances(self, graph: &Graph) -> Vec<f64> {
         let mut intervals = Vec::new();
-        self.for_each_stretch(|label, edge, stretch| {
+        self.for_each_stretch(|label, edge, _, stretch| {
             memory::push(&mut intervals, (label, self.subsets[0].interval(edge, stretch)));
         });
         intervals.sort_unstable_by_key(|&(label, _)| label);
@@ -159,15 +172,16 @@ impl<'a> Surveyor<'a> {
         }
     }
 
-    fn diameter(&mut self, intervals: impl Iterator<Item = Interval>) -> f64 {
+    fn diameter(&mut self, intervals: impl Iterator<Item = Interval> + Clone) -> f64 {
         for port in self.ports.drain(..) {
             self.is_port.remove(port);
         }
+        let total_length = intervals.clone().map(|interval| interval.to - interval.from).sum();
         let mut candidates = memory::collect(intervals.map(|interval| Candidate {
             interval,
             length: self.graph.length(interval.edge),
             ends: self.graph.ends(interval.edge).map(|end| self.place_of(end)),
-            most: f64::INFINITY,
+            most: total_length,
             least: 0.0,
         }));
         let mut diameter = 0.0;
@@ -197,11 +211,17 @@ impl<'a> Surveyor<'a> {
 
     /// The distance from the chosen interval to the farthest point. It tightens the bounds of the others.
     fn measure(&mut self, chosen: usize, candidates: &mut [Candidate]) -> f64 {
-        let from_ends = candidates[chosen].ends.map(|port| self.distances_from(port));
+        let Candidate { interval, length, ends, most, .. } = candidates[chosen];
+        // A route that is longer than the bound is not the shortest, and one by an end must first get there.
+        let gaps = [interval.from, length - interval.to];
+        let from_ends = [0, 1].map(|end| self.distances_from(ends[end], most * (1.0 + MARGIN) - gaps[end]));
         let to_each = candidates.iter().map(|other| candidates[chosen].farthest_of(other, &from_ends));
         let farthest = to_each.fold(0.0, f64::max);
         candidates[chosen].most = 0.0;
-        for distances in &from_ends {
+        for (distances, gap) in from_ends.iter().zip(gaps) {
+            if gap > 0.0 {
+                continue;
+            }
             let radius = candidates.iter().map(|own| own.farthest_from(distances)).fold(0.0, f64::max);
             for own in candidates.iter_mut() {
                 let distance = own.farthest_from(distances);
@@ -212,13 +232,14 @@ impl<'a> Surveyor<'a> {
         farthest
     }
 
-    /// The distance from one port to each.
-    fn distances_from(&mut self, port: usize) -> Vec<f64> {
-        let mut distances = memory::zeros(self.ports.len());
+    /// The distance from one port to each, or infinity where that is beyond `limit`.
+    fn distances_from(&mut self, port: usize, limit: f64) -> Vec<f64> {
+        let mut distances = memory::filled(f64::INFINITY, self.ports.len());
         let mut missing = self.ports.len();
         self.search.start([(self.ports[port], 0.0)]);
         while missing > 0
             && let Some((vertex, distance)) = self.search.next(|_| true)
+            && distance <= limit
         {
             if self.is_port.contains(vertex) {
                 distances[self.places[vertex] as usize] = distance;

@@ -22,19 +22,19 @@ pub struct Labelled<'a> {
 impl Labelled<'_> {
     /// The length of each component.
     pub fn lengths(self) -> Vec<f64> {
-        let graph = self.subsets[0].graph();
         let mut lengths = memory::zeros(self.count);
-        self.for_each_stretch(|label, edge, [(from, _), (to, _)]| lengths[label] += from.to(to, graph.length(edge)));
+        self.for_each_stretch(|label, _, length, [(from, _), (to, _)]| lengths[label] += from.to(to, length));
         lengths
     }
 
-    /// Visits each stretch that reaches a vertex, with the label of that.
+    /// Visits each stretch that reaches a vertex, with the label of that, and its edge with the length of that.
     #[inline]
-    pub(super) fn for_each_stretch(self, mut visit: impl FnMut(usize, Edge, Stretch)) {
+    pub(super) fn for_each_stretch(self, mut visit: impl FnMut(usize, Edge, f64, Stretch)) {
         let mut room = Gathered::default();
         for subset in self.subsets {
             for (block, patch) in subset.patches_in_order() {
                 let [tails, heads] = subset.graph.gather(block, self.labels, &mut room);
+                let lengths = subset.graph.lengths_of(block);
                 for (slot, stretch) in patch.all_stretches() {
                     let label = match stretch {
                         [(_, None), _] => tails[slot] as usize,
@@ -42,7 +42,7 @@ impl Labelled<'_> {
                         _ => continue,
                     };
                     if label < self.count {
-                        visit(label, Edge::of(block, slot), stretch);
+                        visit(label, Edge::of(block, slot), lengths[slot], stretch);
                     }
                 }
             }
