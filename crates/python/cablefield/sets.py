@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,6 +13,7 @@ from cablefield._core import Set as CompiledSet
 from cablefield.arguments import Indices, Reals, frozen
 from cablefield.family import Member, fresh_token
 from cablefield.graph import Graph
+from cablefield.numbered import Numbered
 from cablefield.pictures import Drawable, Picture, View, choices
 from cablefield.points import Ends, Place, Places, Points, Region, shaped
 
@@ -57,6 +58,8 @@ class Set(Finding, Drawable):
     """
 
     _core: _core.Set
+    #: The clusters or holes that it is one of, and its number there.
+    _entry: tuple[Any, int] | None = None
 
     @staticmethod
     def _found(field: Member, core: CompiledSet) -> "Set":
@@ -219,6 +222,12 @@ class Set(Finding, Drawable):
             return NotImplemented
         return self._combined(other, CompiledSet.intersection)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Many sets of one table share its pickle, and cost no pass over the graph each.
+        if self._entry is not None:
+            return operator.getitem, self._entry
+        return super().__reduce__()
+
     def __le__(self, other: "Set") -> bool:
         if not isinstance(other, Set):
             return NotImplemented
@@ -253,63 +262,7 @@ class Contour(Set):
         return Contour, (Set(self.field, self._core), self.points, self.positions)
 
 
-class Numbered:
-    """Disjoint sets with a table of them. Each becomes a `Set` when it is asked for."""
-
-    _core: Any
-
-    @property
-    def graph(self) -> Graph:
-        """The graph that they lie on."""
-        raise NotImplementedError
-
-    def _get(self, number: int) -> Set:
-        raise NotImplementedError
-
-    def __len__(self) -> int:
-        count: int = self._core.count()
-        return count
-
-    @overload
-    def __getitem__(self, index: int) -> Set: ...
-    @overload
-    def __getitem__(self, index: slice | list[int] | NDArray[Any]) -> list[Set]: ...
-    def __getitem__(self, index: Any) -> Set | list[Set]:
-        if isinstance(index, slice):
-            return list(map(self._get, range(len(self))[index]))
-        if np.ndim(index):
-            return list(map(self._get, self._numbers(index)))
-        number = operator.index(index)
-        if not -len(self) <= number < len(self):
-            raise IndexError(f"no number {number}: there are {len(self)}, from 0")
-        return self._get(number % len(self))
-
-    def __iter__(self) -> Iterator[Set]:
-        return map(self._get, range(len(self)))
-
-    def _numbers(self, which: Any) -> list[int]:
-        """Those that a list of numbers, or a mask, picks."""
-        numbers: list[int] = np.arange(len(self))[which].ravel().tolist()
-        return numbers
-
-    @cached_property
-    def labels(self) -> NDArray[np.int32]:
-        """The number of the one that each vertex is in; −1 if it is in none."""
-        labels: NDArray[np.int32] = self._core.labels().view(np.int32)
-        return labels.reshape(self.graph.shape)
-
-    @cached_property
-    def sizes(self) -> Indices:
-        """The number of vertices of each."""
-        return frozen(self._core.sizes())
-
-    @cached_property
-    def lengths(self) -> Reals:
-        """The length of each."""
-        return frozen(self._core.lengths())
-
-
-class Holes(Numbered):
+class Holes(Numbered[Set]):
     """The components of a set's complement: `holes[i]` is one, with its rim, as a set.
 
     Those with a vertex come first, in the order of their first vertices, and then those
@@ -329,7 +282,9 @@ class Holes(Numbered):
     def _get(self, number: int) -> Set:
         # A hole reveals nothing that its set had not.
         token = self._around._core.token() or 0
-        return Set(self._around.field, self._core.get(number).known_as(token))
+        hole = Set(self._around.field, self._core.get(number).known_as(token))
+        hole._entry = (self, number)
+        return hole
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Holes, (self._around,)
@@ -367,7 +322,7 @@ class Growth(Finding, Iterator[Set]):
         return f"<Growth on {self.field!r}>"
 
 
-class Clusters(Finding, Numbered, Drawable):
+class Clusters(Finding, Numbered[Set], Drawable):
     """The clusters that have a vertex, numbered in the order of their first vertices.
 
     `clusters[i]` is one of them as a set. A vertex below the level, or between the two
@@ -404,7 +359,9 @@ class Clusters(Finding, Numbered, Drawable):
         return self._known(self._core.union(self._numbers(which)))
 
     def _get(self, number: int) -> Set:
-        return self._known(self._core.union([number]))
+        cluster = self._known(self._core.union([number]))
+        cluster._entry = (self, number)
+        return cluster
 
     def _known(self, core: CompiledSet) -> Set:
         return Set(self.field, core.known_as(self._token))

@@ -1,50 +1,19 @@
 """The geometry of sets and clusters, each answer against NetworkX on a fine subdivision."""
 
 import itertools
-import math
 import pickle
 
 import networkx as nx
 import numpy as np
 import pytest
-from scipy import spatial, stats
+from meshes import Mesh, delaunay, tangle
 
 import cablefield as cf
-
-#: Parallel edges, a self-loop, a hair, and a second component with a vertex that has no edge.
-TANGLE = [
-    (0, 1, 0.8),
-    (1, 0, 0.3),
-    (1, 2, 0.5),
-    (2, 2, 1.4),
-    (2, 3, 0.2),
-    (3, 4, 0.4),
-    (4, 1, 2.5),
-    (4, 5, 0.1),
-    (3, 5, 0.7),
-    (5, 6, 3.0),
-    (7, 8, 0.6),
-]
-
-
-def delaunay(count):
-    points = 0.7 * count**0.5 * np.random.default_rng(1).random((count, 2))
-    pairs = {
-        tuple(sorted(pair))
-        for corners in spatial.Delaunay(points).simplices.tolist()
-        for pair in itertools.combinations(corners, 2)
-    }
-    edges = [(a, b, math.dist(points[a], points[b]) / 3) for a, b in sorted(pairs)]
-    return cf.Graph.from_edges(edges, [0], positions=dict(enumerate(points)))
 
 
 def uneven(name):
     lengths = np.random.default_rng(1).uniform(0.2, 2, cf.Graph(name).edge_count)
     return cf.Graph(name, lengths=lengths)
-
-
-def tangle():
-    return cf.Graph.from_edges(TANGLE, {0: 0.5, 7: 0.0, 9: 1.0}, vertices=range(10))
 
 
 MODELS = {
@@ -68,55 +37,6 @@ MODELS = {
 def fields(request):
     model = MODELS[request.param]()
     return [model.sample(seed) for seed in range(3)]
-
-
-class Mesh:
-    """A subdivision at the ends of some sets and at even steps, and again halfway between.
-
-    So each of those sets, and each complement, is the subgraph on the nodes that it has.
-    """
-
-    def __init__(self, graph, *sets, parts=3):
-        self.graph, self.step = graph, graph.lengths.max() / parts / 2
-        self.net = nx.Graph()
-        self.net.add_nodes_from(range(graph.vertex_count))
-        for edge, ((tail, head), length) in enumerate(
-            zip(graph.ends.tolist(), graph.lengths, strict=True)
-        ):
-            marks = set(np.linspace(0, length, parts + 1))
-            for own in sets:
-                on_edge = own.intervals[own.intervals.edge == edge]
-                marks |= {*on_edge.start, *on_edge.end}
-            marks = np.array(sorted(marks))
-            offsets = np.sort(np.r_[marks, (marks[1:] + marks[:-1]) / 2]).tolist()
-            nodes = [tail, *(cf.Point(edge, at) for at in offsets[1:-1]), head]
-            for k, pair in enumerate(itertools.pairwise(nodes)):
-                span = (offsets[k], offsets[k + 1])
-                self.net.add_edge(
-                    *pair, weight=span[1] - span[0], edge=edge, span=span, tail=pair[0]
-                )
-        self.nodes = list(self.net)
-        self.places = self.located(self.nodes)
-
-    def located(self, nodes):
-        labels = self.graph.vertices
-        return [labels[node] if isinstance(node, int) else node for node in nodes]
-
-    def within(self, own):
-        return set(itertools.compress(self.nodes, own.contains(self.places)))
-
-    def part(self, own):
-        return self.net.subgraph(self.within(own)).copy()
-
-    def positions(self, nodes):
-        return self.graph.position(self.located(nodes))
-
-    def ends_of(self, data):
-        """The positions of the ends of one of its edges, on the same side of any seam."""
-        length = self.graph.lengths[data["edge"]]
-        points = self.graph.point(data["edge"], np.array([0, length / 2]))
-        tail, middle = self.graph.position(points)
-        return [tail + 2 * (middle - tail) * at / length for at in data["span"]]
 
 
 def periods(graph):
@@ -298,6 +218,21 @@ def test_a_set_as_a_graph(fields):
                 assert graph.distance(x, own.vertices) == pytest.approx(inside)
 
 
+def test_points_held_inside_edges_change_no_answer():
+    """A set on a graph that held points have cut is that of the subdivided graph."""
+    plain = cf.Graph("grid:4px3")
+    points = [plain.point(9, 0.5), plain.point(2, 0.25)]
+    graph = plain.with_boundary(dict.fromkeys(points, 50.0))
+    field = cf.GFF(graph).sample(1)
+    clusters = field.clusters()
+    assert clusters.wraps.tolist() == [[True, False]]
+    assert clusters.diameters.tolist() == [2.0]
+    x, y = plain.point(9, 0.25), plain.point(2, 0.75)
+    assert clusters[0].distance(x, y) == plain.distance(x, y)
+    (hole,) = field.reveal(points).holes()
+    assert hole.length == plain.total_length and hole.vertex_count == 12
+
+
 def test_the_field_goes_on_in_the_graph_of_a_hole():
     field = cf.GFF("box:17x17").sample(2)
     band = field.two_valued_set(-0.6, 0.6)
@@ -318,234 +253,6 @@ def test_a_hole_among_states_has_its_own_values():
         assert field.at((0, 0)) not in hole.as_graph().boundary.values()
 
 
-def encloser(cycles):
-    """A function that says whether one of these polygons surrounds a point."""
-
-    def crosses(corners, x, y):
-        (x0, y0), (x1, y1) = corners.T, np.roll(corners, 1, 0).T
-        spans = (y0 > y) != (y1 > y)
-        at = x0[spans] + (y - y0[spans]) * (x1 - x0)[spans] / (y1 - y0)[spans]
-        return np.count_nonzero(at > x) % 2
-
-    return lambda point: any(crosses(corners, *point) for corners in cycles)
-
-
-def facing_outside(mesh, part, wall=()):
-    """The length of the edges of a subgraph with an unenclosed side, and their nodes.
-
-    The vertices of `wall` are joined by spokes to the west.
-    """
-    at = dict(zip(part, mesh.positions(list(part)), strict=True))
-    wired = part.copy()
-    for vertex in wall:
-        at["west", vertex] = [-5.0, at[vertex][1]]
-        wired.add_edge(vertex, ("west", vertex))
-    nx.add_path(wired, [("west", vertex) for vertex in wall])
-    cycles = [np.array([at[node] for node in cycle]) for cycle in nx.cycle_basis(wired)]
-    is_enclosed = encloser(cycles)
-    length, nodes = 0.0, set()
-    for a, b, step in part.edges(data="weight"):
-        middle, (x, y) = (at[a] + at[b]) / 2, at[b] - at[a]
-        normal = 1e-9 * np.array([-y, x]) / math.hypot(x, y)
-        if not (is_enclosed(middle + normal) and is_enclosed(middle - normal)):
-            length += step
-            nodes |= {a, b}
-    return length, nodes
-
-
-PLANES = {
-    "box": lambda: cf.Graph("box:12x11"),
-    "disc": lambda: cf.Graph("disc:5"),
-    "triangles": lambda: cf.Graph("triangular:8x8"),
-    "roads": lambda: delaunay(50),
-}
-
-
-@pytest.mark.parametrize("name", PLANES)
-def test_outer_boundaries(name):
-    hidden = 0
-    for seed in range(2):
-        field = cf.GFF(PLANES[name]()).sample(seed)
-        clusters = field.clusters(level=-0.4)
-        inner = field.cluster(field.graph.point(5, 1e-3))
-        for own in [*clusters[np.argsort(clusters.sizes)[-2:]], inner]:
-            outer, mesh = own.outer_boundary(), Mesh(field.graph, own, parts=1)
-            length, nodes = facing_outside(mesh, mesh.part(own))
-            assert outer.length == pytest.approx(length)
-            assert mesh.within(outer) == nodes
-            assert own.contains(outer.points).all()
-            x, y = outer.positions.T
-            assert (x[0], y[0]) == (x[-1], y[-1])
-            assert np.sum(x[:-1] * y[1:] - x[1:] * y[:-1]) < 1e-9
-            hidden += own.length - length
-    assert hidden > 1
-
-
-def test_outer_boundaries_of_odd_sets():
-    field = cf.GFF("box:5x5").sample(1)
-    assert field.reveal().outer_boundary().is_empty
-    assert field.reveal((2, 2)).outer_boundary().positions.tolist() == [[2, 2]]
-    island = field.reveal(intervals=[(7, 0.25, 0.5)]).outer_boundary()
-    assert island.points.offset.tolist() == [0.25, 0.5, 0.25]
-    with pytest.raises(ValueError, match="several components"):
-        field.reveal([(1, 1), (3, 3)]).outer_boundary()
-    for graph, reason in [
-        ("torus:4x4", "periodic"),
-        ("box:3x3x3", "two axes"),
-        (tangle(), "no positions"),
-    ]:
-        field = cf.Villain(graph).sample(1)
-        with pytest.raises(ValueError, match=reason):
-            field.cluster(field.graph.center).outer_boundary()
-
-
-@pytest.mark.parametrize("name", PLANES)
-def test_outermost_clusters(name):
-    graph = PLANES[name]().without_boundary()
-    rng = np.random.default_rng(1)
-    surrounded = 0
-    for seed in range(4):
-        angles = np.pi * (rng.random(graph.shape) < 0.25)
-        clusters = cf.Villain(graph, 20.0).extend(angles, seed=seed).clusters()
-        places = graph.position().reshape(-1, 2)
-        expected = np.ones(len(clusters), bool)
-        for number in np.flatnonzero(clusters.sizes > 2):
-            own = clusters[number]
-            whole = (
-                own.intervals.end - own.intervals.start
-                == graph.lengths[own.intervals.edge]
-            )
-            part = nx.Graph(graph.ends[own.intervals.edge[whole]].tolist())
-            is_enclosed = encloser([places[cycle] for cycle in nx.cycle_basis(part)])
-            for label, place in zip(clusters.labels.ravel(), places, strict=True):
-                expected[label] &= label == number or not is_enclosed(place)
-        assert clusters.outermost.tolist() == expected.tolist()
-        assert np.array_equal(clusters.union(expected).mask, expected[clusters.labels])
-        surrounded += np.sum(~expected)
-    assert surrounded
-
-
-@pytest.mark.parametrize("name", ["box:9x8", "grid:7x7", "triangular:7x7"])
-def test_interfaces(name):
-    graph = cf.Graph(name).with_boundary({"left": 0.8, "right": -0.8})
-    arc, other = "left", "right"
-    for seed in range(3):
-        field = cf.GFF(graph).sample(seed)
-        interface = field.interface(arc, other)
-        joined = field.first_passage_set(0.0, start=arc)
-        mesh = Mesh(graph, joined, parts=1)
-        wall = graph.index(arc).tolist()
-        length, nodes = facing_outside(mesh, mesh.part(joined), wall)
-        assert interface.length == pytest.approx(length)
-        assert mesh.within(interface) == nodes
-        top, bottom = mesh.positions([wall[-1], wall[0]])
-        assert interface.positions[[0, -1]].tolist() == [top.tolist(), bottom.tolist()]
-        mirrored = field.interface(other, arc)
-        assert (mirrored & joined).is_empty
-        assert field.at(mirrored.points).max() <= 0 <= field.at(interface.points).min()
-
-
-def test_arcs_that_have_no_interface():
-    def interface(boundary, *arcs, **level):
-        return (
-            cf.GFF(cf.Graph("box:7x7", boundary=boundary))
-            .sample(1)
-            .interface(*arcs, **level)
-        )
-
-    with pytest.raises(ValueError, match="must be held on one side"):
-        interface({}, "left", "right")
-    with pytest.raises(ValueError, match="second must be held off"):
-        interface({"left": 1.0, "right": 1.0}, "left", "right")
-    with pytest.raises(ValueError, match="outer rim"):
-        interface({"left": 1.0, (3, 3): -1.0}, "left", (3, 3))
-    crossed = {"left": 1.0, "right": 1.0, "top": -1.0, "bottom": -1.0}
-    with pytest.raises(ValueError, match="take turns"):
-        interface(crossed, ["left", "right"], ["top", "bottom"])
-    raised = interface({"left": 3.0, "right": 1.0}, "left", "right", level=2.0)
-    assert raised.boundary.value.min() == 2.0
-
-
-def sets_of_all_kinds():
-    field = cf.GFF(cf.Graph("box:9x9", boundary={"left": 1.0, "right": -1.0})).sample(3)
-    above, cluster = field.first_passage_set(-0.3), field.cluster((4, 4))
-    clusters = field.clusters()
-    local = [
-        above | cluster,
-        cluster | field.cluster((6, 6)),
-        field.interface("left", "right"),
-    ]
-    others = [
-        above & cluster,
-        above.holes()[0],
-        clusters[clusters.labels[4, 4]],
-        clusters.union(clusters.outermost),
-        cluster.outer_boundary(),
-        cluster | clusters[0],
-    ]
-    return field, local, others
-
-
-@pytest.mark.parametrize("is_copied", [False, True])
-def test_only_local_sets_have_the_markov_property(is_copied):
-    found = sets_of_all_kinds()
-    field, local, others = pickle.loads(pickle.dumps(found)) if is_copied else found
-    for own, original in zip(local + others, found[1] + found[2], strict=True):
-        assert type(own) is type(original) and own <= original <= own
-        assert own.picture(size=100)._repr_png_()
-    for own in local:
-        assert own.is_local
-        kept = field.resample_outside(own, seed=1).vertex_values[own.mask]
-        assert np.array_equal(kept, field.vertex_values[own.mask])
-    for own in others:
-        assert not own.is_local
-        for use in (field.resample_outside, field.conditional_mean, field.reflect):
-            with pytest.raises(ValueError, match="not local"):
-                use(own)
-
-
-@pytest.mark.parametrize("kind", ["union", "interface"])
-def test_the_field_outside_is_free(kind):
-    """Given a local set, (φ_x − its conditional mean)/√R(x, set) is standard normal."""
-    graph = cf.Graph("disc:4").with_boundary({"arc:0:pi": 0.6, "arc:pi:2pi": -0.6})
-    model, x = cf.GFF(graph), (0, -1)
-    scores = []
-    for seed in range(600):
-        field = model.sample(seed)
-        if kind == "union":
-            own = field.cluster((0, 0)) | field.two_valued_set(0.2, 0.9)
-        else:
-            own = field.interface("arc:0:pi", "arc:pi:2pi")
-        if x not in own:
-            deviation = field.at(x) - field.conditional_mean(own).at(x)
-            scores.append(deviation / own.resistance(x) ** 0.5)
-    assert stats.kstest(scores, "norm").pvalue > 1e-4
-
-
-def test_two_clusters_are_reflected_together():
-    field = cf.GFF("box:9x9").sample(1)
-    both = field.cluster((2, 2)) | field.cluster((6, 6))
-    signs = np.where(both.mask, -1, 1)
-    assert np.array_equal(
-        field.reflect(both).vertex_values, signs * field.vertex_values
-    )
-    with pytest.raises(ValueError, match="only a cluster"):
-        field.reflect(both | field.first_passage_set(-1))
-
-
-def test_sets_combine_only_on_one_field():
-    model = cf.GFF("box:9x9")
-    field = model.sample(1)
-    kept, lost = field.first_passage_set(-0.2), field.first_passage_set(-2)
-    with pytest.raises(ValueError, match="different fields"):
-        kept | model.sample(2).cluster((4, 4))
-    child = field.resample_outside(kept, seed=1)
-    union = kept | child.cluster((4, 4))
-    assert union.field is child and child.conditional_mean(union)
-    with pytest.raises(ValueError, match="different fields"):
-        lost & child.cluster((4, 4))
-
-
 def test_indexing_and_copies():
     field = cf.Villain("torus:6x6", 0.8).sample(1)
     clusters = field.clusters()
@@ -558,6 +265,8 @@ def test_indexing_and_copies():
         with pytest.raises(IndexError):
             table[len(table)]
     assert np.array_equal(pickle.loads(pickle.dumps(clusters)).wraps, clusters.wraps)
+    sizes = [len(pickle.dumps(some)) for some in (clusters[:1], list(clusters))]
+    assert sizes[1] - sizes[0] < 30 * len(clusters)
     none = cf.GFF("box:5x5").sample(1).clusters(level=50)
     assert list(none) == [] and none.union([]).is_empty
     assert none.signs.size == none.diameters.size == none.outermost.size == 0
