@@ -171,6 +171,27 @@ fn in_the_cold_the_helicity_modulus_is_beta_times_the_conductivity() -> Result<(
     let run = Villain::new(&graph, 40.0)?.run(&observing("helicity_modulus", 200))?;
     assert_close(run["helicity_modulus(0)"].mean, 40.0 / 2.0);
     assert_close(run["helicity_modulus(1)"].mean, 40.0 * 3.0 / 8.0);
+    for (name, conductivity) in [("triangular:5px6p", 3f64.sqrt()), ("honeycomb:8px4p", 3f64.sqrt().recip())] {
+        let run = Villain::new(&named(name), 40.0)?.run(&observing("helicity_modulus", 200))?;
+        assert_close(run["helicity_modulus(0)"].mean, 40.0 * conductivity);
+        assert_close(run["helicity_modulus(1)"].mean, 40.0 * conductivity);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_torus_that_is_listed_with_its_positions_has_the_same_modulus_and_correlation_length() -> Result<()> {
+    let torus = disordered("torus:4x3");
+    let positions = (0..12).map(|vertex| [f64::from(vertex / 3), f64::from(vertex % 3)]).collect();
+    let network = Network { positions: Some(positions), ..listed(&torus).network().unwrap().clone() };
+    let tiling = Graph::from_network(network)?.with_periods([Some(4.0), Some(3.0)])?;
+    for (name, beta) in [("villain", 0.7), ("xy", 1.0)] {
+        let options = observing("helicity_modulus correlation_length", 6000);
+        let [own, other] = [&torus, &tiling].map(|graph| model(name, graph, beta).run(&options).unwrap());
+        for (key, &estimate) in &own.observables {
+            assert_agree(estimate, other[key]);
+        }
+    }
     Ok(())
 }
 
@@ -182,6 +203,13 @@ fn waves_along_a_periodic_axis_have_their_exact_sizes() -> Result<()> {
     let run = Gff::massive(&torus, 1.0, mass)?.run(&observing("correlation_length", 8000))?;
     let leak: f64 = lengths.iter().map(|length| 2.0 * mass * (mass * length / 2.0).tanh()).sum();
     assert_near(run["correlation_length"], (mass / (mass * lengths[0]).sinh() / leak).sqrt());
+
+    // On the triangular lattice, two of a vertex's six edges advance by 1 along a row, and four by ½.
+    let run = Gff::massive(&named("triangular:8px6p"), 1.0, mass)?.run(&observing("correlation_length", 8000))?;
+    let dispersion = 4.0 * (PI / 8.0).sin().powi(2) + 8.0 * (PI / 16.0).sin().powi(2);
+    let ratio = dispersion / (mass.sinh() * 6.0 * (mass / 2.0).tanh());
+    assert_near(run["correlation_length"], ratio.sqrt() / (2.0 * (PI / 8.0).sin()));
+    assert_eq!([run.side, named("honeycomb:10px4").side()], [Some(8), Some(10)]);
 
     for graph in [torus, disordered("torus:6x6"), disordered("cylinder:6x6")] {
         let model = Gff::new(&graph, 1.0)?;

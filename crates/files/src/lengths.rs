@@ -5,7 +5,7 @@ use crate::escape::unescape_cell;
 use crate::numbers::stands_for_a_number;
 use crate::table::{Row, Table};
 use crate::text::{parse_file, quoted};
-use cablefield_graph::{End, Graph, check_length};
+use cablefield_graph::{End, Graph, check_length, standard_spelling};
 use cablefield_numerics::{Result, ensure, invalid, memory};
 use std::path::Path;
 
@@ -26,8 +26,9 @@ use std::path::Path;
 pub fn read_lengths(path: impl AsRef<Path>, graph: &Graph) -> Result<Vec<f64>> {
     graph.build()?;
     parse_file(path.as_ref(), |text| {
-        // A separator that finds a header beats one that leaves a single column.
-        let table = Table::best(text, None, |table| Layout::of(table).map(|layout| layout.width).ok());
+        let table = Table::best(text, None, |table| {
+            header_of(table).map(|(row, _)| row.cells().filter(|cell| !cell.is_empty()).count())
+        });
         let layout = Layout::of(&table)?;
         let mut numbers = table.numbers([layout.value]);
         let mut lengths = memory::filled(f64::NAN, graph.edge_count());
@@ -58,6 +59,14 @@ pub fn read_lengths(path: impl AsRef<Path>, graph: &Graph) -> Result<Vec<f64>> {
     })
 }
 
+const LENGTHS: [&str; 2] = ["length", "resistance"];
+
+/// The first row that names a column of lengths or conductances.
+fn header_of<'t, 'a>(table: &'t Table<'a>) -> Option<(&'t Row<'a>, Header)> {
+    let names_values = |header: &Header| header.find_any(LENGTHS.into_iter().chain(["conductance"])) != Ok(None);
+    table.sampled_rows().map(|row| (row, Header::new(row.cells()))).find(|(_, header)| names_values(header))
+}
+
 #[derive(Default)]
 struct Layout {
     /// Where the rows of lengths start in the text.
@@ -71,31 +80,35 @@ struct Layout {
 
 impl Layout {
     fn of(table: &Table) -> Result<Self> {
-        let first =
-            table.sampled_rows().find(|row| !row.is_comment).ok_or_else(|| invalid!("the file has no lengths"))?;
-        if first.width() == 1 && stands_for_a_number(first.cell(0)) {
+        let Some((row, header)) = header_of(table) else {
+            let first = table.sampled_rows().find(|row| !row.is_comment);
+            ensure!(
+                first.is_some_and(|row| row.width() == 1 && stands_for_a_number(row.cell(0))),
+                "give one column of lengths, or a header with 'length' or 'conductance'"
+            );
             return Ok(Self { width: 1, ..Self::default() });
-        }
-        let header = Header::new(first.cells());
-        let (value, are_conductances) = match (header.find_any(["length", "resistance"])?, header.find("conductance")?)
-        {
+        };
+        let (value, are_conductances) = match (header.find_any(LENGTHS)?, header.find("conductance")?) {
             (Some(length), None) => (length, false),
             (None, Some(conductance)) => (conductance, true),
-            _ => return Err(invalid!("give one column of lengths, or a header with either 'length' or 'conductance'")),
+            _ => return Err(invalid!("it has both lengths and conductances: keep one")),
         };
         let number = header.find("edge")?;
         let ends = header.find("source")?.zip(header.find("target")?).map(<[usize; 2]>::from);
         ensure!(
-            header.width() == 1 || number.is_some() || ends.is_some(),
+            row.cells().filter(|name| !name.is_empty()).count() == 1 || number.is_some() || ends.is_some(),
             "cannot tell which edge a row is about: name a column 'edge', or two 'source' and 'target'"
         );
-        Ok(Self { start: first.offset + 1, width: header.width(), value, are_conductances, number, ends })
+        Ok(Self { start: row.offset + 1, width: row.width(), value, are_conductances, number, ends })
     }
 
     /// The number of the edge that a row names, if it does. Parallel edges take the rows between their ends in turn.
     fn edge_of(&self, row: &Row, graph: &Graph, lengths: &[f64]) -> Result<Option<usize>> {
-        let parsed =
-            |column| row.cell(column).parse().map_err(|_| invalid!("{} is no edge's number", quoted(row.cell(column))));
+        let parsed = |column| {
+            standard_spelling(row.cell(column))
+                .parse()
+                .map_err(|_| invalid!("{} is no edge's number", quoted(row.cell(column))))
+        };
         let number: Option<usize> = self.number.map(parsed).transpose()?;
         let Some(columns) = self.ends else { return Ok(number) };
         let [source, target] = columns.map(|column| unescape_cell(row.cell(column)));

@@ -289,7 +289,9 @@ impl Graph {
             _ => self.named_arc(name)?.ok_or(unknown)?,
         };
         if vertices.is_empty() {
-            return Err(Error::Unknown(format!("'{name}' names no vertex of this graph: name a vertex by its label")));
+            return Err(Error::Unknown(format!(
+                "'{name}' names no vertex of this graph: name a vertex by its label, or an arc of a disc like arc:0:pi"
+            )));
         }
         Ok(vertices)
     }

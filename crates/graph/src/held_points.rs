@@ -170,20 +170,20 @@ impl Subset {
 
     /// Its [`intervals`](Self::intervals) on the edges of the uncut graph. One goes on through a held point.
     pub fn uncut_intervals(&self) -> impl Iterator<Item = Interval> + '_ {
-        self.uncut_intervals_with(|_, _| ()).map(|(interval, _)| interval)
+        self.uncut_intervals_with(|_, _, _| ()).map(|(interval, _)| interval)
     }
 
-    /// Those intervals, each with what `at_end` says of its two ends. It is given the value if the end is a cut, and
-    /// the vertex on that side of the end's piece.
+    /// Those intervals, each with what `at_end` says of its two ends. It is given the piece, the side, and
+    /// the value if the end is a cut.
     pub fn uncut_intervals_with<'a, T: Copy + 'a>(
         &'a self,
-        at_end: impl Fn(Option<f64>, Vertex) -> T + 'a,
+        at_end: impl Fn(Edge, End, Option<f64>) -> T + 'a,
     ) -> impl Iterator<Item = (Interval, [T; 2])> + 'a {
         let graph = self.graph();
         let parts = self.all_stretches().map(move |(piece, stretch)| {
             let length = graph.length(piece);
             let [(edge, from), (_, to)] = stretch.map(|(spot, _)| graph.uncut_place(piece, spot.offset(length)));
-            let ends = End::BOTH.map(|end| at_end(stretch[end as usize].1, graph.ends(piece)[end as usize]));
+            let ends = End::BOTH.map(|end| at_end(piece, end, stretch[end as usize].1));
             (piece, Interval { edge, from, to }, ends)
         });
         let mut parts = parts.peekable();

@@ -23,6 +23,18 @@ impl Graph {
         }
     }
 
+    /// Its size, as a scaling study counts it: the vertices along the first axis of a lattice, or the fewest steps that
+    /// could take a network round its period in x, which for a tiling are the vertices of a row.
+    pub fn side(&self) -> Option<usize> {
+        let graph = self.uncut();
+        if let Some(lattice) = graph.lattice() {
+            return Some(lattice.sides()[0]);
+        }
+        let period = graph.periods()[0]?;
+        let longest = graph.edges().filter_map(|edge| graph.chord(edge)).map(|[x, _]| x.abs()).fold(0.0, f64::max);
+        (longest > 0.0).then(|| (period / longest).round() as usize)
+    }
+
     /// This network, with positions that repeat after these distances in x and in y.
     pub fn with_periods(&self, periods: [Option<f64>; 2]) -> Result<Self> {
         let network = self.network().filter(|network| network.positions.is_some() && self.cables.embedding.is_none());

@@ -2,7 +2,7 @@
 
 use crate::{Column, Table};
 use cablefield_explore::{Field, Refinement, Set};
-use cablefield_graph::{Graph, Interval, Vertex};
+use cablefield_graph::{Edge, End, Graph, Interval};
 use cablefield_numerics::{Result, memory};
 use cablefield_sample::Kind;
 use cablefield_study::{Analogy, Estimate, Run};
@@ -58,9 +58,9 @@ pub fn set_tables(field: &Field, sets: &[Set]) -> Result<[Table<'static>; 3]> {
     let mut cuts = Rows::with_room(count(|set| set.cut_count()));
     let mut members = Rows::with_room(count(|set| set.vertex_count()));
     for (number, set) in sets.iter().enumerate() {
-        let value = |at_cut: Option<f64>, vertex: Vertex| match at_cut {
+        let value = |piece: Edge, end: End, at_cut: Option<f64>| match at_cut {
             Some(value) => field.space().report(value),
-            None => field.vertex_values()[vertex],
+            None => field.vertex_values()[graph.ends(piece)[end as usize]],
         };
         for (Interval { edge, from, to }, [first, last]) in set.uncut_intervals_with(value) {
             intervals.push([number, graph.uncut().edge_number(edge)], [from, to, first, last]);

@@ -1,4 +1,4 @@
-"""From the ways that users give a boundary, or lengths, to what the compiled graph takes."""
+"""From the ways that users give a boundary, periodic axes or lengths, to what the compiled graph takes."""
 
 import inspect
 import os
@@ -111,6 +111,17 @@ def _has(places: Locator, labels: list[Any]) -> bool:
     except KeyError:
         return False
     return True
+
+
+def periodic_name(name: str, periodic: Any) -> str:
+    """The name of a lattice with these axes periodic."""
+    axes = np.ravel(periodic)
+    if axes.dtype.kind != "b":
+        raise TypeError(
+            "periodic= is True or False, for all axes or for each, like (True, False), "
+            f"not {periodic!r}"
+        )
+    return _core.Graph.periodic_name(name, axes.tolist())
 
 
 def flat_lengths(core: _core.Graph, lengths: Any) -> Reals:

@@ -84,7 +84,7 @@ class Graph(Drawable):
     ) -> None:
         name = os.fspath(name)
         if periodic is not None:
-            name = _core.Graph.periodic_name(name, np.ravel(periodic).tolist())
+            name = domains.periodic_name(name, periodic)
         options = read_options(
             source=source,
             target=target,

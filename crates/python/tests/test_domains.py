@@ -60,6 +60,8 @@ def test_a_held_point_is_in_no_array_over_the_vertices():
         model.extend(field.vertex_values).vertex_values,
         above.mask,
         clusters.labels,
+        above.holes().labels,
+        above.distance((0, 0)),
         graph.harmonic(),
         graph.components,
         maps["cos"].mean,

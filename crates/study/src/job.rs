@@ -42,7 +42,7 @@ impl<'a> Job<'a> {
             seed,
             update: options.update.name().to_string(),
             vertices: model.graph().vertex_count(),
-            side: model.graph().uncut().lattice().map(|lattice| lattice.sides()[0]),
+            side: model.graph().side(),
             level: if let [only] = options.levels_for(model)?[..] { Some(only) } else { None },
             contents: plan.contents.clone(),
         };

@@ -35,7 +35,7 @@ pub struct Run {
     /// The model's other numbers, like its `mass`.
     #[serde(skip_serializing_if = "IndexMap::is_empty", default)]
     pub parameters: IndexMap<String, f64>,
-    /// The vertices along the first axis of a box, a grid or a torus.
+    /// The vertices along the first axis of a lattice, or of a tiling that is periodic along it.
     #[serde(skip_serializing_if = "Option::is_none", default)]
     pub side: Option<usize>,
     /// The number of vertices. Only a result that was pickled by 0.1 lacks it.

@@ -20,6 +20,8 @@ fn lengths_come_from_a_list_or_from_a_file() {
             "source,target,length\n\"1,1\",\"1,0\",2\n\"0,0\",\"1,0\",1\n\"0,1\",\"1,1\",8\n\"0,0\",\"0,1\",16\n",
             Some(3.0),
         ),
+        ("Sample 4\n\nedge,length,\n3.0,2,\n0.0,1,\n1.0,8,\n2.0,16,\n", Some(3.0)),
+        ("from,to,length\na,b,1\na,b,1\na,b,1\na,b,1\n", None),
         ("1\n8\n16\n", None),
         ("1\n8\n16\n2\n3\n", None),
         ("1\n8\n-16\n2\n", None),

@@ -3,11 +3,13 @@
 //! A flip of a share s of the spins turns M into (1 − 2s)M, so it takes 4s(1 − s) of |M|².
 
 use super::no_spin_wave::FreeField;
+use super::translations::Components;
 use super::unseen::{self, Unseen};
 use super::{Estimator, Observable, Reads, Setting};
 use crate::formula::Formula;
 use crate::layout::Quantity;
-use cablefield_numerics::{Result, ensure};
+use cablefield_graph::Graph;
+use cablefield_numerics::{Result, ensure, memory, sum, sum_of};
 use cablefield_sample::{Kind, State};
 use std::f64::consts::{PI, TAU};
 
@@ -81,7 +83,11 @@ fn correlation_length(setting: &Setting) -> Result<Estimator> {
     ensure!(setting.model.as_soup().is_none(), "a loop soup has none: try connected, with --from and --profile");
     let is_pinned = setting.model.kind() == Kind::Heights && !setting.graph().boundary().is_empty();
     ensure!(!is_pinned, "pinned heights have none: try roughness or susceptibility, or give the free field a --mass");
-    let side = setting.periodic_lattice()?.sides()[0];
+    let wave = WaveInPlane::new(setting.graph());
+    let side = match &wave {
+        Some(wave) => wave.side,
+        None => setting.periodic_lattice()?.sides()[0],
+    };
     let vertices = setting.graph().vertex_count();
     let factor = 8.0 * ((PI / side as f64).sin() / PI).powi(2);
     let events = losses(setting).map(|(loss, chance)| Unseen::times_power(factor * loss * loss, 3, chance));
@@ -94,7 +100,9 @@ fn correlation_length(setting: &Setting) -> Result<Estimator> {
         return Ok(free.correlation_length(setting, &quantity));
     }
     Ok(Estimator::single(quantity, Reads::Spins, move |snapshot| {
-        Ok([snapshot.squared_magnetisation(), lowest_mode(snapshot.chain.state(), vertices, side)])
+        let state = snapshot.chain.state();
+        let lowest = wave.as_ref().map_or_else(|| lowest_mode(state, vertices, side), |wave| wave.power(state));
+        Ok([snapshot.squared_magnetisation(), lowest])
     }))
 }
 
@@ -113,6 +121,36 @@ fn losses<'a>(setting: &Setting<'a>) -> impl Iterator<Item = (f64, f64)> + use<'
         (4.0 * share * (1.0 - share), flip.chance)
     });
     flips.chain([(1.0, unseen::other_sector(setting.model))])
+}
+
+/// The longest wave along the rows of a periodic tiling.
+struct WaveInPlane {
+    side: usize,
+    /// The cosine of its phase at each vertex, and the sine.
+    phases: [Vec<f32>; 2],
+}
+
+impl WaveInPlane {
+    /// The wave, if the graph is a network that repeats in x, and whose vertices are spread so evenly that it sums to 0.
+    fn new(graph: &Graph) -> Option<Self> {
+        let positions = graph.network().filter(|_| !graph.is_cut())?.positions.as_ref()?;
+        let period = graph.periods()[0]?;
+        let phases = [f64::cos, f64::sin]
+            .map(|part| memory::collect(positions.iter().map(|at| part(TAU * at[0] / period) as f32)));
+        let is_even = phases.iter().all(|part| sum(part).abs() < 1e-6 * part.len() as f64);
+        is_even.then_some(Self { side: graph.side()?, phases })
+    }
+
+    /// As [`lowest_mode`].
+    fn power(&self, state: State) -> f64 {
+        let mut power = 0.0;
+        for part in Components::of_spins(state).parts {
+            for phases in &self.phases {
+                power += sum_of(&part, phases, |spin, phase| f64::from(spin) * f64::from(phase)).powi(2);
+            }
+        }
+        power
+    }
 }
 
 /// |Σ_x σ_x e^{2πi x₀/L}|², summed over the components of the spin.

@@ -1,17 +1,17 @@
 //! A twist along a periodic axis, and what one field answers to it.
 //!
 //! The twist adds a_e to the angle of the edge e. Turning the free spins adds a gradient to a and changes no free energy,
-//! so any a that gains 1 with each step round the axis gives the same mean of
+//! so any a that gains the period on the way round the axis gives the same mean of
 //!
 //! ```text
 //! Σ a² stiffness − (Σ a torque)².
 //! ```
 //!
 //! The a with the least Σ a²/ℓ is one that spin waves do not move. Where the edges of each axis have one length, that is
-//! 1 along the axis and 0 across. With disorder it takes a solve.
+//! 1 along the axis and 0 across. With disorder, or on a tiling, it takes a solve.
 
 use cablefield_bridge::{Angle, Weight, radians};
-use cablefield_graph::{BLOCK, Blocks, Gathered, Graph, Laplacian, Lattice, Slotted};
+use cablefield_graph::{BLOCK, Blocks, Gathered, Graph, Laplacian, Lattice, Lengths, Slotted};
 use cablefield_numerics::{Result, bits, memory};
 
 /// The slopes of a weight are tabulated at 2 to this power of angles.
@@ -24,8 +24,10 @@ pub(super) fn step() -> f64 {
 
 pub(super) struct Twist {
     pub axis: usize,
-    /// Σ a²/ℓ for each vertex: the conductivity along the axis.
-    pub conductivity: f64,
+    /// The distance round the axis.
+    pub period: f64,
+    /// Σ a²/ℓ: the conductivity along the axis, times the volume.
+    pub conductance: f64,
     /// The greatest |a|/ℓ.
     pub greatest_current: f64,
     form: Form,
@@ -35,40 +37,43 @@ enum Form {
     /// With the slopes of the edges along the axis, and the number of axes.
     Even(Slopes, usize),
     /// With a, by the index of the edge.
-    Harmonic { shares: Vec<f64>, weight: Weight, beta: f64 },
+    /// The slopes are tabulated if all edges have one length.
+    Harmonic { shares: Vec<f64>, slopes: Option<Slopes>, weight: Weight, beta: f64 },
 }
 
 impl Twist {
-    pub fn new(graph: &Graph, lattice: &Lattice, axis: usize, weight: &Weight, beta: f64) -> Result<Self> {
-        if let Some(lengths) = lattice.axis_lengths() {
+    pub fn new(graph: &Graph, axis: usize, period: f64, weight: &Weight, beta: f64) -> Result<Self> {
+        if let Some(lengths) = graph.lattice().and_then(Lattice::axis_lengths) {
             let form = Form::Even(Slopes::new(weight, lengths[axis] / beta), lengths.len());
-            return Ok(Self {
-                axis,
-                conductivity: lengths[axis].recip(),
-                greatest_current: lengths[axis].recip(),
-                form,
-            });
+            let conductance = graph.vertex_count() as f64 / lengths[axis];
+            return Ok(Self { axis, period, conductance, greatest_current: lengths[axis].recip(), form });
         }
         let mut shares = memory::zeros(graph.block_count() * BLOCK);
         let mut turns = memory::zeros(graph.vertex_count());
-        for edge in graph.edges().filter(|&edge| lattice.tail_and_axis(edge).1 == axis) {
+        for edge in graph.edges() {
+            let advance = match graph.lattice() {
+                Some(lattice) => f64::from(lattice.tail_and_axis(edge).1 == axis),
+                None => graph.chord(edge).map_or(0.0, |chord| chord[axis]),
+            };
             let [tail, head] = graph.ends(edge);
-            shares[edge.index()] = 1.0;
-            turns[tail] += graph.length(edge).recip();
-            turns[head] -= graph.length(edge).recip();
+            shares[edge.index()] = advance;
+            turns[tail] += advance / graph.length(edge);
+            turns[head] -= advance / graph.length(edge);
         }
         Laplacian::of(graph)?.solve(&mut turns, None);
-        let mut energy = 0.0;
+        let mut conductance = 0.0;
         let mut greatest_current = 0.0f64;
         for edge in graph.edges() {
             let [tail, head] = graph.ends(edge);
             let share = &mut shares[edge.index()];
             *share += turns[head] - turns[tail];
-            energy += share.powi(2) / graph.length(edge);
+            conductance += share.powi(2) / graph.length(edge);
             greatest_current = greatest_current.max(share.abs() / graph.length(edge));
         }
-        let form = Form::Harmonic { shares, weight: weight.clone(), beta };
-        Ok(Self { axis, conductivity: energy / graph.vertex_count() as f64, greatest_current, form })
+        let Lengths { min, max, .. } = graph.lengths();
+        let slopes = (min == max).then(|| Slopes::new(weight, min / beta));
+        let form = Form::Harmonic { shares, slopes, weight: weight.clone(), beta };
+        Ok(Self { axis, period, conductance, greatest_current, form })
     }
 
     /// Σ a² stiffness − (Σ a torque)².
@@ -88,13 +93,16 @@ impl Twist {
                     }
                 }
             }
-            Form::Harmonic { shares, weight, beta } => {
+            Form::Harmonic { shares, slopes, weight, beta } => {
                 for (block, shares) in shares.chunks(BLOCK).enumerate() {
                     let [tails, heads] = graph.gather(block, angles, &mut room);
                     let lengths = graph.lengths_of(block);
                     bits::for_each(&graph.edges_of(block), |slot| {
-                        let angle = radians(heads[slot].wrapping_sub(tails[slot]));
-                        let [torque, stiffness] = weight.slopes(lengths[slot] / beta, angle, step());
+                        let angle = heads[slot].wrapping_sub(tails[slot]);
+                        let [torque, stiffness] = match slopes {
+                            Some(slopes) => slopes.at(angle),
+                            None => weight.slopes(lengths[slot] / beta, radians(angle), step()),
+                        };
                         torques += shares[slot] * torque;
                         stiffnesses += shares[slot].powi(2) * stiffness;
                     });
