@@ -15,11 +15,13 @@ def graphs() -> dict[str, Any]:
     """Graphs of about as many vertices as the box, which is the first."""
     cf = package()
     box = cf.Graph(f"box:{SIDE}x{SIDE}")
-    disorder = np.random.default_rng(0).uniform(0.5, 1.5, box.edge_count)
+    # With an edge shorter than β, every default sweep would redraw the spin wave, and
+    # not one in eight as on the box.
+    disorder = np.random.default_rng(0).uniform(0.8, 1.6, box.edge_count)
     return {
         "box": box,
         "a cylinder": cf.Graph(f"box:{SIDE}px{SIDE}"),
-        "a box with lengths by axis": box.with_lengths([0.7, 1.4]),
+        "a box with lengths by axis": box.with_lengths([0.8, 1.6]),
         "a box with lengths by edge": box.with_lengths(disorder),
         "a periodic triangular lattice": cf.Graph(f"triangular:{SIDE}px{SIDE}"),
         "a box with a held point": box.with_boundary([box.point(9999, 0.25)]),
