@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -61,6 +62,23 @@ def jobs(field: Any, shape: str) -> Iterator[Job]:
     )
 
 
+def observables(model: Any, name: str, sweeps: int) -> Iterator[tuple[str, float]]:
+    """CPU nanoseconds for a field of a run."""
+    options: dict[str, dict[str, Any]] = {
+        "cluster_volume": {"threshold": [10, 100]},
+        "largest_cluster": {},
+        "chemical_distance": {"radius": [4, 16]},
+    }
+    for observable, own in options.items():
+        for around in [{}, {"around": 4}] if own else [{}]:
+            given = (
+                {"sweeps": sweeps, "chains": 1, "threads": 1, "seed": 1} | own | around
+            )
+            spent = cpu_ns(partial(model.run, observe=observable, **given)) / sweeps
+            averaged = " with `--around 4`" if around else ""
+            yield f"`{observable}`{averaged} on {name}", spent
+
+
 def geometry() -> Iterator[Row]:
     """CPU nanoseconds for a vertex of the graph, from Python, against one field and its clusters."""
     cf = package()
@@ -81,3 +99,6 @@ def geometry() -> Iterator[Row]:
             yield f"`interface` on {name}", spent / count, baseline
         for work, job in jobs(model.sample(3), shape):
             yield f"{work} on {name}".replace("|", "\\|"), cpu_ns(job) / count, baseline
+        if shape != "torus":
+            for work, spent in observables(model, name, max(3, 10**6 // count)):
+                yield work, spent / count, baseline

@@ -132,6 +132,18 @@ def test_wraps(name):
     assert seen == {False, True}
 
 
+@pytest.mark.parametrize("name", ["triangular:4px4p", "honeycomb:4px3"])
+def test_wraps_on_periodic_tilings(name):
+    graph = cf.Graph(name).without_boundary()
+    period = ["p" in side for side in name.split(":")[1].split("x")]
+    model = cf.Villain(graph, 1e4)
+    whole = model.extend(np.zeros(graph.shape), seed=1).clusters()
+    assert whole.wraps.tolist() == [period]
+    is_in_row = np.array([y == 1 for _, y in graph.vertices])
+    split = model.extend(np.where(is_in_row, 0, np.pi), seed=1).clusters()
+    assert split.wraps[split.signs == 1].tolist() == [[True, False]]
+
+
 def test_a_spiral_that_spans_a_torus_does_not_wrap():
     def wraps(vertices, sides):
         angles = np.full(sides, np.pi)
