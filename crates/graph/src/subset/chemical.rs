@@ -33,7 +33,7 @@ impl Subset {
             for &point in points {
                 checked.push(self.graph.check(point)?);
             }
-            Ok(Paths::new(self).to_points(x, &checked))
+            Ok(Paths::new(self).lengths_to_points(x, &checked))
         })
     }
 
@@ -97,7 +97,7 @@ impl<'a> Paths<'a> {
         self.search.next(|edge| whole_edges.get(&edge.block()).is_some_and(|&whole| bits::contains(whole, edge.slot())))
     }
 
-    fn to_points(&mut self, x: Point, points: &[Point]) -> Vec<f64> {
+    fn lengths_to_points(&mut self, x: Point, points: &[Point]) -> Vec<f64> {
         let subset = self.subset;
         let exits = points.iter().flat_map(|&y| subset.exits(y));
         let mut wanted: FxHashMap<Vertex, f64> = exits.map(|(vertex, _)| (vertex, f64::INFINITY)).collect();
@@ -120,7 +120,7 @@ impl<'a> Paths<'a> {
 
     /// For each of the `radii`, which increase, the length of the shortest path from the ruler's origin to a point that
     /// is so far from it. It is infinite if there is none.
-    pub fn to_radii(&mut self, ruler: &Ruler, radii: &[f64]) -> Vec<f64> {
+    pub fn lengths_to_radii(&mut self, ruler: &Ruler, radii: &[f64]) -> Vec<f64> {
         let subset = self.subset;
         let x = ruler.origin();
         let mut shortest = Shortest { ruler, radii, lengths: vec![f64::INFINITY; radii.len()] };

@@ -108,7 +108,7 @@ fn chemical_distance(setting: &Setting) -> Result<Estimator> {
         for set in &sets {
             let mut paths = Paths::new(set);
             for ruler in rulers.iter().filter(|ruler| set.contains(ruler.origin())) {
-                for (total, length) in totals.iter_mut().zip(paths.to_radii(ruler, &increasing)) {
+                for (total, length) in totals.iter_mut().zip(paths.lengths_to_radii(ruler, &increasing)) {
                     if length.is_finite() {
                         *total = [total[0] + length, total[1] + 1.0];
                     }

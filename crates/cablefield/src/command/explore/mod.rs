@@ -245,5 +245,5 @@ fn write_with_boundary(graph: &Graph, path: &Path) -> Result<()> {
         [("vertex", labels), ("value", graph.boundary().iter().map(|entry| entry.1).collect())],
     );
     crate::write(graph, path)?;
-    Document { tables: vec![table], ..Document::default() }.write(&boundary_beside(path))
+    Document { tables: vec![table], ..Document::default() }.write(boundary_beside(path))
 }
