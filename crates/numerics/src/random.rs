@@ -132,6 +132,10 @@ impl Stream {
     /// A Gamma number of scale 1 and a positive shape. With a tiny shape it can underflow to 0.
     #[inline]
     pub fn gamma(&mut self, shape: f64) -> f64 {
+        // The free field's shape has a much quicker way.
+        if shape == 0.5 {
+            return self.normal().powi(2) / 2.0;
+        }
         self.sample(Gamma::new(shape, 1.0).expect("the shape is positive"))
     }
 
