@@ -77,8 +77,8 @@ pub use cablefield_sample::{
 };
 pub use cablefield_study::{
     Analogy, Array, Bins, Crossing, CrossingOptions, Crossings, Custom, CustomArray, Estimate, Estimators, Fields, Fit,
-    MODELS, Map, Mean, ModelSpec, NUMBERS, OBSERVABLES, Outcome, Over, Progress, Run, RunOptions, Scan, ScanOptions,
-    Shard, SizeCurve, Study, Task, Unit, analogies, analogy, choose, crossings, report, validate,
+    MODELS, Map, Mean, ModelSpec, NUMBERS, OBSERVABLES, Outcome, Over, Progress, Route, Run, RunOptions, Scan,
+    ScanOptions, Shard, SizeCurve, Study, Task, Unit, analogies, analogy, choose, crossings, report, validate,
 };
 
 /// Error analysis and tests of fit, for series and samples of your own.

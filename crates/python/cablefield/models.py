@@ -105,8 +105,8 @@ class Model(Law):
         `rel_error` of the first observable, and `time`, in seconds or like "3h50m".
         `observe` has names, and a dict of your own functions of the field, which may
         give numbers or arrays. `at`, `around`, `from_`, `to`, `radius`, `threshold`,
-        `level`, `band`, `profile`, `map`, `estimator`, `chains`, `warmup` and `update`
-        are as on the command line. With a `store`, the same call resumes.
+        `level`, `band`, `profile`, `map`, `estimator`, `route`, `chains`, `warmup` and
+        `update` are as on the command line. With a `store`, the same call resumes.
 
         >>> from cablefield import Villain
         >>> mine = {"square": lambda field: field.at((2, 2)) ** 2}

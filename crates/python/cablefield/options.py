@@ -44,6 +44,7 @@ class Options(TypedDict, total=False):
     map: bool
     around: float | None
     estimator: Literal["auto", "plain"]
+    route: Literal["auto", "lazy", "whole"]
 
 
 def seconds(time: Time | None) -> str | None:
@@ -83,6 +84,7 @@ def located(model: Law, seed: int | None, options: Options) -> dict[str, Any]:
         "map": bool(given.get("map")),
         "around": given.get("around"),
         "estimator": given.get("estimator", "auto"),
+        "route": given.get("route", "auto"),
     }
 
 

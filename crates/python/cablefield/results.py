@@ -106,6 +106,11 @@ class Run(Table, Mapping[str, Estimate]):
         return vertices
 
     @property
+    def route(self) -> str:
+        """How its clusters were drawn: "lazy", one at a time, or in "whole" fields."""
+        return str(self._record.get("route", "whole"))
+
+    @property
     def conventions(self) -> list[str]:
         """What the numbers mean here, like the angle that others are measured from."""
         return list(self._record.get("conventions", []))

@@ -35,6 +35,7 @@ pub struct Options<'py> {
     map: bool,
     around: Option<f64>,
     estimator: String,
+    route: String,
 }
 
 fn band([low, high]: [String; 2]) -> Result<[Level; 2]> {
@@ -82,6 +83,7 @@ impl Watch {
             map: given.map,
             around: given.around,
             estimator: given.estimator.parse().or_raise()?,
+            route: given.route.parse().or_raise()?,
             progress: Some(Arc::new(move |done| _ = sweeps.fetch_add(done, Relaxed))),
             keep_series: true,
             stop: self.stop.clone(),

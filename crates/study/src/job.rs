@@ -1,6 +1,5 @@
 //! Driving some chains of one model until a limit is reached. Plain, stored and sharded runs all come through here.
 
-use crate::RunOptions;
 use crate::cutoff::Cutoff;
 use crate::layout::Layout;
 use crate::map::Batches;
@@ -9,6 +8,7 @@ use crate::record::Record;
 use crate::store::{Definition, Store};
 use crate::summary::{Limits, common_sweeps, next_look};
 use crate::walker::Walker;
+use crate::{Route, RunOptions};
 use cablefield_numerics::series::Series;
 use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Result, ensure, memory, threads};
@@ -28,7 +28,6 @@ pub(crate) struct Job<'a> {
 impl<'a> Job<'a> {
     pub fn new(model: &'a dyn Model, options: &'a RunOptions, seed: u64) -> Result<Self> {
         options.check()?;
-        model.graph().build()?;
         let plan = catch(|| Plan::new(model, options))?;
         ensure!(
             options.rel_error.is_none() || !plan.contents.quantities.is_empty(),
@@ -41,6 +40,7 @@ impl<'a> Job<'a> {
             numbers: model.spec().map(|spec| spec.numbers()).unwrap_or_default(),
             seed,
             update: options.update.name().to_string(),
+            route: if plan.lazy.is_some() { Route::Lazy } else { Route::Whole },
             vertices: model.graph().vertex_count(),
             side: model.graph().side(),
             level: if let [only] = options.levels_for(model)?[..] { Some(only) } else { None },
@@ -53,7 +53,10 @@ impl<'a> Job<'a> {
 
     /// Makes a chain, and with it all that the chains share. That must precede the threads: one that waits for help
     /// with a shared part may take up another chain meanwhile, and then wait for itself.
-    pub fn build_shared_parts(model: &dyn Model, options: &RunOptions) -> Result<()> {
+    pub fn build_shared_parts(model: &dyn Model, options: &RunOptions, route: Route) -> Result<()> {
+        if route == Route::Lazy {
+            return Ok(());
+        }
         catch(|| model.chain(Start::Cold, options.update).map(drop))
     }
 
@@ -68,7 +71,8 @@ impl<'a> Job<'a> {
         let maps = Batches::BYTES_A_VERTEX * vertices * contents.maps.len() as f64;
         let run_in_turn = self.options.known_sweeps().is_some();
         let alive = if run_in_turn { chains.min(1) } else { chains };
-        let bytes = chains as f64 * (series + maps) + alive as f64 * LEAST_BYTES_A_VERTEX * vertices;
+        let bytes =
+            chains as f64 * (series + maps) + alive as f64 * LEAST_BYTES_A_VERTEX * self.layout.sweep_size() as f64;
         memory::require(bytes, format_args!("a run of {chains} chains on this graph"))
     }
 
@@ -116,7 +120,7 @@ impl<'a> Job<'a> {
             };
             // The first round has the warm-up in it.
             let sweeps = (next - done).saturating_add(if done == 0 { 100 } else { 0 });
-            let work = self.layout.vertices.saturating_mul(sweeps as usize).saturating_mul(16);
+            let work = self.layout.sweep_size().saturating_mul(sweeps as usize).saturating_mul(16);
             threads::queue(work, walkers.iter_mut().collect(), advance).into_iter().collect::<Result<()>>()?;
             if common_sweeps(&records(walkers)) < next {
                 break;

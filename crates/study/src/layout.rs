@@ -2,7 +2,8 @@
 
 use crate::formula::Formula;
 use crate::observables::Unseen;
-use crate::{Array, Over};
+use crate::observables::lazy::WORK_OF_A_CLUSTER;
+use crate::{Array, Over, Route};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +22,9 @@ pub(crate) struct Layout {
     pub numbers: IndexMap<String, f64>,
     pub seed: u64,
     pub update: String,
+    /// Lazy or whole.
+    #[serde(default = "Route::whole", skip_serializing_if = "Route::is_whole")]
+    pub route: Route,
     pub vertices: usize,
     /// The first side of a lattice.
     #[serde(default)]
@@ -30,6 +34,13 @@ pub(crate) struct Layout {
     pub level: Option<f64>,
     #[serde(flatten)]
     pub contents: Contents,
+}
+
+impl Layout {
+    /// About the work of one sweep, in vertices.
+    pub fn sweep_size(&self) -> usize {
+        if self.route == Route::Lazy { WORK_OF_A_CLUSTER } else { self.vertices }
+    }
 }
 
 /// What a run measures.

@@ -31,7 +31,7 @@ pub use estimate::Estimate;
 pub use fields::Fields;
 pub use map::Map;
 pub use observables::{OBSERVABLES, boundary_in_words};
-pub use options::{Custom, CustomArray, Estimators, Progress, RunOptions};
+pub use options::{Custom, CustomArray, Estimators, Progress, Route, RunOptions};
 pub use points::{choose, compare_points, in_order, scanned};
 pub use run::{Bins, Run, Study};
 pub use scan::{Scan, ScanOptions, Shard, Unit};

@@ -72,6 +72,56 @@ impl std::str::FromStr for Estimators {
     }
 }
 
+/// How the clusters of a run are drawn. Both ways have the same law, and one seed gives other numbers on each.
+///
+/// ```
+/// # mod cablefield { pub use {cablefield_graph::*, cablefield_sample::*, cablefield_study::*}; }
+/// use cablefield::{Gff, Graph, Route, RunOptions, Study};
+///
+/// let options = RunOptions { radius: vec![2.0, 4.0], sweeps: Some(500), seed: Some(1), ..Default::default() };
+/// let run = Gff::new(&Graph::named("box:49^7")?, 1.0)?.run(&options)?;
+/// assert_eq!(run.route, Route::Lazy);
+/// # Ok::<(), cablefield_numerics::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Route {
+    /// The lazy one where it is open and pays, judged from the request alone. A stored task goes on by its own.
+    #[default]
+    Auto,
+    /// Only the cluster of x is drawn, and only until the answers are known. It gives `one_arm`, `connected`,
+    /// `cluster_volume` and `cluster_size`, for loops and for the free field with no mass, in a box of any size with a
+    /// zero boundary.
+    Lazy,
+    /// Each sweep has a field on the whole graph.
+    Whole,
+}
+
+impl Route {
+    /// That of a file which names none.
+    pub(crate) fn whole() -> Self {
+        Self::Whole
+    }
+
+    pub(crate) fn is_whole(&self) -> bool {
+        *self == Self::Whole
+    }
+}
+
+impl std::str::FromStr for Route {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name {
+            "auto" => Ok(Self::Auto),
+            "lazy" => Ok(Self::Lazy),
+            "whole" => Ok(Self::Whole),
+            _ => Err(invalid!("unknown route '{name}': choose auto, lazy or whole")),
+        }
+    }
+}
+
 /// Is told of each batch of sweeps that a chain has measured.
 pub type Progress = Arc<dyn Fn(u64) + Send + Sync>;
 
@@ -96,6 +146,8 @@ pub struct RunOptions {
     pub observe: Option<Vec<String>>,
     /// How they are estimated.
     pub estimator: Estimators,
+    /// Whether one cluster is drawn, or whole fields.
+    pub route: Route,
     /// Further observables, with their names.
     pub custom: Vec<(String, Custom)>,
     /// Further observables that have several numbers each.

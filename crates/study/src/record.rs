@@ -32,6 +32,17 @@ impl Record {
     pub fn steps(&self) -> u64 {
         self.warming.steps + self.sweeps
     }
+
+    /// Adds its [`latest`](Self::latest) rows to their series, as one more sweep.
+    pub fn push_latest(&mut self) {
+        let mut rows = &self.latest[..];
+        for series in &mut self.series {
+            let (row, later) = rows.split_at(series.width());
+            series.push(row);
+            rows = later;
+        }
+        self.sweeps += 1;
+    }
 }
 
 /// A start that is not forgotten shifts every chain alike, and widens the error too. From this many chains on, the shift

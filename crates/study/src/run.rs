@@ -2,7 +2,7 @@
 
 use crate::cutoff::Cutoff;
 use crate::job::Job;
-use crate::{Array, Estimate, Fields, Map, RunOptions};
+use crate::{Array, Estimate, Fields, Map, Route, RunOptions};
 use cablefield_numerics::gamma::Linearised;
 use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Result, Stop, fresh_seed};
@@ -48,6 +48,9 @@ pub struct Run {
     pub seed: u64,
     /// The name of the update; `exact` for an exact sampler.
     pub update: String,
+    /// The route that it took: lazy or whole.
+    #[serde(default = "Route::whole", skip_serializing_if = "Route::is_whole")]
+    pub route: Route,
     /// The number of chains.
     pub chains: usize,
     /// The longest warm-up, in sweeps.
@@ -113,6 +116,7 @@ impl Run {
     pub fn findings(&self) -> String {
         let Self { chains, sweeps, warmup, update, .. } = self;
         let mut lines = vec![match update.as_str() {
+            _ if self.route == Route::Lazy => format!("{chains} x {sweeps} independent clusters"),
             "exact" => format!("{chains} x {sweeps} independent fields"),
             _ => format!("{chains} x {sweeps} sweeps of update {update}, after up to {warmup} of warm-up"),
         }];
@@ -169,7 +173,7 @@ impl Study for dyn Model + '_ {
         let chains = Vec::from_iter(0..options.chain_count());
         let job = Job::new(self, options, options.seed.unwrap_or_else(fresh_seed))?;
         job.require_room(chains.len())?;
-        Job::build_shared_parts(self, options)?;
+        Job::build_shared_parts(self, options, job.layout.route)?;
         let records = job.run(&chains, &cutoff)?;
         options.stop.check()?;
         let (run, _) = catch(|| Ok(job.layout.summarise(&job.limits, &chains, records, options.keep_series)))?;

@@ -175,6 +175,7 @@ impl Layout {
             vertices: Some(self.vertices),
             seed: self.seed,
             update: if are_exact(records) { "exact" } else { &self.update }.to_string(),
+            route: self.route,
             chains: records.len(),
             warmup: records
                 .iter()

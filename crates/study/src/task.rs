@@ -84,7 +84,7 @@ impl Task {
             "with a relative error, the chains of a task must run together"
         );
         job.require_room(chains.len())?;
-        Job::build_shared_parts(self.model(), &self.options)?;
+        Job::build_shared_parts(self.model(), &self.options, job.layout.route)?;
         let mut definition = Definition::new(self, &job.layout);
         if let Some(store) = store {
             definition.shorten_name(store.first_numbers()?.as_ref());

@@ -4,9 +4,10 @@ use crate::cutoff::Cutoff;
 use crate::job::Job;
 use crate::map::Batches;
 use crate::observables::Snapshot;
+use crate::observables::lazy::LazyPlan;
 use crate::record::Record;
 use cablefield_numerics::series::Series;
-use cablefield_numerics::{Key, Result};
+use cablefield_numerics::{Error, Key, Result};
 use cablefield_sample::{Party, Start, Warming};
 use std::time::{Duration, Instant};
 
@@ -16,13 +17,19 @@ const CHECKPOINT_GAPS: [Duration; 2] = [Duration::from_millis(500), Duration::fr
 /// The work between two checkpoints lasts at least this many times as long as writing one.
 const WORK_A_CHECKPOINT: u32 = 200;
 
+/// On the lazy route the threads share a batch of clusters. It is sized to last about this long, and has at most so many.
+const BATCH_TIME: Duration = Duration::from_millis(200);
+const LARGEST_BATCH: u64 = 1 << 14;
+
 pub(crate) struct Walker<'a> {
     job: &'a Job<'a>,
     key: Key,
     pub record: Record,
-    /// It is made when it is first needed, from `saved` if the record is not empty.
+    /// It is made when it is first needed, from `saved` if the record is not empty. The lazy route has none.
     party: Option<Party>,
     saved: Vec<Vec<u8>>,
+    /// On the lazy route, the size of the next batch. It changes no number.
+    batch: u64,
     /// The steps that the store has.
     stored: u64,
     started: Instant,
@@ -48,7 +55,14 @@ impl<'a> Walker<'a> {
         }
         let key = job.model.key(job.layout.seed).named("chain").with(number as u64);
         let now = Instant::now();
-        Ok(Self { job, key, stored: record.steps(), record, party: None, saved, started: now, checkpoint: now })
+        let stored = record.steps();
+        let mut walker = Self { job, key, record, party: None, saved, batch: 1, stored, started: now, checkpoint: now };
+        if job.plan.lazy.is_some() {
+            walker.record.is_exact = true;
+            walker.record.warming = Warming::needless();
+            walker.plan_checkpoint(Duration::ZERO);
+        }
+        Ok(walker)
     }
 
     fn wake(&mut self) -> Result<Party> {
@@ -74,37 +88,68 @@ impl<'a> Walker<'a> {
         if must_pause(&self.record, Instant::now()) {
             return Ok(());
         }
-        let Job { options, layout, .. } = self.job;
+        let Job { options, layout, plan, .. } = self.job;
         let mut reported = self.record.sweeps;
-        let mut party = self.party.take().map_or_else(|| self.wake(), Ok)?;
-        // Reading the clock would be a few percent of the smallest sweeps.
-        let between_glances = if options.has_custom() { 1 } else { (1024 / layout.vertices).clamp(1, 64) };
+        let mut party = self.party.take();
         loop {
-            for _ in 0..between_glances {
-                if self.record.sweeps == sweeps || cutoff.is_stopped() {
-                    break;
-                } else if self.record.warming.is_over() {
-                    self.measure(&mut party)?;
-                } else {
-                    self.record.warming.step(&mut party, self.key);
+            match (&plan.lazy, &mut party) {
+                (Some(lazy), _) => self.grow_clusters(lazy, sweeps, cutoff)?,
+                (None, Some(party)) => self.sweep(party, sweeps, cutoff)?,
+                (None, None) => {
+                    let woken = party.insert(self.wake()?);
+                    self.sweep(woken, sweeps, cutoff)?;
                 }
             }
             let now = Instant::now();
             let pauses = must_pause(&self.record, now);
             let unreported = self.record.sweeps - reported;
-            let is_news = unreported > 0 && (pauses || unreported * layout.vertices as u64 > 1 << 20);
+            let is_news = unreported > 0 && (pauses || unreported * layout.sweep_size() as u64 > 1 << 20);
             if is_news && let Some(progress) = &options.progress {
                 progress(unreported);
                 reported = self.record.sweeps;
             }
             if now >= self.checkpoint {
-                self.save(&party)?;
+                self.save(party.as_ref())?;
             }
             if pauses {
-                self.party = Some(party);
+                self.party = party;
                 return Ok(());
             }
         }
+    }
+
+    /// Makes a few sweeps, and measures at most `sweeps` in all.
+    fn sweep(&mut self, party: &mut Party, sweeps: u64, cutoff: &Cutoff) -> Result<()> {
+        let Job { options, layout, .. } = self.job;
+        // Reading the clock would be a few percent of the smallest sweeps.
+        let between_glances = if options.has_custom() { 1 } else { (1024 / layout.vertices).clamp(1, 64) };
+        for _ in 0..between_glances {
+            if self.record.sweeps == sweeps || cutoff.is_stopped() {
+                break;
+            } else if self.record.warming.is_over() {
+                self.measure(party)?;
+            } else {
+                self.record.warming.step(party, self.key);
+            }
+        }
+        Ok(())
+    }
+
+    /// The same on the lazy route. One cluster can take long, so it may be left half grown, to be grown again later.
+    fn grow_clusters(&mut self, lazy: &LazyPlan, sweeps: u64, cutoff: &Cutoff) -> Result<()> {
+        let start = Instant::now();
+        let check = || if cutoff.interrupts(true, Instant::now()) { Err(Error::Stopped) } else { Ok(()) };
+        let batch = self.record.sweeps..sweeps.min(self.record.sweeps + self.batch);
+        for measured in lazy.measure(self.key, batch, &check) {
+            self.record.latest = match measured {
+                Err(Error::Stopped) => break,
+                other => other?,
+            };
+            self.record.push_latest();
+        }
+        let next = if start.elapsed() < BATCH_TIME { 2 * self.batch } else { self.batch.div_ceil(2) };
+        self.batch = next.min(LARGEST_BATCH);
+        Ok(())
     }
 
     fn measure(&mut self, party: &mut Party) -> Result<()> {
@@ -126,22 +171,22 @@ impl<'a> Walker<'a> {
         let snapshot = Snapshot::new(*model, chain, &plan.probe, key.named("observer"), estimate);
         plan.measure(&snapshot, record)?;
         drop(snapshot);
-        record.sweeps += 1;
         record.warming.follow(party, self.key);
         Ok(())
     }
 
     /// Saves the chain for the last time, and frees it. One that failed in mid-sweep is gone already.
     pub fn retire(&mut self) -> Result<()> {
-        self.party.take().map_or(Ok(()), |party| self.save(&party))
+        let party = self.party.take();
+        if party.is_some() || self.job.plan.lazy.is_some() { self.save(party.as_ref()) } else { Ok(()) }
     }
 
-    fn save(&mut self, party: &Party) -> Result<()> {
+    fn save(&mut self, party: Option<&Party>) -> Result<()> {
         if let Some((store, task)) = self.job.stored_as
             && self.record.steps() > self.stored
         {
             let start = Instant::now();
-            store.save(task, &self.record, &party.save())?;
+            store.save(task, &self.record, &party.map(Party::save).unwrap_or_default())?;
             self.stored = self.record.steps();
             self.plan_checkpoint(start.elapsed());
         }

@@ -9,7 +9,7 @@ use super::printer::Printer;
 use super::values::{self, LevelList, List};
 use super::{Common, UNFINISHED, report};
 use crate::{
-    Error, Estimators, Graph, Level, OBSERVABLES, Outcome, Result, RunOptions, Scan, ScanOptions, Shard, Task,
+    Error, Estimators, Graph, Level, OBSERVABLES, Outcome, Result, Route, RunOptions, Scan, ScanOptions, Shard, Task,
 };
 use cablefield_numerics::ensure;
 use clap::Args;
@@ -64,6 +64,9 @@ pub(super) struct Options {
     /// auto, which uses all translations of a torus and integrates out Villain's spin wave; or plain, which does neither
     #[arg(long, default_value = "auto", help_heading = "Observing")]
     estimator: Estimators,
+    /// lazy, which grows only the cluster of x, in a box of any size; whole, which draws whole fields; or auto
+    #[arg(long, default_value = "auto", help_heading = "Observing")]
+    route: Route,
     #[command(flatten)]
     effort: Effort,
     /// Keep checkpoints and series in this folder; the same command resumes from it, and a larger one extends it
@@ -99,6 +102,7 @@ impl Options {
             map: self.map,
             around: self.around,
             estimator: self.estimator,
+            route: self.route,
             ..effort
         })
     }

@@ -47,6 +47,11 @@ impl Warming {
         Self { steps: 0, length, trial }
     }
 
+    /// That of independent, exact samples: none.
+    pub fn needless() -> Self {
+        Self { steps: 0, length: Some(0), trial: Trial { verdict: Some(Verdict::UNTRIED), ..Trial::default() } }
+    }
+
     /// Begins the trial anew if a stored chain, which began from `start`, needs rivals and has never met any.
     pub fn try_if_untried(
         &mut self,

@@ -60,7 +60,9 @@ pub(super) fn checked_radii(setting: &Setting) -> Result<Vec<f64>> {
     let radii = setting.options.radius.clone();
     ensure!(!radii.is_empty(), "it needs --radius, like --radius 2,4,8");
     let ruler = Ruler::new(graph, setting.x())?;
-    let distances = (0..graph.vertex_count()).map(|vertex| ruler.to(vertex));
+    // In a box, which may be too large to go through, the first corner or the last is as far as any vertex.
+    let stride = if graph.is_zero_box() { graph.vertex_count() - 1 } else { 1 };
+    let distances = (0..graph.vertex_count()).step_by(stride).map(|vertex| ruler.to(vertex));
     let farthest = distances.filter(|distance| distance.is_finite()).fold(0.0, f64::max);
     let slack = if graph.uncut().lattice().is_some() { 0.5 } else { graph.lengths().max };
     for &radius in &radii {

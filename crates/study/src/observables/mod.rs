@@ -9,6 +9,7 @@ mod entry;
 mod face_pairs;
 mod heights;
 mod helicity;
+pub(crate) mod lazy;
 mod levels;
 mod local;
 mod no_spin_wave;
@@ -87,6 +88,14 @@ pub const OBSERVABLES: [(&str, &str); TABLE.len()] = {
     }
     rows
 };
+
+/// The observables of a run, but for the user's own.
+fn names<'a>(model: &dyn Model, options: &'a RunOptions) -> Vec<&'a str> {
+    match &options.observe {
+        Some(names) => names.iter().map(String::as_str).filter(|&name| name != "none").collect(),
+        None => default_names(model, options).to_vec(),
+    }
+}
 
 /// The observables of a run that names none.
 fn default_names(model: &dyn Model, options: &RunOptions) -> &'static [&'static str] {

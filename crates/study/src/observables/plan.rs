@@ -1,10 +1,11 @@
 //! All that a run measures in a sweep.
 
 use super::entry::Rows;
-use super::{Estimator, Probe, Reads, Setting, Snapshot, TABLE, default_names, own, point};
-use crate::RunOptions;
+use super::lazy::{self, LazyPlan};
+use super::{Estimator, Probe, Reads, Setting, Snapshot, TABLE, names, own, point};
 use crate::layout::{Contents, EDITION};
 use crate::record::Record;
+use crate::{Route, RunOptions};
 use cablefield_numerics::{Error, Result, ensure};
 use cablefield_sample::Model;
 use std::collections::HashSet;
@@ -15,17 +16,16 @@ pub(crate) struct Plan {
     estimators: Vec<Estimator>,
     /// Whether a sweep's cluster estimate is wanted.
     pub uses_clusters: bool,
+    /// On the lazy route, this measures in place of the estimators.
+    pub lazy: Option<LazyPlan>,
 }
 
 impl Plan {
     pub fn new(model: &dyn Model, options: &RunOptions) -> Result<Self> {
+        let route = lazy::choose(model, options)?;
         let probe = Probe::new(model, options)?;
-        let names: Vec<&str> = match &options.observe {
-            Some(names) => names.iter().map(String::as_str).filter(|&name| name != "none").collect(),
-            None => default_names(model, options).to_vec(),
-        };
         let mut named = Vec::new();
-        for name in names {
+        for name in names(model, options) {
             let estimator = look_up(&Setting { name, model, options, probe: &probe });
             named.push((name, estimator.map_err(|error| error.within(format_args!("observable {name}")))?));
         }
@@ -36,6 +36,9 @@ impl Plan {
 
         let mut contents = contents_of(&named)?;
         contents.conventions.extend(probe.around.get().cloned());
+        if route == Route::Lazy {
+            contents.conventions.push(lazy::NOTE.to_string());
+        }
         ensure!(
             options.around.is_none() || probe.around.get().is_some(),
             "--around needs an observable of a point, like cos, connected or one_arm"
@@ -46,7 +49,8 @@ impl Plan {
         );
         let estimators: Vec<Estimator> = named.into_iter().map(|(_, estimator)| estimator).collect();
         let uses_clusters = estimators.iter().any(|estimator| estimator.reads == Reads::Clusters);
-        Ok(Self { probe, contents, estimators, uses_clusters })
+        let lazy = if route == Route::Lazy { Some(LazyPlan::new(model, options, &probe)?) } else { None };
+        Ok(Self { probe, contents, estimators, uses_clusters, lazy })
     }
 
     /// Adds one sweep to the series of each quantity, and to the batches of each map.
@@ -70,12 +74,7 @@ impl Plan {
                 (estimator.measure)(snapshot, &mut Rows { unfilled, map })?;
             }
         }
-        let mut rows = &record.latest[..];
-        for series in &mut record.series {
-            let (row, later) = rows.split_at(series.width());
-            series.push(row);
-            rows = later;
-        }
+        record.push_latest();
         Ok(())
     }
 }

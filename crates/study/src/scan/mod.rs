@@ -5,7 +5,7 @@ mod work;
 use crate::job::Job;
 use crate::record::Record;
 use crate::store::{Definition, Request, Store, chain_file};
-use crate::{Outcome, Task};
+use crate::{Outcome, Route, Task};
 use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Error, Result, ensure, fresh_seed, invalid, threads};
 use std::collections::{HashMap, HashSet};
@@ -160,9 +160,10 @@ impl Scan {
         if let Some(store) = &mut store {
             // A first chain finds what the model refuses, before that becomes the store's setting.
             if stored_seed.is_none()
-                && let Some(smallest) = tasks.iter().min_by_key(|task| task.model.graph().edge_count())
+                && let Some((smallest, request)) =
+                    tasks.iter().zip(&requests).min_by_key(|(task, _)| task.model.graph().edge_count())
             {
-                Job::build_shared_parts(smallest.model(), &smallest.options)?;
+                Job::build_shared_parts(smallest.model(), &smallest.options, request.definition.layout.route)?;
             }
             store.enter(&requests, shard)?;
         }
@@ -193,7 +194,9 @@ impl Scan {
     /// About the work of one sweep of each of its chains.
     fn size(&self, unit: &Unit) -> usize {
         let graph = self.tasks[unit.task].model.graph();
-        (graph.vertex_count() + graph.edge_count()) * unit.chains.len()
+        let layout = &self.requests[unit.task].definition.layout;
+        let edges = if layout.route == Route::Lazy { 0 } else { graph.edge_count() };
+        (layout.sweep_size() + edges) * unit.chains.len()
     }
 
     /// The outcomes of what [`Task::run_chains`] returned, in any order. A chain counts once, however often it is given.

@@ -79,11 +79,12 @@ impl Scan {
             };
             threads::queue(usize::MAX, units.iter().collect(), check).into_iter().collect::<Result<()>>()?;
         }
-        for task in self.own_tasks().map(|task| &self.tasks[task]) {
+        for task in self.own_tasks() {
             if cutoff.has_come() {
                 break;
             }
-            Job::build_shared_parts(task.model(), &task.options)?;
+            let route = self.requests[task].definition.layout.route;
+            Job::build_shared_parts(self.tasks[task].model(), &self.tasks[task].options, route)?;
         }
         Ok(())
     }

@@ -159,6 +159,10 @@ impl Definition {
         found.extend(changes(&stored.parameters, &self.parameters));
         found.extend(changes(&stored.options, &self.options));
         found.extend(change("`estimator`", &json!(stored.estimator), &json!(self.estimator)));
+        // Points that differ in their numbers may differ in the route that pays.
+        if self.layout.route != stored.layout.route && self.point() == stored.point() {
+            found.extend(change("`route`", &json!(stored.layout.route), &json!(self.layout.route)));
+        }
         let is_namesake = self.graph == stored.graph;
         // Which vertices a model pins may depend on its numbers.
         let has_same_boundary =

@@ -126,14 +126,20 @@ impl Store {
     }
 
     /// Fails unless each of the `asked` can share a store with the `stored`, and with those before it. Tasks that differ
-    /// in their model's numbers alone are compared once.
-    fn check<'a>(&self, stored: impl Iterator<Item = &'a Request>, asked: &'a [Request]) -> Result<()> {
+    /// in their model's numbers alone are compared once, but for their routes.
+    fn check<'a>(&self, stored: impl Iterator<Item = &'a Request> + Clone, asked: &'a [Request]) -> Result<()> {
         let refusal = |differences| {
             let store = self.folder.display();
             invalid!("{store} holds another study: {differences}. Undo the change, or use another store")
         };
+        let points: HashMap<_, _> = stored.clone().map(|task| (task.definition.point(), &task.definition)).collect();
         let mut known: IndexMap<_, _> = stored.map(|task| (task.definition.series(), &task.definition)).collect();
         for Request { definition, .. } in asked {
+            if let Some(same_point) = points.get(&definition.point())
+                && same_point.layout.route != definition.layout.route
+            {
+                definition.check_continues(same_point).map_err(refusal)?;
+            }
             let is_new = known.insert(definition.series(), definition).is_none();
             if is_new {
                 known.values().try_for_each(|stored| definition.check_continues(stored)).map_err(refusal)?;

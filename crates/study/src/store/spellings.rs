@@ -5,14 +5,15 @@
 
 use super::definition::rounded;
 use super::{Definition, Store};
-use crate::{Estimators, Task};
+use crate::observables::lazy;
+use crate::{Estimators, Route, Task};
 use cablefield_numerics::Result;
 use indexmap::IndexMap;
 use std::collections::HashMap;
 
 impl Store {
     /// Each task as this store spells it, if that differs: as its stored point, or else as the first task at that point.
-    /// It also takes the plain estimators, if the store has those.
+    /// It also takes the plain estimators, if the store has those, and the route of its stored point.
     pub fn respelled(&self, tasks: &[Task]) -> Result<Vec<Option<Task>>> {
         let mut stored = HashMap::<String, Vec<Definition>>::new();
         for request in self.requests()? {
@@ -29,7 +30,14 @@ impl Store {
             let point = rounded(task.spec.beta, &own_numbers);
             let spellings = stored.get(&point).into_iter().flatten();
             let spellings = spellings.filter(|known| known.is_on(graph) && known.layout.model == task.spec.model);
-            let (beta, numbers) = match self.furthest(spellings.collect())? {
+            let furthest = self.furthest(spellings.collect())?;
+            let has_choice =
+                || task.options.route == Route::Auto && lazy::obstacle(task.model(), &task.options).is_none();
+            let route = match furthest {
+                Some(stored) if has_choice() => stored.layout.route,
+                _ => task.options.route,
+            };
+            let (beta, numbers) = match furthest {
                 Some(Definition { layout, .. }) => (layout.beta, layout.numbers.clone()),
                 None => {
                     let first = firsts.entry((graph.fingerprint_with_boundary(), task.spec.model.clone(), point));
@@ -37,12 +45,14 @@ impl Store {
                 }
             };
             let estimator = if is_plain { Estimators::Plain } else { task.options.estimator };
-            if beta == task.spec.beta && numbers == own_numbers && estimator == task.options.estimator {
+            let has_own_options = estimator == task.options.estimator && route == task.options.route;
+            if beta == task.spec.beta && numbers == own_numbers && has_own_options {
                 return Ok(None);
             }
             let spec = numbers.iter().try_fold(task.spec.at(beta), |spec, (name, &value)| spec.with(name, value))?;
             let mut respelled = task.with(&spec)?;
             respelled.options.estimator = estimator;
+            respelled.options.route = route;
             Ok(Some(respelled))
         };
         tasks.iter().map(respell).collect()

@@ -15,7 +15,7 @@ pub(super) fn check(local: Local, setting: &Setting) -> Result<()> {
     check_kind(local, model)?;
     ensure!(probe.from.len() <= 1, "it is relative to one point, and --from names {}", probe.from.len());
     ensure!(
-        !probe.from.is_empty() || !model.graph().boundary().is_empty(),
+        !probe.from.is_empty() || model.graph().boundary_count() > 0,
         "it is zero by symmetry on a graph with no boundary: give --from POINT to measure between two points, or --boundary"
     );
     match local {

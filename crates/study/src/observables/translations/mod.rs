@@ -49,9 +49,12 @@ fn is_wanted(setting: &Setting) -> bool {
 /// The vertex that correlations are relative to: `from`, or the one that is held. Heights are measured from 0, so that
 /// one must be held there.
 pub(super) fn origin(setting: &Setting) -> Option<Vertex> {
-    match (&setting.probe.from[..], setting.graph().boundary()) {
-        (&[Point::Vertex(from)], _) => Some(from),
-        ([], &[(held, value)]) if setting.model.kind() != Kind::Heights || value == 0.0 => Some(held),
+    match setting.probe.from[..] {
+        [Point::Vertex(from)] => Some(from),
+        [] => match *setting.graph().boundary() {
+            [(held, value)] if setting.model.kind() != Kind::Heights || value == 0.0 => Some(held),
+            _ => None,
+        },
         _ => None,
     }
 }
