@@ -17,6 +17,7 @@ import domains
 import estimators
 import geometry
 import interfaces
+import lazy
 import neighbours
 import operations
 import parts
@@ -43,6 +44,7 @@ SECTIONS = [
         neighbours.growth,
     ),
     domains.domains,
+    lazy.lazy,
     *(operations.operations, operations.formats, operations.pictures),
     parts.parts,
     geometry.geometry,

@@ -10,6 +10,7 @@ mod estimators;
 mod geometry;
 mod hard_cases;
 mod laws;
+mod lazy;
 mod levels;
 mod loops;
 mod meanings;

@@ -3,6 +3,7 @@
 
 mod domains;
 mod fields;
+mod lazy;
 #[cfg(unix)]
 mod limits;
 mod models;

@@ -12,8 +12,7 @@ use cablefield_sample::{Bridges, Model, Update};
 use std::ops::Range;
 
 /// What a result says of it.
-pub(super) const NOTE: &str =
-    "the lazy route grew one cluster at a time, with no box in memory; --route whole draws whole fields, of the same law";
+pub(super) const NOTE: &str = "the lazy route grew one cluster at a time, with no box in memory; --route whole draws whole fields, of the same law";
 
 /// A cluster takes about as long as a sweep over this many vertices.
 pub(crate) const WORK_OF_A_CLUSTER: usize = 1 << 10;
@@ -23,6 +22,9 @@ const CRITICAL_INTENSITY: f64 = 0.5;
 
 /// One vertex of a cluster takes as long as about this many vertices of a whole field: in the plane, and above it.
 const COST_OF_A_VERTEX: [f64; 2] = [1000.0, 30.0];
+
+/// Starting a cluster takes as long as about this many of its vertices.
+const LEAST_GROWN: f64 = 10.0;
 
 /// What an observable asks of the cluster of x.
 #[derive(Clone, Copy, PartialEq)]
@@ -133,7 +135,7 @@ fn pays(model: &dyn Model, options: &RunOptions) -> bool {
         }
         Question::Length => f64::INFINITY,
     };
-    Question::all_of(model, options).into_iter().all(|question| grown(question).max(1.0) <= affordable)
+    Question::all_of(model, options).into_iter().all(|question| LEAST_GROWN + grown(question) <= affordable)
 }
 
 /// All that a run measures of each cluster.

@@ -1,0 +1,154 @@
+//! The lazy route, against whole fields and exact values.
+
+use crate::{assert_agree, assert_near, observing};
+use cablefield::{Error, Graph, ModelSpec, Point, Result, Route, Run, RunOptions, Stop, Study, with_threads};
+use statrs::function::beta::beta_reg;
+use std::time::Duration;
+
+const ALL: &str = "one_arm connected cluster_volume cluster_size";
+
+/// The free field, or the loops of an intensity.
+fn model(intensity: Option<f64>, beta: f64) -> ModelSpec {
+    assert!(intensity.is_none());
+    ModelSpec::new("gff", beta)
+}
+
+/// A vertex like `2,3,4`, or a point like `2,3.25,4` of the edge between two.
+fn point(graph: &Graph, coordinates: &str) -> Point {
+    let lattice = graph.lattice().unwrap();
+    let coordinates: Vec<f64> = coordinates.split(',').map(|x| x.parse().unwrap()).collect();
+    let tail = lattice.vertex(&Vec::from_iter(coordinates.iter().map(|&x| x as usize))).unwrap();
+    match coordinates.iter().position(|x| x.fract() > 0.0) {
+        Some(axis) => Point::Inside { edge: lattice.edge(tail, axis), offset: coordinates[axis].fract() },
+        None => tail.into(),
+    }
+}
+
+fn between(graph: &Graph, x: &str, y: &str, options: RunOptions) -> RunOptions {
+    RunOptions { at: Some(point(graph, x)), from: vec![point(graph, y)], ..options }
+}
+
+#[track_caller]
+fn assert_same_law(lazy: &Run, whole: &Run) {
+    assert_eq!([lazy.route, whole.route], [Route::Lazy, Route::Whole]);
+    assert!(lazy.observables.keys().eq(whole.observables.keys()) && lazy.arrays == whole.arrays);
+    for (key, &estimate) in &lazy.observables {
+        let is_constant = estimate.variance < 1e-20 && (estimate.mean - whole[key].mean).abs() < 1e-9;
+        if !is_constant {
+            println!("{key}");
+            assert_agree(estimate, whole[key]);
+        }
+    }
+}
+
+#[test]
+fn it_agrees_with_whole_fields() -> Result<()> {
+    let cases = [
+        ("box:11^3", "5,5,5", "6,7,5", &[1.0, 2.0, 4.0, 4.2][..]),
+        ("box:7^4", "3,3,3,3", "3,4,4,3", &[0.0, 0.4, 1.0, 2.0]),
+        // Inside edges: on two, on one, next to the boundary, and along it.
+        ("box:5x9x6", "1,2.25,3", "2.5,3,3", &[0.5, 0.75, 1.1, 3.0]),
+        ("box:5^4", "2,2,1.75,2", "2,2,1.25,2", &[0.1, 0.6, 1.25]),
+        ("box:5^3", "0.5,2,2", "2,2,2", &[0.3, 0.5, 2.0]),
+        ("box:3^3", "0,1.25,1", "0,1.5,1", &[0.25, 0.5, 0.75]),
+        ("box:9x12", "3,4", "5,5.5", &[1.5, 4.0]),
+    ];
+    for (name, x, y, radii) in cases {
+        let graph = Graph::named(name)?;
+        for (intensity, beta, sweeps) in [(None, 2.5, 6000)] {
+            println!("{name} at {intensity:?}");
+            let model = model(intensity, beta).on(&graph)?;
+            let options =
+                RunOptions { radius: radii.to_vec(), threshold: vec![1.0, 2.0, 6.0], ..observing(ALL, sweeps) };
+            let options = between(&graph, x, y, options);
+            let run = |route| model.run(&RunOptions { route, ..options.clone() });
+            assert_same_law(&run(Route::Lazy)?, &run(Route::Whole)?);
+        }
+    }
+    Ok(())
+}
+
+/// P(x ↔ y) is I_{r²}(1 − α, α): the arcsine law at ½ on every graph, and at any α < 1 where the free points form a tree.
+#[test]
+fn points_are_joined_by_the_arcsine_law() -> Result<()> {
+    let cases = [
+        (None, "box:17^3", "8,8,8", "11,10,8"),
+        (None, "box:9^4", "4,4,4,4", "4,5.5,3,4"),
+        (None, "box:5^6", "2,2,2,2,2,2", "2,2,2,2,2,3"),
+        (None, "box:7^3", "3,3.125,3", "3,3.75,3"),
+    ];
+    for (intensity, name, x, y) in cases {
+        let graph = Graph::named(name)?;
+        let options = RunOptions { route: Route::Lazy, ..between(&graph, x, y, observing("connected", 20_000)) };
+        let [x, y] = [x, y].map(|own| point(&graph, own));
+        let squared_correlation = graph.green(x, y)?.powi(2) / (graph.green(x, x)? * graph.green(y, y)?);
+        let alpha = intensity.unwrap_or(0.5);
+        let run = model(intensity, 1.0).on(&graph)?.run(&options)?;
+        assert_near(run["connected"], beta_reg(1.0 - alpha, alpha, squared_correlation));
+    }
+    Ok(())
+}
+
+/// The walk of Z^d returns with a chance that is known, and is the correlation of neighbours. The walls are too far to matter.
+#[test]
+fn neighbours_in_boxes_that_no_memory_holds_are_joined_as_in_the_whole_lattice() -> Result<()> {
+    for (name, return_chance) in [("box:1000001^3", 0.340537), ("box:10001^4", 0.193202), ("box:49^7", 0.085845f64)] {
+        let graph = Graph::named(name)?;
+        let options = RunOptions { from: vec![(graph.center() + 1).into()], ..observing("connected", 15_000) };
+        let run = model(None, 1.0).on(&graph)?.run(&options)?;
+        assert_near(run["connected"], return_chance.asin() / std::f64::consts::FRAC_PI_2);
+    }
+    Ok(())
+}
+
+#[test]
+fn the_route_follows_the_request() -> Result<()> {
+    let arm = RunOptions { radius: vec![2.0], ..observing("one_arm", 1) };
+    let free = model(None, 1.0);
+    let massive = ModelSpec { mass: Some(0.5), ..free.clone() };
+    let cube = Graph::named("box:9^3")?;
+    let grid = Graph::named("grid:9^3")?;
+    let rimmed = grid.with_boundary(grid.select("outer")?.into_iter().map(|vertex| (vertex, 0.0)))?;
+    let route = |spec: &ModelSpec, graph: &Graph, options: &RunOptions| Ok(spec.on(graph)?.run(options)?.route);
+    assert_eq!(free.on(&rimmed)?.run(&arm)?.to_string(), free.on(&cube)?.run(&arm)?.to_string());
+    assert_eq!(route(&free, &cube, &arm), Ok(Route::Lazy));
+    assert_eq!(route(&free, &Graph::named("box:257^2")?, &arm), Ok(Route::Lazy));
+    assert_eq!(route(&free, &Graph::named("box:33^2")?, &arm), Ok(Route::Whole));
+
+    let closed = [
+        (&massive, cube.clone(), arm.clone(), "no mass"),
+        (&ModelSpec::new("villain", 1.0), cube.clone(), arm.clone(), "for loops"),
+        (&free, cube.with_boundary([(0, 1.0)])?, arm.clone(), "outer layer"),
+        (&free, cube.with_boundary([(cube.center() + 1, 0.0)])?, arm.clone(), "outer layer"),
+        (&free, Graph::named("box:9x9x9p")?, arm.clone(), "outer layer"),
+        (&free, grid, arm.clone(), "outer layer"),
+        (&free, cube.clone(), RunOptions { level: Some(0.0), ..arm.clone() }, "--level"),
+        (&free, cube.clone(), RunOptions { around: Some(1.0), ..arm.clone() }, "--around"),
+        (&free, cube.clone(), RunOptions { radius: vec![2.0], ..observing("one_arm cos", 1) }, "not cos"),
+    ];
+    for (spec, graph, options, cause) in closed {
+        assert_eq!(route(spec, &graph, &options), Ok(Route::Whole), "{cause}");
+        let refusal: Result<Route> = route(spec, &graph, &RunOptions { route: Route::Lazy, ..options });
+        assert!(refusal.unwrap_err().to_string().contains(cause), "{cause}");
+    }
+    Ok(())
+}
+
+#[test]
+fn threads_change_no_bit_and_a_stop_ends_the_work() -> Result<()> {
+    let model = model(None, 1.0).on(&Graph::named("box:49^7")?)?;
+    let options = RunOptions { radius: vec![2.0, 5.0], keep_series: true, ..observing("one_arm", 2000) };
+    let run = |threads| with_threads(threads, || model.run(&options)).flatten();
+    assert_eq!(run(1)?, run(3)?);
+
+    let stop = Stop::default();
+    let endless = RunOptions { stop: stop.clone(), ..observing("cluster_size", u64::MAX) };
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            std::thread::sleep(Duration::from_millis(50));
+            stop.raise();
+        });
+        assert_eq!(model.run(&endless), Err(Error::Stopped));
+    });
+    Ok(())
+}
