@@ -9,8 +9,7 @@ const ALL: &str = "one_arm connected cluster_volume cluster_size";
 
 /// The free field, or the loops of an intensity.
 fn model(intensity: Option<f64>, beta: f64) -> ModelSpec {
-    assert!(intensity.is_none());
-    ModelSpec::new("gff", beta)
+    ModelSpec { intensity, ..ModelSpec::new(if intensity.is_some() { "loops" } else { "gff" }, beta) }
 }
 
 /// A vertex like `2,3,4`, or a point like `2,3.25,4` of the edge between two.
@@ -55,7 +54,13 @@ fn it_agrees_with_whole_fields() -> Result<()> {
     ];
     for (name, x, y, radii) in cases {
         let graph = Graph::named(name)?;
-        for (intensity, beta, sweeps) in [(None, 2.5, 6000)] {
+        for (intensity, beta, sweeps) in [
+            (None, 2.5, 4000),
+            (Some(0.3), 1.0, 4000),
+            (Some(0.7), 0.4, 1500),
+            (Some(1.0), 1.0, 20),
+            (Some(2.5), 1.0, 20),
+        ] {
             println!("{name} at {intensity:?}");
             let model = model(intensity, beta).on(&graph)?;
             let options =
@@ -76,6 +81,10 @@ fn points_are_joined_by_the_arcsine_law() -> Result<()> {
         (None, "box:9^4", "4,4,4,4", "4,5.5,3,4"),
         (None, "box:5^6", "2,2,2,2,2,2", "2,2,2,2,2,3"),
         (None, "box:7^3", "3,3.125,3", "3,3.75,3"),
+        (Some(0.5), "box:9^4", "4,4,4,4", "4,5,3,4"),
+        (Some(0.25), "box:12x3x3", "3,1,1", "4.5,1,1"),
+        (Some(0.8), "box:3x3x3x9", "1,1,1,2", "1,1,1,5"),
+        (Some(0.8), "box:14", "2.5", "9"),
     ];
     for (intensity, name, x, y) in cases {
         let graph = Graph::named(name)?;
@@ -115,6 +124,13 @@ fn the_route_follows_the_request() -> Result<()> {
     assert_eq!(route(&free, &Graph::named("box:257^2")?, &arm), Ok(Route::Lazy));
     assert_eq!(route(&free, &Graph::named("box:33^2")?, &arm), Ok(Route::Whole));
 
+    // Above the intensity ½ a cluster can be most of the box.
+    let dense = model(Some(0.8), 1.0);
+    let length = observing("cluster_size", 1);
+    assert_eq!(route(&dense, &cube, &arm), Ok(Route::Lazy));
+    assert_eq!(route(&dense, &cube, &length), Ok(Route::Whole));
+    assert!(matches!(route(&dense, &Graph::named("box:49^7")?, &length), Err(Error::TooLarge(_))));
+
     let closed = [
         (&massive, cube.clone(), arm.clone(), "no mass"),
         (&ModelSpec::new("villain", 1.0), cube.clone(), arm.clone(), "for loops"),
@@ -134,21 +150,36 @@ fn the_route_follows_the_request() -> Result<()> {
     Ok(())
 }
 
+/// From the intensity 1 on, the cluster is all the inside of the box.
+#[test]
+fn growth_stops_once_the_answers_are_known() -> Result<()> {
+    let graph = Graph::named("box:49^7")?;
+    let names = "one_arm connected cluster_volume";
+    let options = RunOptions { radius: vec![24.0], threshold: vec![500.0], ..observing(names, 5) };
+    let run =
+        model(Some(1.5), 1.0).on(&graph)?.run(&between(&graph, "24,24,24,24,24,24,24", "1,2,3,4,5,6,7", options))?;
+    assert!(run.observables.values().all(|estimate| estimate.mean == 1.0));
+    Ok(())
+}
+
 #[test]
 fn threads_change_no_bit_and_a_stop_ends_the_work() -> Result<()> {
-    let model = model(None, 1.0).on(&Graph::named("box:49^7")?)?;
+    let graph = Graph::named("box:49^7")?;
+    let free = model(None, 1.0).on(&graph)?;
     let options = RunOptions { radius: vec![2.0, 5.0], keep_series: true, ..observing("one_arm", 2000) };
-    let run = |threads| with_threads(threads, || model.run(&options)).flatten();
+    let run = |threads| with_threads(threads, || free.run(&options)).flatten();
     assert_eq!(run(1)?, run(3)?);
 
+    // The first cluster alone would fill the memory.
+    let dense = model(Some(2.0), 1.0).on(&graph)?;
     let stop = Stop::default();
-    let endless = RunOptions { stop: stop.clone(), ..observing("cluster_size", u64::MAX) };
+    let endless = RunOptions { stop: stop.clone(), threshold: vec![1e11], ..observing("cluster_volume", 1) };
     std::thread::scope(|scope| {
         scope.spawn(|| {
             std::thread::sleep(Duration::from_millis(50));
             stop.raise();
         });
-        assert_eq!(model.run(&endless), Err(Error::Stopped));
+        assert_eq!(dense.run(&endless), Err(Error::Stopped));
     });
     Ok(())
 }

@@ -21,6 +21,9 @@ const MOST_STEPS_A_VERTEX: f64 = 1e3;
 /// The most from any one vertex. Counts have 32 bits, and are 20 times their mean with a chance of e⁻²⁰ at most.
 const MOST_STEPS_FROM_ONE: f64 = 1e8;
 
+/// A little more than G(x, x) in any box of three or more dimensions. With it, a large box need not be built to be cleared.
+const GREEN_OF_SPACE: f64 = 0.253;
+
 const FREE_FIELDS: u64 = 8;
 const SOLVES: usize = 12;
 
@@ -36,7 +39,9 @@ pub(super) fn check(graph: &Graph, beta: f64, intensity: f64) -> Result<()> {
 
     if let Some(lattice) = graph.lattice() {
         let rate = 2.0 * lattice.sides().len() as f64 / graph.lengths().min;
-        let each = steps(rate, greatest_resistance(lattice) * graph.lengths().max, highest);
+        let is_transient = lattice.sides().len() >= 3 && graph.is_zero_box();
+        let green = if is_transient { GREEN_OF_SPACE } else { greatest_resistance(lattice) * graph.lengths().max };
+        let each = steps(rate, green, highest);
         // A box that cannot be built has no whole soups, and only its clusters are grown.
         if is_within(vertices * each, each) || graph.is_too_large_to_build() {
             return Ok(());

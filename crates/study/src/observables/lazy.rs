@@ -8,7 +8,7 @@ use crate::{Route, RunOptions};
 use cablefield_explore::{LazyBox, LazyCluster, LazySoup};
 use cablefield_graph::Point;
 use cablefield_numerics::{Error, Key, Result, invalid, threads};
-use cablefield_sample::{Bridges, Model, Update};
+use cablefield_sample::{Bridges, LoopSoup, Model, Update};
 use std::ops::Range;
 
 /// What a result says of it.
@@ -56,7 +56,7 @@ impl Question {
 fn intensity(model: &dyn Model) -> Option<f64> {
     match model.bridges() {
         Bridges::Brownian if model.is_gaussian() => Some(0.5),
-        _ => None,
+        _ => model.as_soup().map(LoopSoup::intensity),
     }
 }
 
