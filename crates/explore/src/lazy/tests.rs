@@ -93,7 +93,7 @@ fn by_plain_walks(graph: &Graph, intensity: f64, roots: &[Vertex], stream: &mut 
                 vertex = if direction % 2 == 0 { vertex + stride } else { vertex - stride };
                 visited.push(vertex);
                 if vertex == root {
-                    if urn.draw(layer, stream.uniform()) == Fate::Dropped {
+                    if urn.draw(layer, stream.bits()) == Fate::Dropped {
                         visited.truncate(kept);
                     }
                     kept = visited.len();
