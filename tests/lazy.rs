@@ -159,6 +159,12 @@ fn growth_stops_once_the_answers_are_known() -> Result<()> {
     let run =
         model(Some(1.5), 1.0).on(&graph)?.run(&between(&graph, "24,24,24,24,24,24,24", "1,2,3,4,5,6,7", options))?;
     assert!(run.observables.values().all(|estimate| estimate.mean == 1.0));
+
+    // Below it no cluster reaches the boundary, though many fill a share of the box.
+    let dense = model(Some(0.9), 1.0).on(&graph)?;
+    assert_eq!(dense.run(&RunOptions { radius: vec![24.0], ..observing("one_arm", 20) })?["one_arm"].mean, 0.0);
+    let vast = RunOptions { threshold: vec![6e11], ..observing("cluster_volume", 20) };
+    assert!(matches!(dense.run(&vast), Err(Error::TooLarge(_))));
     Ok(())
 }
 
@@ -170,16 +176,14 @@ fn threads_change_no_bit_and_a_stop_ends_the_work() -> Result<()> {
     let run = |threads| with_threads(threads, || free.run(&options)).flatten();
     assert_eq!(run(1)?, run(3)?);
 
-    // The first cluster alone would fill the memory.
-    let dense = model(Some(2.0), 1.0).on(&graph)?;
     let stop = Stop::default();
-    let endless = RunOptions { stop: stop.clone(), threshold: vec![1e11], ..observing("cluster_volume", 1) };
+    let endless = RunOptions { stop: stop.clone(), sweeps: Some(u64::MAX), ..options };
     std::thread::scope(|scope| {
         scope.spawn(|| {
             std::thread::sleep(Duration::from_millis(50));
             stop.raise();
         });
-        assert_eq!(dense.run(&endless), Err(Error::Stopped));
+        assert_eq!(free.run(&endless), Err(Error::Stopped));
     });
     Ok(())
 }

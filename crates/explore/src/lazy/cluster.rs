@@ -43,6 +43,15 @@ impl Place {
     fn displacement(&self, coordinates: &[i64], axis: usize) -> f64 {
         (coordinates[axis] - self.vertex[axis]) as f64 - if axis == self.axis { self.offset } else { 0.0 }
     }
+
+    /// How far it is from the farthest face of a box.
+    fn farthest_wall(&self, sides: &[usize]) -> f64 {
+        let along = |(axis, &side): (usize, &usize)| {
+            let from_first = self.vertex[axis] as f64 + if axis == self.axis { self.offset } else { 0.0 };
+            from_first.max((side - 1) as f64 - from_first)
+        };
+        sides.iter().enumerate().map(along).fold(0.0, f64::max)
+    }
 }
 
 impl LazyCluster {
@@ -90,6 +99,11 @@ impl LazyCluster {
 
     /// Whether it has a point at this distance from its origin, in the sup norm.
     pub fn reaches(&mut self, soup: &mut LazySoup, radius: f64) -> Result<bool> {
+        // A cluster that fills a share of the box would have to be grown in full to find this.
+        let farthest = self.origin.farthest_wall(soup.lattice.sides());
+        if radius > farthest || (radius == farthest && soup.law.intensity < 1.0) {
+            return Ok(false);
+        }
         while self.reach < radius && self.grow(soup)?.is_some() {}
         Ok(self.reach >= radius)
     }

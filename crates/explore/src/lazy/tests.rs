@@ -1,10 +1,10 @@
 //! The lazy loops against exact values, and against the plain walk that they replace.
 
 use super::closed_walks::ClosedWalks;
-use super::{LazyBox, LazySoup, lattice_of};
+use super::{LazyBox, LazyCluster, LazySoup, lattice_of};
 use cablefield_graph::{Graph, Vertex};
 use cablefield_numerics::goodness::{THRESHOLD, chi_square, kolmogorov_smirnov, same_law, z_test};
-use cablefield_numerics::{Key, Result, Stream};
+use cablefield_numerics::{Error, Key, Result, Stream};
 use cablefield_sample::{Fate, Urn, layers};
 use statrs::function::gamma::{gamma_lr, ln_gamma};
 
@@ -165,6 +165,16 @@ fn loops_with_jumps_are_those_of_the_plain_walk() -> Result<()> {
             }
         }
     }
+    Ok(())
+}
+
+#[test]
+fn a_cluster_that_would_fill_the_memory_can_be_stopped() -> Result<()> {
+    let graph = Graph::named("box:49^7")?;
+    let law = LazyBox::new(&graph, 2.0)?;
+    let mut soup = LazySoup::new(&law, Key::new(1), &[], &|| Err(Error::Stopped));
+    let mut cluster = LazyCluster::new(&mut soup, graph.center().into())?;
+    assert_eq!(cluster.length(&mut soup), Err(Error::Stopped));
     Ok(())
 }
 

@@ -7,7 +7,7 @@ use super::{Probe, names};
 use crate::{Route, RunOptions};
 use cablefield_explore::{LazyBox, LazyCluster, LazySoup};
 use cablefield_graph::Point;
-use cablefield_numerics::{Error, Key, Result, invalid, threads};
+use cablefield_numerics::{Error, Key, Result, invalid, memory, threads};
 use cablefield_sample::{Bridges, LoopSoup, Model, Update};
 use std::ops::Range;
 
@@ -25,6 +25,9 @@ const COST_OF_A_VERTEX: [f64; 2] = [1000.0, 30.0];
 
 /// Starting a cluster takes as long as about this many of its vertices.
 const LEAST_GROWN: f64 = 10.0;
+
+/// A vertex of a cluster takes at least this much memory.
+const LEAST_BYTES_A_VERTEX: f64 = 32.0;
 
 /// What an observable asks of the cluster of x.
 #[derive(Clone, Copy, PartialEq)]
@@ -123,7 +126,6 @@ fn pays(model: &dyn Model, options: &RunOptions) -> bool {
         return true;
     }
     let affordable = model.graph().vertex_count() as f64 / COST_OF_A_VERTEX[usize::from(dimension > 2)];
-    let greatest = |list: &[f64]| list.iter().copied().fold(0.0, f64::max);
     // About how many vertices it grows, if the cluster is large.
     let grown = |question: Question| match question {
         Question::Reach => greatest(&options.radius).powi(2),
@@ -136,6 +138,10 @@ fn pays(model: &dyn Model, options: &RunOptions) -> bool {
         Question::Length => f64::INFINITY,
     };
     Question::all_of(model, options).into_iter().all(|question| LEAST_GROWN + grown(question) <= affordable)
+}
+
+fn greatest(list: &[f64]) -> f64 {
+    list.iter().copied().fold(0.0, f64::max)
 }
 
 /// All that a run measures of each cluster.
@@ -152,11 +158,16 @@ impl LazyPlan {
     /// The plan of a run that has no [`obstacle`], and whose observables have been checked.
     pub(super) fn new(model: &dyn Model, options: &RunOptions, probe: &Probe) -> Result<Self> {
         let intensity = intensity(model).expect("another model is an obstacle");
+        let questions = Question::all_of(model, options);
+        if intensity > CRITICAL_INTENSITY && questions.contains(&Question::Volume) {
+            let volume = greatest(&options.threshold);
+            memory::require(volume * LEAST_BYTES_A_VERTEX, format_args!("a cluster of {volume:e} vertices"))?;
+        }
         Ok(Self {
             law: LazyBox::new(model.graph(), intensity).map_err(|error| error.within("the lazy route"))?,
             x: probe.at(model),
             from: probe.from.first().copied(),
-            questions: Question::all_of(model, options),
+            questions,
             radii: options.radius.clone(),
             thresholds: options.threshold.clone(),
         })
