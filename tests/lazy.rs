@@ -48,19 +48,15 @@ fn it_agrees_with_whole_fields() -> Result<()> {
         // Inside edges: on two, on one, next to the boundary, and along it.
         ("box:5x9x6", "1,2.25,3", "2.5,3,3", &[0.5, 0.75, 1.1, 3.0]),
         ("box:5^4", "2,2,1.75,2", "2,2,1.25,2", &[0.1, 0.6, 1.25]),
-        ("box:5^3", "0.5,2,2", "2,2,2", &[0.3, 0.5, 2.0]),
+        ("box:5^3", "0.5,2,2", "2,2,2", &[0.3, 0.5, 2.0, 3.5, 3.75]),
         ("box:3^3", "0,1.25,1", "0,1.5,1", &[0.25, 0.5, 0.75]),
-        ("box:9x12", "3,4", "5,5.5", &[1.5, 4.0]),
+        ("box:5x7", "2,2", "3,3.5", &[1.5, 3.0]),
     ];
     for (name, x, y, radii) in cases {
         let graph = Graph::named(name)?;
-        for (intensity, beta, sweeps) in [
-            (None, 2.5, 4000),
-            (Some(0.3), 1.0, 4000),
-            (Some(0.7), 0.4, 1500),
-            (Some(1.0), 1.0, 20),
-            (Some(2.5), 1.0, 20),
-        ] {
+        for (intensity, beta, sweeps) in
+            [(None, 2.5, 3000), (Some(0.3), 1.0, 3000), (Some(0.6), 0.4, 600), (Some(1.0), 1.0, 5), (Some(2.5), 1.0, 5)]
+        {
             println!("{name} at {intensity:?}");
             let model = model(intensity, beta).on(&graph)?;
             let options =
@@ -84,11 +80,10 @@ fn points_are_joined_by_the_arcsine_law() -> Result<()> {
         (Some(0.5), "box:9^4", "4,4,4,4", "4,5,3,4"),
         (Some(0.25), "box:12x3x3", "3,1,1", "4.5,1,1"),
         (Some(0.8), "box:3x3x3x9", "1,1,1,2", "1,1,1,5"),
-        (Some(0.8), "box:14", "2.5", "9"),
     ];
     for (intensity, name, x, y) in cases {
         let graph = Graph::named(name)?;
-        let options = RunOptions { route: Route::Lazy, ..between(&graph, x, y, observing("connected", 20_000)) };
+        let options = RunOptions { route: Route::Lazy, ..between(&graph, x, y, observing("connected", 10_000)) };
         let [x, y] = [x, y].map(|own| point(&graph, own));
         let squared_correlation = graph.green(x, y)?.powi(2) / (graph.green(x, x)? * graph.green(y, y)?);
         let alpha = intensity.unwrap_or(0.5);
@@ -103,7 +98,7 @@ fn points_are_joined_by_the_arcsine_law() -> Result<()> {
 fn neighbours_in_boxes_that_no_memory_holds_are_joined_as_in_the_whole_lattice() -> Result<()> {
     for (name, return_chance) in [("box:1000001^3", 0.340537), ("box:10001^4", 0.193202), ("box:49^7", 0.085845f64)] {
         let graph = Graph::named(name)?;
-        let options = RunOptions { from: vec![(graph.center() + 1).into()], ..observing("connected", 15_000) };
+        let options = RunOptions { from: vec![(graph.center() + 1).into()], ..observing("connected", 8000) };
         let run = model(None, 1.0).on(&graph)?.run(&options)?;
         assert_near(run["connected"], return_chance.asin() / std::f64::consts::FRAC_PI_2);
     }

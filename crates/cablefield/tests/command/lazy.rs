@@ -63,7 +63,7 @@ fn anything_else_is_refused_of_a_box_past_the_limit() {
         for command in commands {
             assert_refused(folder.path(), &format!("{command} --graph {graph}"), "2^31");
         }
-        for option in ["--at center", "--out a.csv", "--picture a.png"] {
+        for option in ["--at center", "--out a.csv", "--out a.png"] {
             assert_refused(folder.path(), &format!("graph {graph} {option}"), "2^31");
         }
     }

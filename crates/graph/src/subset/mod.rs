@@ -233,6 +233,10 @@ impl Subset {
         for (_, edge) in cut_edges {
             measure(edge);
         }
+        // A cluster of loops can be a whole edge without its ends, which has no vertex and no cut.
+        if self.vertices.is_empty() {
+            self.edges().for_each(measure);
+        }
         farthest
     }
 
