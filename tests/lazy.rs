@@ -1,6 +1,7 @@
 //! The lazy route, against whole fields and exact values.
 
-use crate::{assert_agree, assert_near, observing};
+use crate::{assert_near, observing};
+use cablefield::statistics::{THRESHOLD, z_test};
 use cablefield::{Error, Graph, ModelSpec, Point, Result, Route, Run, RunOptions, Stop, Study, with_threads};
 use statrs::function::beta::beta_reg;
 use std::time::Duration;
@@ -28,15 +29,14 @@ fn between(graph: &Graph, x: &str, y: &str, options: RunOptions) -> RunOptions {
 }
 
 #[track_caller]
-fn assert_same_law(lazy: &Run, whole: &Run) {
+fn assert_same_law(lazy: &Run, whole: &Run, case: &str) {
     assert_eq!([lazy.route, whole.route], [Route::Lazy, Route::Whole]);
     assert!(lazy.observables.keys().eq(whole.observables.keys()) && lazy.arrays == whole.arrays);
-    for (key, &estimate) in &lazy.observables {
-        let is_constant = estimate.variance < 1e-20 && (estimate.mean - whole[key].mean).abs() < 1e-9;
-        if !is_constant {
-            println!("{key}");
-            assert_agree(estimate, whole[key]);
-        }
+    // A run gives a rare event no error, so this goes by the variances, which are those of independent samples.
+    for (key, own) in &lazy.observables {
+        let other = whole[key];
+        let error = ((own.variance + other.variance) / (lazy.chains as f64 * lazy.sweeps as f64)).sqrt().max(1e-9);
+        assert!(z_test((own.mean - other.mean) / error) > THRESHOLD, "{case}, {key}: {own} and {other}");
     }
 }
 
@@ -57,13 +57,12 @@ fn it_agrees_with_whole_fields() -> Result<()> {
         for (intensity, beta, sweeps) in
             [(None, 2.5, 3000), (Some(0.3), 1.0, 3000), (Some(0.6), 0.4, 600), (Some(1.0), 1.0, 5), (Some(2.5), 1.0, 5)]
         {
-            println!("{name} at {intensity:?}");
             let model = model(intensity, beta).on(&graph)?;
             let options =
                 RunOptions { radius: radii.to_vec(), threshold: vec![1.0, 2.0, 6.0], ..observing(ALL, sweeps) };
             let options = between(&graph, x, y, options);
             let run = |route| model.run(&RunOptions { route, ..options.clone() });
-            assert_same_law(&run(Route::Lazy)?, &run(Route::Whole)?);
+            assert_same_law(&run(Route::Lazy)?, &run(Route::Whole)?, &format!("{name} at {intensity:?}"));
         }
     }
     Ok(())

@@ -2,11 +2,10 @@
 
 use super::LazySoup;
 use super::strand::Coordinates;
-use super::vertices::make_room;
+use super::table::{Table, make_room};
 use super::zeros::Knot;
 use cablefield_graph::{Edge, End, Point, Vertex};
 use cablefield_numerics::Result;
-use rustc_hash::FxHashMap;
 use std::collections::BinaryHeap;
 
 /// As much of the cluster of a point as has been found in one [`LazySoup`]. Its methods must be given that soup.
@@ -14,7 +13,7 @@ pub struct LazyCluster {
     origin: Place,
     /// It grows first where it is nearest to this; or with none, where it is farthest from its origin.
     target: Option<Coordinates>,
-    vertices: FxHashMap<Vertex, ()>,
+    vertices: Table<Vertex>,
     /// Those whose edges have not been followed, each with how much it is preferred.
     frontier: BinaryHeap<(i64, Vertex)>,
     /// If it has no vertex, the edge that it lies in, and the offset at which it begins.
@@ -64,7 +63,7 @@ impl LazyCluster {
         let mut cluster = Self {
             origin: Place::new(soup, origin),
             target: target.map(|target| Place::new(soup, target).vertex),
-            vertices: FxHashMap::default(),
+            vertices: Table::default(),
             frontier: BinaryHeap::new(),
             within_edge: None,
             reach: 0.0,

@@ -17,6 +17,7 @@
 mod closed_walks;
 mod cluster;
 mod strand;
+mod table;
 #[cfg(test)]
 mod tests;
 mod vertices;

@@ -116,7 +116,7 @@ fn lazily(soup: &mut LazySoup, roots: &[Vertex]) -> Result<(Vec<Vertex>, bool)> 
         soup.surround(&soup.coordinates(corner))?;
     }
     assert!(soup.aside.is_empty());
-    let visited = soup.sites.iter().flat_map(|(&vertex, site)| std::iter::repeat_n(vertex, site.visits as usize));
+    let visited = soup.visits.iter().flat_map(|(&vertex, &visits)| std::iter::repeat_n(vertex, visits as usize));
     Ok((visited.collect(), has_jumped))
 }
 

@@ -9,21 +9,17 @@
 //! is, and is followed only if the window grows to meet it. So a long loop costs little beyond its steps near the cluster.
 
 use super::strand::{Coordinates, Cuboid, Strand};
+use super::table::{Table, empty, make_room};
 use super::{LazyBox, lattice_of};
 use cablefield_bridge::LEAST_OCCUPATION;
 use cablefield_graph::{Edge, Lattice, Point, Vertex};
 use cablefield_numerics::{Key, Result, Stream, memory};
-use rustc_hash::FxHashMap;
-use std::hash::Hash;
 
 /// A strand is followed for this many steps at a time. A shorter one is not worth cutting in two.
 const STEPS_AT_A_TIME: u64 = 64;
 
 /// It asks whether to stop after this many vertices, loops and parts of loops.
 const BETWEEN_GLANCES: u64 = 1 << 12;
-
-/// A table keeps this much room from one soup to the next. Emptying it takes time in proportion.
-const ROOM_KEPT: usize = 1 << 13;
 
 /// One loop soup after another, each drawn only as far as it is asked about.
 pub struct LazySoup<'a> {
@@ -42,24 +38,29 @@ pub struct LazySoup<'a> {
     /// Proposals are one Poisson process, with a unit of time for each vertex settled. This is the time to the next.
     until_proposal: f64,
 
-    pub(super) sites: FxHashMap<Vertex, Site>,
-    pub(super) crossings: FxHashMap<Edge, u32>,
+    settled: Table<Vertex>,
+    /// Only the vertices and the edges that loops have passed are here, and those are few.
+    pub(super) visits: Table<Vertex, u32>,
+    pub(super) crossings: Table<Edge, u32>,
     window: Cuboid,
     pub(super) aside: Vec<Strand>,
     /// The steps of the strand in hand, each with its edge and the vertex that it leads to.
     trail: Vec<(Edge, Vertex)>,
 }
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct Site {
-    pub visits: u32,
-    is_settled: bool,
-}
-
 /// The vertex that a loop is drawn through, and how often it may visit it and be kept.
 struct Root {
     vertex: Vertex,
     visits_left: u64,
+}
+
+impl Root {
+    /// Says whether the loop may still be kept.
+    fn count_visit(&mut self) -> bool {
+        let is_allowed = self.visits_left > 0;
+        self.visits_left = self.visits_left.saturating_sub(1);
+        is_allowed
+    }
 }
 
 impl<'a> LazySoup<'a> {
@@ -84,8 +85,9 @@ impl<'a> LazySoup<'a> {
             occupations: key,
             edges: key,
             until_proposal: 0.0,
-            sites: FxHashMap::default(),
-            crossings: FxHashMap::default(),
+            settled: Table::default(),
+            visits: Table::default(),
+            crossings: Table::default(),
             window: Cuboid::default(),
             aside: Vec::new(),
             trail: Vec::new(),
@@ -100,10 +102,9 @@ impl<'a> LazySoup<'a> {
         self.occupations = key.named("occupations");
         self.edges = key.named("edges");
         self.until_proposal = self.time_between_proposals();
-        self.sites.clear();
-        self.sites.shrink_to(ROOM_KEPT);
-        self.crossings.clear();
-        self.crossings.shrink_to(ROOM_KEPT);
+        empty(&mut self.settled);
+        empty(&mut self.visits);
+        empty(&mut self.crossings);
         self.window.0.clear();
         self.aside.clear();
     }
@@ -119,7 +120,7 @@ impl<'a> LazySoup<'a> {
     /// Widens the window, so that the vertex at these coordinates and its neighbours can be settled.
     pub(super) fn surround(&mut self, coordinates: &[i64]) -> Result<()> {
         self.glance()?;
-        make_room(&mut self.sites, 2 * coordinates.len() + 1)?;
+        make_room(&mut self.settled, 2 * coordinates.len() + 1)?;
         if self.window.0.is_empty() {
             self.window = Cuboid(coordinates.iter().map(|&x| [x - 1, x + 1]).collect());
         }
@@ -143,18 +144,17 @@ impl<'a> LazySoup<'a> {
         Ok(())
     }
 
-    /// The number of visits to a vertex that is not held, and is in the window.
+    /// Settles a vertex that is not held and is in the window, unless that has been done, and returns its visits.
     #[inline]
-    pub(super) fn visits(&mut self, vertex: Vertex) -> Result<u32> {
-        let site = self.sites.entry(vertex).or_default();
-        if !site.is_settled {
-            if self.until_proposal < 1.0 {
-                return self.settle_with_loops(vertex);
+    pub(super) fn settle(&mut self, vertex: Vertex) -> Result<u32> {
+        if self.settled.insert(vertex, ()).is_none() {
+            while self.until_proposal < 1.0 {
+                self.propose_loop(vertex)?;
+                self.until_proposal += self.time_between_proposals();
             }
             self.until_proposal -= 1.0;
-            site.is_settled = true;
         }
-        Ok(site.visits)
+        Ok(self.visits.get(&vertex).copied().unwrap_or(0))
     }
 
     /// The occupation of a vertex that has this many visits.
@@ -164,24 +164,17 @@ impl<'a> LazySoup<'a> {
         (gamma / (2 * self.lattice.sides().len()) as f64).max(LEAST_OCCUPATION)
     }
 
-    fn settle_with_loops(&mut self, vertex: Vertex) -> Result<u32> {
-        while self.until_proposal < 1.0 {
-            self.glance()?;
-            if let Some(counts) = self.law.walks.propose(&mut self.stream) {
-                let start = self.coordinates(vertex);
-                debug_assert!(self.window.contains(&start) && self.law.inside.contains(&start));
-                let visits_left = self.stream.uniform().recip() as u64;
-                self.add(Strand::closed(start, &counts), Some(Root { vertex, visits_left }))?;
-            }
-            self.until_proposal += self.time_between_proposals();
-        }
-        self.until_proposal -= 1.0;
-        let site = self.sites.entry(vertex).or_default();
-        site.is_settled = true;
-        Ok(site.visits)
+    #[inline(never)]
+    fn propose_loop(&mut self, vertex: Vertex) -> Result<()> {
+        self.glance()?;
+        let Some(counts) = self.law.walks.propose(&mut self.stream) else { return Ok(()) };
+        let start = self.coordinates(vertex);
+        debug_assert!(self.window.contains(&start) && self.law.inside.contains(&start));
+        let visits_left = self.stream.uniform().recip() as u64;
+        self.add(Strand::closed(start, &counts), Some(Root { vertex, visits_left }))
     }
 
-    /// Makes a strand part of the soup, unless it meets the boundary or a settled vertex, or its root too often.
+    /// Makes a strand part of the soup, unless it meets the boundary or a vertex settled before, or its root too often.
     fn add(&mut self, strand: Strand, root: Option<Root>) -> Result<()> {
         self.trail.clear();
         let aside_before = self.aside.len();
@@ -189,11 +182,11 @@ impl<'a> LazySoup<'a> {
             self.aside.truncate(aside_before);
             return Ok(());
         }
-        make_room(&mut self.sites, self.trail.len())?;
+        make_room(&mut self.visits, self.trail.len())?;
         make_room(&mut self.crossings, self.trail.len())?;
         for &(edge, vertex) in &self.trail {
             *self.crossings.entry(edge).or_default() += 1;
-            self.sites.entry(vertex).or_default().visits += 1;
+            *self.visits.entry(vertex).or_default() += 1;
         }
         Ok(())
     }
@@ -239,17 +232,12 @@ impl<'a> LazySoup<'a> {
             let (axis, is_up) = strand.step(&mut self.stream);
             let next = if is_up { vertex + strides[axis] } else { vertex - strides[axis] };
             let [low, high] = self.law.inside.0[axis];
-            if !(low..=high).contains(&strand.start[axis]) || self.sites.get(&next).is_some_and(|site| site.is_settled)
-            {
+            let may_step = match &mut root {
+                Some(root) if root.vertex == next => root.count_visit(),
+                _ => (low..=high).contains(&strand.start[axis]) && !self.settled.contains_key(&next),
+            };
+            if !may_step {
                 return false;
-            }
-            if let Some(root) = &mut root
-                && root.vertex == next
-            {
-                if root.visits_left == 0 {
-                    return false;
-                }
-                root.visits_left -= 1;
             }
             self.trail.push((self.lattice.edge(vertex.min(next), axis), next));
             vertex = next;
@@ -267,15 +255,4 @@ impl<'a> LazySoup<'a> {
         memory::check();
         (self.check)()
     }
-}
-
-/// Makes room in a table for this many more entries, or fails if the memory has none.
-#[inline]
-pub(super) fn make_room<K: Hash + Eq, V>(table: &mut FxHashMap<K, V>, more: usize) -> Result<()> {
-    if table.capacity() - table.len() < more {
-        // A table that has just grown may be less than half full.
-        memory::require(2.5 * ((table.len() + more) * size_of::<(K, V)>()) as f64, "this cluster")?;
-        table.reserve(more);
-    }
-    Ok(())
 }

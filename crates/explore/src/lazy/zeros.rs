@@ -16,7 +16,7 @@ impl LazySoup<'_> {
     /// Settles a vertex that is not held, and is in the window.
     #[inline]
     pub(super) fn knot(&mut self, vertex: Vertex) -> Result<Knot> {
-        let visits = self.visits(vertex)?;
+        let visits = self.settle(vertex)?;
         Ok(Knot { visits, occupation: self.occupation(vertex, visits) })
     }
 
