@@ -26,7 +26,10 @@ def lazy() -> Iterator[Row]:
         ("65³ out to distance 16", "gff --graph box:65^3 --radius 16"),
         ("the length on 65³", "gff --graph box:65^3 --observe cluster_size"),
         ("the length on 21⁴", "gff --graph box:21^4 --observe cluster_size"),
-        ("loops of intensity 0.4 there", "loops --intensity 0.4 --graph box:21^4 --observe cluster_size"),
+        (
+            "loops of intensity 0.4 there",
+            "loops --intensity 0.4 --graph box:21^4 --observe cluster_size",
+        ),
         ("1025² out to distance 8", "gff --graph box:1025^2 --radius 8"),
     ]
     for work, arguments in rows:

@@ -56,7 +56,9 @@ def test_workers_and_stores_take_the_same_route(tmp_path):
     assert [run.route for run in expected] == ["lazy", "lazy", "whole"]
     assert "the lazy route" in repr(expected)
     with ProcessPoolExecutor(2, multiprocessing.get_context("fork")) as pool:
-        assert list(cf.scan(cf.GFF, graphs, 1.0, executor=pool, **ARMS)) == list(expected)
+        assert list(cf.scan(cf.GFF, graphs, 1.0, executor=pool, **ARMS)) == list(
+            expected
+        )
         model = cf.GFF(graphs[1])
         model.run(**ARMS | {"sweeps": 100}, route="whole", store=tmp_path)
         resumed = cf.scan(cf.GFF, graphs[1], 1.0, executor=pool, store=tmp_path, **ARMS)
