@@ -90,7 +90,7 @@ fn by_plain_walks(graph: &Graph, intensity: f64, roots: &[Vertex], stream: &mut 
             while !is_dead[vertex] {
                 let direction = stream.below(2 * strides.len());
                 let stride = strides[direction / 2];
-                vertex = if direction % 2 == 0 { vertex + stride } else { vertex - stride };
+                vertex = if direction.is_multiple_of(2) { vertex + stride } else { vertex - stride };
                 visited.push(vertex);
                 if vertex == root {
                     if urn.draw(layer, stream.bits()) == Fate::Dropped {
