@@ -7,7 +7,7 @@
 //! which may include `profile` or `map`.
 
 use cablefield::{
-    ChainOptions, Field, Gff, Graph, Key, Model, ModelSpec, ReadOptions, Result, RunOptions, Sample, Start, Study,
+    Field, Fields, Gff, Graph, Key, Model, ModelSpec, ReadOptions, Result, RunOptions, Sample, Start, Stop, Study,
     Update,
 };
 use std::hint::black_box;
@@ -79,6 +79,14 @@ fn connected(gff: &Gff, levels: u32) -> Result<f64> {
     Ok(best(Ok, |_| gff.run(&options))? / fields as f64)
 }
 
+/// The cost of a part of each field of a chain, in a loop that holds a field until it has the next.
+fn part_of_each(model: &dyn Model, part: fn(&Field) -> Result<usize>) -> Result<f64> {
+    let stop = Stop::default();
+    let mut fields = Fields::new(model.shared(), 1, Update::Auto, Some(30), 1, &stop)?;
+    let mut held = None;
+    best(|_| Ok(held.insert(fields.next_until(&stop)?.0).clone()), |field| part(&field))
+}
+
 fn time(job: &str, name: &str, spec: &ModelSpec) -> Result<f64> {
     let open = || cablefield::open(name, &ReadOptions::default());
     let graph: Graph = open()?;
@@ -115,15 +123,8 @@ fn time(job: &str, name: &str, spec: &ModelSpec) -> Result<f64> {
             best(|seed| model.extend(angles.clone(), seed), |field| field.refine(1.0 / 64.0))?
                 / (63 * graph.edge_count()) as f64
         }
-        "vortices" | "vortex_part" => {
-            let options = ChainOptions { warmup: Some(30), ..ChainOptions::default() };
-            let angles = model.sample_with(1, &options)?.vertex_values().to_vec();
-            let work = |field: Field| match job {
-                "vortices" => field.vortices().map(<[_]>::len),
-                _ => field.vortex_part().map(<[_]>::len),
-            };
-            best(|seed| model.extend(angles.clone(), seed), work)? / vertices
-        }
+        "vortices" => part_of_each(&*model, |field| field.vortices().map(<[_]>::len))? / vertices,
+        "vortex_part" => part_of_each(&*model, |field| field.vortex_part().map(<[_]>::len))? / vertices,
         "cluster" | "clusters" | "refine" => {
             let spins = model.sample(1)?.vertex_spins().to_vec();
             let work = |field: Field| match job {

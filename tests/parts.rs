@@ -322,3 +322,20 @@ fn higher_cosines_of_heights_and_vectors_are_translated_too() {
     let vectors = Vectors::on(&torus, 2.0, 2).unwrap().run(&between(Estimators::Auto)).unwrap();
     assert_agree(vectors["cos3"], Rotors::xy(&torus, 2.0).unwrap().run(&between(Estimators::Plain)).unwrap()["cos3"]);
 }
+
+#[test]
+fn the_analogy_has_both_factors_and_on_a_free_grid_both_sides_of_the_duality() {
+    let small = analogy(&graph("grid:3x3"), 0.6, &observing("none", 20_000)).unwrap();
+    assert_near(small.height_variance.unwrap(), 0.084_400_9);
+    let at_the_rim = RunOptions { at: Some(32.into()), ..observing("none", 10_000) };
+    let oblong = analogy(&graph("grid:7x5"), 0.55, &at_the_rim).unwrap();
+    assert_eq!(oblong.dual_at.as_deref(), Some("6,3"));
+    for row in [small, oblong] {
+        assert_agree(row.product.unwrap(), row.cos);
+        assert_near(row.dual_sum.unwrap(), row.dual_green.unwrap());
+        assert!(row.vortex_variance.unwrap().z_score(0.0) > 10.0);
+    }
+    for name in ["box:4x4", "torus:4x4", "cylinder:4x4", "grid:3x3x3", "path:4"] {
+        assert_eq!(analogy(&graph(name), 1.0, &observing("none", 10)).unwrap().dual_sum, None, "{name}");
+    }
+}

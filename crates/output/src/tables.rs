@@ -154,7 +154,7 @@ pub fn analogy_table(rows: &[Analogy]) -> Table<'static> {
     type Read<T> = fn(&Analogy) -> T;
     let exact: [(&str, Read<f64>); 3] =
         [("beta", |row| row.beta), ("gff_cos", |row| row.gff_cos), ("gff_cos2", |row| row.gff_cos2)];
-    let measured: [(&str, Read<Option<Estimate>>); 7] = [
+    let measured: [(&str, Read<Option<Estimate>>); 12] = [
         ("cos", |row| Some(row.cos)),
         ("cos2", |row| Some(row.cos2)),
         ("connected", |row| Some(row.connected)),
@@ -162,6 +162,11 @@ pub fn analogy_table(rows: &[Analogy]) -> Table<'static> {
         ("length", |row| Some(row.length)),
         ("gff_length", |row| Some(row.gff_length)),
         ("vortex_density", |row| row.vortex_density),
+        ("vortex_factor", |row| row.vortex_factor),
+        ("product", |row| row.product),
+        ("height_variance", |row| row.height_variance),
+        ("vortex_variance", |row| row.vortex_variance),
+        ("dual_sum", |row| row.dual_sum),
     ];
     let mut table = Table::new("analogy", exact.map(|(name, read)| (name, rows.iter().map(read).collect())));
     for (name, read) in measured {
@@ -174,5 +179,6 @@ pub fn analogy_table(rows: &[Analogy]) -> Table<'static> {
             rows.iter().map(|row| read(row).and_then(|estimate| estimate.error).unwrap_or(f64::NAN)).collect(),
         ));
     }
+    table.columns.push(("dual_green".into(), rows.iter().map(|row| row.dual_green.unwrap_or(f64::NAN)).collect()));
     table
 }

@@ -12,6 +12,7 @@ import numpy as np
 from cablefield import _core
 from cablefield.arguments import FilePath, Reals
 from cablefield.crossings import Crossings
+from cablefield.graph import Graph
 from cablefield.pictures import Picture, View, choices
 from cablefield.tables import Table, rows_of
 
@@ -296,15 +297,22 @@ class Scan(Table, Sequence[Run]):
 class Analogy(Table):
     """The Villain model beside the free field, with a row for each β."""
 
-    def __init__(self, records: str) -> None:
+    #: The graph, and the update and the warm-up of the chains. Old pickles lack them.
+    _source: tuple[Graph, str, int | None] | None = None
+
+    def __init__(
+        self, records: str, source: tuple[Graph, str, int | None] | None = None
+    ) -> None:
         self._records: list[dict[str, Any]] = json.loads(records)
+        self._source = source
 
     def _shown(self) -> tuple[list[dict[str, Any]], list[str]]:
         rows = [
             {
                 name: Estimate._of(value) if isinstance(value, dict) else value
                 for name, value in record.items()
-                if name not in ("seed", "at", "green", "warnings") and value is not None
+                if name not in ("seed", "at", "dual_at", "green", "warnings")
+                and value is not None
             }
             for record in self._records
         ]
@@ -319,6 +327,10 @@ class Analogy(Table):
         return rows_of(_core.analogy_columns(json.dumps(self._records)))
 
     def picture(self, **view: "Unpack[View]") -> Picture:
-        """Both models against β, with error bars."""
+        """The models against β, with error bars, above the sets of one field."""
         rows = json.dumps(self._records)
-        return Picture(_core.Picture.of_analogy(choices(view, ""), rows))
+        source = None
+        if self._source is not None:
+            graph, update, warmup = self._source
+            source = (graph._core, update, warmup)
+        return Picture(_core.Picture.of_analogy(choices(view, ""), rows, source))

@@ -123,6 +123,7 @@ def analogy(
 ) -> Analogy:
     """The Villain model beside the free field, at each β and at the point `at`.
 
+    On a free grid it also has both sides of the duality with integer heights.
     The other options are the limits of `run`: `time` for the whole call, and the
     rest for each β.
     """
@@ -135,4 +136,5 @@ def analogy(
     model = Villain(graph, values[0])
     given = located(model, None if seed is None else whole("the seed", seed), options)
     with Meter(progress, None, "sweeps") as meter:
-        return Analogy(_core.analogy(model.graph._core, values, given, meter, threads))
+        records = _core.analogy(model.graph._core, values, given, meter, threads)
+    return Analogy(records, (model.graph, given["update"], given["warmup"]))

@@ -6,7 +6,7 @@ use crate::graph::{Graph, pass};
 use crate::scan::parsed;
 use crate::set::{Clusters, Set};
 use crate::work::{Cost, OrRaise, work};
-use cablefield::{Plot, Result, Scene, Subject, Subset, View};
+use cablefield::{ChainOptions, Plot, Result, Scene, Subject, Subset, View};
 use cablefield_output::{Layer, Rgb, check_destination};
 use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
@@ -32,10 +32,10 @@ impl Choices<'_> {
     }
 }
 
-enum Source {
-    /// Side by side.
-    Scenes(Vec<Scene>),
-    Plot(Plot, View),
+/// A plot, scenes side by side, or the one above the others.
+struct Source {
+    plot: Option<(Plot, View)>,
+    scenes: Vec<Scene>,
 }
 
 #[pyclass(frozen, module = "cablefield._core")]
@@ -53,11 +53,20 @@ type PanelParts<'py> = (String, String, Vec<String>, bool, Vec<(String, Rgb, Str
 impl Picture {
     fn of(subject: Subject, view: &View) -> Result<Self> {
         view.check_size()?;
-        Ok(Self(Arc::new(Source::Scenes(vec![Scene::new(subject, view)?]))))
+        Ok(Self::row(vec![Scene::new(subject, view)?]))
+    }
+
+    fn row(scenes: Vec<Scene>) -> Self {
+        Self(Arc::new(Source { plot: None, scenes }))
     }
 
     fn plot(plot: Plot, view: View) -> Result<Self> {
-        view.check_size().map(|()| Self(Arc::new(Source::Plot(plot, view))))
+        Self::page(plot, view, Vec::new())
+    }
+
+    fn page(plot: Plot, view: View, scenes: Vec<Scene>) -> Result<Self> {
+        view.check_size()?;
+        Ok(Self(Arc::new(Source { plot: Some((plot, view)), scenes })))
     }
 
     fn drawn<T: Send + 'static>(
@@ -66,9 +75,12 @@ impl Picture {
         job: impl FnOnce(cablefield::Picture) -> Result<T> + Send + 'static,
     ) -> PyResult<T> {
         let source = self.0.clone();
-        work(py, Cost::UNBOUNDED, move |_| match &*source {
-            Source::Scenes(scenes) => job(cablefield::Picture::row(scenes)),
-            Source::Plot(plot, view) => job(plot.picture(view)?),
+        work(py, Cost::UNBOUNDED, move |_| {
+            let scenes = cablefield::Picture::row(&source.scenes);
+            match &source.plot {
+                Some((plot, view)) => job(plot.picture(view)?.above(scenes)),
+                None => job(scenes),
+            }
         })
     }
 }
@@ -120,9 +132,7 @@ impl Picture {
     #[staticmethod]
     fn of_parts(py: Python, field: &Field, choices: Choices) -> PyResult<Self> {
         let view = choices.view()?;
-        field.ask(py, Cost::UNBOUNDED, move |field, _| {
-            Ok(Self(Arc::new(Source::Scenes(Scene::parts(field, &view)?.into()))))
-        })
+        field.ask(py, Cost::UNBOUNDED, move |field, _| Ok(Self::row(Scene::parts(field, &view)?.into())))
     }
 
     #[staticmethod]
@@ -149,10 +159,28 @@ impl Picture {
         Plot::crossings(&parsed(found)?).and_then(|plot| Self::plot(plot, view)).or_raise()
     }
 
+    /// Its sets are drawn if it is given the graph, with the update and the warm-up of its chains.
     #[staticmethod]
-    fn of_analogy(choices: Choices, rows: &str) -> PyResult<Self> {
+    fn of_analogy(
+        py: Python,
+        choices: Choices,
+        rows: &str,
+        source: Option<(Bound<Graph>, String, Option<u64>)>,
+    ) -> PyResult<Self> {
         let view = choices.view()?;
-        Plot::analogy(&parsed::<Vec<_>>(rows)?).and_then(|plot| Self::plot(plot, view)).or_raise()
+        let rows: Vec<_> = parsed(rows)?;
+        let source = source.map(|(graph, update, warmup)| (graph.get().0.clone(), update, warmup));
+        work(py, Cost::UNBOUNDED, move |stop| {
+            let scenes = match source {
+                Some((graph, update, warmup)) => Scene::analogy(
+                    &graph,
+                    &rows,
+                    &ChainOptions { update: update.parse()?, warmup, stop: stop.clone() },
+                )?,
+                None => Vec::new(),
+            };
+            Self::page(Plot::analogy(&rows)?, view, scenes)
+        })
     }
 
     /// The bytes of a PNG file, and the size to show it at.
@@ -170,7 +198,6 @@ impl Picture {
     }
 
     fn scenes<'py>(&self, py: Python<'py>) -> Vec<SceneParts<'py>> {
-        let Source::Scenes(scenes) = &*self.0 else { return Vec::new() };
         let parts = |Layer { name, scale, weight, dot, segments, values, points, point_values, image }: Layer| {
             let arrays = [segments.into_flattened().into_flattened(), values, points.into_flattened(), point_values];
             (
@@ -188,11 +215,11 @@ impl Picture {
             let layers = scene.layers.iter().cloned().map(parts).collect();
             (scene.title.clone(), scene.bounds, scene.aspect, scene.grid, scene.line_width(), layers)
         };
-        scenes.iter().map(scene_parts).collect()
+        self.0.scenes.iter().map(scene_parts).collect()
     }
 
     fn panels<'py>(&self, py: Python<'py>) -> Vec<PanelParts<'py>> {
-        let Source::Plot(plot, _) = &*self.0 else { return Vec::new() };
+        let Some((plot, _)) = &self.0.plot else { return Vec::new() };
         let parts = |panel: cablefield_output::Panel| {
             let curves = panel.curves.into_iter();
             let curves = curves.map(|own| {

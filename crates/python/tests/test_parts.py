@@ -86,3 +86,15 @@ def test_the_command_writes_and_draws_the_same_parts(tmp_path):
     assert names == ["θ", "φ", "v", "vortex", "antivortex"]
     refused = command("sample gff --graph box:3x3 --parts")
     assert refused.returncode == 2 and "villain, xy and weight" in refused.stderr
+
+
+def test_the_page_of_the_analogy_has_the_duality_and_the_sets(tmp_path):
+    found = cf.analogy("grid:5x5", [0.6], sweeps=2000, seed=1)
+    (row,) = found.rows()
+    assert row["product"] == pytest.approx(row["gff_cos"] * row["vortex_factor"])
+    assert abs(row["dual_sum"] - row["dual_green"]) < 4 * row["dual_sum_error"]
+    line = "analogy --graph grid:5x5 --beta 0.6 --sweeps 2000 --seed 1 --out"
+    assert "integer-gff" in command(line, tmp_path / "page.svg").stdout
+    pages = [(tmp_path / "page.svg").read_text(encoding="utf-8")]
+    pages.append(pickle.loads(pickle.dumps(found)).picture().svg())
+    assert all("duality" in page and "its spin wave" in page for page in pages)

@@ -5,7 +5,7 @@ use super::effort::{Effort, advancing};
 use super::input::{self, GRAPH_HELP, Reading};
 use super::printer::{Printer, short};
 use super::values::{self, List};
-use crate::{Analogy, Gff, Result, RunOptions, analogies};
+use crate::{Analogy, ChainOptions, Estimate, Gff, Result, RunOptions, analogies};
 use cablefield_output::{Document, analogy_table};
 use clap::Args;
 use serde::Serialize;
@@ -47,7 +47,7 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
     };
     let models = betas.iter().map(|&beta| Gff::new(&graph, beta)).collect::<Result<Vec<_>>>()?;
     let notes = [graph.notes(), &cablefield_study::remarks(&models[0], &graph)].concat();
-    let bar = options.effort.bar(2.0 * betas.len() as f64);
+    let bar = options.effort.bar(f64::from(Analogy::runs_on(&graph)) * betas.len() as f64);
     let effort = RunOptions { at, progress: advancing(&bar), ..options.effort.options(Some(seed)) };
     let mut rows = Vec::new();
     for row in analogies(&graph, &betas, &effort) {
@@ -66,29 +66,59 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
         short(rows[0].green)
     ));
     notes.iter().for_each(|note| printer.say(format_args!("  {note}")));
-    let table = |header: &[&str], cells: fn(&Analogy) -> Vec<String>| {
-        let mut lines = vec![Vec::from_iter(header.iter().map(ToString::to_string))];
-        lines.extend(rows.iter().map(|row| [vec![short(row.beta)], cells(row)].concat()));
-        printer.say("");
-        printer.table(&lines);
-    };
-    table(&["beta", "<cos θ>", "exp(-G/2β)", "<cos 2θ>", "exp(-2G/β)", "vortex density"], |row| {
-        let vortices = row.vortex_density.map_or("no plaquettes".to_string(), |density| density.to_string());
-        vec![row.cos.to_string(), short(row.gff_cos), row.cos2.to_string(), short(row.gff_cos2), vortices]
-    });
-    table(&["beta", "P(x ↔ ∂)", "gff: P(x in set)", "length of set", "gff: length"], |row| {
-        [row.connected, row.gff_connected, row.length, row.gff_length].iter().map(ToString::to_string).collect()
-    });
+    print_tables(&rows, printer);
     for row in &rows {
         row.warnings
             .iter()
             .for_each(|warning| printer.say(format_args!("warning: at beta {}, {warning}", short(row.beta))));
     }
-    common.picture.analogy(&rows, &options.graph)?;
+    let chain = ChainOptions { update: effort.update, warmup: effort.warmup, stop: effort.stop };
+    common.picture.analogy(&rows, &graph, &options.graph, &chain)?;
     let document = || Document {
         about: json!({"graph": options.graph, "rows": rows}),
         tables: vec![analogy_table(&rows)],
         extras: vec![],
     };
     common.out.iter().try_for_each(|path| document().write(path))
+}
+
+fn print_tables(rows: &[Analogy], printer: &Printer) {
+    let table = |title: &str, header: &[&str], cells: fn(&Analogy) -> Vec<String>| {
+        let mut lines = vec![Vec::from_iter(["beta"].iter().chain(header).map(ToString::to_string))];
+        lines.extend(rows.iter().map(|row| [vec![short(row.beta)], cells(row)].concat()));
+        printer.say(format_args!("\n{title}"));
+        printer.table(&lines);
+    };
+    table(
+        "the correlation is the free field's factor times the vortices':",
+        &["<cos θ>", "product", "exp(-G/2β)", "<cos v>"],
+        |row| vec![row.cos.to_string(), shown(row.product), short(row.gff_cos), shown(row.vortex_factor)],
+    );
+    table(
+        "without vortices, the second moments are equal too:",
+        &["<cos 2θ>", "exp(-2G/β)", "vortex density"],
+        |row| {
+            let vortices = row.vortex_density.map_or("no faces".to_string(), |density| density.to_string());
+            vec![row.cos2.to_string(), short(row.gff_cos2), vortices]
+        },
+    );
+    table(
+        "the sets that are joined to the boundary within ±π/2:",
+        &["P(x ↔ ∂)", "gff: P(x in set)", "length of set", "gff: length"],
+        |row| [row.connected, row.gff_connected, row.length, row.gff_length].iter().map(ToString::to_string).collect(),
+    );
+    if let Some(face) = &rows[0].dual_at {
+        table(
+            &format!("the duality with integer-gff at 1/β, at {face} of the dual box:"),
+            &["Var h", "(2πβ)² Var G*q", "sum", "β G*"],
+            |row| {
+                let measured = [row.height_variance, row.vortex_variance, row.dual_sum].map(shown);
+                measured.into_iter().chain(row.dual_green.map(short)).collect()
+            },
+        );
+    }
+}
+
+fn shown(estimate: Option<Estimate>) -> String {
+    estimate.map(|estimate| estimate.to_string()).unwrap_or_default()
 }

@@ -2,8 +2,8 @@
 
 use super::input;
 use crate::{
-    Analogy, Clusters, EntryLevels, Field, Graph, Model, Picture, Plot, Point, Result, Run, Scene, Set, Subject,
-    Subset, Vertex, View,
+    Analogy, ChainOptions, Clusters, EntryLevels, Field, Graph, Model, Picture, Plot, Point, Result, Run, Scene, Set,
+    Subject, Subset, Vertex, View,
 };
 use cablefield_numerics::{ensure, invalid};
 use cablefield_output::check_destination;
@@ -124,10 +124,13 @@ impl Options {
         }
     }
 
-    pub fn analogy(&self, rows: &[Analogy], graph: &str) -> Result<()> {
-        self.plot(|| {
-            Plot::analogy(rows).map(|plot| Plot { title: format!("{} on {}", plot.title, file_name(graph)), ..plot })
-        })
+    /// Draws the page of the analogy on the graph with this name, if a picture was asked for.
+    pub fn analogy(&self, rows: &[Analogy], graph: &Graph, name: &str, chain: &ChainOptions) -> Result<()> {
+        let Some(out) = &self.out else { return Ok(()) };
+        let plot = Plot::analogy(rows)?;
+        let view = self.view(&format!("{} on {}", plot.title, file_name(name)));
+        let sets = Picture::row(&Scene::analogy(graph, rows, chain)?);
+        Plot { title: String::new(), ..plot }.picture(&view)?.above(sets).write(out)
     }
 }
 

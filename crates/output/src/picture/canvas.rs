@@ -66,8 +66,8 @@ pub struct Picture {
     pub(super) size: Xy,
     /// The pixels of a PNG to a point.
     pub(super) zoom: f64,
-    /// Each mark, with how far it is moved to the right.
-    pub(super) marks: Vec<(f64, Mark)>,
+    /// Each mark, with how far it is moved to the right and down.
+    pub(super) marks: Vec<(Xy, Mark)>,
 }
 
 /// The advance of a character, in units of the text's size.
@@ -106,7 +106,7 @@ impl Picture {
     }
 
     pub(super) fn add(&mut self, mark: Mark) {
-        self.marks.push((0.0, mark));
+        self.marks.push(([0.0; 2], mark));
     }
 
     pub(super) fn text(&mut self, at: Xy, text: &str, size: f64, anchor: Anchor) {
@@ -138,9 +138,23 @@ impl Picture {
     #[must_use]
     pub fn beside(mut self, other: Self) -> Self {
         let left = self.size[0];
-        self.marks.extend(other.marks.into_iter().map(|(shift, mark)| (left + shift, mark)));
         self.size = [left + other.size[0], self.size[1].max(other.size[1])];
+        self.paste(other, [left, 0.0]);
         self
+    }
+
+    /// This picture with another below it, in the middle if that is narrower.
+    #[must_use]
+    pub fn above(mut self, other: Self) -> Self {
+        let top = self.size[1];
+        self.size = [self.size[0].max(other.size[0]), top + other.size[1]];
+        let left = ((self.size[0] - other.size[0]) / 2.0).round();
+        self.paste(other, [left, top]);
+        self
+    }
+
+    fn paste(&mut self, other: Self, [left, top]: Xy) {
+        self.marks.extend(other.marks.into_iter().map(|([x, y], mark)| ([left + x, top + y], mark)));
     }
 
     /// Its width and height in points, which is how large to show it. A PNG has more pixels than that.

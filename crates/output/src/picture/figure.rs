@@ -167,7 +167,7 @@ impl Scene {
 impl Picture {
     /// Scenes side by side.
     pub fn row(scenes: &[Scene]) -> Self {
-        scenes.iter().map(Scene::picture).reduce(Self::beside).unwrap_or_else(|| Self::new([1.0; 2], 1.0))
+        scenes.iter().map(Scene::picture).reduce(Self::beside).unwrap_or_else(|| Self::new([0.0; 2], 1.0))
     }
 }
 

@@ -2,6 +2,7 @@
 //! data that another plotting library can take, and both draw themselves as a [`Picture`]: one list of marks, from
 //! which PNG and SVG are written.
 
+mod analogy;
 mod axis;
 mod canvas;
 mod colour;

@@ -49,7 +49,7 @@ impl Picture {
 struct Brush<'a> {
     pixmap: &'a mut Pixmap,
     zoom: f64,
-    shift: f64,
+    shift: Xy,
 }
 
 fn paint([r, g, b]: Rgb) -> Paint<'static> {
@@ -60,7 +60,7 @@ fn paint([r, g, b]: Rgb) -> Paint<'static> {
 
 impl Brush<'_> {
     fn pixel(&self, [x, y]: Xy) -> [f32; 2] {
-        [((x + self.shift) * self.zoom) as f32, (y * self.zoom) as f32]
+        [((x + self.shift[0]) * self.zoom) as f32, ((y + self.shift[1]) * self.zoom) as f32]
     }
 
     fn draw(&mut self, mark: &Mark) {

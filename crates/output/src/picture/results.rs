@@ -1,16 +1,16 @@
-//! The plots of runs and of the analogy.
+//! The plots and the maps of runs.
 
 use super::colour::{distinct, one_of};
 use super::{Curve, Panel, Picture, Plot, Scene, Style, Subject, View};
 use crate::scans::places_in_arrays;
 use cablefield_graph::Graph;
 use cablefield_numerics::{Result, ensure, invalid};
-use cablefield_study::{Analogy, Estimate, Over, Run, in_order, scanned};
+use cablefield_study::{Estimate, Over, Run, in_order, scanned};
 
 /// A plot has no more panels than this.
 pub(super) const MOST_PANELS: usize = 60;
 
-fn point(x: f64, estimate: &Estimate) -> [f64; 3] {
+pub(super) fn point(x: f64, estimate: &Estimate) -> [f64; 3] {
     [x, estimate.mean, estimate.error.unwrap_or(f64::NAN)]
 }
 
@@ -124,39 +124,6 @@ impl Plot {
         }
         let title = Vec::from_iter(shared.iter().filter_map(|feature| feature.of(first))).join(", ");
         Ok(Self { title, panels })
-    }
-
-    /// The Villain model beside the free field, against β.
-    pub fn analogy(rows: &[Analogy]) -> Result<Self> {
-        let at = &rows.first().ok_or_else(|| invalid!("there is no estimate to plot"))?.at;
-        let mut rows: Vec<&Analogy> = rows.iter().collect();
-        rows.sort_by(|a, b| a.beta.total_cmp(&b.beta));
-        let curve = |model: usize, style, points| Curve {
-            name: ["Villain", "free field"][model].into(),
-            colour: distinct(model),
-            style,
-            points,
-        };
-        let measured = |model, read: fn(&Analogy) -> Option<Estimate>| {
-            curve(model, Style::Measured, rows.iter().filter_map(|row| Some(point(row.beta, &read(row)?))).collect())
-        };
-        let exact = |read: fn(&Analogy) -> f64| {
-            curve(1, Style::Exact, rows.iter().map(|row| [row.beta, read(row), 0.0]).collect())
-        };
-        let panels = [
-            ("⟨cos θ(x)⟩", vec![exact(|row| row.gff_cos), measured(0, |row| Some(row.cos))]),
-            ("⟨cos 2θ(x)⟩", vec![exact(|row| row.gff_cos2), measured(0, |row| Some(row.cos2))]),
-            (
-                "P(x ↔ boundary)",
-                vec![measured(1, |row| Some(row.gff_connected)), measured(0, |row| Some(row.connected))],
-            ),
-            ("length of the set", vec![measured(1, |row| Some(row.gff_length)), measured(0, |row| Some(row.length))]),
-            ("vortex density", vec![measured(0, |row| row.vortex_density)]),
-        ];
-        let panels = panels.into_iter().filter(|panel| !panel.1[0].points.is_empty());
-        let panels =
-            panels.map(|(name, curves)| Panel { x_name: "β".into(), y_name: name.into(), curves, ..Panel::default() });
-        Ok(Self { title: format!("The Villain model and the free field at x = {at}"), panels: panels.collect() })
     }
 }
 

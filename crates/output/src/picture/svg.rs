@@ -31,8 +31,8 @@ impl Picture {
     }
 }
 
-fn element(mark: &Mark, shift: f64) -> Result<String> {
-    let place = |[x, y]: Xy| [rounded(x + shift), rounded(y)];
+fn element(mark: &Mark, shift: Xy) -> Result<String> {
+    let place = |[x, y]: Xy| [rounded(x + shift[0]), rounded(y + shift[1])];
     let line = |points: &[Xy]| {
         let pairs: Vec<String> = points.iter().map(|&point| place(point)).map(|[x, y]| format!("{x} {y}")).collect();
         format!("M{}", pairs.join(" "))

@@ -25,7 +25,9 @@ pub fn at_point(setting: &Setting, cosine: Cosine, plain: &Quantity) -> Result<O
     let graph = setting.graph();
     let beta = setting.model.beta();
     let from = setting.probe.from.first().copied();
-    if !is_wanted(setting) || plain.is_fixed || !has_solver(setting)? || !is_tied(graph, from) {
+    // The vortex factor is the same number by either estimator, and this one takes no solve.
+    let is_wanted = is_wanted(setting) || !cosine.has_spin_wave;
+    if !is_wanted || plain.is_fixed || !has_solver(setting)? || !is_tied(graph, from) {
         return Ok(None);
     }
     let x = setting.x();

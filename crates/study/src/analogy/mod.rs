@@ -1,13 +1,21 @@
 //! The Villain model beside the free field.
 //!
-//! Given the windings of its edges, a Villain field is a free field plus a function of its vortices. So
-//! ⟨cos kθ_x⟩ ≤ exp(−k²G(x, x)/2β), with equality on a tree with one boundary vertex and as β grows; and the set joined
-//! to the boundary in a half circle tends to the free field's two-valued set for (−π/2, π/2).
+//! A Villain field is a free field plus an independent vortex part v. So
+//!
+//! ```text
+//! ⟨cos kθ_x⟩ = exp(−k²G(x, x)/2β) ⟨cos kv_x⟩.
+//! ```
+//!
+//! The last factor is 1 on a tree with one boundary vertex, and tends to 1 as β grows. The set joined to the boundary in a
+//! half circle then tends to the free field's two-valued set for (−π/2, π/2).
+
+mod duality;
 
 use crate::{Estimate, Estimators, RunOptions, Study};
 use cablefield_graph::Graph;
 use cablefield_numerics::{Result, ensure, fresh_seed};
-use cablefield_sample::{Gff, Update, Villain};
+use cablefield_sample::{Gff, IntegerGff, Update, Villain};
+use duality::Dual;
 use serde::{Deserialize, Serialize};
 
 /// The two models at one temperature and one point x.
@@ -26,6 +34,10 @@ pub struct Analogy {
     pub cos: Estimate,
     /// The free field's, exp(−G/2β).
     pub gff_cos: f64,
+    /// The vortices' factor, ⟨cos v_x⟩. Results of version 0.1 lack it.
+    pub vortex_factor: Option<Estimate>,
+    /// The free field's factor times the vortices', which equals `cos`.
+    pub product: Option<Estimate>,
     /// Villain's ⟨cos 2θ_x⟩.
     pub cos2: Estimate,
     /// The free field's, exp(−2G/β).
@@ -38,10 +50,43 @@ pub struct Analogy {
     pub length: Estimate,
     /// The length of the free field's set.
     pub gff_length: Estimate,
-    /// The mean size of a plaquette's winding, on a lattice that has plaquettes.
+    /// The mean size of a face's charge, on a graph that has faces.
     pub vortex_density: Option<Estimate>,
-    /// The warnings of both runs.
+    /// On a free grid, the face f beside x, as a vertex of the dual box. The next four are about that.
+    pub dual_at: Option<String>,
+    /// Var h_f, of integer heights at 1/β on that box.
+    pub height_variance: Option<Estimate>,
+    /// (2πβ)² Var (G*q)_f, of Villain's charges q and the Green function G* of that box.
+    pub vortex_variance: Option<Estimate>,
+    /// The sum of those two, which equals `dual_green`.
+    pub dual_sum: Option<Estimate>,
+    /// β G*(f, f).
+    pub dual_green: Option<f64>,
+    /// The warnings of all runs.
     pub warnings: Vec<String>,
+}
+
+impl Analogy {
+    /// How many runs each β takes on this graph: Villain, the free field, and on a free grid integer heights.
+    pub fn runs_on(graph: &Graph) -> u32 {
+        if duality::faces_of_free_grid(graph).is_some() { 3 } else { 2 }
+    }
+}
+
+fn scaled(estimate: Estimate, factor: f64) -> Estimate {
+    let error = estimate.error.map(|error| factor * error);
+    Estimate { mean: factor * estimate.mean, error, variance: factor * factor * estimate.variance, ..estimate }
+}
+
+/// The sum of estimates from independent runs.
+fn sum(a: Estimate, b: Estimate) -> Estimate {
+    Estimate {
+        mean: a.mean + b.mean,
+        error: a.error.zip(b.error).map(|(a, b)| a.hypot(b)),
+        tau: a.tau.max(b.tau),
+        rhat: a.rhat.max(b.rhat),
+        variance: a.variance + b.variance,
+    }
 }
 
 /// As [`analogy`], at each β in turn and with one seed. The time of `options` is for all of them, in equal parts.
@@ -52,8 +97,8 @@ pub fn analogies(graph: &Graph, betas: &[f64], options: &RunOptions) -> impl Ite
     betas.iter().map(move |&beta| analogy(graph, beta, &each))
 }
 
-/// Runs both models at `beta`, with the limits, the seed and the point of `options`. A component with no boundary has
-/// its first vertex pinned at 0 in both.
+/// Runs the models at `beta`, with the limits, the seed and the point of `options`. A component with no boundary has
+/// its first vertex pinned at 0.
 pub fn analogy(graph: &Graph, beta: f64, options: &RunOptions) -> Result<Analogy> {
     let graph = &graph.pinned();
     ensure!(graph.has_zero_boundary(), "the analogy is for a boundary at 0");
@@ -70,7 +115,7 @@ pub fn analogy(graph: &Graph, beta: f64, options: &RunOptions) -> Result<Analogy
         update,
         // The others take the factor exp(−k²G/2β) for granted.
         estimator: Estimators::Plain,
-        time: options.time.map(|time| time / 2),
+        time: options.time.map(|time| time / Analogy::runs_on(graph)),
         sweeps: options.sweeps,
         rel_error: options.rel_error,
         warmup: options.warmup,
@@ -80,11 +125,24 @@ pub fn analogy(graph: &Graph, beta: f64, options: &RunOptions) -> Result<Analogy
         ..RunOptions::default()
     };
     let vortices = if graph.faces().is_ok() { "vortex_density" } else { "none" };
-    let villain =
-        villain.run(&observing(&format!("cos cos2 connected two_valued_length {vortices}"), options.update))?;
+    let mut of_villain =
+        observing(&format!("cos cos2 vortex_factor connected two_valued_length {vortices}"), options.update);
+    let dual = Dual::of(graph, x)?;
+    let mut heights = None;
+    if let Some(dual) = &dual {
+        of_villain.custom.push(("vortex_variance".into(), dual.vortex_variance(beta)?));
+        let of_heights = RunOptions { at: Some(dual.face.into()), ..observing("variance", Update::Auto) };
+        heights = Some(IntegerGff::new(&dual.graph, beta.recip())?.run(&of_heights)?);
+    }
+    let villain = villain.run(&of_villain)?;
     let gff = gff.run(&observing("two_valued two_valued_length", Update::Auto))?;
+    let gff_cos = (-green / (2.0 * beta)).exp();
+    let height_variance = heights.as_ref().map(|run| run["variance"]);
+    let vortex_variance = villain.observables.get("vortex_variance").copied();
+    let dual_green = dual.as_ref().map(|dual| dual.graph.green(dual.face, dual.face)).transpose()?;
     let warnings = [&villain, &gff]
         .into_iter()
+        .chain(&heights)
         .flat_map(|run| run.warnings.iter().map(|warning| format!("{}: {warning}", run.model)));
     Ok(Analogy {
         beta,
@@ -92,7 +150,9 @@ pub fn analogy(graph: &Graph, beta: f64, options: &RunOptions) -> Result<Analogy
         at: graph.describe(x),
         green,
         cos: villain["cos"],
-        gff_cos: (-green / (2.0 * beta)).exp(),
+        gff_cos,
+        vortex_factor: Some(villain["vortex_factor"]),
+        product: Some(scaled(villain["vortex_factor"], gff_cos)),
         cos2: villain["cos2"],
         gff_cos2: (-2.0 * green / beta).exp(),
         connected: villain["connected"],
@@ -100,6 +160,11 @@ pub fn analogy(graph: &Graph, beta: f64, options: &RunOptions) -> Result<Analogy
         length: villain["two_valued_length"],
         gff_length: gff["two_valued_length"],
         vortex_density: villain.observables.get("vortex_density").copied(),
+        dual_at: dual.map(|dual| dual.graph.describe(dual.face.into())),
+        height_variance,
+        vortex_variance,
+        dual_sum: height_variance.zip(vortex_variance).map(|(heights, vortices)| sum(heights, vortices)),
+        dual_green: dual_green.map(|green| beta * green),
         warnings: warnings.collect(),
     })
 }
