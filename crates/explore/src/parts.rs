@@ -8,12 +8,15 @@
 
 use crate::Field;
 use cablefield_bridge::wrap;
-use cablefield_graph::{BLOCK, BlockMask, Blocks, Gathered, Point};
+use cablefield_graph::{BLOCK, BlockMask, Blocks, Gathered, Laplacian, Point};
 use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Result, bits, ensure, memory, threads, vectorized};
-use cablefield_sample::{Kind, Model, add_charges, spin_wave_of};
+use cablefield_sample::{Kind, Model, add_charges};
 use std::f64::consts::TAU;
 use std::sync::OnceLock;
+
+/// How many vertices a thread takes at a time.
+const PIECE: usize = 1 << 15;
 
 /// The parts of a field that have been asked for.
 #[derive(Default)]
@@ -100,7 +103,11 @@ impl Field {
     /// ```
     pub fn spin_wave(&self) -> Result<&[f64]> {
         check_spin_wave(&*self.model)?;
-        remembered(&self.parts.spin_wave, || spin_wave_of(self.graph(), self.divergence_of_rises()))
+        remembered(&self.parts.spin_wave, || {
+            let mut values = self.divergence_of_falls();
+            Laplacian::of(self.graph())?.solve(&mut values, None);
+            Ok(values)
+        })
     }
 
     /// The angle of a Villain field less its [spin wave](Field::spin_wave), at each vertex and in (−π, π].
@@ -108,8 +115,12 @@ impl Field {
         let spin_wave = self.spin_wave()?;
         remembered(&self.parts.vortex_part, || {
             let mut rest = memory::zeros(spin_wave.len());
-            let parts = self.vertex_values().iter().zip(spin_wave);
-            vectorized!(_ => rest.iter_mut().zip(parts).for_each(|(rest, (angle, wave))| *rest = wrap(angle - wave)));
+            let pieces = rest.chunks_mut(PIECE).zip(self.vertex_values().chunks(PIECE).zip(spin_wave.chunks(PIECE)));
+            threads::map(spin_wave.len(), pieces, |(rest, (angles, waves))| {
+                vectorized!(_ => for (rest, (angle, wave)) in rest.iter_mut().zip(angles.iter().zip(waves)) {
+                    *rest = wrap(angle - wave);
+                });
+            });
             Ok(rest)
         })
     }
@@ -168,18 +179,18 @@ impl Field {
         windings
     }
 
-    /// div(ρ/ℓ) at each vertex.
-    fn divergence_of_rises(&self) -> Vec<f64> {
+    /// div(−ρ/ℓ) at each vertex, whose potential is the spin wave.
+    fn divergence_of_falls(&self) -> Vec<f64> {
         let graph = self.graph();
         let mut divergence = memory::zeros(graph.vertex_count());
         let mut room = Room::default();
-        let mut rises = [0.0; BLOCK];
+        let mut falls = [0.0; BLOCK];
         for block in 0..graph.block_count() {
             memory::check();
             let [tails, _, lifted] = self.ends_of_block(block, &mut room);
             vectorized!(_ => {
-                rises.iter_mut().zip(lifted.iter().zip(tails)).for_each(|(rise, (head, tail))| *rise = head - tail);
-                add_charges(graph, block, &mut rises, &mut divergence);
+                falls.iter_mut().zip(tails.iter().zip(lifted)).for_each(|(fall, (tail, head))| *fall = tail - head);
+                add_charges(graph, block, &mut falls, &mut divergence);
             });
         }
         divergence
