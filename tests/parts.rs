@@ -335,6 +335,8 @@ fn the_analogy_has_both_factors_and_on_a_free_grid_both_sides_of_the_duality() {
         assert_near(row.dual_sum.unwrap(), row.dual_green.unwrap());
         assert!(row.vortex_variance.unwrap().z_score(0.0) > 10.0);
     }
+    let cold = analogy(&graph("grid:4x4"), 4.0, &observing("none", 4000)).unwrap();
+    assert_near(cold.dual_sum.unwrap(), cold.dual_green.unwrap());
     for name in ["box:4x4", "torus:4x4", "cylinder:4x4", "grid:3x3x3", "path:4"] {
         assert_eq!(analogy(&graph(name), 1.0, &observing("none", 10)).unwrap().dual_sum, None, "{name}");
     }

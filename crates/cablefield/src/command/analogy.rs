@@ -94,14 +94,10 @@ fn print_tables(rows: &[Analogy], printer: &Printer) {
         &["<cos θ>", "product", "exp(-G/2β)", "<cos v>"],
         |row| vec![row.cos.to_string(), shown(row.product), short(row.gff_cos), shown(row.vortex_factor)],
     );
-    table(
-        "without vortices, the second moments are equal too:",
-        &["<cos 2θ>", "exp(-2G/β)", "vortex density"],
-        |row| {
-            let vortices = row.vortex_density.map_or("no faces".to_string(), |density| density.to_string());
-            vec![row.cos2.to_string(), short(row.gff_cos2), vortices]
-        },
-    );
+    table("the same for cos 2θ, which vortices lower too:", &["<cos 2θ>", "exp(-2G/β)", "vortex density"], |row| {
+        let vortices = row.vortex_density.map_or("no faces".to_string(), |density| density.to_string());
+        vec![row.cos2.to_string(), short(row.gff_cos2), vortices]
+    });
     table(
         "the sets that are joined to the boundary within ±π/2:",
         &["P(x ↔ ∂)", "gff: P(x in set)", "length of set", "gff: length"],

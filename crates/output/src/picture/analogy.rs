@@ -3,11 +3,11 @@
 use super::colour::distinct;
 use super::results::point;
 use super::{Curve, Panel, Plot, Scene, Style, Subject, View};
-use cablefield_explore::{Field, Sample};
+use cablefield_explore::{Field, Sample, Set};
 use cablefield_graph::Graph;
 use cablefield_numerics::{Result, invalid};
-use cablefield_sample::{ChainOptions, Gff, Villain};
-use cablefield_study::{Analogy, Estimate};
+use cablefield_sample::{ChainOptions, Gff, Model, Villain};
+use cablefield_study::{Analogy, Estimate, Fields};
 use std::f64::consts::FRAC_PI_2;
 
 /// What the curves are of. Each has one colour on the whole page.
@@ -88,11 +88,14 @@ impl Plot {
 /// The sets are drawn at the β whose vortex factor is nearest to this, where the vortices begin to show.
 const TELLING_FACTOR: f64 = 0.85;
 
+/// A typical field is chosen from this many.
+const CANDIDATES: usize = 16;
+
 /// The pixels along each of two scenes that are as wide as three panels.
 const SIZE: usize = 430;
 
 impl Scene {
-    /// The set that is joined to the boundary within (−π/2, π/2): in one Villain field, and in the free field that has
+    /// The set that is joined to the boundary within (−π/2, π/2): in a typical Villain field, and in the free field that has
     /// its spin wave at the vertices. There are none if the graph cannot be drawn, or if the `chain` gives no field.
     pub fn analogy(graph: &Graph, rows: &[Analogy], chain: &ChainOptions) -> Result<Vec<Self>> {
         let gap = |row: &Analogy| row.vortex_factor.map_or(1.0, |factor| (factor.mean - TELLING_FACTOR).abs());
@@ -102,19 +105,38 @@ impl Scene {
             return Ok(Vec::new());
         }
         let graph = graph.pinned();
-        let Ok(villain) = Villain::new(&graph, row.beta)?.sample_with(row.seed, chain) else {
+        let Ok(villain) = typical_field(&graph, row, chain) else {
             // The rows warn of a chain that does not settle, and their plots must not be lost for it.
             return chain.stop.check().map(|()| Vec::new());
         };
         let free = Gff::new(&graph, row.beta)?.extend(villain.spin_wave()?.to_vec(), row.seed)?;
         let scene = |field: &Field, view: View| {
-            let set = field.two_valued_set(-FRAC_PI_2, FRAC_PI_2)?;
+            let set = set_of(field)?;
             Self::new(Subject::Sets(None, &[("joined to the boundary within ±π/2".into(), &set)]), &view)
         };
         let titled = |title: String| View { title, ..view.clone() };
         Ok(vec![
-            scene(&villain, titled(format!("One Villain field at β = {}", row.beta)))?,
+            scene(&villain, titled(format!("A typical Villain field at β = {}", row.beta)))?,
             scene(&free, titled("The free field that is its spin wave".into()))?,
         ])
     }
+}
+
+fn set_of(field: &Field) -> Result<Set> {
+    field.two_valued_set(-FRAC_PI_2, FRAC_PI_2)
+}
+
+/// Of a few Villain fields, the one whose set is nearest to the mean length.
+fn typical_field(graph: &Graph, row: &Analogy, chain: &ChainOptions) -> Result<Field> {
+    let model = Villain::new(graph, row.beta)?.shared();
+    let mut fields = Fields::new(model, row.seed, chain.update, chain.warmup, 2, &chain.stop)?;
+    let mut next = || -> Result<(f64, Field)> {
+        let (field, _) = fields.next_until(&chain.stop)?;
+        Ok(((set_of(&field)?.length() - row.length.mean).abs(), field))
+    };
+    let mut best = next()?;
+    for _ in 1..CANDIDATES {
+        best = std::cmp::min_by(best, next()?, |a, b| a.0.total_cmp(&b.0));
+    }
+    Ok(best.1)
 }

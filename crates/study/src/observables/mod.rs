@@ -3,6 +3,7 @@
 mod arms;
 mod clusters;
 mod crossing;
+mod duality;
 mod edge_cosine;
 mod energy;
 mod entry;
@@ -31,6 +32,7 @@ mod vortices;
 
 use crate::RunOptions;
 use cablefield_sample::{Bridges, Kind, Model};
+pub(crate) use duality::Dual;
 use entry::{Estimator, Observable, Reads, Setting};
 pub(crate) use plan::Plan;
 use probe::Probe;
@@ -51,6 +53,7 @@ const TABLE: &[Observable] = &[
     edge_cosine::EDGE_COSINE,
     vortices::VORTEX_DENSITY,
     vortices::VORTEX_CORRELATION,
+    duality::VORTEX_VARIANCE,
     point::COS,
     point::SIN,
     point::COS2,

@@ -26,6 +26,11 @@ pub fn pairs(beta: f64, neighbour_resistance: f64, largest: f64, total: f64) -> 
     Unseen::times_mean(largest, events * chance(beta, 1.0 - neighbour_resistance))
 }
 
+/// A bound on the chance of a pair on any of this many edges, whose ends have at most this resistance.
+pub fn chance_of_pairs(beta: f64, neighbour_resistance: f64, edges: usize) -> f64 {
+    edges as f64 * chance(beta, 1.0 - neighbour_resistance)
+}
+
 /// The `total` of [`pairs`], for cos k(v_x − v_y) with this resistance between x and y.
 pub fn effect_of_pairs(rate: u32, resistance: f64) -> f64 {
     2.0 * (PI * f64::from(rate)).powi(2) * resistance

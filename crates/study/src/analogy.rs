@@ -7,15 +7,14 @@
 //! ```
 //!
 //! The last factor is 1 on a tree with one boundary vertex, and tends to 1 as β grows. The set joined to the boundary in a
-//! half circle then tends to the free field's two-valued set for (−π/2, π/2).
+//! half circle then tends to the free field's two-valued set for (−π/2, π/2). On a free grid it is also dual to
+//! integer heights: see `observables/duality.rs`.
 
-mod duality;
-
+use crate::observables::Dual;
 use crate::{Estimate, Estimators, RunOptions, Study};
 use cablefield_graph::Graph;
 use cablefield_numerics::{Result, ensure, fresh_seed};
 use cablefield_sample::{Gff, IntegerGff, Update, Villain};
-use duality::Dual;
 use serde::{Deserialize, Serialize};
 
 /// The two models at one temperature and one point x.
@@ -69,7 +68,7 @@ pub struct Analogy {
 impl Analogy {
     /// How many runs each β takes on this graph: Villain, the free field, and on a free grid integer heights.
     pub fn runs_on(graph: &Graph) -> u32 {
-        if duality::faces_of_free_grid(graph).is_some() { 3 } else { 2 }
+        if Dual::sides(graph).is_some() { 3 } else { 2 }
     }
 }
 
@@ -124,17 +123,18 @@ pub fn analogy(graph: &Graph, beta: f64, options: &RunOptions) -> Result<Analogy
         progress: options.progress.clone(),
         ..RunOptions::default()
     };
-    let vortices = if graph.faces().is_ok() { "vortex_density" } else { "none" };
-    let mut of_villain =
-        observing(&format!("cos cos2 vortex_factor connected two_valued_length {vortices}"), options.update);
     let dual = Dual::of(graph, x)?;
+    let mut names = "cos cos2 vortex_factor connected two_valued_length".to_string();
+    if graph.faces().is_ok() {
+        names += " vortex_density";
+    }
     let mut heights = None;
     if let Some(dual) = &dual {
-        of_villain.custom.push(("vortex_variance".into(), dual.vortex_variance(beta)?));
+        names += " vortex_variance";
         let of_heights = RunOptions { at: Some(dual.face.into()), ..observing("variance", Update::Auto) };
         heights = Some(IntegerGff::new(&dual.graph, beta.recip())?.run(&of_heights)?);
     }
-    let villain = villain.run(&of_villain)?;
+    let villain = villain.run(&observing(&names, options.update))?;
     let gff = gff.run(&observing("two_valued two_valued_length", Update::Auto))?;
     let gff_cos = (-green / (2.0 * beta)).exp();
     let height_variance = heights.as_ref().map(|run| run["variance"]);
