@@ -69,7 +69,7 @@ enum Task {
     Run(run::Options),
     /// Merge stored runs into a table or a plot, and say what is missing; the exit status is 3 if anything is
     Report(report::Options),
-    /// Put the Villain model beside the free field, over several betas
+    /// Put the Villain model beside the free field and the dual integer heights, over several betas
     Analogy(analogy::Options),
     /// Put exact laws beside measured ones; the exit status is 1 if one fails
     Validate,

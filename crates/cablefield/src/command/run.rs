@@ -43,7 +43,7 @@ pub(super) struct Options {
     /// The other side of a crossing
     #[arg(long, value_name = "WHERE", help_heading = "Observing")]
     to: Vec<String>,
-    /// The radii of one_arm and chemical_distance, or the distances of a profile
+    /// The radii of one_arm and chemical_distance, or the distances of a profile or of vortex_correlation
     #[arg(long, value_name = "LIST", value_parser = values::list, help_heading = "Observing")]
     radius: Vec<List>,
     /// The thresholds at which cluster_volume and capacity give their tails
