@@ -11,7 +11,7 @@ use cablefield_bridge::wrap;
 use cablefield_graph::{BLOCK, BlockMask, Blocks, Gathered, Laplacian, Point};
 use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Result, bits, ensure, memory, threads, vectorized};
-use cablefield_sample::{Kind, Model, add_charges};
+use cablefield_sample::{Kind, Model, add_charges, clear_empty_slots};
 use std::f64::consts::TAU;
 use std::sync::OnceLock;
 
@@ -190,6 +190,7 @@ impl Field {
             let [tails, _, lifted] = self.ends_of_block(block, &mut room);
             vectorized!(_ => {
                 falls.iter_mut().zip(tails.iter().zip(lifted)).for_each(|(fall, (tail, head))| *fall = tail - head);
+                clear_empty_slots(graph, block, &mut falls);
                 add_charges(graph, block, &mut falls, &mut divergence);
             });
         }

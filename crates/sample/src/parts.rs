@@ -52,15 +52,14 @@ pub(crate) fn add_drawn_charges(graph: &Graph, beta: f64, angles: &[Angle], key:
     let mut room = Gathered::default();
     let mut rises = [0.0; BLOCK];
     vectorized!(_ => for block in 0..graph.block_count() {
-        draw_rises(graph, beta, angles, block, key, &mut room, &mut rises);
+        block_rises(graph, beta, angles, block, key, &mut room, &mut rises);
         add_charges(graph, block, &mut rises, charges);
     });
 }
 
-/// Adds div(ρ/ℓ) for the rises of one block, which it spoils. Those of empty slots do not count.
+/// Adds div(ρ/ℓ) for the rises of one block, which it spoils. They must be 0 at its empty slots.
 #[inline(always)]
 pub fn add_charges(graph: &Graph, block: usize, rises: &mut [f64; BLOCK], charges: &mut [f64]) {
-    clear_empty_slots(graph, block, rises);
     if graph.unit_lattice().is_none() {
         rises.iter_mut().zip(graph.lengths_of(block)).for_each(|(rise, length)| *rise /= length);
     }
@@ -104,20 +103,6 @@ fn block_rises(
     room: &mut Gathered<Angle>,
     rises: &mut [f64; BLOCK],
 ) {
-    draw_rises(graph, beta, angles, block, key, room, rises);
-    clear_empty_slots(graph, block, rises);
-}
-
-#[inline(always)]
-fn draw_rises(
-    graph: &Graph,
-    beta: f64,
-    angles: &[Angle],
-    block: usize,
-    key: Key,
-    room: &mut Gathered<Angle>,
-    rises: &mut [f64; BLOCK],
-) {
     static LEVEL: [f64; BLOCK] = [0.0; BLOCK];
     let [tails, heads] = graph.gather(block, angles, room);
     let edges = graph.edges_of(block);
@@ -125,10 +110,12 @@ fn draw_rises(
         *rise = radians(head.wrapping_sub(tail));
     }
     lift_heads(&LEVEL, rises, graph.lengths_of(block), beta, &edges, key.named("windings"), (block * BLOCK) as u64);
+    clear_empty_slots(graph, block, rises);
 }
 
+/// Puts 0 where a block has no edge.
 #[inline(always)]
-fn clear_empty_slots(graph: &Graph, block: usize, rises: &mut [f64; BLOCK]) {
+pub fn clear_empty_slots(graph: &Graph, block: usize, rises: &mut [f64; BLOCK]) {
     for (rises, edges) in rises.as_chunks_mut::<64>().0.iter_mut().zip(graph.edges_of(block)) {
         if edges == 0 {
             rises.fill(0.0);
