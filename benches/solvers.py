@@ -57,7 +57,9 @@ def solvers() -> Iterator[Row]:
     yield row(f"{work}, the median", float(np.median(times)), cube)
     yield row(f"{work}, the mean", float(np.mean(times)), cube)
 
-    field = model.sample(1)
+    field = next(
+        own for own in model.fields(1) if own.cluster("center").vertex_count > 500
+    )
     found = field.cluster("center")
     work = f"outside a cluster of {found.vertex_count} vertices there"
     mean = cpu_ms(lambda: field.conditional_mean(found).at((1, 1, 1)), 3)
@@ -69,7 +71,9 @@ def solvers() -> Iterator[Row]:
         ("65³ with one more vertex held", CUBE, (20, 31, 40)),
         ("65³ with one face held", "grid:65x65x65", "left"),
     ):
-        yield from first_and_further(work, partial(cf.Graph, name, boundary=[held]), cube)
+        yield from first_and_further(
+            work, partial(cf.Graph, name, boundary=[held]), cube
+        )
 
     square = box_ms("box:1793x1793")
     built = cpu_ms(lambda: cf.GFF("disc:1000").sample(1), 3)
@@ -80,4 +84,6 @@ def solvers() -> Iterator[Row]:
         yield from first_and_further(f"`{name}`", partial(cf.Graph, name), square)
 
     work = "a 3D network of 47³, with unequal lengths"
-    yield from first_and_further(work, partial(solid_network, 47), box_ms("box:47x47x47"))
+    yield from first_and_further(
+        work, partial(solid_network, 47), box_ms("box:47x47x47")
+    )

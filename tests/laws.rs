@@ -262,3 +262,23 @@ fn the_laws_hold_on_a_pinned_torus() {
         .unwrap(),
     );
 }
+
+/// On a solid network the first field of a chain is iterated, and the others come from a factor.
+#[test]
+fn a_field_does_not_depend_on_which_solvers_are_ready() {
+    let grid = Graph::named("grid:32x32x31").unwrap();
+    let lengths = Vec::from_iter((0..grid.edge_count()).map(|edge| 0.5 + Key::new(1).uniform(edge as u64)));
+    let model = Gff::new(&grid.with_lengths(&lengths).unwrap(), 1.0).unwrap();
+    let step = |chain: &mut Box<dyn Chain>, sweep: u64| {
+        chain.step(Key::new(sweep));
+        (chain.values(), chain.save())
+    };
+    let alone = model.sample(1).unwrap();
+    let mut chain = model.chain(Start::Cold, Update::Auto).unwrap();
+    let [first, second] = [0, 1].map(|sweep| step(&mut chain, sweep));
+
+    assert_eq!(model.sample(1).unwrap().vertex_values(), alone.vertex_values());
+    assert_eq!(step(&mut model.chain(Start::Cold, Update::Auto).unwrap(), 0), first);
+    assert_eq!(step(&mut model.chain(Start::Saved(&first.1), Update::Auto).unwrap(), 1), second);
+    assert_ne!(step(&mut model.chain(Start::Cold, Update::Auto).unwrap(), 1), second);
+}

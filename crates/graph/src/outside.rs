@@ -16,35 +16,39 @@ use rustc_hash::FxHashMap;
 /// A part of the subset that is nearer than this share of its edge to a vertex outside could repeat another's pin.
 const NEAREST_ISLAND: f64 = 1e-5;
 
-/// A subset as pins and charges on its graph, which is solved.
-pub(crate) struct Outside<'a> {
-    pinned: Pinned<'a>,
+/// A subset as pins and charges on its graph.
+pub(crate) struct Pins {
+    pub pins: Vec<Pin>,
     /// They count from the mean that the graph has without them.
     targets: Vec<f64>,
     charges: Vec<(Vertex, f64)>,
-    /// Σ target²/resistance over the pins on the graph's boundary, which move nothing.
+    /// Σ target²/resistance over the pins on the graph's boundary, which move nothing and are left out.
     idle_energy: f64,
 }
 
-impl<'a> Outside<'a> {
-    /// The outside of a subset with its cuts at `level` of their values, if the `laplacian` of its graph serves. `mean`
-    /// extends the boundary values, and is empty if they are 0.
-    pub fn new(subset: &Subset, laplacian: &'a Laplacian, mean: &[f64], level: impl Fn(f64) -> f64) -> Option<Self> {
+impl Pins {
+    /// Those of a subset with its cuts at `level` of their values. `mean` extends the graph's boundary values, and is
+    /// empty if they are 0.
+    pub fn of(subset: &Subset, mass: f64, mean: &[f64], level: impl Fn(f64) -> f64) -> Option<Self> {
         let graph = subset.graph();
         // Its pins would be too many for any solver, and listing them takes time.
         if subset.cut_count() > graph.vertex_count().max(1000) {
             return None;
         }
-        let mut rim =
-            Rim { graph, mass: laplacian.mass(), mean, ties: FxHashMap::default(), pins: vec![], charges: vec![] };
+        let mut rim = Rim { graph, mass, mean, ties: FxHashMap::default(), pins: vec![], charges: vec![] };
         let mut cuts = subset.cuts().map(|(edge, cut)| (edge, Cut { value: level(cut.value), ..cut })).peekable();
         while let Some((edge, first)) = cuts.next() {
-            let last = std::iter::from_fn(|| cuts.next_if(|next| next.0 == edge)).last().map_or(first, |last| last.1);
-            match [first.side == End::Head, last.side == End::Tail] {
-                [true, true] => rim.add_island(edge, [first, last])?,
-                [true, false] => rim.add_stub(edge, End::Tail, first),
-                [false, true] => rim.add_stub(edge, End::Head, last),
-                [false, false] => {}
+            let mut last = first;
+            while let Some((_, cut)) = cuts.next_if(|next| next.0 == edge) {
+                last = cut;
+            }
+            let is_tail_outside = first.side == End::Head;
+            let is_head_outside = last.side == End::Tail;
+            match (is_tail_outside, is_head_outside) {
+                (true, true) => rim.add_island(edge, [first, last])?,
+                (true, false) => rim.add_stub(edge, End::Tail, first),
+                (false, true) => rim.add_stub(edge, End::Head, last),
+                (false, false) => {}
             }
         }
         let Rim { ties, mut pins, charges, .. } = rim;
@@ -58,18 +62,32 @@ impl<'a> Outside<'a> {
         let idle_energy = idle.map(|(pin, target)| target * target / pin.resistance).sum();
         let from_mean = |(pin, target): &(Pin, f64)| if mean.is_empty() { *target } else { target - pin.read(mean) };
         let targets = memory::collect(pins.iter().map(from_mean));
-        let pinned = laplacian.with_pins(graph, &memory::collect(pins.iter().map(|(pin, _)| *pin)))?;
-        Some(Self { pinned, targets, charges, idle_energy })
+        Some(Self { pins: memory::collect(pins.iter().map(|(pin, _)| *pin)), targets, charges, idle_energy })
+    }
+}
+
+/// What lies outside a subset, ready to be solved.
+pub(crate) struct Outside<'a> {
+    pinned: Pinned<'a>,
+    subset: Pins,
+}
+
+impl<'a> Outside<'a> {
+    /// As [`Pins::of`], if the `laplacian` of the subset's graph serves.
+    pub fn new(subset: &Subset, laplacian: &'a Laplacian, mean: &[f64], level: impl Fn(f64) -> f64) -> Option<Self> {
+        let pins = Pins::of(subset, laplacian.mass(), mean, level)?;
+        Some(Self { pinned: laplacian.with_pins(subset.graph(), &pins.pins)?, subset: pins })
     }
 
     /// Twice the energy of the potential, if all cuts are at one level and the mean is 0.
     pub fn energy(&self) -> f64 {
-        self.pinned.energy(&self.targets) + self.idle_energy
+        self.pinned.energy(&self.subset.targets) + self.subset.idle_energy
     }
 
     /// At the vertices outside, what the cuts and these further charges add to the mean, plus the noise.
     pub fn solve(&self, charges: &[(Vertex, f64)], noise: Option<Noise>) -> Vec<f64> {
-        self.pinned.solve(&memory::collect(self.charges.iter().chain(charges).copied()), &self.targets, noise)
+        let charges = memory::collect(self.subset.charges.iter().chain(charges).copied());
+        self.pinned.solve(&charges, &self.subset.targets, noise)
     }
 }
 

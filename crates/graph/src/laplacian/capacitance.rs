@@ -8,10 +8,11 @@
 //! If that potential was a free field, and each target has a noise of variance R, then adding the potential of q gives
 //! the free field of the pinned graph. That is the conditioning of a Gaussian vector on noisy observations.
 
+use super::Noise;
 use super::host::{Host, coordinates};
 use super::regression::Regression;
 use cablefield_numerics::dense::DenseFactor;
-use cablefield_numerics::{Error, inner_product, invalid, memory, unwind, vectorized};
+use cablefield_numerics::{Error, add_normals, inner_product, invalid, memory, unwind, vectorized};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -143,10 +144,18 @@ impl Capacitance {
         inner_product(targets, &self.charges(targets, |_, error, energy| error <= TOLERANCE * energy))
     }
 
-    /// Adds to a potential that of the charges which bring the pins to their targets, and any further ones to 0.
-    pub fn hold(&self, values: &mut [f64], targets: &[f64]) {
+    /// Adds to a potential that of the charges which bring the pins to their targets, and any further ones to 0. If
+    /// the potential has a `noise`, each resistance gets its own.
+    pub fn hold(&self, values: &mut [f64], targets: &[f64], noise: Option<Noise>) {
         // The targets, less the drop across each resistance.
         let mut levels = self.padded(targets);
+        if let Some(Noise { scale, key }) = noise {
+            let mut normals = memory::zeros(levels.len());
+            add_normals(&mut normals, scale, key.named("pins"));
+            for ((level, normal), pin) in levels.iter_mut().zip(normals).zip(&self.pins) {
+                *level += normal * pin.resistance.sqrt();
+            }
+        }
         let sizes = self
             .pins
             .iter()

@@ -1,14 +1,16 @@
 //! A graph as a part of a host: the host's solver, with the rest of the graph's boundary held by pins.
 //!
 //! A box with whole faces held is its own host, and needs no pin. Otherwise only those held vertices that have a free
-//! neighbour need one, since they shield the free vertices from whatever lies behind them.
+//! neighbour need one, since they shield the free vertices from whatever lies behind them. Points that are held inside
+//! edges are pins on the uncut graph.
 
 use super::capacitance::{Capacitance, Method, Pin};
 use super::host::Host;
 use super::spectral::{Axis, Spectral};
 use super::tiling::Placement;
 use super::{Noise, conductances};
-use crate::{Blocks, Graph, Lattice, Vertex};
+use crate::outside::Pins;
+use crate::{Blocks, Graph, Held, Lattice, Subset, Vertex};
 use cablefield_numerics::transform::Ends;
 use cablefield_numerics::{Bits, memory, threads};
 use std::sync::Arc;
@@ -38,22 +40,15 @@ pub(super) struct Embedded {
 impl Embedded {
     /// The solver, if the graph lies in a host.
     pub fn new(graph: &Graph, mass: f64) -> Option<Self> {
-        let (embedded, rim) = match graph.lattice() {
-            Some(lattice) => Self::of_lattice(graph, lattice, mass)?,
-            None if graph.vertex_count() < FEWEST_VERTICES => return None,
-            None => {
-                let Placement { host, sites, rim } = Placement::of(graph, mass)?;
-                let is_stout = is_stout(host.sides(), &[1.0; 2]);
-                (Self { host, sites: Some(sites), grounded: grounded(graph), rim: None, is_stout }, rim)
-            }
-        };
-        if rim.is_empty() {
+        let (mut embedded, pins) =
+            if graph.is_cut() { Self::of_cut(graph, mass)? } else { Self::of_uncut(graph, mass)? };
+        if pins.is_empty() {
             return Some(embedded);
         }
         if graph.vertex_count() < FEWEST_VERTICES || !embedded.is_stout {
             return None;
         }
-        let pins = memory::collect(rim.iter().map(|&vertex| Pin::at(embedded.site(vertex), 0.0)));
+        let pins = memory::collect(pins.into_iter().map(|pin| embedded.on_host(pin)));
         let (host, size) = (&embedded.host, embedded.host.size());
         let rim = if pins.len() <= MOST_COLUMNS {
             Capacitance::by_columns(pins, size, |column| host.solve(column, true, None, 0..size))
@@ -63,7 +58,38 @@ impl Embedded {
             // Many fields may follow, so a dense factor may cost more than for one set.
             embedded.capacitance(pins, 30_000.0)
         };
-        Some(Self { rim: Some(rim?), ..embedded })
+        embedded.rim = Some(rim?);
+        Some(embedded)
+    }
+
+    /// The solver with only the host's own boundary held, and the pins on vertices that the graph needs.
+    fn of_uncut(graph: &Graph, mass: f64) -> Option<(Self, Vec<Pin>)> {
+        let (embedded, rim) = match graph.lattice() {
+            Some(lattice) => Self::of_lattice(graph, lattice, mass)?,
+            None if graph.vertex_count() < FEWEST_VERTICES => return None,
+            None => {
+                let Placement { host, sites, rim } = Placement::of(graph, mass)?;
+                let is_stout = is_stout(host.sides(), &[1.0; 2]);
+                (Self { host, sites: Some(sites), grounded: grounded(graph), rim: None, is_stout }, rim)
+            }
+        };
+        Some((embedded, memory::collect(rim.into_iter().map(|vertex| Pin::at(vertex, 0.0)))))
+    }
+
+    /// The same, for a graph whose last vertices are points inside edges.
+    fn of_cut(graph: &Graph, mass: f64) -> Option<(Self, Vec<Pin>)> {
+        let uncut = graph.uncut();
+        let (vertices, points): (Vec<_>, Vec<_>) =
+            grounded(graph).into_iter().partition(|&held| held < uncut.vertex_count());
+        let uncut = uncut.with_boundary(vertices.into_iter().map(|vertex| (vertex, Held::Default))).ok()?;
+        // The host would ground a vertex that is free.
+        if points.len() < graph.cut_points().len() || (mass == 0.0 && !uncut.unanchored().is_empty()) {
+            return None;
+        }
+        let (embedded, mut pins) = Self::of_uncut(&uncut, mass)?;
+        let points = Subset::new(&uncut, graph.cut_points(), &[]).ok()?;
+        pins.extend(Pins::of(&points, mass, &[], |_| 0.0)?.pins);
+        Some((embedded, pins))
     }
 
     /// The solver with the lattice's whole faces held, and the other vertices that it must hold.
@@ -110,16 +136,23 @@ impl Embedded {
         Some((Self { host: Arc::new(Spectral::new(&axes, anchor)), sites: None, grounded, rim: None, is_stout }, rim))
     }
 
-    fn site(&self, vertex: Vertex) -> usize {
-        self.sites.as_ref().map_or(vertex, |sites| sites[vertex] as usize)
+    /// The vertices that have a site. Any further ones are points inside edges.
+    fn vertices(&self) -> usize {
+        self.sites.as_ref().map_or(self.host.size(), Vec::len)
+    }
+
+    fn on_host(&self, pin: Pin) -> Pin {
+        let Some(sites) = &self.sites else { return pin };
+        Pin { sites: pin.sites.map(|vertex| sites[vertex] as usize), ..pin }
     }
 
     /// These pins on vertices and then the graph's own, unless they are too many to gain by the host.
     pub fn with_pins(&self, pins: &[Pin]) -> Option<Capacitance> {
-        if !self.is_stout {
+        let vertices = self.vertices();
+        if !self.is_stout || pins.iter().flat_map(|pin| pin.sites).any(|vertex| vertex >= vertices) {
             return None;
         }
-        let added = pins.iter().map(|&pin| Pin { sites: pin.sites.map(|vertex| self.site(vertex)), ..pin });
+        let added = pins.iter().map(|&pin| self.on_host(pin));
         let own = self.rim.iter().flat_map(|rim| rim.pins.iter().copied());
         self.capacitance(memory::collect(added.chain(own)), 3000.0)
     }
@@ -127,9 +160,11 @@ impl Embedded {
     /// By a dense factor if that costs at most so much for each site, and else by iteration.
     fn capacitance(&self, pins: Vec<Pin>, budget: f64) -> Option<Capacitance> {
         let [count, size] = [pins.len() as f64, self.host.size() as f64];
+        // In the plane, what so many pins leave is soon factored.
+        let most = if self.host.sides().len() <= 2 { size / 6.0 } else { size / 4.0 };
         if count.powi(3) <= budget * size {
             Capacitance::on(&self.host, pins, Method::Dense)
-        } else if count <= size / 4.0 {
+        } else if count <= most {
             Capacitance::on(&self.host, pins, Method::Iterated)
         } else {
             None
@@ -138,13 +173,15 @@ impl Embedded {
 
     /// As [`Host::solve`], with some pins held at their targets.
     pub fn solve(&self, values: &mut [f64], charged: bool, noise: Option<Noise>, held: Option<(&Capacitance, &[f64])>) {
+        let (values, points) = values.split_at_mut(self.vertices());
+        points.fill(0.0);
         let clear_boundary = |values: &mut [f64]| self.grounded.iter().for_each(|&vertex| values[vertex] = 0.0);
         let solve_on_host = |values: &mut [f64]| {
             if charged || noise.is_some() {
                 self.host.solve(values, charged, noise, 0..self.host.size());
             }
             if let Some((capacitance, targets)) = held {
-                capacitance.hold(values, targets);
+                capacitance.hold(values, targets, noise);
             }
         };
         if charged && held.is_some() {

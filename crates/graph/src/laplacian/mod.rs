@@ -14,6 +14,7 @@
 mod capacitance;
 mod circuit;
 mod dissection;
+mod elimination;
 mod embedded;
 mod gauss_seidel;
 mod honeycomb;

@@ -3,7 +3,6 @@
 use super::capacitance::{Capacitance, Pin};
 use super::{Laplacian, Noise, Solver};
 use crate::{Graph, Vertex};
-use cablefield_numerics::{add_normals, memory};
 
 /// A sparse factor costs at least this many solves.
 const SOLVES_OF_A_FACTOR: usize = 24;
@@ -40,18 +39,11 @@ impl Pinned<'_> {
     pub fn solve(&self, charges: &[(Vertex, f64)], targets: &[f64], noise: Option<Noise>) -> Vec<f64> {
         let mut values = self.laplacian.spread(charges);
         let charged = charges.iter().any(|&(_, charge)| charge != 0.0);
-        let mut shaken = memory::zeros(targets.len());
-        if let Some(Noise { scale, key }) = noise {
-            add_normals(&mut shaken, scale, key.named("pins"));
-        }
-        for ((shaken, target), pin) in shaken.iter_mut().zip(targets).zip(&self.capacitance.pins) {
-            *shaken = target + *shaken * pin.resistance.sqrt();
-        }
         if let Solver::Embedded(embedded) = &self.laplacian.solver {
-            embedded.solve(&mut values, charged, noise, Some((&self.capacitance, &shaken)));
+            embedded.solve(&mut values, charged, noise, Some((&self.capacitance, targets)));
         } else {
             self.laplacian.apply(&mut values, charged, noise);
-            self.capacitance.hold(&mut values, &shaken);
+            self.capacitance.hold(&mut values, targets, noise);
         }
         values
     }

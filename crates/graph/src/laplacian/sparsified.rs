@@ -1,13 +1,12 @@
 //! Conjugate gradients with an approximate Cholesky factor, for networks whose exact one is too dear.
 //!
-//! Eliminating an unknown with conductances cᵢ and W in all joins each pair of its neighbours by cᵢcⱼ/W. Here a random
-//! tree with that mean stands for those pairs (Gao, Kyng and Spielman): with the cᵢ in increasing order, each neighbour is
-//! joined to one later one, which is drawn in proportion to cⱼ. So the number of links never grows. Nothing is
-//! subtracted, and a few dozen steps converge whatever the lengths. The draws have a fixed key.
+//! The factor is that of a random [elimination](super::elimination) with a fixed key. With it, some forty steps converge
+//! whatever the lengths.
 
 use super::Noise;
 use super::circuit::Circuit;
-use cablefield_numerics::{Key, Result, Stream, ensure, inner_product, memory, vectorized};
+use super::elimination::{Ray, Remaining};
+use cablefield_numerics::{Key, Result, ensure, inner_product, memory, vectorized};
 
 /// A round ends when the potential is off by about this share of its largest value, which is the level of rounding.
 const TOLERANCE: f64 = 1e-13;
@@ -21,7 +20,7 @@ pub(super) struct Sparsified {
     circuit: Circuit,
     /// In the order of the elimination.
     shares: Vec<Shares>,
-    /// 1/W for each unknown.
+    /// For each unknown, 1/W, with W all its conductance when it is eliminated.
     resistances: Vec<f64>,
 }
 
@@ -69,7 +68,7 @@ impl Sparsified {
         while !waiting.is_empty() {
             memory::check();
             waiting.retain(|&from| {
-                if remaining.counts[from as usize] > most_links {
+                if remaining.count(from) > most_links {
                     return true;
                 }
                 let resistance = remaining.eliminate(from, &mut star, &mut rng);
@@ -157,98 +156,6 @@ impl Sparsified {
 fn largest(values: &[f64]) -> f64 {
     // Numbers of one sign are ordered as their bits are, and integers compare in vectors.
     f64::from_bits(values.iter().map(|value| value.abs().to_bits()).fold(0, u64::max))
-}
-
-/// The network that is left during the elimination.
-struct Remaining {
-    /// The links of each unknown, among which may be some to unknowns that are gone.
-    links: Vec<Vec<(u32, f64)>>,
-    /// The number of the others, or `GONE`.
-    counts: Vec<u32>,
-    leaks: Vec<f64>,
-    /// Where each unknown is in the star that is being gathered, if it is there.
-    places: Vec<u32>,
-}
-
-const GONE: u32 = u32::MAX;
-
-/// A link of the unknown that is being eliminated.
-#[derive(Clone, Copy)]
-struct Ray {
-    to: u32,
-    conductance: f64,
-    /// The conductance of the later rays.
-    beyond: f64,
-}
-
-impl Remaining {
-    fn new(circuit: &Circuit) -> Self {
-        let n = circuit.leaks.len();
-        let mut degrees: Vec<usize> = memory::zeros(n);
-        circuit.links.iter().flat_map(|&(a, b, _)| [a, b]).for_each(|end| degrees[end as usize] += 1);
-        memory::make_sure_of(64.0 * circuit.links.len() as f64, "the approximate factor");
-        let links = memory::collect(degrees.into_iter().map(|degree| Vec::with_capacity(degree + degree / 2)));
-        let mut remaining =
-            Self { links, counts: memory::zeros(n), leaks: memory::copy(&circuit.leaks), places: memory::zeros(n) };
-        circuit.links.iter().for_each(|&(a, b, conductance)| remaining.join(a, b, conductance));
-        remaining
-    }
-
-    #[inline]
-    fn join(&mut self, a: u32, b: u32, conductance: f64) {
-        for (from, to) in [(a, b), (b, a)] {
-            let links = &mut self.links[from as usize];
-            let count = self.counts[from as usize] as usize;
-            if links.len() == links.capacity() && 3 * count <= 2 * links.len() {
-                links.retain(|link| self.counts[link.0 as usize] != GONE);
-            }
-            links.push((to, conductance));
-            self.counts[from as usize] += 1;
-        }
-    }
-
-    /// Takes an unknown out, and lists its links from the weakest, with parallel ones added up.
-    fn gather(&mut self, center: u32, star: &mut Vec<Ray>) {
-        star.clear();
-        self.counts[center as usize] = GONE;
-        for (to, conductance) in std::mem::take(&mut self.links[center as usize]) {
-            if self.counts[to as usize] == GONE {
-                continue;
-            }
-            self.counts[to as usize] -= 1;
-            let place = &mut self.places[to as usize];
-            if let Some(ray) = star.get_mut(*place as usize).filter(|ray| ray.to == to) {
-                ray.conductance += conductance;
-            } else {
-                *place = star.len() as u32;
-                star.push(Ray { to, conductance, beyond: 0.0 });
-            }
-        }
-        star.sort_unstable_by_key(|ray| ray.conductance.to_bits());
-    }
-
-    /// Replaces the `star` of an unknown by a tree, and returns 1/W.
-    fn eliminate(&mut self, center: u32, star: &mut Vec<Ray>, rng: &mut Stream) -> f64 {
-        self.gather(center, star);
-        let mut total = 0.0;
-        for ray in star.iter_mut().rev() {
-            ray.beyond = total;
-            total += ray.conductance;
-        }
-        let leak = self.leaks[center as usize];
-        let resistance = (total + leak).recip();
-        for (index, ray) in star.iter().enumerate() {
-            let share = ray.conductance * resistance;
-            self.leaks[ray.to as usize] += share * leak;
-            let conductance = share * ray.beyond;
-            if conductance > 0.0 {
-                let later = &star[index + 1..];
-                let drawn = rng.uniform() * ray.beyond;
-                self.join(ray.to, later[later.partition_point(|own| own.beyond > drawn)].to, conductance);
-            }
-        }
-        resistance
-    }
 }
 
 #[cfg(test)]

@@ -308,7 +308,7 @@ impl Host for Spectral {
             let through_anchor = images.between(a, anchor) + images.between(anchor, b) - images.between(anchor, anchor);
             return images.between(a, b) - through_anchor;
         }
-        if self.half_steps.is_some() && a[0] % 2 == 1 && b[0] % 2 == 0 {
+        if self.half_steps.is_some() && a[0] % 2 == 1 && b[0].is_multiple_of(2) {
             // The table's charge is in an odd row, so it counts from half a step ahead.
             return images.between(&[a[0], (a[1] + 1) % self.sides[1] as u32], b);
         }

@@ -98,12 +98,7 @@ impl Placement {
             return None;
         }
         let tiling = Tiling::of_mean_degree(2.0 * network.ends.len() as f64 / network.vertices as f64);
-        let mut least = [f64::MAX; 2];
-        let mut most = [f64::MIN; 2];
-        for cell in positions.iter().map(|&position| tiling.cell(position)) {
-            least = [0, 1].map(|axis| if cell[axis] < least[axis] { cell[axis] } else { least[axis] });
-            most = [0, 1].map(|axis| if cell[axis] > most[axis] { cell[axis] } else { most[axis] });
-        }
+        let [least, most] = bounds(positions).map(|corner| tiling.cell(corner));
         let origin = least.map(|least| 2.0 * (least / 2.0).floor() - MARGIN);
         let [rows, columns] = [0, 1].map(|axis| (most[axis] - origin[axis] + 2.0).floor());
         let filling = network.vertices as f64 / (rows * columns);
@@ -120,13 +115,29 @@ impl Placement {
             (row - origin[0]) as u32 * columns as u32 + (column - origin[1]) as u32
         };
         let sites = memory::collect(positions.iter().map(site));
-        let taken = Bits::from_indices(sides[0] * columns, sites.iter().map(|&site| site as usize));
-        if taken.count() < sites.len() {
+        if !are_distinct(&sites, sides[0] * columns) {
             return None;
         }
         let rim = rim(network, graph.boundary_mask(), &sites, tiling, columns)?;
         Some(Self { host: tiling.host(sides, conductances(mass, lengths.min)), sites, rim })
     }
+}
+
+/// The least and the greatest coordinates.
+fn bounds(positions: &[[f64; 2]]) -> [[f64; 2]; 2] {
+    let mut least = [f64::MAX; 2];
+    let mut most = [f64::MIN; 2];
+    for position in positions {
+        // Unlike `min` and `max`, these are one instruction.
+        least = [0, 1].map(|axis| if position[axis] < least[axis] { position[axis] } else { least[axis] });
+        most = [0, 1].map(|axis| if position[axis] > most[axis] { position[axis] } else { most[axis] });
+    }
+    [least, most]
+}
+
+fn are_distinct(sites: &[u32], size: usize) -> bool {
+    sites.is_sorted_by(|a, b| a < b)
+        || Bits::from_indices(size, sites.iter().map(|&site| site as usize)).count() == sites.len()
 }
 
 /// The held vertices that have a free neighbour, if each free vertex has the edges of its site and no others.

@@ -22,6 +22,12 @@ fn with_decades(graph: &Graph, decades: f64) -> Graph {
     graph.with_lengths(&Vec::from_iter((0..graph.edge_count()).map(length))).unwrap()
 }
 
+/// With points held inside edges, two of them on one edge.
+fn with_points(graph: &Graph) -> Graph {
+    let places = [(0, 0.5), (777, 0.001), (777, 0.6), (900, 0.25)];
+    graph.with_boundary(places.map(|(edge, offset)| (graph.point(edge, offset).unwrap(), offset))).unwrap()
+}
+
 /// Graphs and masses that between them take every route but those of large networks.
 fn cases() -> Vec<(Graph, f64)> {
     let massless = [
@@ -49,6 +55,8 @@ fn cases() -> Vec<(Graph, f64)> {
         held("triangular:35x30", "", 5),
         held("honeycomb:41x27", "", 5),
         held("box:9x10x12", "", 7).with_lengths(&[0.3, 1.0, 2.5]).unwrap(),
+        with_points(&held("box:10x10x11", "", 0)),
+        with_points(&held("disc:19", "", 0)),
         with_decades(&held("box:14x15", "", 0), 2.0),
         with_decades(&held("box:14x15", "", 0), 8.0),
         with_decades(&held("torus:5x6x7", "", 1), 8.0),
@@ -57,6 +65,7 @@ fn cases() -> Vec<(Graph, f64)> {
         (held("box:9x10x12", "center", 0), 0.7),
         (held("torus:12x13", "", 0), 0.3),
         (held("disc:19", "", 0), 2.0),
+        (with_points(&held("torus:32x33", "", 0)), 0.5),
         (held("triangular:32x33", "", 0), 1e-9),
         (held("honeycomb:34x32", "", 0), 0.4),
     ];
@@ -199,7 +208,8 @@ fn capacities_and_resistances_are_those_of_a_dense_solve() {
             let dense = Dense::new(&outside, 0.0);
             assert_close(&[set.capacity().unwrap()], &[current_to_ground(&outside, &dense.mean)], &what);
 
-            let point = graph.point(rng.below(graph.edge_count()), 0.4 * graph.lengths().min).unwrap();
+            let edge = graph.edges().nth(rng.below(graph.edge_count())).unwrap();
+            let point = Point::Inside { edge, offset: 0.4 * graph.length(edge) };
             if let Some(Point::Inside { edge, offset }) = outside.locate_from_parent(point)
                 && graph.lengths().max < 1e3
             {
