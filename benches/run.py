@@ -16,6 +16,7 @@ import baselines
 import domains
 import estimators
 import geometry
+import heights
 import interfaces
 import lazy
 import neighbours
@@ -38,6 +39,7 @@ SECTIONS = [
     ),
     *(
         neighbours.models,
+        heights.heights,
         neighbours.explorations,
         neighbours.observables,
         neighbours.shapes,

@@ -56,6 +56,14 @@ def ising() -> Law:
     return Law(np.array([-1.0, 1.0]), np.ones(2), edge)
 
 
+def integers(lowest: int, highest: int) -> Law:
+    def edge(t: float, a: Array, b: Array) -> Array:
+        return np.exp(-(np.subtract.outer(a, b) ** 2) / (2 * t))
+
+    values = np.arange(lowest, highest + 1.0)
+    return Law(values, np.ones(len(values)), edge)
+
+
 def jumps(rates: Array, first: int = 0) -> Law:
     stationary = linalg.null_space(rates.T)[:, 0]
     stationary /= stationary.sum()

@@ -1,11 +1,12 @@
-"""Cases of the free field. Its draws are exact, so these try the errors alone."""
+"""Cases of heights. The free field is drawn exactly, so its cases try the errors alone."""
 
 import numpy as np
 from scipy import stats
 
 import cablefield as cf
 
-from .case import Case, case, path
+from . import exact
+from .case import Case, case, faces, path, summed
 
 
 @case
@@ -47,3 +48,44 @@ def gff_rare_connection() -> Case:
 def massive_field_on_a_cycle() -> Case:
     answer = 1 / (2 * 0.05 * np.tanh(0.05 * 30 / 2))
     return Case(cf.GFF("cycle:30", mass=0.05), answer, lambda spins: spins[0, 0] ** 2)
+
+
+@case
+def integer_tilted_strip() -> Case:
+    model = cf.IntegerGFF(faces("grid:9x3", left=0, right=3.4), 3)
+    return summed(model, exact.integers(-2, 5), [(3, 1)], lambda height: height)
+
+
+@case
+def integer_cold_step() -> Case:
+    model = cf.IntegerGFF(faces("grid:8x4", left=0, right=1), 12)
+    return summed(model, exact.integers(-1, 2), [(2, 0)], lambda height: height)
+
+
+@case
+def integer_boundary_between_levels() -> Case:
+    model = cf.IntegerGFF(faces("box:6x12", all=0.495), 10)
+    return summed(model, exact.integers(-1, 2), [(2, 5)], lambda height: height)
+
+
+@case
+def integer_nested_lengths() -> Case:
+    lengths = [1e-4, 0.5, 1e-4, 1e2, 1e-4, 0.5, 1e-4, 1e6] * 12
+    chosen = np.flatnonzero(np.array(lengths) == 0.5)
+    steps = np.arange(-8, 9)
+    return Case(
+        cf.IntegerGFF(path(lengths, {0: 0})),
+        np.average(steps**2, weights=np.exp(-(steps**2))),
+        lambda spins: np.mean((spins[chosen + 1] - spins[chosen]) ** 2),
+    )
+
+
+@case
+def integer_rare_step_of_the_origin() -> Case:
+    """The first edge steps seldom, and takes all the other vertices with it."""
+    lengths = [0.06, *[0.1] * 30]
+    steps = np.arange(-3, 4)
+    each = [np.average(steps**2, weights=np.exp(-(steps**2) / (2 * t))) for t in lengths]
+    answer = np.dot(each, np.arange(31, 0, -1) ** 2) / 32
+    model = cf.IntegerGFF(path(lengths, {0: 0}))
+    return Case(model, answer, None, {"observe": "susceptibility"})

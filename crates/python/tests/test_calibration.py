@@ -22,6 +22,7 @@ QUICK = [
     "dilute_potts_first_order",
     "chain_between_its_ends",
     "gff_eight_decades",
+    "integer_tilted_strip",
 ]
 
 

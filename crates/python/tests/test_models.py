@@ -12,6 +12,7 @@ RATES = [[-1, 1, 0], [2, -3, 1], [0, 0.5, -0.5]]
 WITH_CABLES = [
     (cf.Villain, ()),
     (partial(cf.GFF, mass=0.5), ()),
+    (cf.IntegerGFF, ()),
     (cf.Sphere, (3,)),
     (partial(cf.Sphere, n=4), (4,)),
     (cf.DiluteIsing, ()),

@@ -4,9 +4,10 @@ use crate::{call, lines};
 use serde_json::Value;
 use std::path::Path;
 
-const WITH_CABLES: [&str; 7] = [
+const WITH_CABLES: [&str; 8] = [
     "villain",
     "gff --mass 0.5",
+    "integer-gff",
     "sphere",
     "sphere --n 4",
     "dilute-ising --leave 0.5",

@@ -3,6 +3,7 @@
 mod free_field;
 mod loop_soup;
 mod parts;
+mod integer_heights;
 mod small_graphs;
 mod villain;
 
@@ -14,6 +15,7 @@ use cablefield_sample::Model;
 pub use free_field::{FIELDS, free_field_laws, in_first_passage_set, irregular_graph};
 pub use loop_soup::{SOUPS, connection_chance, soup_laws, tree_of_free_points};
 pub use parts::spin_wave_laws;
+pub use integer_heights::Enumeration;
 use serde::Serialize;
 pub use villain::cycle_moment;
 
@@ -106,6 +108,7 @@ pub fn validate(seed: u64) -> Result<Vec<Check>> {
         parts::of_villain,
         small_graphs::tori,
         small_graphs::spheres,
+        integer_heights::on_irregular_graph,
     ];
     Ok(threads::queue(usize::MAX, groups.into(), |group| group(seed)).into_iter().collect::<Result<Vec<_>>>()?.concat())
 }
