@@ -11,10 +11,12 @@ Kosterlitz and Thouless. To two loops, with l = ln L,
 D is proportional to the distance from the transition, where x falls only as 1/l. So no
 curves cross there, and all sizes and βs are fitted to this flow at once, with a term in
 1/L² for the lattice. The next order is not known. The error for finite size is what the
-fit moves by when b is ±2 in place of 0, and when the smallest size is left out.
+fit moves by, in quadrature: when b is ±2 in place of 0, when the lattice's term is in
+ln L/L², and when the smallest size is left out.
 """
 
 import argparse
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,7 +60,9 @@ TRANSITIONS = {
 }
 
 
-def measure(transition: Transition, sweeps: int, seed: int, store: Path | None) -> Array:
+def measure(
+    transition: Transition, sweeps: int, seed: int, store: Path | None
+) -> Array:
     """Rows of a side, a β, a mean and its error."""
     rows = []
     for side in SIDES:
@@ -73,17 +77,22 @@ def measure(transition: Transition, sweeps: int, seed: int, store: Path | None) 
         )
         estimates = [run[transition.observable] for run in runs]
         if any(own.error is None or np.isnan(own.error) for own in estimates):
-            raise SystemExit(f"a run on the side {side} has no error: give more --sweeps")
+            raise SystemExit(
+                f"a run on the side {side} has no error: give more --sweeps"
+            )
         print(f"| {side} | {' | '.join(map(str, estimates))} |", flush=True)
         for run, estimate in zip(runs, estimates, strict=True):
             rows.append([side, run.beta, estimate.mean, estimate.error])
     return np.array(rows)
 
 
-def fit(transition: Transition, rows: Array, b: float = 0) -> tuple[float, float, str]:
+def fit(
+    transition: Transition, rows: Array, b: float = 0, logarithms: int = 0
+) -> tuple[float, float, str]:
     """The critical β, its statistical error, and χ² over its degrees of freedom."""
     sides, betas, means, errors = rows.T
     middle = np.mean(transition.betas)
+    artefacts = np.log(sides) ** logarithms / sides**2
     spans = np.log(sides / SIDES[0])
 
     def residuals(parameters: Array) -> Array:
@@ -96,7 +105,7 @@ def fit(transition: Transition, rows: Array, b: float = 0) -> tuple[float, float
 
         start = np.polyval(first_x, betas - middle)
         x = integrate.solve_ivp(flow, (0, 1), start, rtol=1e-10, atol=1e-12).y[:, -1]
-        fitted = transition.of_stiffness((2 + x) / np.pi) + lattice / sides**2
+        fitted = transition.of_stiffness((2 + x) / np.pi) + lattice * artefacts
         return (fitted - means) / errors
 
     # The stiffness rises with β for Villain, and falls for the heights.
@@ -117,16 +126,20 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--store", type=Path)
     asked = parser.parse_args()
+    warnings.filterwarnings("ignore", "vertex .* is pinned")
     transition = TRANSITIONS[asked.transition]
 
     print(f"| L | {' | '.join(f'β = {beta}' for beta in transition.betas)} |")
     print("| --- " * (1 + len(transition.betas)) + "|")
-    rows = measure(transition, asked.sweeps or transition.sweeps, asked.seed, asked.store)
+    rows = measure(
+        transition, asked.sweeps or transition.sweeps, asked.seed, asked.store
+    )
 
     fits = {
         "all sizes": fit(transition, rows),
         f"b = {NEXT_ORDER:+}": fit(transition, rows, NEXT_ORDER),
         f"b = {-NEXT_ORDER:+}": fit(transition, rows, -NEXT_ORDER),
+        "ln L/L²": fit(transition, rows, logarithms=1),
         f"L > {SIDES[0]}": fit(transition, rows[rows[:, 0] > SIDES[0]]),
     }
     print("\n| fit | β | χ²/dof |\n| --- | --- | --- |")
@@ -134,8 +147,8 @@ def main() -> None:
         print(f"| {name} | {beta:.5f} ± {error:.5f} | {quality} |")
 
     (beta, statistical, _), *others = fits.values()
-    above, below, larger = (abs(other - beta) for other, _, _ in others)
-    finite_size = np.hypot(max(above, below), larger)
+    above, below, *rest = (abs(other - beta) for other, _, _ in others)
+    finite_size = np.linalg.norm([max(above, below), *rest])
     print(
         f"\nβ = {beta:.4f} ± {np.hypot(statistical, finite_size):.4f}: "
         f"{statistical:.4f} statistical, and {finite_size:.4f} for finite size"

@@ -107,9 +107,48 @@ fn errors_allow_for_a_step_of_the_pinned_vertex() {
     let beta = 5.5;
     let model = IntegerGff::new(&Graph::torus(&[32, 32]).unwrap(), beta).unwrap();
     let chance = 2.0 * (-2.0 * beta).exp();
-    let run = model.run(&RunOptions { around: Some(8.0), ..observing("variance susceptibility", 1500) }).unwrap();
+    let run = model.run(&RunOptions { around: Some(16.0), ..observing("variance susceptibility", 1500) }).unwrap();
     assert_near(run["variance"], 2.0 * chance);
     assert_near(run["susceptibility"], 1024.0 * chance);
+}
+
+/// Cov h + (2πβ)² G Cov(q) G = βG, between two faces of a free grid. G is that of the box whose inside they are.
+#[test]
+fn heights_and_charges_add_up_to_the_free_field() {
+    let dual = Graph::boxed(&[8, 11]).unwrap();
+    let [x, y] = ["1,2", "4,6"].map(|label| dual.vertex(label).unwrap());
+    let inside = (0..dual.vertex_count()).filter(|&vertex| dual.boundary().iter().all(|held| held.0 != vertex));
+    let potential = |face: usize| dual.green(x, face).unwrap() - dual.green(y, face).unwrap();
+    let potentials = Vec::from_iter(inside.map(potential));
+    for beta in [0.3, 0.6, 0.8] {
+        let between = RunOptions { from: vec![y.into()], ..variance_at(x, 15_000) };
+        let heights = IntegerGff::new(&dual, 1.0 / beta).unwrap().run(&between).unwrap()["variance"];
+        let potentials = potentials.clone();
+        let square = CustomArray::new("square", &[], move |field| {
+            let terms = field.vortices()?.iter().zip(&potentials).map(|(&charge, own)| f64::from(charge) * own);
+            Ok(vec![(TAU * beta * terms.sum::<f64>()).powi(2)])
+        });
+        let options = RunOptions { custom_arrays: vec![square], ..observing("none", 15_000) };
+        let charges = Villain::new(&Graph::grid(&[7, 10]).unwrap(), beta).unwrap().run(&options).unwrap()["square"];
+        let rest = Estimate { mean: beta * (potential(x) - potential(y)) - charges.mean, ..charges };
+        assert_agree(heights, rest);
+    }
+}
+
+/// Villain's Z at β is β^(−E/2) times that of the heights at 1/β, and a constant. E is the number of edges.
+#[test]
+fn the_energies_of_dual_models_are_tied() {
+    let beta = 0.7515;
+    let grid = Graph::grid(&[40, 30]).unwrap();
+    let dual = Graph::boxed(&[41, 31]).unwrap();
+    let total = |model: &dyn Model, factor: f64| {
+        let own = model.run(&observing("energy", 3000)).unwrap()["energy"];
+        let factor = factor * model.graph().vertex_count() as f64;
+        Estimate { mean: factor * own.mean, error: own.error.map(|error| factor * error), ..own }
+    };
+    let angles = total(&Villain::new(&grid, beta).unwrap(), beta);
+    let heights = total(&IntegerGff::new(&dual, 1.0 / beta).unwrap(), 1.0 / beta);
+    assert_agree(heights, Estimate { mean: grid.edge_count() as f64 / 2.0 - angles.mean, ..angles });
 }
 
 #[test]
@@ -159,7 +198,7 @@ fn translations_are_used_only_where_they_keep_the_law() {
     let torus = Graph::torus(&[5, 5]).unwrap();
     let models: [Box<dyn Model>; 3] = [
         Box::new(IntegerGff::new(&torus, 1.5).unwrap()),
-        Box::new(IntegerGff::new(&torus.with_boundary([(0, 0.5)]).unwrap(), 3.0).unwrap()),
+        Box::new(IntegerGff::new(&torus.with_boundary([(0, 0.5)]).unwrap(), 1.5).unwrap()),
         Box::new(Gff::massive(&torus, 1.0, 0.5).unwrap()),
     ];
     for model in models {

@@ -58,8 +58,9 @@ def integer_tilted_strip() -> Case:
 
 @case
 def integer_cold_step() -> Case:
-    model = cf.IntegerGFF(faces("grid:8x4", left=0, right=1), 12)
-    return summed(model, exact.integers(-1, 2), [(2, 0)], lambda height: height)
+    model = cf.IntegerGFF(faces("grid:6x4", left=0, right=1), 12)
+    law = exact.integers(-1, 2)
+    return summed(model, law, [(2, 0)], lambda height: height, update="tempering")
 
 
 @case
@@ -85,7 +86,9 @@ def integer_rare_step_of_the_origin() -> Case:
     """The first edge steps seldom, and takes all the other vertices with it."""
     lengths = [0.06, *[0.1] * 30]
     steps = np.arange(-3, 4)
-    each = [np.average(steps**2, weights=np.exp(-(steps**2) / (2 * t))) for t in lengths]
+    each = [
+        np.average(steps**2, weights=np.exp(-(steps**2) / (2 * t))) for t in lengths
+    ]
     answer = np.dot(each, np.arange(31, 0, -1) ** 2) / 32
     model = cf.IntegerGFF(path(lengths, {0: 0}))
     return Case(model, answer, None, {"observe": "susceptibility"})
