@@ -18,8 +18,8 @@ mod meanings;
 #[cfg(target_os = "linux")]
 mod memory;
 mod models;
-mod parts;
 mod on_a_level;
+mod parts;
 mod planted_faults;
 mod properties;
 mod saving;

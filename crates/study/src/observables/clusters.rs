@@ -4,7 +4,7 @@ use super::arms::{Arms, reach};
 use super::levels::{at_each_level, has_one_pass, in_one_pass};
 use super::probe::held_value;
 use super::unseen::{self, Unseen};
-use super::{Estimator, Observable, Reads, Setting, origins};
+use super::{Estimator, Observable, Reads, Setting, heights, origins};
 use crate::layout::Quantity;
 use crate::{Array, Over};
 use cablefield_bridge::{Band, Space};
@@ -89,6 +89,7 @@ fn one_arm(setting: &Setting) -> Result<Estimator> {
         is_fixed: radius == 0.0 && is_never_empty,
         // One large cluster counts for many origins at once.
         has_open_tail: is_averaged,
+        unseen: origins.as_ref().map_or_else(Vec::new, |origins| heights::steps_of_mean(setting, origins.len())),
         ..Quantity::event(key)
     };
     let quantities = keys.iter().zip(&radii).map(reaching).collect();
@@ -130,7 +131,7 @@ fn cluster_size(setting: &Setting) -> Result<Estimator> {
     let quantity = Quantity {
         is_fixed: is_alone,
         has_open_tail: true,
-        unseen: vec![Unseen::times_mean(1.0, 1.0)],
+        unseen: [vec![Unseen::times_mean(1.0, 1.0)], heights::steps_of_length(setting)].concat(),
         ..Quantity::mean(setting.name)
     };
     let estimator = Estimator::single(quantity, Reads::Field, move |snapshot| {
@@ -164,7 +165,9 @@ fn length_of_set(setting: &Setting, band: Band) -> Result<Estimator> {
     let quantity = Quantity {
         is_fixed: band == Band::ALL,
         has_open_tail: true,
-        unseen: unseen::greatest([Unseen::times_mean(1.0, chance)]),
+        unseen: unseen::greatest(
+            heights::steps_of_length(setting).into_iter().chain([Unseen::times_mean(1.0, chance)]),
+        ),
         ..Quantity::mean(setting.name)
     };
     Ok(Estimator::single(quantity, Reads::Field, move |snapshot| {

@@ -98,6 +98,11 @@ pub(super) fn tails(
         is_fixed: threshold <= least,
         // One large cluster counts for many origins at once.
         has_open_tail: is_averaged,
+        unseen: if is_averaged {
+            super::heights::steps_of_mean(setting, setting.graph().vertex_count())
+        } else {
+            Vec::new()
+        },
         ..Quantity::event(key)
     };
     let quantities = keys.iter().zip(&thresholds).map(reaching).collect();

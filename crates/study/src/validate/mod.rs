@@ -1,9 +1,9 @@
 //! Exact laws beside measured values. The command prints these checks, and the tests assert them.
 
 mod free_field;
+mod integer_heights;
 mod loop_soup;
 mod parts;
-mod integer_heights;
 mod small_graphs;
 mod villain;
 
@@ -13,9 +13,9 @@ use cablefield_numerics::goodness::{THRESHOLD, binomial_test, kolmogorov_smirnov
 use cablefield_numerics::{Result, threads};
 use cablefield_sample::Model;
 pub use free_field::{FIELDS, free_field_laws, in_first_passage_set, irregular_graph};
+pub use integer_heights::Enumeration;
 pub use loop_soup::{SOUPS, connection_chance, soup_laws, tree_of_free_points};
 pub use parts::spin_wave_laws;
-pub use integer_heights::Enumeration;
 use serde::Serialize;
 pub use villain::cycle_moment;
 

@@ -20,6 +20,17 @@ fn require_heights(&Setting { model, .. }: &Setting) -> Result<()> {
     Ok(())
 }
 
+/// The [`steps`] of a mean over this many vertices, of something that a step changes by 1 at each vertex that it moves.
+pub(super) fn steps_of_mean(setting: &Setting, vertices: usize) -> Vec<Unseen> {
+    steps(setting, |moved| (moved / vertices as f64).min(1.0))
+}
+
+/// The [`steps`] of the length of a set, which may gain or lose the edges of all that moves.
+pub(super) fn steps_of_length(setting: &Setting) -> Vec<Unseen> {
+    let graph = setting.graph();
+    steps(setting, |moved| graph.lengths().total * moved / graph.vertex_count() as f64)
+}
+
 /// The rare events in which a set of whole heights goes one step up or down. Each changes a measurement by `size` of
 /// the number of vertices that move. Other models have none.
 pub(super) fn steps(setting: &Setting, size: impl Fn(f64) -> f64) -> Vec<Unseen> {

@@ -4,7 +4,7 @@
 //! needs the mean height at each. That is the harmonic extension of the boundary for the free field with no mass, and
 //! for other heights it is known only where a mirror keeps their law.
 
-use super::{require_heights, steps};
+use super::{require_heights, steps_of_mean};
 use crate::formula::Formula;
 use crate::layout::Quantity;
 use crate::observables::probe::held_value;
@@ -80,7 +80,7 @@ fn at_point(setting: &Setting, x: Point) -> Result<Estimator> {
     }
     let quantity = Quantity {
         is_fixed: is_fixed(setting, x),
-        unseen: [steps(setting, |_| 1.0), vec![Unseen::times_mean(SECOND_ORDER, 1.0)]].concat(),
+        unseen: [steps_of_mean(setting, 1), vec![Unseen::times_mean(SECOND_ORDER, 1.0)]].concat(),
         ..Quantity::new(setting.name, Formula::Variance)
     };
     let estimator = Estimator::new(vec![quantity], Reads::Field, move |snapshot, rows| {
@@ -100,14 +100,14 @@ fn over_shells(setting: &Setting, keys: &[String], shells: Vec<Vec<Vertex>>) -> 
     check_means_are_known(setting.model)?;
     let origin = origin_of_translations(setting);
     // A step changes the pairs that have one end in it. So one at a lone origin changes them all.
-    let share = |moved: f64, shell: &[Vertex]| match origin {
-        Some(_) => 2.0 * moved / setting.graph().vertex_count() as f64,
-        None if setting.probe.from.is_empty() => moved / shell.len() as f64,
-        None => 1.0,
+    let averaged = |shell: &[Vertex]| match origin {
+        Some(_) => setting.graph().vertex_count().div_ceil(2),
+        None if setting.probe.from.is_empty() => shell.len(),
+        None => 1,
     };
     let quantity = |(key, shell): (&String, &Vec<Vertex>)| Quantity {
         is_fixed: shell.iter().all(|&vertex| is_fixed(setting, vertex.into())),
-        unseen: steps(setting, |moved| share(moved, shell).min(1.0)),
+        unseen: steps_of_mean(setting, averaged(shell)),
         ..Quantity::mean(key)
     };
     let quantities = keys.iter().zip(&shells).map(quantity).collect();

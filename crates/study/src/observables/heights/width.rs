@@ -8,7 +8,7 @@
 //! that they resemble at the scale L. In two dimensions the squared width grows by roughness × ln 2/2π when L doubles.
 //! There it is dual to Villain's helicity modulus, and as L grows it jumps from 2/π to 0 at the roughening transition.
 
-use super::{require_heights, steps};
+use super::{require_heights, steps, steps_of_mean};
 use crate::layout::Quantity;
 use crate::observables::{Estimator, Observable, Reads, Setting};
 use cablefield_numerics::{Result, ensure, invalid, memory, sum, sum_of, vectorized};
@@ -31,7 +31,7 @@ fn squared_width(setting: &Setting) -> Result<Estimator> {
     let vertices = setting.graph().vertex_count() as f64;
     let quantity = Quantity {
         is_fixed: setting.is_all_held() || vertices == 1.0,
-        unseen: steps(setting, |moved| moved / vertices),
+        unseen: steps_of_mean(setting, setting.graph().vertex_count()),
         ..Quantity::mean(setting.name)
     };
     Ok(Estimator::single(quantity, Reads::Spins, move |snapshot| {
