@@ -1,8 +1,8 @@
 //! The chains of integer heights against sums over all configurations, and the observables of heights.
 
-use crate::{assert_agree, assert_near, observing};
+use crate::{assert_agree, assert_near, assert_passed, observing};
 use cablefield::statistics::{THRESHOLD, z_test};
-use cablefield::validate::{Enumeration, irregular_graph};
+use cablefield::validate::{Enumeration, duality, irregular_graph};
 use cablefield::*;
 use std::f64::consts::TAU;
 
@@ -115,27 +115,11 @@ fn errors_allow_for_a_step_of_the_pinned_vertex() {
     assert_near(sizes["cluster_size"], 2048.0 * chance);
 }
 
-/// Cov h + (2πβ)² G Cov(q) G = βG, between two faces of a free grid. G is that of the box whose inside they are.
 #[test]
 fn heights_and_charges_add_up_to_the_free_field() {
     let dual = Graph::boxed(&[8, 11]).unwrap();
-    let [x, y] = ["1,2", "4,6"].map(|label| dual.vertex(label).unwrap());
-    let inside = (0..dual.vertex_count()).filter(|&vertex| dual.boundary().iter().all(|held| held.0 != vertex));
-    let potential = |face: usize| dual.green(x, face).unwrap() - dual.green(y, face).unwrap();
-    let potentials = Vec::from_iter(inside.map(potential));
-    for beta in [0.3, 0.6, 0.8] {
-        let between = RunOptions { from: vec![y.into()], ..variance_at(x, 15_000) };
-        let heights = IntegerGff::new(&dual, 1.0 / beta).unwrap().run(&between).unwrap()["variance"];
-        let potentials = potentials.clone();
-        let square = CustomArray::new("square", &[], move |field| {
-            let terms = field.vortices()?.iter().zip(&potentials).map(|(&charge, own)| f64::from(charge) * own);
-            Ok(vec![(TAU * beta * terms.sum::<f64>()).powi(2)])
-        });
-        let options = RunOptions { custom_arrays: vec![square], ..observing("none", 15_000) };
-        let charges = Villain::new(&Graph::grid(&[7, 10]).unwrap(), beta).unwrap().run(&options).unwrap()["square"];
-        let rest = Estimate { mean: beta * (potential(x) - potential(y)) - charges.mean, ..charges };
-        assert_agree(heights, rest);
-    }
+    let faces = ["1,2", "4,6"].map(|label| dual.vertex(label).unwrap());
+    assert_passed(&[0.3, 0.6, 0.8].map(|beta| duality([7, 10], beta, faces, 15_000, 1).unwrap()));
 }
 
 /// Villain's Z at β is β^(−E/2) times that of the heights at 1/β, and a constant. E is the number of edges.

@@ -1,5 +1,6 @@
 //! Exact laws beside measured values. The command prints these checks, and the tests assert them.
 
+mod duality;
 mod free_field;
 mod integer_heights;
 mod loop_soup;
@@ -12,6 +13,7 @@ use cablefield_graph::Point;
 use cablefield_numerics::goodness::{THRESHOLD, binomial_test, kolmogorov_smirnov, z_test};
 use cablefield_numerics::{Result, threads};
 use cablefield_sample::Model;
+pub use duality::duality;
 pub use free_field::{FIELDS, free_field_laws, in_first_passage_set, irregular_graph};
 pub use integer_heights::Enumeration;
 pub use loop_soup::{SOUPS, connection_chance, soup_laws, tree_of_free_points};
@@ -109,6 +111,8 @@ pub fn validate(seed: u64) -> Result<Vec<Check>> {
         small_graphs::tori,
         small_graphs::spheres,
         integer_heights::on_irregular_graph,
+        duality::enumerated,
+        duality::on_a_grid,
     ];
     Ok(threads::queue(usize::MAX, groups.into(), |group| group(seed)).into_iter().collect::<Result<Vec<_>>>()?.concat())
 }

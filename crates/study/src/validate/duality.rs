@@ -1,0 +1,65 @@
+//! Villain on a planar graph with no boundary is dual to integer heights on its faces, which are 0 on the outer one.
+//!
+//! So `grid:NxN` at β goes with `box:(N+1)x(N+1)` at 1/β. With G the Green function of that box and q the charges,
+//!
+//! ```text
+//! Cov h + (2πβ)² G Cov(q) G = β G.
+//! ```
+
+use super::{Check, compare, compare_run, options};
+use crate::{Custom, Estimate, RunOptions, Study};
+use cablefield_explore::Field;
+use cablefield_graph::{Blocks, Graph, Point, Vertex};
+use cablefield_numerics::Result;
+use cablefield_sample::{IntegerGff, Villain};
+use std::f64::consts::TAU;
+use std::sync::Arc;
+
+const BETA: f64 = 0.6;
+
+/// The values for N = 3, from a sum over all heights and one over all charges.
+pub(super) fn enumerated(seed: u64) -> Result<Vec<Check>> {
+    let heights = IntegerGff::new(&Graph::boxed(&[4, 4])?, 1.0 / BETA)?;
+    let mut checks = compare("4x4 box", &heights, &[("variance", 0.0844009)], options(seed, 100_000, Some(5.into())))?;
+    let observe = Some(vec!["vortex_correlation".into()]);
+    let charges = RunOptions { observe, radius: vec![0.0, 1.0], ..options(seed, 50_000, None) };
+    let run = Villain::new(&Graph::grid(&[3, 3])?, BETA)?.run(&charges)?;
+    let exact = [("vortex_correlation(0)", 0.0782720), ("vortex_correlation(1)", -0.0130106)];
+    checks.extend(compare_run("3x3 grid", &run, &exact));
+    Ok(checks)
+}
+
+pub(super) fn on_a_grid(seed: u64) -> Result<Vec<Check>> {
+    // The corner of the box is held at 0.
+    Ok(vec![duality([8, 8], BETA, [Graph::boxed(&[9, 9])?.center(), 0], 20_000, seed)?])
+}
+
+/// The duality between Villain at `beta` on a grid with these `sides`, and the variance of h_x − h_y on its box.
+pub fn duality(sides: [usize; 2], beta: f64, [x, y]: [Vertex; 2], sweeps: u64, seed: u64) -> Result<Check> {
+    let dual = Graph::boxed(&sides.map(|side| side + 1))?;
+    let observe = Some(vec!["variance".into()]);
+    let between = RunOptions { observe, from: vec![y.into()], ..options(seed, sweeps, Some(x.into())) };
+    let of_heights = IntegerGff::new(&dual, beta.recip())?.run(&between)?["variance"];
+
+    // The vertices inside the box are in the order of the grid's faces.
+    let inside = (0..dual.vertex_count()).filter(|&vertex| !dual.boundary_mask().contains(vertex));
+    let faces = Vec::from_iter(inside.map(Point::Vertex));
+    let from_x = dual.green_from(x, &faces)?;
+    let from_y = dual.green_from(y, &faces)?;
+    let potential = Vec::from_iter(from_x.iter().zip(&from_y).map(|(own, other)| own - other));
+    let square: Custom = Arc::new(move |field: &Field| {
+        let terms = field.vortices()?.iter().zip(&potential).map(|(&charge, own)| f64::from(charge) * own);
+        Ok((TAU * beta * terms.sum::<f64>()).powi(2))
+    });
+    let charges = RunOptions { custom: vec![("square".into(), square)], ..options(seed, sweeps, None) };
+    let of_charges = Villain::new(&Graph::grid(&sides)?, beta)?.run(&charges)?["square"];
+
+    let both = Estimate {
+        mean: of_heights.mean + of_charges.mean,
+        error: of_heights.error.zip(of_charges.error).map(|(own, other)| own.hypot(other)),
+        ..of_heights
+    };
+    let resistance = dual.green(x, x)? + dual.green(y, y)? - 2.0 * dual.green(x, y)?;
+    let name = format!("duality, {}x{} grid: heights and charges add up to the free field", sides[0], sides[1]);
+    Ok(Check::estimate(name, beta * resistance, &both))
+}
