@@ -110,9 +110,9 @@ fn errors_allow_for_a_step_of_the_pinned_vertex() {
     let run = model.run(&RunOptions { around: Some(16.0), ..observing("variance susceptibility", 1500) }).unwrap();
     assert_near(run["variance"], 2.0 * chance);
     assert_near(run["susceptibility"], 1024.0 * chance);
-    // Its step makes one cluster of all the 2048 edges.
-    let sizes = model.run(&RunOptions { around: Some(16.0), ..observing("cluster_size", 1500) }).unwrap();
-    assert_near(sizes["cluster_size"], 2048.0 * chance);
+    // A step of all the rest downwards takes nearly all the 2048 edges from this set.
+    let lengths = model.run(&RunOptions { level: Some(-0.5), ..observing("first_passage_length", 1500) }).unwrap();
+    assert!(lengths["first_passage_length"].error.unwrap() > 2048.0 * chance);
 }
 
 #[test]

@@ -50,8 +50,8 @@ fn of_occupied<T>(snapshot: &Snapshot, clusters: &Clusters, column: Vec<T>) -> V
 /// In the cold one cluster has nearly every vertex. That it falls apart is rare, and takes most of it.
 fn largest_cluster(setting: &Setting) -> Result<Estimator> {
     check_level(setting)?;
-    let quantity =
-        Quantity { has_open_tail: true, unseen: vec![Unseen::times_mean(1.0, 1.0)], ..Quantity::mean(setting.name) };
+    let unseen = [vec![Unseen::times_mean(1.0, 1.0)], super::heights::steps(setting, |moved| moved)].concat();
+    let quantity = Quantity { has_open_tail: true, unseen, ..Quantity::mean(setting.name) };
     let estimator = Estimator::single(quantity, Reads::Field, |snapshot| {
         let clusters = snapshot.clusters()?;
         Ok([of_occupied(snapshot, clusters, clusters.sizes()).into_iter().max().unwrap_or(0) as f64])

@@ -6,7 +6,7 @@
 //! Cov h + (2πβ)² G Cov(q) G = β G.
 //! ```
 
-use super::{Check, compare, compare_run, options};
+use super::{Check, compare, options};
 use crate::{Custom, Estimate, RunOptions, Study};
 use cablefield_explore::Field;
 use cablefield_graph::{Blocks, Graph, Point, Vertex};
@@ -17,16 +17,10 @@ use std::sync::Arc;
 
 const BETA: f64 = 0.6;
 
-/// The values for N = 3, from a sum over all heights and one over all charges.
+/// The heights for N = 3, by a sum over all of them. `parts.rs` has their charges.
 pub(super) fn enumerated(seed: u64) -> Result<Vec<Check>> {
     let heights = IntegerGff::new(&Graph::boxed(&[4, 4])?, 1.0 / BETA)?;
-    let mut checks = compare("4x4 box", &heights, &[("variance", 0.0844009)], options(seed, 100_000, Some(5.into())))?;
-    let observe = Some(vec!["vortex_correlation".into()]);
-    let charges = RunOptions { observe, radius: vec![0.0, 1.0], ..options(seed, 50_000, None) };
-    let run = Villain::new(&Graph::grid(&[3, 3])?, BETA)?.run(&charges)?;
-    let exact = [("vortex_correlation(0)", 0.0782720), ("vortex_correlation(1)", -0.0130106)];
-    checks.extend(compare_run("3x3 grid", &run, &exact));
-    Ok(checks)
+    compare("4x4 box", &heights, &[("variance", 0.084_400_9)], options(seed, 100_000, Some(5.into())))
 }
 
 pub(super) fn on_a_grid(seed: u64) -> Result<Vec<Check>> {
