@@ -249,10 +249,9 @@ impl<'a, G: Ground> Wilson<'a, G> {
     #[inline(never)]
     fn thin(&mut self) {
         let waiting = std::mem::take(&mut self.waiting);
-        self.room.dice.resize(waiting, 0);
-        fill(&mut self.room.dice, self.fates, self.moves_thinned);
-        self.moves_thinned += waiting as u64;
-        let kept = self.move_kept_forward();
+        // At intensity 1 all are kept, and the urn only says where the loops begin.
+        let needs_urn = self.intensity < 1.0 || self.loops.is_some();
+        let kept = if needs_urn { self.move_kept_forward(waiting) } else { waiting };
         self.count_crossings(kept);
         if let Some(loops) = &mut self.loops {
             for &Erased { own: [from, choice], is_first, .. } in &self.room.erased[..kept] {
@@ -264,9 +263,12 @@ impl<'a, G: Ground> Wilson<'a, G> {
         }
     }
 
-    /// Of the erased moves that have dice, brings those that are kept to the front. It returns their number.
+    /// Of the erased moves that are `waiting`, brings those that are kept to the front. It returns their number.
     #[inline(always)]
-    fn move_kept_forward(&mut self) -> usize {
+    fn move_kept_forward(&mut self, waiting: usize) -> usize {
+        self.room.dice.resize(waiting, 0);
+        fill(&mut self.room.dice, self.fates, self.moves_thinned);
+        self.moves_thinned += waiting as u64;
         let Self { intensity, mut urn, mut is_kept, .. } = *self;
         let erased = &mut self.room.erased[..self.room.dice.len()];
         let mut kept = 0;
