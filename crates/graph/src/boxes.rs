@@ -151,6 +151,7 @@ mod tests {
             graph.harmonic(0).err(),
             graph.capacity(&[graph.center().into()]).err(),
             graph.subdivide_at(&[]).err(),
+            graph.faces().err(),
             Graph::named("torus:49^7").err(),
             Graph::named("grid:49^7").err(),
             Graph::named("box:1001^7").err(),

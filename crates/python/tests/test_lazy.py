@@ -29,7 +29,7 @@ def test_a_box_past_the_limit_has_its_size_and_its_points():
 def test_all_else_is_refused(name, tmp_path):
     graph = cf.Graph(name)
     model, x = cf.GFF(graph), graph.center
-    lists = ["vertices", "edges", "ends", "lengths", "components", "boundary"]
+    lists = ["vertices", "edges", "ends", "lengths", "components", "boundary", "faces"]
     for work in [
         *(lambda name=name: getattr(graph, name) for name in lists),
         *(graph.to_networkx, graph.to_scipy, graph.position, graph.picture),

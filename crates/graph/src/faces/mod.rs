@@ -57,6 +57,7 @@ impl Graph {
         if self.is_cut() {
             return self.uncut().faces();
         }
+        self.build()?;
         let layout = catch(|| self.cables.faces.get_or_init(|| Layout::of(self).map(Arc::new)).clone())?;
         Ok(Faces { graph: self.clone(), layout })
     }
