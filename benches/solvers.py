@@ -62,8 +62,6 @@ def solvers() -> Iterator[Row]:
     )
     found = field.cluster("center")
     work = f"outside a cluster of {found.vertex_count} vertices there"
-    mean = cpu_ms(lambda: field.conditional_mean(found).at((1, 1, 1)), 3)
-    yield row(f"the conditional mean {work}", mean, cube)
     resampling = cpu_ms(lambda: field.resample_outside(found, 1), 3)
     yield row(f"resampling {work}", resampling, cube)
 
