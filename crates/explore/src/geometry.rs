@@ -130,6 +130,11 @@ pub struct Holes {
 }
 
 impl Holes {
+    /// The set that they are the holes of.
+    pub fn set(&self) -> &Set {
+        &self.set
+    }
+
     /// The number of holes.
     pub fn count(&self) -> usize {
         self.outside.count()

@@ -4,7 +4,7 @@
 use crate::edges::{self, Edges, Vertices, pieces::turned};
 use crate::{Field, Set};
 use cablefield_graph::{
-    Blocks, Complement, Cut, Edge, Interval, Laplacian, Noise, Point, Slotted, Stretches, Subset, SubsetBuilder,
+    Blocks, Complement, Cut, Edge, Graph, Interval, Laplacian, Noise, Point, Slotted, Stretches, Subset, SubsetBuilder,
 };
 use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Key, Result, Stop, ensure, invalid, memory};
@@ -221,6 +221,11 @@ impl ConditionalMean {
             catch(|| if self.set.is_everything() { Ok(memory::copy(known)) } else { self.set.harmonic_outside() })?;
         self.set.vertices().for_each(|vertex| values[vertex] = known[vertex]);
         Ok(self.values.get_or_init(|| values))
+    }
+
+    /// The graph that it lies on.
+    pub fn graph(&self) -> &Graph {
+        self.field.graph()
     }
 
     /// Its value at a point.

@@ -6,14 +6,14 @@ use std::collections::HashMap;
 
 /// Where a key lies in its observable's array.
 #[derive(Clone)]
-pub(crate) struct Place<'a> {
-    pub observable: &'a str,
+struct Place<'a> {
+    observable: &'a str,
     /// Its radius, distance, level, state or axis, each with that word. Of two, the level is the first.
-    pub coordinates: Vec<(&'static str, f64)>,
+    coordinates: Vec<(&'static str, f64)>,
 }
 
 /// The place of each key that is part of an array with coordinates.
-pub(crate) fn places_in_arrays(run: &Run) -> HashMap<&String, Place<'_>> {
+fn places_in_arrays(run: &Run) -> HashMap<&String, Place<'_>> {
     let mut places = HashMap::new();
     for (observable, array) in run.arrays.iter().filter(|(_, array)| array.over != Over::Index) {
         for (index, key) in array.keys.iter().enumerate() {

@@ -40,6 +40,7 @@ from cablefield.results import Analogy, Estimate, Run, Scan
 from cablefield.runs import analogy, report, scan
 from cablefield.set_pictures import growth_picture, picture
 from cablefield.sets import Clusters, ConditionalMean, Contour, Growth, Holes, Set
+from cablefield.signatures import spell_out
 from cablefield.walks import Walk, Walks
 
 __version__: str = _core.VERSION
@@ -92,3 +93,4 @@ __all__ = [
     "report",
     "scan",
 ]
+spell_out(globals()[name] for name in __all__)

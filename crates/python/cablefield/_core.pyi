@@ -18,6 +18,7 @@ __all__ = [
     "Fields",
     "Graph",
     "Growth",
+    "Holes",
     "Model",
     "Path",
     "Picture",
@@ -335,6 +336,7 @@ class Clusters:
 
 @final
 class Holes:
+    def picture(self, choices: _Choices) -> Picture: ...
     def count(self) -> int: ...
     def labels(self) -> NDArray[np.uint32]: ...
     def sizes(self) -> Indices: ...
@@ -343,6 +345,7 @@ class Holes:
 
 @final
 class ConditionalMean:
+    def picture(self, choices: _Choices) -> Picture: ...
     def to_bytes(self) -> bytes: ...
     @staticmethod
     def from_bytes(data: bytes, field: Field) -> ConditionalMean: ...

@@ -1,5 +1,7 @@
 """The types of arguments, and the checks that the compiled module's types need."""
 
+from __future__ import annotations
+
 import operator
 import os
 from typing import Any, TypeAlias

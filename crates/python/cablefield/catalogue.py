@@ -1,5 +1,7 @@
 """A class for each model, with its parameters."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable
 from functools import cached_property

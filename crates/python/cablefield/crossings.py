@@ -1,5 +1,7 @@
 """Where the curves of a scan cross: a critical point with its error."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -37,7 +39,7 @@ class Crossing:
     warnings: list[str]
 
     @staticmethod
-    def _of(record: Mapping[str, Any]) -> "Crossing":
+    def _of(record: Mapping[str, Any]) -> Crossing:
         parts: list[Any] = [record[name] for name in Crossing.__annotations__]
         known: list[Any] = [nan if part is None else part for part in parts]
         return Crossing(*known)
@@ -75,7 +77,7 @@ class Crossings(Table, Sequence[Crossing]):
         (header, *cells), remarks = _core.crossing_cells(self._text)
         return [dict(zip(header, row, strict=True)) for row in cells], remarks
 
-    def picture(self, **view: "Unpack[View]") -> Picture:
+    def picture(self, **view: Unpack[View]) -> Picture:
         """All the curves, and a close-up of each crossing with its fits."""
         return Picture(_core.Picture.of_crossings(choices(view, ""), self._text))
 

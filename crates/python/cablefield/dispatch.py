@@ -1,5 +1,7 @@
 """Getting the chains of some models run: here on threads, or on any executor."""
 
+from __future__ import annotations
+
 import contextlib
 import os
 from collections.abc import Sequence

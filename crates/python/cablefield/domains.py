@@ -1,5 +1,7 @@
 """From the ways that users give a boundary, periodic axes or lengths, to what the compiled graph takes."""
 
+from __future__ import annotations
+
 import inspect
 import os
 from collections.abc import Callable, Mapping

@@ -1,5 +1,7 @@
 """Arrays with an entry for each face of a graph."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np

@@ -5,6 +5,8 @@ and resampled fields read from their parent's paths. A pickle holds each path on
 the copies of fields that are pickled together share them too.
 """
 
+from __future__ import annotations
+
 import itertools
 import os
 import secrets
@@ -55,7 +57,7 @@ class Member:
     _family: Family
     _core: Any
 
-    def __copy__(self) -> "Member":
+    def __copy__(self) -> Member:
         return self
 
 
@@ -70,7 +72,7 @@ class SharedPath:
 
 
 # A pickler keeps alive what it has written, so it meets the same stand-in again.
-_shared: "weakref.WeakValueDictionary[int, SharedPath]" = weakref.WeakValueDictionary()
+_shared: weakref.WeakValueDictionary[int, SharedPath] = weakref.WeakValueDictionary()
 
 
 def shared_paths(model: Law, field: _core.Field) -> list[SharedPath]:

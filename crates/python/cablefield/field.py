@@ -1,5 +1,7 @@
 """A field on a whole cable system, and the questions that can be put to it."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -49,7 +51,7 @@ class Field(Member, Drawable):
         self._family, self._core = family, core
 
     @staticmethod
-    def _drawn(model: Law, core: CompiledField, seed: int | None) -> "Field":
+    def _drawn(model: Law, core: CompiledField, seed: int | None) -> Field:
         """A field that a model has just made."""
         return Field(Family(model, seed), core.known_as(fresh_token()))
 
@@ -124,7 +126,7 @@ class Field(Member, Drawable):
             return self._core.at_vertex(located)
         return shaped(self._core.at(located), shape + spin)
 
-    def refine(self, spacing: float) -> "Refinement":
+    def refine(self, spacing: float) -> Refinement:
         """Its values on an even mesh of each edge, with both ends, edge by edge."""
         return Refinement(self._core.refine(float(spacing)), self._family.model._spin)
 
@@ -244,7 +246,7 @@ class Field(Member, Drawable):
         parts = [(whole("an edge", e), float(a), float(b)) for e, a, b in intervals]
         return Set._found(self, self._core.reveal(located, parts))
 
-    def resample_outside(self, kept: Set, seed: int | None = None) -> "Field":
+    def resample_outside(self, kept: Set, seed: int | None = None) -> Field:
         """A field with the same law: this one on a local set, and fresh outside it.
 
         For a model that needs a Markov chain, the chain starts from the present
@@ -253,7 +255,7 @@ class Field(Member, Drawable):
         core = self._core.resample_outside(self._known(kept), seed_or_fresh(seed))
         return self._derived(core)
 
-    def reflect(self, cluster: Set) -> "Field":
+    def reflect(self, cluster: Set) -> Field:
         """A field with the same law: this one, in a mirror on one of its clusters.
 
         A cluster that touches the boundary is left as it is.
@@ -279,7 +281,7 @@ class Field(Member, Drawable):
         """As `loops`, the excursions between boundary values above 0."""
         return Walks(*self._core.excursions())
 
-    def free_field(self, seed: int = 0) -> "Field":
+    def free_field(self, seed: int = 0) -> Field:
         """For a soup of intensity ½, a free field whose sign clusters are its clusters.
 
         The field's square is twice the occupation at the vertices, and at each point
@@ -295,7 +297,7 @@ class Field(Member, Drawable):
         *,
         path: Places | None = None,
         parts: bool = False,
-        **view: "Unpack[View]",
+        **view: Unpack[View],
     ) -> Picture:
         """Its picture, with a set or with several by name.
 
@@ -345,7 +347,7 @@ class Field(Member, Drawable):
             )
         return found._core
 
-    def _derived(self, core: CompiledField | None) -> "Field":
+    def _derived(self, core: CompiledField | None) -> Field:
         if core is None:
             return self
         return Field(self._family, core.known_as(fresh_token()))

@@ -1,5 +1,7 @@
 """Metric graphs: their vertices, edges, boundary and potential theory."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -114,7 +116,7 @@ class Graph(Drawable):
         name: str,
         recipe: Recipe | None,
         boundary: Boundary | None = None,
-    ) -> "Graph":
+    ) -> Graph:
         if boundary is not None:
             core = domains.with_boundary(Locator(core, labels), boundary)
         self._core, self._labels, self._recipe = core, labels, recipe
@@ -124,16 +126,16 @@ class Graph(Drawable):
         return self
 
     @staticmethod
-    def _of(*parts: Any) -> "Graph":
+    def _of(*parts: Any) -> Graph:
         return Graph.__new__(Graph)._start(*parts)
 
     @staticmethod
-    def _read(read: networks.Read, name: str, boundary: Boundary | None) -> "Graph":
+    def _read(read: networks.Read, name: str, boundary: Boundary | None) -> Graph:
         core, labels = read
         warn_of(core, name)
         return Graph._of(core, labels, name, None, boundary)
 
-    def _with(self, core: _core.Graph) -> "Graph":
+    def _with(self, core: _core.Graph) -> Graph:
         """The same cables with another boundary."""
         return Graph._of(core, self._labels, self.name, self._recipe)
 
@@ -151,7 +153,7 @@ class Graph(Drawable):
         length: Column | None = None,
         conductance: Column | None = None,
         opposite: Opposite | None = None,
-    ) -> "Graph":
+    ) -> Graph:
         """The graph of edges (tail, head, length), from a list, an array or a table.
 
         Edges (tail, head) have `lengths`, or length 1. Labels are of any hashable
@@ -185,7 +187,7 @@ class Graph(Drawable):
 
     @staticmethod
     def from_networkx(
-        network: "nx.Graph[Any]",
+        network: nx.Graph[Any],
         boundary: Boundary | None = None,
         *,
         length: str | None = None,
@@ -193,7 +195,7 @@ class Graph(Drawable):
         opposite: Opposite | None = None,
         positions: networks.Positions | None = None,
         name: str = "network",
-    ) -> "Graph":
+    ) -> Graph:
         """The graph of a NetworkX graph of any kind, with its labels in its order.
 
         Lengths are the attribute `length` or the inverse of `conductance`; "unit"
@@ -213,7 +215,7 @@ class Graph(Drawable):
         opposite: Opposite | None = None,
         positions: networks.Positions | None = None,
         name: str = "network",
-    ) -> "Graph":
+    ) -> Graph:
         """The graph of an adjacency matrix or a Laplacian, with labels from 0.
 
         The size of an entry off the diagonal is the conductance of an edge, or with
@@ -224,7 +226,7 @@ class Graph(Drawable):
         read = networks.from_scipy(matrix, entries, opposite, positions)
         return Graph._read(read, name, boundary)
 
-    def to_networkx(self) -> "nx.MultiGraph[Any]":
+    def to_networkx(self) -> nx.MultiGraph[Any]:
         """A multigraph whose edges have a `length`, and their numbers as keys.
 
         Nodes have their `x` and `y` if they lie in the plane, and on the boundary
@@ -234,7 +236,7 @@ class Graph(Drawable):
             self.vertices, self.edges, self.boundary, self._positions()
         )
 
-    def to_scipy(self) -> "sparse.csr_array":
+    def to_scipy(self) -> sparse.csr_array:
         """The symmetric matrix of conductances. Parallel edges add; loops drop out."""
         return networks.to_scipy(self.vertex_count, self.ends, self.lengths)
 
@@ -328,7 +330,7 @@ class Graph(Drawable):
         """Those of the `notes` by which it may not be the graph that was meant."""
         return self._core.warnings()
 
-    def with_boundary(self, boundary: Boundary) -> "Graph":
+    def with_boundary(self, boundary: Boundary) -> Graph:
         """This graph with further points held, at the values of a dict or a Series.
 
         With no values they are held at 0, or in a dilute model at colour 1.
@@ -346,7 +348,7 @@ class Graph(Drawable):
         """
         return self._with(domains.with_boundary(self._places, boundary))
 
-    def with_lengths(self, lengths: Lengths) -> "Graph":
+    def with_lengths(self, lengths: Lengths) -> Graph:
         """This graph with other lengths. A lattice stays a lattice.
 
         They are one for each edge, in the order of `edges`; or else one for each axis,
@@ -360,7 +362,7 @@ class Graph(Drawable):
         recipe = self._recipe and (_with_lengths, (self._recipe, flat))
         return Graph._of(self._core.with_lengths(flat), self._labels, self.name, recipe)
 
-    def without_boundary(self) -> "Graph":
+    def without_boundary(self) -> Graph:
         """This graph with no point held."""
         return self._with(self._core.without_boundary())
 
@@ -413,7 +415,7 @@ class Graph(Drawable):
         """The conductance between these points, wired together, and the boundary."""
         return self._core.capacity(self._places.region(points))
 
-    def subdivide(self, parts: int) -> "Graph":
+    def subdivide(self, parts: int) -> Graph:
         """The same cable system with each edge cut into equal parts.
 
         The old vertices come first. The new ones follow edge by edge, with labels
@@ -422,15 +424,15 @@ class Graph(Drawable):
         core = self._core.subdivide(whole("the number of parts", parts))
         return self._cut(core, "subdivided", (Graph.subdivide, (self, parts)))
 
-    def subdivide_at(self, points: Place | Places) -> "Graph":
+    def subdivide_at(self, points: Place | Places) -> Graph:
         """The same cable system with these points as further vertices."""
         return self._subdivide_at(self._places.locate(points)[0])
 
-    def _subdivide_at(self, located: Any) -> "Graph":
+    def _subdivide_at(self, located: Any) -> Graph:
         core = self._core.subdivide_at(located)
         return self._cut(core, "subdivided", (Graph._subdivide_at, (self, located)))
 
-    def _cut(self, core: _core.Graph, how: str, recipe: Recipe) -> "Graph":
+    def _cut(self, core: _core.Graph, how: str, recipe: Recipe) -> Graph:
         return Graph._of(core, self._labels, f"{self.name}, {how}", recipe)
 
     def save(self, path: FilePath) -> None:
@@ -441,7 +443,7 @@ class Graph(Drawable):
         self,
         values: ArrayLike | None = None,
         name: str = "value",
-        **view: "Unpack[View]",
+        **view: Unpack[View],
     ) -> Picture:
         """Its picture with its boundary, or with a named number at each vertex."""
         numbers = None if values is None else reals("the values", values).ravel()

@@ -5,6 +5,8 @@ that it was asked. Asking them again gives the same path only if the draws are t
 The fixtures of the tests show which are, and any other journal is refused.
 """
 
+from __future__ import annotations
+
 import contextlib
 import math
 import pickle

@@ -1,5 +1,7 @@
 """One edge: heat kernels, chances of staying in a band, and bridges. All broadcast."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from typing import Any
 

@@ -4,6 +4,8 @@ A subdivision or a complement keeps the names of its parent's vertices, so it sh
 its parent's translation.
 """
 
+from __future__ import annotations
+
 import numbers
 from collections.abc import Hashable, Sequence
 

@@ -3,6 +3,8 @@
 `models.py` adds the methods that make fields and runs, and so stands above those.
 """
 
+from __future__ import annotations
+
 import json
 import warnings
 from collections.abc import Mapping
@@ -65,7 +67,7 @@ class Law:
         return self._core.remarks()
 
     @property
-    def _free_field(self) -> "Law":
+    def _free_field(self) -> Law:
         """The model of the free fields that its fields give."""
         raise NotImplementedError
 

@@ -1,5 +1,7 @@
 """Opening a saved field."""
 
+from __future__ import annotations
+
 import json
 
 from cablefield import _core, catalogue

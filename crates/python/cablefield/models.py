@@ -1,5 +1,7 @@
 """What all models share: each is a law for the values at the vertices, and for the paths between them."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -80,7 +82,7 @@ class Model(Law):
         every: int = 1,
         warmup: int | None = None,
         update: Update = "auto",
-    ) -> "Fields":
+    ) -> Fields:
         """The fields of one chain after its warm-up, one for `every` sweeps, endlessly.
 
         Those of an exact sampler are independent.
@@ -97,7 +99,7 @@ class Model(Law):
         store: FilePath | None = None,
         threads: int | None = None,
         progress: Progress = None,
-        **options: "Unpack[Options]",
+        **options: Unpack[Options],
     ) -> Run:
         """Estimates observables, with errors, until the first limit is reached.
 

@@ -1,5 +1,7 @@
 """Graphs from lists and tables of edges, and to and from NetworkX and SciPy."""
 
+from __future__ import annotations
+
 import numbers
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import chain

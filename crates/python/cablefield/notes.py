@@ -1,5 +1,7 @@
 """What the notes of a saved field say of its graph: its name, and its labels' types."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Hashable
 from typing import Any

@@ -1,5 +1,7 @@
 """What clusters and holes share: a table of them, and each by its number."""
 
+from __future__ import annotations
+
 import operator
 from collections.abc import Iterator
 from functools import cached_property

@@ -1,5 +1,7 @@
 """What a run is asked to do, and how the compiled module is told."""
 
+from __future__ import annotations
+
 import datetime
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias, TypedDict
@@ -131,7 +133,7 @@ def _observed(observe: Any) -> tuple[list[str] | None, dict[str, Function]]:
 
 def _measures(
     model: Law, functions: dict[str, Function]
-) -> list[tuple[str, tuple[int, ...], "_Measure"]]:
+) -> list[tuple[str, tuple[int, ...], _Measure]]:
     """Each function with its name and its shape, which one trial field shows."""
     if not functions:
         return []

@@ -1,5 +1,7 @@
 """Pictures: PNG and SVG files, notebook cells, and the same layers in matplotlib."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Protocol, TypedDict
 
@@ -19,7 +21,8 @@ class View(TypedDict, total=False):
 
     `size` is in pixels along the longer side; with 12 to an edge, a lattice shows its
     cables. `slice` is a plane of a lattice, like ":,:,32". `positions` has an x and a
-    y for each vertex, in order or by label.
+    y for each vertex, in order or by label. `colour_map` is a name of matplotlib's,
+    like "magma" or "RdBu_r".
     """
 
     title: str
@@ -27,6 +30,7 @@ class View(TypedDict, total=False):
     slice: str | None
     positions: ArrayLike | Mapping[Any, ArrayLike] | None
     vortices: bool
+    colour_map: str | None
 
 
 class _Labelled(Protocol):
@@ -52,6 +56,7 @@ def choices(view: View, title: str, graph: _Labelled | None = None) -> dict[str,
         if positions is None
         else np.array(reals("positions", positions)).reshape(-1, 2),
         "vortices": bool(view.get("vortices")),
+        "colour_map": view.get("colour_map"),
     }
 
 
@@ -78,7 +83,7 @@ class Picture:
         """Its arrays and line segments, from the lowest. A plot has none."""
         return [layer for scene in self._core.scenes() for layer in _layers(scene)]
 
-    def draw(self, axes: "Axes | Iterable[Axes] | None" = None) -> "list[Axes]":
+    def draw(self, axes: Axes | Iterable[Axes] | None = None) -> list[Axes]:
         """Draws it with matplotlib, on new axes or on one for each of its panels."""
         panels = self._core.panels()
         scenes = self._core.scenes()
@@ -94,7 +99,7 @@ class Picture:
         return png, {"width": width, "height": height}
 
 
-def _layers(scene: "_core._Scene") -> list[Layer]:
+def _layers(scene: _core._Scene) -> list[Layer]:
     *_, grid, unit, layers = scene
     return [
         Layer(

@@ -1,5 +1,7 @@
 """From the ways that users name places to the indices that the compiled module reads."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np

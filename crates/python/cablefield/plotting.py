@@ -1,5 +1,7 @@
 """A picture's layers, and handing them to matplotlib, which is imported on demand."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -37,7 +39,7 @@ class Layer:
     image: NDArray[np.float32] | None
 
 
-def axes_for(axes: "Axes | Iterable[Axes] | None", count: int) -> "list[Axes]":
+def axes_for(axes: Axes | Iterable[Axes] | None, count: int) -> list[Axes]:
     """The axes that were given, or those of a new figure."""
     if axes is None:
         import matplotlib.pyplot as plt
@@ -51,7 +53,7 @@ def axes_for(axes: "Axes | Iterable[Axes] | None", count: int) -> "list[Axes]":
 
 
 def draw_scene(
-    axes: "Axes",
+    axes: Axes,
     title: str,
     bounds: Sequence[Sequence[float]],
     aspect: float,
@@ -89,7 +91,7 @@ def draw_scene(
 
 
 def draw_panel(
-    axes: "Axes",
+    axes: Axes,
     x_name: str,
     y_name: str,
     categories: list[str],
@@ -103,7 +105,7 @@ def draw_panel(
         if style == "Measured":
             axes.errorbar(x, y, error, marker="o", markersize=4, linewidth=1, **look)
         else:
-            axes.plot(x, y, "--" if style == "Exact" else "-", linewidth=1, **look)
+            axes.plot(x, y, "-" if style == "Path" else "--", linewidth=1, **look)
     axes.set(xlabel=_text(x_name), ylabel=_text(y_name))
     if categories:
         axes.set_xticks(range(len(categories)), map(_text, categories))
@@ -112,7 +114,7 @@ def draw_panel(
     _add_legend(axes)
 
 
-def _add_legend(axes: "Axes") -> None:
+def _add_legend(axes: Axes) -> None:
     if axes.get_legend_handles_labels()[0]:
         axes.legend()
 

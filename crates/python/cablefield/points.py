@@ -1,5 +1,7 @@
 """Points inside edges, one or many."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
@@ -46,8 +48,8 @@ class Points:
     @overload
     def __getitem__(self, index: int) -> Point: ...
     @overload
-    def __getitem__(self, index: slice | NDArray[Any]) -> "Points": ...
-    def __getitem__(self, index: Any) -> "Point | Points":
+    def __getitem__(self, index: slice | NDArray[Any]) -> Points: ...
+    def __getitem__(self, index: Any) -> Point | Points:
         edge, offset = self.edge.ravel()[index], self.offset.ravel()[index]
         return Points(edge, offset) if edge.ndim else Point(int(edge), float(offset))
 
@@ -66,7 +68,7 @@ class Values(Points):
         """The field's value at each point."""
         return self._columns[2]
 
-    def to_pandas(self) -> "pd.DataFrame":
+    def to_pandas(self) -> pd.DataFrame:
         """A row for each point. A vector has a column for each component."""
         import pandas as pd
 

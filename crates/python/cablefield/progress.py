@@ -1,5 +1,7 @@
 """Showing how far a long run has got."""
 
+from __future__ import annotations
+
 import sys
 import time
 from collections.abc import Callable
@@ -41,7 +43,7 @@ class Meter:
         sys.stderr.flush()
         self.width = len(line)
 
-    def __enter__(self) -> "Meter":  # noqa: PYI034, since Python 3.10 has no Self
+    def __enter__(self) -> Meter:  # noqa: PYI034, since Python 3.10 has no Self
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -1,5 +1,7 @@
 """The options of reading a network, and what its reader says, in Python's words."""
 
+from __future__ import annotations
+
 import contextlib
 import re
 import sys

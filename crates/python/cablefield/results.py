@@ -1,5 +1,7 @@
 """What runs find: estimates with errors, in tables, plots, pandas and pyerrors."""
 
+from __future__ import annotations
+
 import json
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -42,7 +44,7 @@ class Estimate:
     variance: Any = math.nan
 
     @staticmethod
-    def _of(record: Mapping[str, Any]) -> "Estimate":
+    def _of(record: Mapping[str, Any]) -> Estimate:
         parts = (record.get(name) for name in Estimate.__annotations__)
         return Estimate(*(math.nan if part is None else part for part in parts))
 
@@ -175,7 +177,7 @@ class Run(Table, Mapping[str, Estimate]):
         """The sweeps in a bin of a series: 1 up to 16,384 sweeps."""
         return max((own[0] for own in self._series.values()), default=1)
 
-    def to_pyerrors(self) -> "dict[str, pe.Obs]":
+    def to_pyerrors(self) -> dict[str, pe.Obs]:
         """Each estimate that has an error as an `Obs`, with its chains as replicas.
 
         Those whose error was withheld are left out. What an error allows for beyond
@@ -220,7 +222,7 @@ class Run(Table, Mapping[str, Estimate]):
         ]
         return rows, self._remarks("")
 
-    def picture(self, **view: "Unpack[View]") -> Picture:
+    def picture(self, **view: Unpack[View]) -> Picture:
         """A plot with error bars."""
         return Scan([self]).picture(**view)
 
@@ -238,8 +240,8 @@ class Scan(Table, Sequence[Run]):
     @overload
     def __getitem__(self, index: int) -> Run: ...
     @overload
-    def __getitem__(self, index: slice) -> "Scan": ...
-    def __getitem__(self, index: int | slice) -> "Run | Scan":
+    def __getitem__(self, index: slice) -> Scan: ...
+    def __getitem__(self, index: int | slice) -> Run | Scan:
         return (
             Scan(self._runs[index]) if isinstance(index, slice) else self._runs[index]
         )
@@ -282,7 +284,7 @@ class Scan(Table, Sequence[Run]):
         """
         return Crossings(_core.crossings(self._json(), observable, along, power))
 
-    def picture(self, **view: "Unpack[View]") -> Picture:
+    def picture(self, **view: Unpack[View]) -> Picture:
         """A panel for each observable, against its radius or what was scanned."""
         return Picture(_core.Picture.of_runs(choices(view, ""), self._json()))
 
@@ -326,7 +328,7 @@ class Analogy(Table):
         """A dict for each β. An estimate's error is beside it, as in `cos_error`."""
         return rows_of(_core.analogy_columns(json.dumps(self._records)))
 
-    def picture(self, **view: "Unpack[View]") -> Picture:
+    def picture(self, **view: Unpack[View]) -> Picture:
         """The models against β, with error bars, above the sets of one field."""
         rows = json.dumps(self._records)
         source = None

@@ -1,5 +1,7 @@
 """Scans, reports and the analogy: runs of several models, stored, resumed and merged."""
 
+from __future__ import annotations
+
 import itertools
 import os
 from collections.abc import Callable, Iterable
@@ -46,7 +48,7 @@ def scan(
     executor: Executor | None = None,
     threads: int | None = None,
     progress: Progress = None,
-    **options: "Unpack[ScanOptions]",
+    **options: Unpack[ScanOptions],
 ) -> Scan:
     """Runs `model(graph, beta=beta)` for each graph and β, with the options of `run`.
 
@@ -59,8 +61,8 @@ def scan(
 
     >>> from cablefield import Villain
     >>> runs = scan(Villain, ["torus:4x4", "torus:8x8"], [0.7, 0.8], sweeps=2000)
-    >>> [(run.graph, run.beta) for run in runs][1:3]
-    [('torus:4x4', 0.8), ('torus:8x8', 0.7)]
+    >>> runs[1].graph, runs[1].beta
+    ('torus:4x4', 0.8)
     """
     listed = [graphs] if isinstance(graphs, (Graph, str, os.PathLike)) else graphs
     opened = [own if isinstance(own, Graph) else Graph(own) for own in listed]
@@ -119,7 +121,7 @@ def analogy(
     seed: int | None = None,
     threads: int | None = None,
     progress: Progress = None,
-    **options: "Unpack[Options]",
+    **options: Unpack[Options],
 ) -> Analogy:
     """The Villain model beside the free field, at each β and at the point `at`.
 

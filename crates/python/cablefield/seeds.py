@@ -1,5 +1,7 @@
 """The seed of a call that may not have been given one."""
 
+from __future__ import annotations
+
 from cablefield import _core
 from cablefield.arguments import whole
 

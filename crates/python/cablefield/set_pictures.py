@@ -1,5 +1,7 @@
 """Pictures of several sets at once."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
@@ -25,7 +27,7 @@ def _graph_of(sets: Iterable[object]) -> Graph | None:
     return graphs[0] if graphs else None
 
 
-def picture(sets: Mapping[str, Set], **view: "Unpack[View]") -> Picture:
+def picture(sets: Mapping[str, Set], **view: Unpack[View]) -> Picture:
     """Several sets in one picture, by their names, the smaller over the larger."""
     check_type("the sets", sets, Mapping, "a dict of sets by name")
     graph = _graph_of(sets.values())
@@ -37,7 +39,7 @@ def picture(sets: Mapping[str, Set], **view: "Unpack[View]") -> Picture:
 def growth_picture(
     stages: Iterable[Set] | Mapping[float, Set],
     name: str = "step",
-    **view: "Unpack[View]",
+    **view: Unpack[View],
 ) -> Picture:
     """Growing sets, coloured by when each part was reached: by step, or by their keys."""
     check_type("the stages", stages, Iterable, "a list of sets, or a dict of them")

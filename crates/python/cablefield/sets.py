@@ -1,5 +1,7 @@
 """What exploring a field gives: sets, holes, growth, clusters and conditional means."""
 
+from __future__ import annotations
+
 import operator
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -62,7 +64,7 @@ class Set(Finding, Drawable):
     _entry: tuple[Any, int] | None = None
 
     @staticmethod
-    def _found(field: Member, core: CompiledSet) -> "Set":
+    def _found(field: Member, core: CompiledSet) -> Set:
         """A set that has just been explored."""
         return Set(field, core.known_as(_token_on(field)))
 
@@ -168,11 +170,11 @@ class Set(Finding, Drawable):
         located, shape = self.graph._places.locate_or_all(y)
         return shaped(self._core.distance(self.graph._places.one(x), located), shape)
 
-    def holes(self) -> "Holes":
+    def holes(self) -> Holes:
         """The components of its complement, each of which is a set with its rim."""
         return Holes(self)
 
-    def outer_boundary(self) -> "Contour":
+    def outer_boundary(self) -> Contour:
         """In the plane, the part of this connected set that faces the far outside."""
         return Contour._traced(self.field, *self._core.outer_boundary(self.field._core))
 
@@ -192,14 +194,14 @@ class Set(Finding, Drawable):
         recipe = (Set.complement, (self,))
         return self.graph._cut(self._core.complement(), "outside a set", recipe)
 
-    def picture(self, **view: "Unpack[View]") -> Picture:
-        """Its picture, on the colours of its field."""
+    def picture(self, **view: Unpack[View]) -> Picture:
+        """Its picture: its field, faded outside it."""
         drawn: Picture = self.field.picture(self, **view)
         return drawn
 
     def _combined(
-        self, other: "Set", operation: Callable[[CompiledSet, CompiledSet], CompiledSet]
-    ) -> "Set":
+        self, other: Set, operation: Callable[[CompiledSet, CompiledSet], CompiledSet]
+    ) -> Set:
         """Their union or intersection, on the field that has both."""
         for host, guest in ((self, other), (other, self)):
             if guest._core.token() in host._family.sets:
@@ -212,12 +214,12 @@ class Set(Finding, Drawable):
             "those sets were explored on different fields, so no one field has both"
         )
 
-    def __or__(self, other: "Set") -> "Set":
+    def __or__(self, other: Set) -> Set:
         if not isinstance(other, Set):
             return NotImplemented
         return self._combined(other, CompiledSet.union)
 
-    def __and__(self, other: "Set") -> "Set":
+    def __and__(self, other: Set) -> Set:
         if not isinstance(other, Set):
             return NotImplemented
         return self._combined(other, CompiledSet.intersection)
@@ -228,7 +230,7 @@ class Set(Finding, Drawable):
             return operator.getitem, self._entry
         return super().__reduce__()
 
-    def __le__(self, other: "Set") -> bool:
+    def __le__(self, other: Set) -> bool:
         if not isinstance(other, Set):
             return NotImplemented
         if other.graph is not self.graph and other.graph != self.graph:
@@ -255,14 +257,14 @@ class Contour(Set):
     @staticmethod
     def _traced(
         field: Member, core: CompiledSet, edge: Indices, offset: Reals, at: Reals
-    ) -> "Contour":
+    ) -> Contour:
         return Contour(Set._found(field, core), Points(edge, offset), at.reshape(-1, 2))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Contour, (Set(self.field, self._core), self.points, self.positions)
 
 
-class Holes(Numbered[Set]):
+class Holes(Numbered[Set], Drawable):
     """The components of a set's complement: `holes[i]` is one, with its rim, as a set.
 
     Those with a vertex come first, in the order of their first vertices, and then those
@@ -285,6 +287,11 @@ class Holes(Numbered[Set]):
         hole = Set(self._around.field, self._core.get(number).known_as(token))
         hole._entry = (self, number)
         return hole
+
+    def picture(self, **view: Unpack[View]) -> Picture:
+        """Their picture: the largest in colours of their own, and the set in grey."""
+        chosen = choices(view, self._around.field._title(), self.graph)
+        return Picture(self._core.picture(chosen))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Holes, (self._around,)
@@ -371,7 +378,7 @@ class Clusters(Finding, Numbered[Set], Drawable):
         """That of all their sets, since the first reveals the ends of all."""
         return _token_on(self.field)
 
-    def picture(self, **view: "Unpack[View]") -> Picture:
+    def picture(self, **view: Unpack[View]) -> Picture:
         """Their picture: warm colours for one sign, and cool for the other."""
         chosen = choices(view, self.field._title(), self.graph)
         return Picture(self._core.picture(chosen))
@@ -384,7 +391,7 @@ class Clusters(Finding, Numbered[Set], Drawable):
         return f"<{len(self)} clusters, the largest with {largest} vertices>"
 
 
-class ConditionalMean(Finding):
+class ConditionalMean(Finding, Drawable):
     """A free field's expectation given a set: the field on it, and harmonic outside."""
 
     _core: _core.ConditionalMean
@@ -393,6 +400,11 @@ class ConditionalMean(Finding):
         """Its values at points; by default at every vertex."""
         located, shape = self.graph._places.locate_or_all(points)
         return shaped(self._core.at(located), shape)
+
+    def picture(self, **view: Unpack[View]) -> Picture:
+        """Its picture."""
+        chosen = choices(view, self.field._title(), self.graph)
+        return Picture(self._core.picture(chosen))
 
     def __repr__(self) -> str:
         return f"<ConditionalMean of {self.field!r}>"

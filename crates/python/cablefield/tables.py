@@ -1,5 +1,7 @@
 """What all results share: rows that print, show in a notebook, and go to pandas."""
 
+from __future__ import annotations
+
 import html
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
@@ -25,7 +27,7 @@ class Table:
         """The rows for people, and the lines below them."""
         raise NotImplementedError
 
-    def to_pandas(self) -> "pd.DataFrame":
+    def to_pandas(self) -> pd.DataFrame:
         """The rows as a tidy data frame."""
         import pandas as pd
 

@@ -1,5 +1,7 @@
 """The loops and the excursions of a soup."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import NamedTuple, overload
 

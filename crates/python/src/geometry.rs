@@ -2,6 +2,7 @@
 
 use crate::arrays::{Array, along_edge, indices, view};
 use crate::graph::pass;
+use crate::picture::{self, Choices, Picture};
 use crate::set::Set;
 use crate::work::{Cost, work};
 use cablefield::{Contour, Graph};
@@ -55,6 +56,10 @@ impl Holes {
     fn lengths<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
         let holes = self.holes.clone();
         Ok(work(py, pass(&self.graph, 20.0), move |_| Ok(holes.lengths()))?.into_pyarray(py))
+    }
+
+    fn picture(&self, py: Python, choices: Choices) -> PyResult<Picture> {
+        picture::of_holes(py, self.holes.clone(), choices)
     }
 
     fn get(&self, py: Python, number: usize) -> PyResult<Set> {

@@ -4,7 +4,7 @@ use crate::arrays::{Array, copied};
 use crate::field::Field;
 use crate::graph::{Graph, pass};
 use crate::scan::parsed;
-use crate::set::{Clusters, Set};
+use crate::set::{Clusters, ConditionalMean, Set};
 use crate::work::{Cost, OrRaise, work};
 use cablefield::{ChainOptions, Plot, Result, Scene, Subject, Subset, View};
 use cablefield_output::{Layer, Rgb, check_destination};
@@ -22,13 +22,14 @@ pub struct Choices<'py> {
     slice: Option<String>,
     positions: Option<PyReadonlyArray2<'py, f64>>,
     vortices: bool,
+    colour_map: Option<String>,
 }
 
 impl Choices<'_> {
     fn view(self) -> PyResult<View> {
-        let Self { title, size, slice, positions, vortices } = self;
+        let Self { title, size, slice, positions, vortices, colour_map } = self;
         let positions = positions.as_ref().map(crate::graph::pairs).transpose()?;
-        Ok(View { title, size, slice, positions, vortices })
+        Ok(View { title, size, slice, positions, vortices, colour_map })
     }
 }
 
@@ -108,6 +109,17 @@ pub fn of_field(
 pub fn of_clusters(py: Python, clusters: &Clusters, choices: Choices) -> PyResult<Picture> {
     let (view, own) = (choices.view()?, clusters.clusters.clone());
     clusters.field.ask(py, Cost::UNBOUNDED, move |field, _| Picture::of(Subject::Clusters(field, &own), &view))
+}
+
+pub fn of_conditional_mean(py: Python, given: &ConditionalMean, choices: Choices) -> PyResult<Picture> {
+    let view = choices.view()?;
+    let mean = given.mean.clone();
+    given.field.ask(py, Cost::UNBOUNDED, move |_, _| Picture::of(Subject::ConditionalMean(&mean), &view))
+}
+
+pub fn of_holes(py: Python, holes: Arc<cablefield::Holes>, choices: Choices) -> PyResult<Picture> {
+    let view = choices.view()?;
+    work(py, Cost::UNBOUNDED, move |_| Picture::of(Subject::Holes(&holes), &view))
 }
 
 #[pymethods]

@@ -339,6 +339,10 @@ pub struct ConditionalMean {
 
 #[pymethods]
 impl ConditionalMean {
+    fn picture(&self, py: Python, choices: Choices) -> PyResult<Picture> {
+        picture::of_conditional_mean(py, self, choices)
+    }
+
     fn to_bytes(&self, py: Python) -> PyResult<Vec<u8>> {
         let mean = self.mean.clone();
         work(py, copying(self.field.field.graph()), move |_| mean.to_bytes()).and_then(copyable)

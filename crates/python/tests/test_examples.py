@@ -1,6 +1,7 @@
-"""The examples and the manual's Python run as they are written."""
+"""The examples and the manual's snippets run as they are written."""
 
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -11,8 +12,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[3]
 EXAMPLES = ROOT / "examples" / "python"
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-BLOCKS = re.compile(r"```python\n(.*?)```", re.DOTALL)
+SNIPPETS = runpy.run_path(str(ROOT / "docs" / "snippets.py"))
 
 
 @pytest.mark.parametrize(
@@ -30,12 +30,25 @@ def test_the_notebook_shows_its_pictures_and_its_table():
     assert (kinds.count("image/png"), kinds.count("text/html")) == (4, 2)
 
 
-@pytest.mark.parametrize(
-    "page",
-    [own for own in PAGES if BLOCKS.search(own.read_text())],
-    ids=lambda own: own.stem,
-)
-def test_the_python_of_a_page_runs(page, tmp_path):
-    code = "\n".join(BLOCKS.findall(page.read_text()))
-    run = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=False)
-    assert run.returncode == 0
+def shortened(page):
+    """The runs of the evidence take minutes, so they are tried with few sweeps."""
+    text = page.read_text(encoding="utf-8")
+    if page.stem != "validation":
+        return text
+    return re.sub(r"--sweeps (\d+)", lambda n: f"--sweeps {int(n[1]) // 200 + 4}", text)
+
+
+def without_numbers(text):
+    """Those may differ from one kind of machine to another."""
+    return re.sub(r"-?\d[\d.e-]*(\(\d+\))?", "0", text).split()
+
+
+@pytest.mark.parametrize("page", SNIPPETS["PAGES"], ids=lambda own: own.stem)
+def test_the_snippets_of_a_page_run_and_print_what_it_says(page, tmp_path):
+    text = shortened(page)
+    printed = SNIPPETS["run"](text, tmp_path)
+    for snippet, output in zip(
+        SNIPPETS["SNIPPET"].finditer(text), printed, strict=True
+    ):
+        if snippet["printed"] is not None:
+            assert without_numbers(output) == without_numbers(snippet["printed"])

@@ -3,6 +3,8 @@
 import ast
 import graphlib
 import importlib
+import pydoc
+import re
 from pathlib import Path
 
 import cablefield as cf
@@ -50,3 +52,9 @@ def test_classes_are_where_old_pickles_look_for_them() -> None:
         found = importlib.import_module(f"cablefield.{module}")
         for name in names.split():
             assert getattr(found, name) is getattr(cf, name)
+
+
+def test_help_shows_each_option_and_short_types() -> None:
+    text = pydoc.render_doc(cf, renderer=pydoc.plaintext)
+    assert "rel_error: float | None = ..." in text and "colour_map: str" in text
+    assert not re.search(r"Unpack|_SupportsArray|numpy\.dtype|ForwardRef", text)

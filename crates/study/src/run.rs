@@ -115,6 +115,9 @@ impl Run {
     /// All that the run displays but its first line: the sweeps, a row for each estimate, the conventions and warnings.
     pub fn findings(&self) -> String {
         let Self { chains, sweeps, warmup, update, .. } = self;
+        if *sweeps == 0 && self.observables.values().all(|estimate| estimate.mean.is_nan()) {
+            return format!("nothing is measured yet: {}", self.warnings.join("; "));
+        }
         let mut lines = vec![match update.as_str() {
             _ if self.route == Route::Lazy => format!("{chains} x {sweeps} independent clusters"),
             "exact" => format!("{chains} x {sweeps} independent fields"),

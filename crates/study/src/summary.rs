@@ -135,6 +135,8 @@ impl Layout {
     fn run(&self, records: &[&Record], mut warnings: Vec<String>, keep_series: bool) -> Run {
         let unsettled = Unsettled::about(records);
         warnings.extend(unsettled.map(|doubt| doubt.warning(&self.update)));
+        // If nothing has been measured, the run's own warning says why.
+        let has_measured = records.iter().any(|record| record.sweeps > 0);
         let mut observables = IndexMap::new();
         let mut series = IndexMap::new();
         for (index, observable) in self.contents.quantities.iter().enumerate() {
@@ -143,7 +145,9 @@ impl Layout {
             if keep_series {
                 series.insert(observable.name.clone(), Bins::new(linearised, &estimate));
             }
-            warnings.extend(warning.map(|warning| format!("{}: {warning}", observable.name)));
+            if has_measured {
+                warnings.extend(warning.map(|warning| format!("{}: {warning}", observable.name)));
+            }
             let mut error = if unsettled.is_some() { None } else { estimate.error };
             if error.is_some_and(|error| error > 0.0) && remember_their_starts(records, estimate.tau) {
                 error = None;
@@ -160,7 +164,7 @@ impl Layout {
             if unsettled.is_some() || (!are_exact(records) && observables.values().any(Estimate::chains_disagree)) {
                 map.error = None;
                 warnings.push(format!("the map of {name} has no errors, since the chains disagree or drift"));
-            } else {
+            } else if has_measured {
                 warnings.extend(explain_map(name, &map));
             }
             maps.insert(name.clone(), map);

@@ -2,8 +2,8 @@
 
 use super::input;
 use crate::{
-    Analogy, ChainOptions, Clusters, EntryLevels, Field, Graph, Model, Picture, Plot, Point, Result, Run, Scene, Set,
-    Subject, Subset, Vertex, View,
+    Analogy, ChainOptions, Clusters, ConditionalMean, EntryLevels, Field, Graph, Holes, Model, Picture, Plot, Point,
+    Result, Run, Scene, Set, Subject, Subset, Vertex, View,
 };
 use cablefield_numerics::{ensure, invalid};
 use cablefield_output::check_destination;
@@ -33,6 +33,9 @@ pub(super) struct Options {
     /// Mark the faces that a field of angles winds around
     #[arg(long, global = true)]
     vortices: bool,
+    /// The colours of the field or of a map, like magma or RdBu_r; sinebow suits angles
+    #[arg(long, global = true, value_name = "NAME", aliases = ["colormap", "cmap"])]
+    colour_map: Option<String>,
     /// Plot the field along the shortest path through these vertices
     #[arg(long, global = true, num_args = 2.., value_name = "VERTEX")]
     path: Vec<String>,
@@ -57,7 +60,7 @@ impl Options {
         self.out = out.take_if(|path| can_draw && is_picture(path));
         ensure!(
             self.out.is_some() || *self == Self::default(),
-            "--size, --title, --slice, --coordinates, --vortices and --path are for a picture: add --out FILE.png"
+            "--size, --title, --slice, --coordinates, --vortices, --colour-map and --path are for a picture: add --out FILE.png"
         );
         self.out.iter().try_for_each(|path| check_destination(path, &Picture::EXTENSIONS).map(drop))?;
         self.view("").check_size()
@@ -70,7 +73,9 @@ impl Options {
 
     fn view(&self, title: &str) -> View {
         let title = self.title.as_deref().unwrap_or(title).to_string();
-        View { title, size: self.size, slice: self.slice.clone(), positions: None, vortices: self.vortices }
+        let slice = self.slice.clone();
+        let colour_map = self.colour_map.clone();
+        View { title, size: self.size, slice, positions: None, vortices: self.vortices, colour_map }
     }
 
     /// The picture of this graph, if one was asked for.
@@ -92,8 +97,9 @@ impl Options {
     }
 
     fn refuse_plane(&self, what: &str) -> Result<()> {
-        let is_unused = self.slice.is_none() && self.coordinates.is_none() && !self.vortices;
-        ensure!(is_unused, "{what} makes a plot, which has no --slice, --coordinates or --vortices");
+        let is_unused =
+            self.slice.is_none() && self.coordinates.is_none() && !self.vortices && self.colour_map.is_none();
+        ensure!(is_unused, "{what} makes a plot, which has no --slice, --coordinates, --colour-map or --vortices");
         Ok(())
     }
 
@@ -149,23 +155,17 @@ fn field_heading(field: &Field, about: &Value) -> String {
 
 /// What to call the set with this summary.
 fn set_name(summary: &Value) -> String {
-    let number = |key: &str| super::printer::short(summary[key].as_f64().unwrap_or(f64::INFINITY)).replace('-', "−");
-    match summary["kind"].as_str().unwrap_or_default() {
-        "first_passage" => format!("first passage set of {}", number("level")),
-        "two_valued" => format!("two-valued set of ({}, {})", number("low"), number("high")),
-        kind if summary["number"].is_u64() => format!("{kind} number {}", summary["number"]),
-        kind => summary["point"].as_str().map_or(kind.replace('_', " "), |point| format!("cluster of {point}")),
-    }
+    super::explore::prose::set_name(summary).replace(" -", " −").replace("(-", "(−")
 }
 
 /// What `explore` found.
+#[derive(Default)]
 pub(super) struct Explored<'a> {
     pub sets: &'a [Set],
     pub clusters: Option<&'a Clusters>,
     pub levels: Option<&'a EntryLevels>,
-    /// The distances of `--within`.
-    pub within: Option<&'a [f64]>,
-    pub steps: bool,
+    pub holes: Option<&'a Holes>,
+    pub mean: Option<&'a ConditionalMean>,
     /// Fields to draw beside the first, with their names.
     pub others: Vec<(&'static str, Field)>,
 }
@@ -173,16 +173,14 @@ pub(super) struct Explored<'a> {
 impl Explored<'_> {
     /// If the sets are stages of a growth: what it is measured in, and each stage with its time, the earliest first.
     fn growth(&self, summaries: &[Value]) -> Option<(&'static str, Vec<(f64, &Subset)>)> {
-        let levels = summaries.iter().map(|set| set["level"].as_f64().filter(|_| set["kind"] == "first_passage"));
-        let (name, times): (_, Vec<f64>) = match self.within {
-            Some(distances) if distances.len() > 1 => {
-                ("distance", distances.iter().copied().cycle().take(self.sets.len()).collect())
-            }
-            _ if self.steps => {
-                let requests = summaries.chunk_by(|a, b| set_name(a) == set_name(b));
-                ("step", requests.flat_map(|stages| (0..stages.len()).map(|step| step as f64)).collect())
-            }
-            _ => ("level", levels.collect::<Option<_>>().filter(|_| summaries.len() >= MANY_LEVELS)?),
+        let all = |key: &str| summaries.iter().map(|set| set[key].as_f64()).collect::<Option<Vec<f64>>>();
+        let are_many_levels =
+            summaries.len() >= MANY_LEVELS && summaries.iter().all(|set| set["kind"] == "first_passage");
+        let (name, times) = match (all("within"), all("step")) {
+            (Some(distances), _) if distances.iter().any(|&own| own != distances[0]) => ("distance", distances),
+            (_, Some(steps)) => ("step", steps),
+            _ if are_many_levels => ("level", all("level")?),
+            _ => return None,
         };
         let mut stages: Vec<(f64, &Subset)> = times.into_iter().zip(self.sets.iter().map(|set| &**set)).collect();
         stages.sort_by(|a, b| if name == "level" { b.0.total_cmp(&a.0) } else { a.0.total_cmp(&b.0) });
@@ -201,11 +199,7 @@ impl Drawing<'_> {
     }
 
     pub fn field(&self, field: &Field, about: &Value) -> Result<()> {
-        self.explored(
-            field,
-            &Explored { sets: &[], clusters: None, levels: None, within: None, steps: false, others: Vec::new() },
-            about,
-        )
+        self.explored(field, &Explored::default(), about)
     }
 
     /// Fails, before a field is drawn, unless this model's can be shown in parts.
@@ -226,7 +220,7 @@ impl Drawing<'_> {
             summaries.iter().map(set_name).zip(found.sets.iter().map(|set| &**set)).collect();
         if !self.path.is_empty() {
             // Of the stages of a growth, the last.
-            named.dedup_by(|later, earlier| later.0 == earlier.0 && (earlier.1 = later.1, true).1);
+            named = named.chunk_by(|a, b| a.0 == b.0).map(|stages| stages[stages.len() - 1].clone()).collect();
             return Plot::path(field, &self.path, &named)?.picture(&self.titled(&about_field))?.write(self.out);
         }
         let (growth, mut subjects) = (found.growth(summaries), Vec::new());
@@ -248,6 +242,8 @@ impl Drawing<'_> {
             subjects.push(("First passage levels: ".to_string(), subject));
         }
         subjects.extend(found.clusters.map(|clusters| ("Clusters: ".to_string(), Subject::Clusters(field, clusters))));
+        subjects.extend(found.holes.map(|holes| ("Holes: ".to_string(), Subject::Holes(holes))));
+        subjects.extend(found.mean.map(|mean| ("Conditional mean: ".to_string(), Subject::ConditionalMean(mean))));
         let last = &named[named.len().saturating_sub(1)..];
         subjects
             .extend(found.others.iter().map(|(name, other)| (format!("{name}: "), Subject::Sets(Some(other), last))));

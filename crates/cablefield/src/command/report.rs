@@ -105,7 +105,9 @@ fn show_points(outcomes: &[Outcome], printer: &Printer) {
         let place = Vec::from_iter(cells.iter().map(|(name, value)| format!("{name} {value}"))).join(", ");
         remarks.extend(run.conventions.iter().map(|convention| format!("note: {convention}")));
         remarks.extend(run.warnings.iter().map(|warning| format!("warning: {place}: {warning}")));
-        cells.extend(keys.iter().map(|&key| (key.as_str(), text(run.observables.get(key)))));
+        cells.extend(keys.iter().map(|&key| {
+            (key.as_str(), text(run.observables.get(key).filter(|own| run.sweeps > 0 || !own.mean.is_nan())))
+        }));
         if rows.is_empty() {
             rows.push(cells.iter().map(|(name, _)| name.to_string()).collect());
         }

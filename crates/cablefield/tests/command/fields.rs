@@ -95,3 +95,14 @@ fn explore_writes_the_geometry_that_it_prints() {
         assert_refused(folder.path(), &arguments, cause);
     }
 }
+
+#[test]
+fn each_line_says_which_set_it_is_about() {
+    let folder = tempfile::tempdir().unwrap();
+    let arguments = "explore gff --graph box:9x9 --first-passage -1 --within 1,2.5 --at center --seed 1";
+    let printed = String::from_utf8(crate::call(folder.path(), arguments).stdout).unwrap();
+    for part in ["first passage set of -1, within 1: length", "within 2.5: length", "\n  the point is not in it\n"] {
+        assert!(printed.contains(part), "{printed}");
+    }
+    assert_eq!(lines(folder.path(), arguments)[1]["set"]["within"], 2.5);
+}

@@ -1,7 +1,8 @@
 //! The page of the analogy: plots against β, and under them the sets of one field.
 
 use super::colour::distinct;
-use super::results::point;
+use super::runs::point;
+use super::words;
 use super::{Curve, Panel, Plot, Scene, Style, Subject, View};
 use cablefield_explore::{Field, Sample, Set};
 use cablefield_graph::Graph;
@@ -78,7 +79,7 @@ impl Plot {
         ];
         let panel = |(name, mut curves): (&str, Vec<Curve>)| {
             curves.retain(|curve| !curve.points.is_empty());
-            Panel { x_name: "β".into(), y_name: name.into(), curves, ..Panel::default() }
+            Panel { x_name: words::number("beta"), y_name: name.into(), curves, ..Panel::default() }
         };
         let panels = panels.into_iter().map(panel).filter(|panel| !panel.curves.is_empty()).collect();
         Ok(Self { title: format!("The Villain model and the free field at x = {at}"), panels })

@@ -61,6 +61,9 @@ impl Axis {
         let margin = (high / low).powf(0.06);
         let decades = (high / low).log10();
         let range = [low / margin, high * margin];
+        if decades < 0.8 {
+            return Self { is_log: true, ..Self::linear(range) };
+        }
         let digits: &[f64] = if decades < 2.5 { &[1.0, 2.0, 5.0] } else { &[1.0] };
         let powers = (range[0].log10().floor() as i32..=range[1].log10() as i32).step_by(1 + decades as usize / 7);
         let ticks = powers.flat_map(|power| digits.iter().map(move |digit| (digit * 10f64.powi(power), power)));
@@ -70,7 +73,8 @@ impl Axis {
 
     /// Where a value lies, from 0 to 1.
     pub fn share(&self, value: f64) -> f64 {
-        let [low, high, value] = [self.range[0], self.range[1], value].map(|x| if self.is_log { x.ln() } else { x });
+        let [low, high, value] =
+            [self.range[0], self.range[1], value].map(|x| if self.is_log { x.max(0.0).ln() } else { x });
         ((value - low) / (high - low)).clamp(0.0, 1.0)
     }
 }

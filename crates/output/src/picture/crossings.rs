@@ -1,7 +1,9 @@
 //! The plot of a scan's crossings: all its curves, and a close-up of each crossing with its two fits.
 
 use super::colour::{INK, one_of};
-use super::results::{MOST_PANELS, index_in, symbol};
+use super::plot::MOST_PANELS;
+use super::runs::index_in;
+use super::words::symbol;
 use super::{Curve, Panel, Plot, Style};
 use cablefield_numerics::{Result, ensure};
 use cablefield_study::{Crossing, Crossings, Mean, SizeCurve};
@@ -56,7 +58,7 @@ impl Plot {
             let pairs = || found.pairs.iter().filter(|pair| is_among(pair, sizes));
 
             let whole = sizes.iter().map(|size| curve(size, Style::Measured, size.means.iter().map(point).collect()));
-            panels.push(panel(along.to_string(), whole.chain(pairs().flat_map(marks)).collect()));
+            panels.push(panel(super::words::number(&found.along), whole.chain(pairs().flat_map(marks)).collect()));
             for pair in pairs() {
                 let mut curves = Vec::new();
                 for (size, fit) in sizes.iter().filter(|size| pair.graphs.contains(&size.graph)).zip(&pair.fits) {

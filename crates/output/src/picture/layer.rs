@@ -1,7 +1,7 @@
 //! One thing drawn on a graph: close up its cables and vertices, far out a pixel for each vertex.
 
-use super::Scale;
 use super::plane::Plane;
+use super::{Rgb, Scale};
 use cablefield_explore::Field;
 use cablefield_graph::{Edge, Point, Stretches, Subset, Vertex};
 use cablefield_numerics::Result;
@@ -47,8 +47,20 @@ impl Layer {
         }
     }
 
+    /// A layer with nothing on it, for its entry in the legend.
+    pub(super) fn entry(name: &str, colour: Rgb) -> Self {
+        Self::new(name, Scale::flat(colour), 1.0)
+    }
+
+    /// All the values that it shows.
+    pub(super) fn shown(&self) -> impl Iterator<Item = f64> + Clone {
+        let image = self.image.iter().map(|&value| f64::from(value));
+        self.values.iter().chain(&self.point_values).copied().chain(image).filter(|value| !value.is_nan())
+    }
+
     /// Adds a value at each vertex, or nothing where it is NaN.
     pub(super) fn with_vertices(mut self, plane: &Plane, value: impl Fn(Vertex) -> f64) -> Self {
+        let value = |vertex| if plane.only.is_none_or(|set| set.contains(vertex)) { value(vertex) } else { f64::NAN };
         if plane.grid.is_some() {
             self.image = plane.image(value);
         } else {
@@ -67,10 +79,13 @@ impl Layer {
             return self;
         }
         for edge in plane.edges() {
-            for (shares, value) in parts(edge) {
-                if shares[0] < shares[1] && !value.is_nan() {
-                    self.segments.extend(plane.segments(edge, shares));
-                    self.values.resize(self.segments.len(), value);
+            let seen = seen(plane, edge);
+            for ([from, to], value) in parts(edge) {
+                for shares in seen.iter().map(|seen| [seen[0].max(from), seen[1].min(to)]) {
+                    if shares[0] < shares[1] && !value.is_nan() {
+                        self.segments.extend(plane.segments(edge, shares));
+                        self.values.resize(self.segments.len(), value);
+                    }
                 }
             }
         }
@@ -95,8 +110,11 @@ impl Layer {
         values_at: impl FnOnce(&[Point]) -> Result<Vec<f64>>,
     ) -> Result<Self> {
         let pieces = |edge| {
-            let count = (plane.pixels_along(edge) / PIECE).ceil().max(1.0);
-            (0..count as usize).map(move |k| [k as f64 / count, (k + 1) as f64 / count])
+            let pixels = plane.pixels_along(edge);
+            seen(plane, edge).into_iter().flat_map(move |[from, to]| {
+                let count = (pixels * (to - from) / PIECE).ceil().max(1.0);
+                (0..count as usize).map(move |k| [k, k + 1].map(|k| from + (to - from) * k as f64 / count))
+            })
         };
         let middles = |edge| {
             pieces(edge)
@@ -132,6 +150,11 @@ impl Layer {
             parts
         })
     }
+}
+
+/// The parts of an edge that are drawn on, by shares of its length.
+fn seen(plane: &Plane, edge: Edge) -> Vec<[f64; 2]> {
+    plane.only.map_or(vec![[0.0, 1.0]], |set| shares(set, edge).collect())
 }
 
 /// The parts of an edge that are in a set, by shares of its length.

@@ -1,10 +1,10 @@
 //! The loops of a soup over its clusters. The longest loops have colours of their own. The others, and the clusters, have
 //! a darker and a paler shade of a muted colour that tells neighbouring clusters apart.
 
-use super::colour::{INK, distinct, rgb};
+use super::clusters::with_clusters;
+use super::colour::{INK, distinct};
 use super::plane::Plane;
-use super::scene::with_clusters;
-use super::{Layer, Rgb, Scale};
+use super::{Layer, Scale};
 use cablefield_explore::Field;
 use cablefield_graph::{BLOCK, Blocks, Slotted};
 use cablefield_numerics::{Result, memory};
@@ -33,12 +33,8 @@ pub(super) fn layers(plane: &Plane, soup: &Field) -> Result<Vec<Layer>> {
     loops.sort_by_key(|walk| Reverse(walk.edges.len()));
     let (longest, others) = loops.split_at(COLOURED.min(loops.len()));
     let mut layers = vec![
-        with_clusters(Layer::new("", palette(PALE.map(rgb)), 1.35), plane, soup, &clusters, &shades),
-        with_walks(
-            Layer::new("", palette(DARKER.map(rgb)), 0.5),
-            plane,
-            others.iter().map(|&walk| (walk, shade(walk))),
-        ),
+        with_clusters(Layer::new("", Scale::palette(&PALE), 1.35), plane, soup, &clusters, &shades),
+        with_walks(Layer::new("", Scale::palette(&DARKER), 0.5), plane, others.iter().map(|&walk| (walk, shade(walk)))),
     ];
     let excursions = soup.excursions()?;
     if !excursions.is_empty() {
@@ -53,11 +49,6 @@ pub(super) fn layers(plane: &Plane, soup: &Field) -> Result<Vec<Layer>> {
         layers.push(with_walks(layer, plane, [(walk, 0.0)]));
     }
     Ok(layers)
-}
-
-/// The scale that gives each whole number from 0 one of these colours.
-fn palette<const N: usize>(colours: [Rgb; N]) -> Scale {
-    Scale { colours: colours.into(), range: [-0.5, N as f64 - 0.5], ticks: Vec::new() }
 }
 
 /// Adds the vertices and the edges of some walks, each with a value.

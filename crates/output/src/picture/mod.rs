@@ -5,22 +5,27 @@
 mod analogy;
 mod axis;
 mod canvas;
+mod clusters;
 mod colour;
+mod colour_map;
 mod crossings;
 mod figure;
+mod holes;
 mod layer;
 mod layout;
 mod loops;
+mod maps;
 mod parts;
 mod path;
 mod plane;
 mod plot;
 mod raster;
-mod results;
+mod runs;
 mod scene;
 mod svg;
 mod view;
 mod vortices;
+mod words;
 
 pub use canvas::Picture;
 pub use colour::{Rgb, Scale};

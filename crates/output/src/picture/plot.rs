@@ -7,6 +7,13 @@ use super::figure::Legend;
 use super::{Picture, Rgb, View};
 use cablefield_numerics::Result;
 
+/// A plot has no more panels than this.
+pub(super) const MOST_PANELS: usize = 60;
+
+/// A panel names this many fitted lines, in letters of this size.
+const MOST_FITS: usize = 8;
+const FIT_TEXT: f64 = 11.0;
+
 /// How a curve is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
@@ -14,6 +21,8 @@ pub enum Style {
     Measured,
     /// A dashed line.
     Exact,
+    /// A dashed line through another curve's points. Its name is written in the panel, and not in the legend.
+    Fit,
     /// A line, broken at each NaN.
     Path,
 }
@@ -66,7 +75,7 @@ impl Plot {
         let cell = if count == 1 { [640.0, 380.0] } else { [360.0, 270.0] };
         let (width, height) = (cell[0] * columns as f64, cell[1] * count.div_ceil(columns) as f64);
         let mut entries = Vec::new();
-        for curve in self.panels.iter().flat_map(|panel| &panel.curves) {
+        for curve in self.panels.iter().flat_map(|panel| &panel.curves).filter(|curve| curve.style != Style::Fit) {
             let entry = (curve.name.as_str(), curve.colour);
             if !entries.contains(&entry) {
                 entries.push(entry);
@@ -91,7 +100,7 @@ impl Panel {
         let is_path = self.curves.iter().any(|curve| curve.style == Style::Path);
         let log_from = |usual| {
             if self.is_power_law {
-                4.0
+                1.0
             } else if is_path {
                 f64::INFINITY
             } else {
@@ -104,6 +113,9 @@ impl Panel {
             across = Axis { range: [-0.5, self.categories.len() as f64 - 0.5], is_log: false, ticks };
         }
         let heights = points().flat_map(|&[_, y, error]| [y, y - error, y + error]);
+        // A point that is 0 within its error is drawn on the frame, so that the others keep their logarithmic axis.
+        let is_log = self.is_power_law && points().any(|point| point[1] > 0.0);
+        let heights = heights.filter(|&y| !is_log || y > 0.0);
         [across, if self.is_angle { Axis::angles() } else { Axis::around(heights, log_from(100.0)) }]
     }
 
@@ -131,7 +143,11 @@ impl Panel {
             picture.rules(vec![[[left - 3.5, y], [left, y]]]);
             picture.text([left - 6.0, y], label, TEXT, Anchor::End);
         }
-        self.curves.iter().for_each(|curve| curve.draw(picture, place));
+        let fits = Vec::from_iter(self.curves.iter().filter(|curve| curve.style == Style::Fit));
+        for curve in &self.curves {
+            curve.draw(picture, fits.iter().any(|fit| fit.colour == curve.colour), place);
+        }
+        name_fits(picture, &fits, [left, right], top);
         picture.frame([[left, top], [right, bottom]]);
         picture.text(
             [(left + right) / 2.0, bottom + 32.0],
@@ -144,19 +160,33 @@ impl Panel {
     }
 }
 
+/// Lists the fitted lines in the upper corner that they leave free.
+fn name_fits(picture: &mut Picture, fits: &[&Curve], [left, right]: [f64; 2], top: f64) {
+    let rises = |fit: &Curve| fit.points[0][1] < fit.points[fit.points.len() - 1][1];
+    let width = fits.iter().map(|fit| text_width(&fit.name, FIT_TEXT)).fold(0.0, f64::max);
+    let x = if fits.first().is_some_and(|fit| rises(fit)) { left + 8.0 } else { right - width - 30.0 };
+    for (row, fit) in fits.iter().take(MOST_FITS).enumerate() {
+        let y = top + 12.0 + 14.0 * row as f64;
+        picture.add(Mark::Line { points: vec![[x, y], [x + 18.0, y]], width: 1.3, colour: fit.colour, dashed: true });
+        picture.text([x + 22.0, y], &fit.name, FIT_TEXT, Anchor::Start);
+    }
+}
+
 impl Curve {
-    fn draw(&self, picture: &mut Picture, place: impl Fn(f64, f64) -> Xy) {
+    /// Dots are joined unless a line `has_fit` them.
+    fn draw(&self, picture: &mut Picture, has_fit: bool, place: impl Fn(f64, f64) -> Xy) {
         let colour = self.colour;
         let width = match self.style {
             Style::Measured => 0.8,
             Style::Exact => 1.3,
-            Style::Path => 1.0,
+            Style::Path | Style::Fit => 1.0,
         };
-        for run in self.points.split(|point| !point[1].is_finite()).filter(|run| run.len() > 1) {
+        let joined = if has_fit && self.style == Style::Measured { &[] } else { &self.points[..] };
+        for run in joined.split(|point| !point[1].is_finite()).filter(|run| run.len() > 1) {
             let points = run.iter().map(|&[x, y, _]| place(x, y)).collect();
-            picture.add(Mark::Line { points, width, colour, dashed: self.style == Style::Exact });
+            picture.add(Mark::Line { points, width, colour, dashed: matches!(self.style, Style::Exact | Style::Fit) });
         }
-        if self.style == Style::Path || (self.style == Style::Exact && self.points.len() > 1) {
+        if matches!(self.style, Style::Path | Style::Fit) || (self.style == Style::Exact && self.points.len() > 1) {
             return;
         }
         let mut centres = Vec::new();

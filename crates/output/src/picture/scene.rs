@@ -1,16 +1,14 @@
 //! What is drawn for a graph, a field, sets, clusters or a map.
 
-use super::colour::{INK, PALE, distinct, one_of};
-use super::layer::shares;
+use super::colour::{MOST_LEVELS, PALE, distinct, one_of};
 use super::plane::Plane;
-use super::{Layer, Scale, View, loops, parts, vortices};
+use super::{Layer, Scale, View, clusters, holes, loops, parts, vortices};
 use cablefield_bridge::Space;
-use cablefield_explore::{Clusters, Field};
+use cablefield_explore::{Clusters, ConditionalMean, Field, Holes};
 use cablefield_graph::{Blocks, Graph, Subset};
 use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Result, ensure, invalid};
 use cablefield_sample::Kind;
-use std::cmp::Reverse;
 
 /// What a picture of a graph shows.
 #[derive(Clone, Copy)]
@@ -23,13 +21,17 @@ pub enum Subject<'a> {
     SpinWave(&'a Field),
     /// The vortex part of a Villain field.
     VortexPart(&'a Field),
-    /// Named sets, the smaller over the larger. With their field, a single set is drawn on its colours.
+    /// Named sets, the smaller over the larger. With their field, a single set has its colours, which are faded outside.
     Sets(Option<&'a Field>, &'a [(String, &'a Subset)]),
     /// What the stages of a growth are measured in, and each stage in turn with its time. Each part is coloured by the
     /// first that has it.
     Growth(&'a str, &'a [(f64, &'a Subset)]),
     /// The clusters of a field: warm for one sign and cool for the other.
     Clusters(&'a Field, &'a Clusters),
+    /// The holes of a set.
+    Holes(&'a Holes),
+    /// A free field's expectation given a set.
+    ConditionalMean(&'a ConditionalMean),
     /// A named number at each vertex.
     Values(&'a Graph, &'a str, &'a [f64]),
 }
@@ -75,6 +77,8 @@ impl Scene {
                 | Subject::SpinWave(field)
                 | Subject::VortexPart(field)
                 | Subject::Clusters(field, _) => (Some(field.graph()), Some(field), Vec::new()),
+                Subject::Holes(found) => (Some(found.set().graph()), None, Vec::new()),
+                Subject::ConditionalMean(mean) => (Some(mean.graph()), None, Vec::new()),
                 Subject::Sets(field, sets) => (field.map(Field::graph), field, sets.iter().map(|set| set.1).collect()),
                 Subject::Growth(_, stages) => (None, None, stages.iter().map(|stage| stage.1).collect()),
             };
@@ -91,23 +95,16 @@ impl Scene {
                 Subject::Field(field) | Subject::Sets(Some(field), []) => vec![of_field(plane, field)?],
                 Subject::SpinWave(field) => vec![parts::spin_wave(plane, field)?],
                 Subject::VortexPart(field) => vec![parts::vortex_part(plane, field)?],
-                Subject::Sets(Some(field), [(name, set)]) => {
-                    let set = Layer::new(name, Scale::flat(INK), 1.0).with_sets(plane, &[(0.0, set)]);
-                    let field = of_field(plane, field)?;
-                    if plane.grid.is_some() {
-                        vec![field, set]
-                    } else {
-                        vec![Layer { weight: 1.5, ..set }, Layer { weight: 0.7, ..field }]
-                    }
-                }
+                Subject::Sets(Some(field), [(name, set)]) => of_set_on_field(plane, field, name, set, view)?,
                 Subject::Sets(_, sets) => of_sets(plane, sets),
-                Subject::Growth(name, stages) => {
-                    let scale = Scale::ordered(stages.iter().map(|stage| stage.0));
-                    vec![background(plane), Layer::new(name, scale, 1.0).with_sets(plane, stages)]
-                }
-                Subject::Clusters(field, clusters) => vec![background(plane), of_clusters(plane, field, clusters)?],
+                Subject::Growth(name, stages) => vec![background(plane), of_growth(plane, name, stages)],
+                Subject::Clusters(field, found) => clusters::layers(plane, field, found)?,
+                Subject::Holes(found) => holes::layers(plane, found),
+                Subject::ConditionalMean(mean) => vec![of_conditional_mean(plane, mean)?],
                 Subject::Values(_, name, values) => vec![of_values(plane, name, values)?],
             };
+            let colours = view.colours()?;
+            layers.iter_mut().for_each(|layer| layer.scale.recolour(colours));
             if view.vortices {
                 layers.extend(vortices::layers(plane, view, field)?);
             }
@@ -121,7 +118,7 @@ fn whole(plane: &Plane, layer: Layer) -> Layer {
     layer.with_cables(plane, |_| [([0.0, 1.0], 0.0)]).with_vertices(plane, |_| 0.0)
 }
 
-fn background(plane: &Plane) -> Layer {
+pub(super) fn background(plane: &Plane) -> Layer {
     whole(plane, Layer::new("", Scale::flat(if plane.grid.is_some() { [240, 241, 243] } else { PALE }), 0.4))
 }
 
@@ -154,8 +151,7 @@ fn of_field(plane: &Plane, field: &Field) -> Result<Layer> {
     if let Kind::States { .. } = field.kind() {
         layer.scale = Scale::states(field.kind());
     } else if !is_angle {
-        let seen = layer.values.iter().chain(&layer.point_values).copied();
-        let seen = seen.chain(layer.image.iter().map(|&value| value.into()));
+        let seen = layer.shown();
         layer.scale = if field.kind() == Kind::Occupations { Scale::ordered(seen) } else { Scale::heights(seen) };
     }
     Ok(layer)
@@ -173,38 +169,37 @@ fn of_sets(plane: &Plane, sets: &[(String, &Subset)]) -> Vec<Layer> {
     [background(plane)].into_iter().chain(layers).collect()
 }
 
-fn of_clusters(plane: &Plane, field: &Field, clusters: &Clusters) -> Result<Layer> {
-    let graph = field.graph();
-    let labels = clusters.labels();
-    let sizes = clusters.sizes();
-    ensure!(labels.len() == graph.vertex_count(), "these clusters are not of this field");
-    let sides = clusters.sides();
-    let mut order: Vec<usize> = (0..sizes.len()).collect();
-    order.sort_by_key(|&cluster| Reverse(sizes[cluster]));
-    let mut shades = vec![f64::NAN; sizes.len()];
-    let mut ranks = [0; 2];
-    for cluster in order {
-        // Colours take turns at being warm and cool, and vacant clusters are left blank.
-        let state = field.kind().states().nth(sides[cluster]);
-        let side = state.map_or(sides[cluster], |state| usize::from(state < 0.0 || state % 2.0 == 0.0));
-        if !state.is_some_and(|state| field.kind().is_vacant(state)) {
-            shades[cluster] = Scale::cluster(side, ranks[side]);
-            ranks[side] += 1;
-        }
+/// The field in full colour on a set, and faded elsewhere. The scale spans the values on the set.
+fn of_set_on_field(plane: &Plane, field: &Field, name: &str, set: &Subset, view: &View) -> Result<Vec<Layer>> {
+    let mut on_set = Layer { weight: 1.15, ..of_field(&plane.within(set), field)? };
+    if field.kind() == Kind::Heights {
+        on_set.scale = Scale::deep_heights(on_set.shown());
     }
-    Ok(with_clusters(Layer::new("", Scale::clusters(), 1.0), plane, field, clusters, &shades))
+    on_set.scale.recolour(view.colours()?);
+    let faded = Layer { name: String::new(), scale: on_set.scale.faded(), weight: 0.6, ..of_field(plane, field)? };
+    let entry = Layer::entry(&format!("faded outside the {name}"), faded.scale.colours[faded.scale.colours.len() / 8]);
+    Ok(vec![faded, on_set, entry])
 }
 
-/// Adds the clusters of a field, each with its shade.
-pub(super) fn with_clusters(layer: Layer, plane: &Plane, field: &Field, clusters: &Clusters, shades: &[f64]) -> Layer {
-    let graph = field.graph();
-    let shade = |vertex: usize| shades.get(clusters.labels()[vertex] as usize).copied().unwrap_or(f64::NAN);
-    let unions = if plane.grid.is_none() { clusters.unions() } else { Vec::new() };
-    layer.with_vertices(plane, shade).with_cables(plane, |edge| {
-        let [tail, head] = graph.ends(edge).map(shade);
-        let parts = unions.iter().flat_map(move |union| shares(union, edge));
-        parts.map(move |part| (part, if part[0] == 0.0 && !(tail.is_nan() && part[1] == 1.0) { tail } else { head }))
-    })
+fn of_growth(plane: &Plane, name: &str, stages: &[(f64, &Subset)]) -> Layer {
+    let mut times = Vec::from_iter(stages.iter().map(|stage| stage.0));
+    times.sort_by(f64::total_cmp);
+    times.dedup();
+    if times.len() > MOST_LEVELS {
+        return Layer::new(name, Scale::ordered(times.into_iter()), 1.0).with_sets(plane, stages);
+    }
+    let place = |time: f64| times.partition_point(|&own| own < time) as f64;
+    let stages = Vec::from_iter(stages.iter().map(|&(time, set)| (place(time), set)));
+    Layer::new(name, Scale::levels(&times), 1.0).with_sets(plane, &stages)
+}
+
+fn of_conditional_mean(plane: &Plane, mean: &ConditionalMean) -> Result<Layer> {
+    let values = mean.vertex_values()?;
+    let mut layer = Layer::new("conditional mean", Scale::angles(), 1.0)
+        .with_vertices(plane, |vertex| values[vertex])
+        .with_values_along(plane, |points| points.iter().map(|&point| mean.at(point)).collect())?;
+    layer.scale = Scale::heights(layer.shown());
+    Ok(layer)
 }
 
 /// Each half of an edge has the colour of its vertex, since nothing is known in between.

@@ -1,5 +1,6 @@
 //! How a user wants a graph to be seen.
 
+use super::colour_map::ColourMap;
 use cablefield_graph::Lattice;
 use cablefield_numerics::{Result, ensure, invalid};
 
@@ -16,6 +17,8 @@ pub struct View {
     pub positions: Option<Vec<[f64; 2]>>,
     /// Whether to mark the faces that a field of angles winds around.
     pub vortices: bool,
+    /// The colours of whatever has a colour bar, by a name of matplotlib's like `magma` or `RdBu_r`.
+    pub colour_map: Option<String>,
 }
 
 impl View {
@@ -24,6 +27,11 @@ impl View {
         let size = self.size.unwrap_or(100);
         ensure!((100..=16_385).contains(&size), "the size of a picture is from 100 to 16385 pixels, not {size}");
         Ok(())
+    }
+
+    /// The colour map that was chosen, if any.
+    pub(super) fn colours(&self) -> Result<Option<ColourMap>> {
+        self.colour_map.as_deref().map(ColourMap::named).transpose()
     }
 
     /// The axes that run across and up, and the vertex at the bottom left.

@@ -245,9 +245,20 @@ fn changes(stored: &Map<String, Value>, asked: &Map<String, Value>) -> Vec<Strin
 }
 
 fn change(name: &str, stored: &Value, asked: &Value) -> Option<String> {
-    let quote = |value: &Value| {
-        let text = if value.is_null() { "not given".to_string() } else { value.to_string().replace('"', "") };
-        text.char_indices().nth(MOST_QUOTED).map_or(text.clone(), |(end, _)| format!("{}...", &text[..end]))
+    if stored == asked {
+        return None;
+    }
+    let [stored, asked] = [stored, asked].map(|value| match value {
+        Value::Null => "not given".chars().collect(),
+        _ => Vec::from_iter(value.to_string().replace('"', "").chars()),
+    });
+    // Of a long value, the part around the first difference is quoted.
+    let alike = stored.iter().zip(&asked).take_while(|(a, b)| a == b).count();
+    let quote = |text: &[char]| {
+        let start = if stored.len().max(asked.len()) > MOST_QUOTED { alike.saturating_sub(MOST_QUOTED / 4) } else { 0 };
+        let end = text.len().min(start + MOST_QUOTED);
+        let dots = |is_cut| if is_cut { "..." } else { "" };
+        format!("{}{}{}", dots(start > 0), String::from_iter(&text[start..end]), dots(end < text.len()))
     };
-    (stored != asked).then(|| format!("{name} was {} and is now {}", quote(stored), quote(asked)))
+    Some(format!("{name} was {} and is now {}", quote(&stored), quote(&asked)))
 }

@@ -1,7 +1,7 @@
 //! The sets that `explore` has found so far. Each is reported as it comes.
 
-use super::Plan;
-use crate::command::printer::{Printer, short};
+use super::{Plan, prose};
+use crate::command::printer::Printer;
 use crate::{Contour, Field, Point, Result, Set};
 use serde_json::{Value, json};
 
@@ -41,14 +41,7 @@ impl<'a> Found<'a> {
 
     /// Prints a summary, for people or as a line of JSON.
     pub fn report(&self, kind: &str, summary: &Value) {
-        let show = |(key, value): (&String, &Value)| match value {
-            Value::Number(number) if number.is_f64() => format!("{key} {}", short(number.as_f64().unwrap_or_default())),
-            Value::String(text) if key == "kind" => text.clone(),
-            Value::Null if key != "extent" => format!("{key} infinite"),
-            _ => format!("{key} {value}"),
-        };
-        let entries: Vec<String> = summary.as_object().into_iter().flatten().map(show).collect();
-        self.printer.say(format_args!("{kind}: {}", entries.join(", ")));
+        self.printer.say(prose::describe(kind, summary));
         self.printer.record(json!({kind: summary}), self.about);
     }
 }

@@ -30,7 +30,7 @@ pub(super) struct Options {
     intersection: bool,
     /// Label the holes of the last set so far, which are the components of its complement
     #[arg(long)]
-    holes: bool,
+    pub holes: bool,
     /// The hole that has this number, with its rim, or each of a list
     #[arg(long, value_name = "NUMBERS", value_delimiter = ',')]
     hole: Vec<usize>,

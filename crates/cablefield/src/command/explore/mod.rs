@@ -3,6 +3,7 @@
 mod found;
 mod geometry;
 mod plan;
+pub(super) mod prose;
 
 use super::Common;
 use super::field::OneField;
@@ -73,9 +74,12 @@ pub(super) struct Options {
     /// Write the complement of the last set as a graph, and its boundary values beside it
     #[arg(long, value_name = "FILE", help_heading = "The Markov property")]
     complement: Option<PathBuf>,
-    /// Add to --out the field resampled outside the last set, and the free field's conditional mean
+    /// Add to --out the field resampled outside the last set; a table also gets the conditional mean
     #[arg(long, requires = "out", help_heading = "The Markov property")]
     resample: bool,
+    /// Add to --out the free field's conditional mean, given the last set
+    #[arg(long, requires = "out", help_heading = "The Markov property")]
+    conditional_mean: bool,
     /// Add to --out the field reflected on the last set, which is a cluster
     #[arg(long, requires = "out", help_heading = "The Markov property")]
     reflect: bool,
@@ -86,6 +90,11 @@ pub(super) struct Options {
 }
 
 impl Options {
+    /// Whether `--out` gets fields that are made from the last set.
+    fn adds_fields(&self) -> bool {
+        self.resample || self.reflect || self.conditional_mean
+    }
+
     /// What clusters are by.
     fn cluster_levels(&self, model: &dyn Model) -> Result<Levels> {
         let level = self.level.map(|level| level.on(model.graph(), model.beta())).transpose()?;
@@ -116,9 +125,8 @@ pub(super) fn perform(options: &Options, matches: &ArgMatches, common: &Common, 
         found.report("loops", &summary);
     }
     for wanted in &plan.wanted {
-        let (title, stages) = plan.explore(&field, wanted)?;
-        for set in stages {
-            found.add(title.clone(), set)?;
+        for (title, set) in plan.explore(&field, wanted)? {
+            found.add(title, set)?;
         }
     }
     let cluster_levels = options.cluster_levels(&*source.model)?;
@@ -148,7 +156,6 @@ pub(super) fn perform(options: &Options, matches: &ArgMatches, common: &Common, 
         write_with_boundary(&set.as_graph()?, path)?;
     }
     if let Some(drawing) = drawing {
-        let within = options.within.as_ref().map(|list| &list.0[..]);
         let mut others = Vec::new();
         if let Some(last) = sets.last() {
             if options.resample {
@@ -158,12 +165,14 @@ pub(super) fn perform(options: &Options, matches: &ArgMatches, common: &Common, 
                 others.push(("Reflected", field.reflect(last)?));
             }
         }
+        let last = sets.last().filter(|_| options.conditional_mean);
+        let mean = last.map(|last| field.conditional_mean(last)).transpose()?;
         let found = Explored {
+            mean: mean.as_ref(),
+            holes: holes.as_ref().filter(|_| options.geometry.holes),
             sets: &sets,
             clusters: clusters.as_ref(),
             levels: levels.as_ref(),
-            within,
-            steps: options.steps,
             others,
         };
         drawing.explored(&field, &found, &about)?;
@@ -215,7 +224,7 @@ fn document<'a>(
         if options.resample {
             vertices.columns.extend(value_columns(&field.resample_outside(last, seed)?, "resampled", "resampled"));
         }
-        if options.resample && field.has_conditional_mean() {
+        if options.conditional_mean || (options.resample && field.has_conditional_mean()) {
             let mean = field.conditional_mean(last)?.vertex_values()?;
             vertices.columns.push(("conditional_mean".into(), Column::Real(mean.into())));
         }
@@ -223,7 +232,7 @@ fn document<'a>(
             vertices.columns.extend(value_columns(&field.reflect(last)?, "reflected", "reflected"));
         }
     }
-    let is_news = clusters.is_some() || holes.is_some() || levels.is_some() || options.resample || options.reflect;
+    let is_news = clusters.is_some() || holes.is_some() || levels.is_some() || options.adds_fields();
     if is_news {
         document.tables.push(vertices);
     } else {

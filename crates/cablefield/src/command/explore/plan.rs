@@ -94,8 +94,11 @@ impl<'a> Plan<'a> {
             (options.complement.is_none() && options.geometry.as_graph.is_none()) || model.kind().width() == 1,
             "a boundary file has one number a vertex, so --complement and --as-graph cannot keep vectors: use --resample"
         );
-        let needs_a_set = options.resample || options.reflect || options.complement.is_some();
-        ensure!(!needs_a_set || has_sets, "--resample, --reflect and --complement need a set, like --cluster POINT");
+        let needs_a_set = options.adds_fields() || options.complement.is_some();
+        ensure!(
+            !needs_a_set || has_sets,
+            "--resample, --reflect, --conditional-mean and --complement need a set, like --cluster POINT"
+        );
         for path in [&options.complement, &options.geometry.as_graph].into_iter().flatten() {
             cablefield_output::check_destination(path, &crate::command::graph::EXTENSIONS)?;
         }
@@ -146,8 +149,8 @@ impl<'a> Plan<'a> {
         Ok(summary)
     }
 
-    /// What a set is called, and the set or the stages of its growth.
-    pub fn explore(&self, field: &Field, wanted: &Wanted) -> Result<(Value, Vec<Set>)> {
+    /// The set or the stages of its growth, each with what it is called.
+    pub fn explore(&self, field: &Field, wanted: &Wanted) -> Result<Vec<(Value, Set)>> {
         let options = self.options;
         let mut request = wanted.request.clone();
         if let Some(x) = wanted.cluster_of
@@ -168,18 +171,23 @@ impl<'a> Plan<'a> {
         }
         let grows = options.steps || options.within.is_some() || !self.until.is_empty();
         if !grows {
-            return Ok((title, vec![request.set(field)?]));
+            return Ok(vec![(title, request.set(field)?)]);
         }
         let mut growth = request.growth(field, &self.until)?;
-        let sets = match &options.within {
+        let titled = |stage: Value| merged(title.clone(), &stage);
+        match &options.within {
             Some(List(distances)) => {
                 ensure!(distances.is_sorted(), "the distances of --within must increase");
-                distances.iter().map(|&distance| growth.out_to(distance)).collect::<Result<_>>()?
+                distances
+                    .iter()
+                    .map(|&within| Ok((titled(json!({"within": within})), growth.out_to(within)?)))
+                    .collect()
             }
-            None if options.steps => growth.collect(),
-            None => vec![growth.finish()],
-        };
-        Ok((title, sets))
+            None if options.steps => {
+                Ok(growth.enumerate().map(|(step, set)| (titled(json!({"step": step})), set)).collect())
+            }
+            None => Ok(vec![(title, growth.finish())]),
+        }
     }
 
     pub fn summarise(&self, field: &Field, set: &Set, title: &Value) -> Result<Value> {
