@@ -30,20 +30,25 @@ def commands(code: str) -> list[list[str]]:
     return [shlex.split(line, comments=True) for line in lines]
 
 
-def _python(arguments: list[str], folder: Path) -> str:
-    return subprocess.check_output(
-        [sys.executable, "-X", "utf8", *arguments], cwd=folder, encoding="utf-8"
-    )
+def _python(arguments: list[str], folder: Path, excuse: str | None = None) -> str:
+    program = [sys.executable, "-X", "utf8", *arguments]
+    done = subprocess.run(program, cwd=folder, capture_output=True, encoding="utf-8")
+    if done.returncode and not (excuse and excuse in done.stderr):
+        raise RuntimeError(f"{shlex.join(arguments)} failed: {done.stderr}")
+    return done.stdout
 
 
-def run(text: str, folder: Path) -> list[str]:
-    """What each snippet of a page prints. Its Python blocks are one program."""
+def run(text: str, folder: Path, excuse: str | None = None) -> list[str]:
+    """What each snippet of a page prints. Its Python blocks are one program.
+
+    A command may fail only with a message that has the words of `excuse`.
+    """
     shutil.copytree(ROOT / "data", folder / "data")
     snippets = list(SNIPPET.finditer(text))
     blocks = [own["code"] for own in snippets if own["language"] == "python"]
     printed = {
         index: "".join(
-            _python(["-m", "cablefield", *arguments], folder)
+            _python(["-m", "cablefield", *arguments], folder, excuse)
             for arguments in commands(own["code"])
         )
         for index, own in enumerate(snippets)

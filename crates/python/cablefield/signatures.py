@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from types import FunctionType
 from typing import Any
 
+#: The modules of our own functions, and of those that `NamedTuple` writes for us.
+_OURS = ("cablefield.", "namedtuple_")
 _OPTIONS = re.compile(r"Unpack\[(\w+)\]")
 
 
@@ -42,9 +44,7 @@ def spell_out(public: Iterable[object]) -> None:
         members = inspect.getmembers(thing) if inspect.isclass(thing) else [("", thing)]
         for _, member in members:
             function = getattr(member, "__func__", member)
-            if inspect.isfunction(function) and function.__module__.startswith(
-                "cablefield."
-            ):
+            if inspect.isfunction(function) and function.__module__.startswith(_OURS):
                 result = _as_written(inspect.signature(function).return_annotation)
                 function.__dict__["__signature__"] = inspect.Signature(
                     list(_parameters(function)), return_annotation=result

@@ -22,6 +22,8 @@ pub struct Choices<'py> {
     slice: Option<String>,
     positions: Option<PyReadonlyArray2<'py, f64>>,
     vortices: bool,
+    /// The pictures that a pickle of 0.1.0 draws again have none.
+    #[pyo3(default)]
     colour_map: Option<String>,
 }
 

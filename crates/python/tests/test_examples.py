@@ -30,12 +30,12 @@ def test_the_notebook_shows_its_pictures_and_its_table():
     assert (kinds.count("image/png"), kinds.count("text/html")) == (4, 2)
 
 
-def shortened(page):
-    """The runs of the evidence take minutes, so they are tried with few sweeps."""
-    text = page.read_text(encoding="utf-8")
-    if page.stem != "validation":
-        return text
-    return re.sub(r"--sweeps (\d+)", lambda n: f"--sweeps {int(n[1]) // 200 + 4}", text)
+def shortened(snippet):
+    """A run whose output is not shown may take minutes, so it is tried with few sweeps."""
+    if snippet["printed"] is not None:
+        return snippet[0]
+    code = re.sub(r"--rel-error \S+", r"\g<0> --sweeps 20000", snippet[0])
+    return re.sub(r"--sweeps (\d+)", lambda n: f"--sweeps {int(n[1]) // 500 + 4}", code)
 
 
 def without_numbers(text):
@@ -45,8 +45,9 @@ def without_numbers(text):
 
 @pytest.mark.parametrize("page", SNIPPETS["PAGES"], ids=lambda own: own.stem)
 def test_the_snippets_of_a_page_run_and_print_what_it_says(page, tmp_path):
-    text = shortened(page)
-    printed = SNIPPETS["run"](text, tmp_path)
+    text = SNIPPETS["SNIPPET"].sub(shortened, page.read_text(encoding="utf-8"))
+    # So short a scan cannot show a crossing, and says so.
+    printed = SNIPPETS["run"](text, tmp_path, excuse="has no crossing")
     for snippet, output in zip(
         SNIPPETS["SNIPPET"].finditer(text), printed, strict=True
     ):

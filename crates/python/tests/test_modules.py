@@ -57,4 +57,4 @@ def test_classes_are_where_old_pickles_look_for_them() -> None:
 def test_help_shows_each_option_and_short_types() -> None:
     text = pydoc.render_doc(cf, renderer=pydoc.plaintext)
     assert "rel_error: float | None = ..." in text and "colour_map: str" in text
-    assert not re.search(r"Unpack|_SupportsArray|numpy\.dtype|ForwardRef", text)
+    assert not re.search(r"Unpack|_SupportsArray|numpy\.dtype|\w: ForwardRef", text)

@@ -1,13 +1,9 @@
 //! One thing drawn on a graph: close up its cables and vertices, far out a pixel for each vertex.
 
+use super::pieces::Pieces;
 use super::plane::Plane;
 use super::{Rgb, Scale};
-use cablefield_explore::Field;
-use cablefield_graph::{Edge, Point, Stretches, Subset, Vertex};
-use cablefield_numerics::Result;
-
-/// The field along a cable is drawn in pieces of about this many pixels.
-const PIECE: f64 = 4.0;
+use cablefield_graph::{Edge, Stretches, Subset, Vertex};
 
 /// Segments, dots or an image, with the values that colour them.
 #[derive(Clone, Debug)]
@@ -60,7 +56,6 @@ impl Layer {
 
     /// Adds a value at each vertex, or nothing where it is NaN.
     pub(super) fn with_vertices(mut self, plane: &Plane, value: impl Fn(Vertex) -> f64) -> Self {
-        let value = |vertex| if plane.only.is_none_or(|set| set.contains(vertex)) { value(vertex) } else { f64::NAN };
         if plane.grid.is_some() {
             self.image = plane.image(value);
         } else {
@@ -79,51 +74,20 @@ impl Layer {
             return self;
         }
         for edge in plane.edges() {
-            let seen = seen(plane, edge);
-            for ([from, to], value) in parts(edge) {
-                for shares in seen.iter().map(|seen| [seen[0].max(from), seen[1].min(to)]) {
-                    if shares[0] < shares[1] && !value.is_nan() {
-                        self.segments.extend(plane.segments(edge, shares));
-                        self.values.resize(self.segments.len(), value);
-                    }
+            for (shares, value) in parts(edge) {
+                if shares[0] < shares[1] && !value.is_nan() {
+                    self.segments.extend(plane.segments(edge, shares));
+                    self.values.resize(self.segments.len(), value);
                 }
             }
         }
         self
     }
 
-    /// Close up, adds a field's own values along the cables, which are a question to it.
-    pub(super) fn with_field(self, plane: &Plane, field: &Field) -> Result<Self> {
-        if field.has_cables() {
-            return self.with_values_along(plane, |points| field.at_all(points));
-        }
-        let halves = |edge| {
-            [[0.0, 0.5], [0.5, 1.0]].into_iter().zip(plane.graph.ends(edge).map(|end| field.vertex_values()[end]))
-        };
-        Ok(self.with_cables(plane, halves))
-    }
-
-    /// Close up, adds short pieces of the cables, with what `values_at` gives for their middles.
-    pub(super) fn with_values_along(
-        self,
-        plane: &Plane,
-        values_at: impl FnOnce(&[Point]) -> Result<Vec<f64>>,
-    ) -> Result<Self> {
-        let pieces = |edge| {
-            let pixels = plane.pixels_along(edge);
-            seen(plane, edge).into_iter().flat_map(move |[from, to]| {
-                let count = (pixels * (to - from) / PIECE).ceil().max(1.0);
-                (0..count as usize).map(move |k| [k, k + 1].map(|k| from + (to - from) * k as f64 / count))
-            })
-        };
-        let middles = |edge| {
-            pieces(edge)
-                .map(move |[from, to]| Point::Inside { edge, offset: (from + to) / 2.0 * plane.graph.length(edge) })
-        };
-        let edges = if plane.grid.is_none() { plane.edges() } else { Vec::new() };
-        let points: Vec<Point> = edges.into_iter().flat_map(middles).collect();
-        let mut values = values_at(&points)?.into_iter();
-        Ok(self.with_cables(plane, |edge| pieces(edge).zip(&mut values).collect::<Vec<_>>()))
+    /// Close up, adds the pieces of the cables.
+    pub(super) fn with_pieces(self, plane: &Plane, pieces: &Pieces) -> Self {
+        let mut edges = pieces.edges();
+        self.with_cables(plane, |_| edges.next().unwrap_or_default().iter().copied())
     }
 
     /// Adds sets, each with a value. A point gets that of the first set that has it.
@@ -150,11 +114,6 @@ impl Layer {
             parts
         })
     }
-}
-
-/// The parts of an edge that are drawn on, by shares of its length.
-fn seen(plane: &Plane, edge: Edge) -> Vec<[f64; 2]> {
-    plane.only.map_or(vec![[0.0, 1.0]], |set| shares(set, edge).collect())
 }
 
 /// The parts of an edge that are in a set, by shares of its length.

@@ -17,6 +17,7 @@ mod loops;
 mod maps;
 mod parts;
 mod path;
+mod pieces;
 mod plane;
 mod plot;
 mod raster;

@@ -1,8 +1,10 @@
 //! A Villain field as angle = spin wave + vortices.
 
+use super::pieces::Pieces;
 use super::plane::Plane;
 use super::{Layer, Scale, Scene, Subject, View};
 use cablefield_explore::Field;
+use cablefield_graph::Point;
 use cablefield_numerics::Result;
 
 /// The pixels along the longer side of each of three scenes, unless a size is given.
@@ -38,13 +40,13 @@ pub(super) fn spin_wave(plane: &Plane, field: &Field) -> Result<Layer> {
     let values = field.spin_wave()?;
     let layer =
         Layer::new("φ", Scale::heights(values.iter().copied()), 1.0).with_vertices(plane, |vertex| values[vertex]);
-    layer.with_values_along(plane, |points| {
-        Ok(points.iter().map(|&point| field.graph().interpolate(values, point)).collect())
-    })
+    let between = |points: &[Point]| Ok(points.iter().map(|&point| field.graph().interpolate(values, point)).collect());
+    Ok(layer.with_pieces(plane, &Pieces::new(plane, between)?))
 }
 
 pub(super) fn vortex_part(plane: &Plane, field: &Field) -> Result<Layer> {
     let values = field.vortex_part()?;
     let layer = Layer::new("v", Scale::angles(), 1.0).with_vertices(plane, |vertex| values[vertex]);
-    layer.with_values_along(plane, |points| points.iter().map(|&point| field.vortex_part_at(point)).collect())
+    let pieces = Pieces::new(plane, |points| points.iter().map(|&point| field.vortex_part_at(point)).collect())?;
+    Ok(layer.with_pieces(plane, &pieces))
 }

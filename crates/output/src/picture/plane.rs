@@ -2,7 +2,7 @@
 
 use super::canvas::Xy;
 use super::{View, layout};
-use cablefield_graph::{Edge, Graph, Lattice, Point, Subset, Vertex};
+use cablefield_graph::{Edge, Graph, Lattice, Point, Vertex};
 use cablefield_numerics::{Result, ensure, memory};
 use std::collections::HashMap;
 use std::f64::consts::TAU;
@@ -17,7 +17,6 @@ const CLOSE: f64 = 12.0;
 /// With more edges than this, so has any network.
 const MOST_CABLES: usize = 300_000;
 
-#[derive(Clone)]
 pub(super) enum Places<'a> {
     /// One or two axes of a lattice, from the vertex `corner`.
     Slice {
@@ -28,7 +27,6 @@ pub(super) enum Places<'a> {
     Listed(Vec<Xy>),
 }
 
-#[derive(Clone)]
 pub(super) struct Plane<'a> {
     pub graph: &'a Graph,
     pub places: Places<'a>,
@@ -41,8 +39,6 @@ pub(super) struct Plane<'a> {
     pub size: usize,
     /// Far out, the columns and rows of the image that fills the bounds.
     pub grid: Option<[usize; 2]>,
-    /// The only part of the graph that layers are drawn on, if not all.
-    pub only: Option<&'a Subset>,
     /// Whether the positions are the graph's own, and repeat.
     is_periodic: bool,
     /// For loops and parallel edges, how far each bulges.
@@ -114,7 +110,6 @@ impl<'a> Plane<'a> {
             spacing: 1.0,
             size,
             grid: None,
-            only: None,
             is_periodic,
             bends,
         };
@@ -126,11 +121,6 @@ impl<'a> Plane<'a> {
         let cells = plane.grid.map_or(0, |[columns, rows]| columns * rows);
         memory::require(16.0 * cells as f64, "the picture")?;
         Ok(plane)
-    }
-
-    /// The same plane, on which nothing is drawn outside a set.
-    pub fn within(&self, set: &'a Subset) -> Self {
-        Self { only: Some(set), ..self.clone() }
     }
 
     /// Finds the bounds, aspect and spacing. If it is far out, returns the side of a cell that is sure to hold a vertex.

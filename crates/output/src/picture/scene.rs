@@ -1,6 +1,7 @@
 //! What is drawn for a graph, a field, sets, clusters or a map.
 
 use super::colour::{MOST_LEVELS, PALE, distinct, one_of};
+use super::pieces::Pieces;
 use super::plane::Plane;
 use super::{Layer, Scale, View, clusters, holes, loops, parts, vortices};
 use cablefield_bridge::Space;
@@ -144,17 +145,22 @@ pub(super) fn symbol(field: &Field) -> &'static str {
 }
 
 fn of_field(plane: &Plane, field: &Field) -> Result<Layer> {
-    let values = field.vertex_values();
+    Ok(of_pieces(plane, field, &Pieces::of_field(plane, field)?, |_| true))
+}
+
+/// These pieces of a field, and those of its vertices that are `shown`.
+fn of_pieces(plane: &Plane, field: &Field, pieces: &Pieces, shown: impl Fn(usize) -> bool) -> Layer {
+    let value = |vertex| if shown(vertex) { field.vertex_values()[vertex] } else { f64::NAN };
     let is_angle = field.space() == Space::Circle;
     let layer = Layer::new(symbol(field), Scale::angles(), 1.0);
-    let mut layer = layer.with_vertices(plane, |vertex| values[vertex]).with_field(plane, field)?;
+    let mut layer = layer.with_vertices(plane, value).with_pieces(plane, pieces);
     if let Kind::States { .. } = field.kind() {
         layer.scale = Scale::states(field.kind());
     } else if !is_angle {
         let seen = layer.shown();
         layer.scale = if field.kind() == Kind::Occupations { Scale::ordered(seen) } else { Scale::heights(seen) };
     }
-    Ok(layer)
+    layer
 }
 
 fn of_sets(plane: &Plane, sets: &[(String, &Subset)]) -> Vec<Layer> {
@@ -171,12 +177,19 @@ fn of_sets(plane: &Plane, sets: &[(String, &Subset)]) -> Vec<Layer> {
 
 /// The field in full colour on a set, and faded elsewhere. The scale spans the values on the set.
 fn of_set_on_field(plane: &Plane, field: &Field, name: &str, set: &Subset, view: &View) -> Result<Vec<Layer>> {
-    let mut on_set = Layer { weight: 1.15, ..of_field(&plane.within(set), field)? };
+    let all = Pieces::of_field(plane, field)?;
+    let own = all.within(plane, set, field.vertex_values());
+    let mut on_set = Layer { weight: 1.15, ..of_pieces(plane, field, &own, |vertex| set.contains(vertex)) };
     if field.kind() == Kind::Heights {
         on_set.scale = Scale::deep_heights(on_set.shown());
     }
     on_set.scale.recolour(view.colours()?);
-    let faded = Layer { name: String::new(), scale: on_set.scale.faded(), weight: 0.6, ..of_field(plane, field)? };
+    let faded = Layer {
+        name: String::new(),
+        scale: on_set.scale.faded(),
+        weight: 0.6,
+        ..of_pieces(plane, field, &all, |_| true)
+    };
     let entry = Layer::entry(&format!("faded outside the {name}"), faded.scale.colours[faded.scale.colours.len() / 8]);
     Ok(vec![faded, on_set, entry])
 }
@@ -195,9 +208,10 @@ fn of_growth(plane: &Plane, name: &str, stages: &[(f64, &Subset)]) -> Layer {
 
 fn of_conditional_mean(plane: &Plane, mean: &ConditionalMean) -> Result<Layer> {
     let values = mean.vertex_values()?;
+    let pieces = Pieces::new(plane, |points| points.iter().map(|&point| mean.at(point)).collect())?;
     let mut layer = Layer::new("conditional mean", Scale::angles(), 1.0)
         .with_vertices(plane, |vertex| values[vertex])
-        .with_values_along(plane, |points| points.iter().map(|&point| mean.at(point)).collect())?;
+        .with_pieces(plane, &pieces);
     layer.scale = Scale::heights(layer.shown());
     Ok(layer)
 }
