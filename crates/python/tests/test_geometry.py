@@ -110,6 +110,26 @@ def test_diameters_peak_inside_edges():
 
 
 @pytest.mark.parametrize(
+    "edges",
+    [[(0, 0, 50.0)], [(0, 1, 0.001), (0, 1, 50.0)], [(0, 1, 0.001), (1, 0, 50.0)]],
+)
+def test_the_diameter_of_a_cluster_at_both_ends_of_a_long_edge(edges):
+    graph = cf.Graph.from_edges(edges, boundary={0: 1.0})
+    for seed in range(30):
+        clusters = cf.GFF(graph).sample(seed).clusters()
+        # It is an arc of one cycle.
+        expected = min(clusters.lengths.item(), graph.total_length / 2)
+        assert clusters.diameters.item() == pytest.approx(expected)
+
+
+def test_a_soup_has_no_cluster_at_a_vertex_that_it_does_not_occupy():
+    run = cf.LoopSoup("box:3x3").run(
+        observe="cluster_volume", threshold=1, around=1, sweeps=10, seed=1
+    )
+    assert run["cluster_volume"].mean == pytest.approx(1 / 9)
+
+
+@pytest.mark.parametrize(
     "name", ["torus:5x4", "torus:2x1x3", "torus:1", "torus:2x2", "grid:3x4p", "cycle:3"]
 )
 def test_wraps(name):

@@ -134,7 +134,8 @@ impl Candidate {
         let Interval { from: a, to: b, .. } = self.interval;
         let Interval { from: c, to: d, .. } = other.interval;
         if self.interval.edge == other.interval.edge {
-            let cycle = self.length + from_tail[self.ends[1]];
+            // Only the search from the nearer end may have gone far enough to find the way round.
+            let cycle = self.length + from_tail[self.ends[1]].min(from_head[self.ends[0]]);
             let [least_gap, greatest_gap] = [(c - b).max(a - d).max(0.0), (d - a).max(b - c)];
             return greatest_gap.min(cycle - least_gap).min(cycle / 2.0);
         }
