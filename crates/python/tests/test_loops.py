@@ -98,3 +98,11 @@ def test_the_command_has_the_same_soups_scans_and_pictures(tmp_path):
     lines = command(f"run {start} --intensity 0.3,2 --sweeps 500")
     means = [line["observables"]["occupation"]["mean"] for line in lines]
     assert means == [run["occupation"].mean for run in runs]
+
+
+def test_the_command_says_how_long_the_longest_loop_is():
+    soup = cf.LoopSoup("box:9x9", loops=True).sample(seed=3)
+    arguments = ["explore", "loops", "--graph", "box:9x9", "--loops", "--seed", "3"]
+    said = subprocess.check_output([sys.executable, "-m", "cablefield", *arguments])
+    longest = f"the longest has {soup.loops.steps.max()} steps"
+    assert f"loops: {len(soup.loops)}, of which {longest}" in said.decode()

@@ -78,7 +78,7 @@ fn extent(value: &Value) -> String {
     }
 }
 
-/// The summary of a `set`, of the `levels`, or of a table of `clusters` or `holes`.
+/// The summary of a `set`, of the `levels`, of a soup's `loops`, or of a table of `clusters` or `holes`.
 pub(super) fn describe(kind: &str, summary: &Value) -> String {
     let mut lines = match kind {
         "set" => set_lines(summary),
@@ -87,6 +87,12 @@ pub(super) fn describe(kind: &str, summary: &Value) -> String {
             counted(&summary["vertices"], "vertex", "vertices"),
             number(&summary["lowest"]),
             number(&summary["highest"]),
+        )],
+        "loops" => vec![format!(
+            "loops: {}, of which the longest has {}; excursions: {}",
+            summary["count"],
+            counted(&summary["longest"], "step", "steps"),
+            summary["excursions"]
         )],
         _ => {
             let largest = counted(&summary["largest"], "vertex", "vertices");
