@@ -73,6 +73,7 @@ pub trait Sample: Model {
 
     /// As [`Sample::sample`], with an update or a warm-up of your choice.
     fn sample_with(&self, seed: u64, options: &ChainOptions) -> Result<Field> {
+        self.graph().build()?;
         catch(|| {
             let key = self.key(seed);
             if let Some(soup) = self.as_soup() {

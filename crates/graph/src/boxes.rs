@@ -24,11 +24,12 @@ impl Graph {
     /// ```
     pub fn build(&self) -> Result<()> {
         catch(|| {
+            self.lattice().map_or(Ok(()), Lattice::check_size)?;
+            // The boundary comes first, since it knows at once whether it fits.
+            self.boundary();
             if let Some(lattice) = self.lattice() {
-                lattice.check_size()?;
                 lattice.last(0);
             }
-            self.boundary();
             Ok(())
         })
     }

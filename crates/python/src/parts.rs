@@ -45,8 +45,10 @@ impl Faces {
     fn centers<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
         let faces = self.0.clone();
         let cost = Cost::each(100.0, faces.count());
-        let centers =
-            work(py, cost, move |_| Ok(memory::collect((0..faces.count()).flat_map(|face| faces.center(face)))));
+        let centers = work(py, cost, move |_| {
+            memory::require(16.0 * faces.count() as f64, "a list of the faces' centres")?;
+            Ok(memory::collect((0..faces.count()).flat_map(|face| faces.center(face))))
+        });
         Ok(centers?.into_pyarray(py))
     }
 }

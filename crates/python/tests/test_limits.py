@@ -101,3 +101,16 @@ def test_forked_workers_draw_their_own_seeds_on_their_own_threads() -> None:
     with multiprocessing.get_context("fork").Pool(4, maxtasksperchild=1) as pool:
         assert len(set(pool.map(draw, range(16), chunksize=1))) == 16
     """)
+
+
+def test_a_box_that_does_not_fit_is_refused_before_any_table_is_made() -> None:
+    execute("""
+    import pytest
+
+    limit("address space", 500_000_000)
+    for model in (cf.GFF, cf.LoopSoup, cf.Villain):
+        with pytest.raises(MemoryError, match="the boundary needs"):
+            model("box:21^7").sample()
+    with pytest.raises(MemoryError, match="the faces' centres needs"):
+        cf.Graph("box:401^3").face_centers
+    """)

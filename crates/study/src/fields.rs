@@ -37,6 +37,7 @@ impl Fields {
         stop: &Stop,
     ) -> Result<Self> {
         ensure!(every >= 1, "there must be at least one sweep between two fields");
+        model.graph().build()?;
         let key = model.key(seed).named("fields");
         let chain =
             catch(|| warmed_chain(&*model, Start::Cold, key, &ChainOptions { update, warmup, stop: stop.clone() }))?;
