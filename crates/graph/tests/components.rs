@@ -6,7 +6,8 @@ use petgraph::unionfind::UnionFind;
 
 fn graphs() -> Vec<Graph> {
     let names = "torus:1 cycle:2 path:1 path:130 cycle:1025 torus:1x1 torus:2x2 torus:3x1x5 grid:7x9 box:3x700 torus:700x3 \
-                 torus:64x64 torus:5x4x3x7 box:12x11x13 torus:33x65 annulus:3x20 tree:3x5 honeycomb:9x8 \
+                 torus:64x64 torus:1500x2 grid:3x2100 torus:40x1x50 torus:9x20x21 \
+                 torus:5x4x3x7 box:12x11x13 torus:33x65 annulus:3x20 tree:3x5 honeycomb:9x8 \
                  cylinder:33x65 grid:40x70p grid:5x4px3x7p box:12px11x13p cylinder:1x2 triangular:9px8p honeycomb:8px7";
     let mut graphs: Vec<Graph> = names.split_whitespace().map(|name| Graph::named(name).unwrap()).collect();
     let mut rng = Key::new(1).stream();
@@ -93,6 +94,28 @@ fn components_match_a_plain_union_find_on_every_instruction_set() {
             let coins: Vec<_> =
                 simd::available().iter().map(|level| simd::with_level(level.1, || check(&graph, density))).collect();
             assert!(coins.iter().all(|heads| *heads == coins[0]));
+        }
+    }
+}
+
+#[test]
+fn threads_share_many_sources() {
+    // Runs that are longer than a strip, and strips that are thinner than a layer.
+    for (name, density) in [("cycle:70001", 0.9999), ("torus:300x301", 0.5), ("box:5x130x131", 0.25)] {
+        let (graph, key) = (Graph::named(name).unwrap(), Key::new(3));
+        let n = graph.vertex_count();
+        let mut open = graph.no_edges();
+        graph
+            .edges()
+            .filter(|edge| key.uniform(edge.index() as u64) < density)
+            .for_each(|edge| open.insert(edge.index()));
+        let (labels, count) = with_threads(1, || Components::of(&graph, &open).into_labels(&Bits::default())).unwrap();
+        let sources = Bits::from_indices(n, n / 2 + 100..n - 100);
+        let met = Bits::from_indices(count, sources.iter().map(|v| labels[v] as usize));
+        let expected = Bits::from_indices(n, (0..n).filter(|&v| met.contains(labels[v] as usize)));
+        for threads in [1, 2, 24] {
+            let reached = with_threads(threads, || Components::of(&graph, &open).reached_from(&sources)).unwrap();
+            assert!(reached == expected, "{name} on {threads} threads");
         }
     }
 }

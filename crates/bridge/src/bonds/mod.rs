@@ -12,7 +12,7 @@ mod table;
 
 use crate::weight::Form;
 use crate::{Weight, wrap};
-use cablefield_numerics::{Key, vectorized};
+use cablefield_numerics::{Key, memory, vectorized};
 use screen::decide;
 pub use screen::keep_open_by_exponents;
 use std::f64::consts::PI;
@@ -72,7 +72,12 @@ impl Bonds {
         match (&self.table, &self.weight.0) {
             (Some(table), _) => vectorized!(simd => {
                 let table = table.load(simd, mirror);
-                decide(simd, ends, key, open, rule, #[inline(always)] |a, b, u, _| table.screen(a, b, u));
+                decide(simd, ends, key, open, rule, #[inline(always)] |a, b, u, _| {
+                    // On a large lattice, these are the heads of the next block along this axis.
+                    memory::prefetch(b, ends[1].len());
+                    memory::prefetch(b, ends[1].len() + 16);
+                    table.screen(a, b, u)
+                });
             }),
             (None, Form::Own(_)) => self.keep_open_plainly(mirror, ends, lengths, key, open),
             (None, form) => {

@@ -32,6 +32,12 @@ impl<'a> Linker<'a> {
         self.parents[first..end].iter_mut().zip(first as u32..).for_each(|(parent, member)| *parent = member);
     }
 
+    /// The forest, without the merges that have been put off.
+    #[inline(always)]
+    pub fn parents(&mut self) -> &mut [u32] {
+        self.parents
+    }
+
     /// For each bit of `links`, joins the later member that `members` gives to the earlier one. It is passed the bits
     /// up to that one.
     #[inline(always)]
@@ -95,4 +101,10 @@ pub(super) fn root(parents: &[u32], mut member: u32) -> u32 {
         member = parents[member as usize];
     }
     member
+}
+
+/// [`root`] for members whose depths follow no pattern, where a step too many costs less than a branch.
+#[inline(always)]
+pub(super) fn root_at_any_depth(parents: &[u32], member: u32) -> u32 {
+    root(parents, (0..3).fold(member, |member, _| parents[member as usize]))
 }

@@ -4,15 +4,21 @@
 //! where each starts, so counting bits gives a vertex's run. On a network every vertex is a run. Threads each label a
 //! *strip* of the runs; a component that crosses a seam has a root in each strip, and a short list merges those.
 
+mod batch;
 mod forest;
+mod rows;
+mod seams;
 mod spread;
 
 use crate::graph::Shape;
-use crate::{BLOCK_WORDS, Graph, Lattice, Network, Vertex};
+use crate::{Graph, Lattice, Network, Vertex};
 use cablefield_numerics::{Bits, bits, memory, threads, vectorized};
 use fearless_simd::Simd;
 use forest::{Linker, Pending};
 use std::ops::Range;
+
+/// Finding a root takes about as long as labelling this many vertices.
+const COST_OF_A_ROOT: usize = 4;
 
 /// Which vertices are joined by open edges. It can be relabelled without allocating.
 #[derive(Clone, Debug, Default)]
@@ -66,49 +72,21 @@ impl Components {
             });
             seam
         });
-        self.sew(seams.concat());
+        self.sew(seams);
     }
 
     #[inline(always)]
     fn find_runs(&mut self, lattice: Option<&Lattice>, open: &[u64]) {
         let words = self.vertices.div_ceil(64);
-        let mut runs = 0;
-        // Whether the last vertex of the word before is joined to the first of this one.
-        let mut carry = 0;
-        let axis = lattice.map_or(0, |lattice| lattice.sides().len() - 1);
-        for word in 0..words {
-            let onward = lattice.map_or(0, |lattice| open[lattice.edge_word(word, axis)] & !lattice.last(axis)[word]);
-            let starts = !(onward << 1 | carry) & bits::lowest(self.vertices - 64 * word);
-            self.starts[word] = starts;
-            self.before[word] = runs;
-            runs += starts.count_ones();
-            carry = onward >> 63;
+        let starts = &mut self.starts[..words];
+        match lattice {
+            Some(lattice) => rows::mark_starts(lattice, open, starts),
+            None => starts.fill(u64::MAX),
         }
-        self.before[words..].fill(runs);
-    }
-
-    /// Lists the merges that the links across seams cause.
-    fn sew(&mut self, mut seam: Vec<[u32; 2]>) {
-        for run in seam.as_flattened_mut() {
-            *run = self.root_in_strip(*run);
+        if let Some(last) = starts.last_mut() {
+            *last &= bits::lowest((self.vertices - 1) % 64 + 1);
         }
-        seam.dedup();
-        let mut roots: Vec<u32> = seam.as_flattened().to_vec();
-        roots.sort_unstable();
-        roots.dedup();
-        let mut forest: Vec<u32> = (0..roots.len() as u32).collect();
-        for link in seam {
-            let [a, b] = link.map(|run| roots.partition_point(|&root| root < run) as u32);
-            forest::unite(&mut forest, a, b);
-        }
-        self.merges.clear();
-        for (index, &root) in roots.iter().enumerate() {
-            forest[index] = forest[forest[index] as usize];
-            let first = roots[forest[index] as usize];
-            if first != root {
-                self.merges.push([root, first]);
-            }
-        }
+        count_before(&self.starts, &mut self.before);
     }
 
     fn runs(&self) -> Runs<'_> {
@@ -121,7 +99,8 @@ impl Components {
 
     #[inline]
     fn root_in_strip(&self, run: u32) -> u32 {
-        let first = self.strips.iter().map(|words| self.before[words.start]).rfind(|&first| first <= run).unwrap_or(0);
+        let strip = self.strips[1..].partition_point(|words| self.before[words.start] <= run);
+        let first = self.before[self.strips[strip].start];
         first + forest::root(&self.parents[first as usize..], run - first)
     }
 
@@ -142,6 +121,17 @@ impl Components {
         };
         self.strips.iter().map(roots).sum::<usize>() - self.merges.len()
     }
+}
+
+/// Sets the number of bits of `marks` that come before each word, and after those the number in all.
+#[inline(always)]
+fn count_before(marks: &[u64], before: &mut [u32]) {
+    let mut count = 0;
+    for (before, word) in before.iter_mut().zip(marks) {
+        *before = count;
+        count += word.count_ones();
+    }
+    before[marks.len()] = count;
 }
 
 /// The numbering of the runs.
@@ -171,63 +161,6 @@ impl Runs<'_> {
             .iter()
             .map(move |words| (words.clone(), array.split_off_mut(..self.starting_in(words).len()).unwrap_or_default()))
     }
-
-    /// The starts among the 64 vertices from `first`, and the number of runs that start before it.
-    #[inline(always)]
-    fn window(self, first: Vertex) -> (u64, u32) {
-        let (word, shift) = (first / 64, first % 64);
-        let (low, high) = (self.starts[word], self.starts[word + 1]);
-        (low >> shift | high << 1 << (63 - shift), self.before[word] + (low & !(u64::MAX << shift)).count_ones())
-    }
-
-    #[inline(always)]
-    fn link_lattice<S: Simd>(
-        self,
-        simd: S,
-        lattice: &Lattice,
-        open: &[u64],
-        words: Range<usize>,
-        linker: &mut Linker,
-        seam: &mut Vec<[u32; 2]>,
-    ) {
-        let own = self.before[words.start]..self.before[words.end];
-        let axes = lattice.sides().len();
-        for first in (words.start / BLOCK_WORDS * BLOCK_WORDS..words.end).step_by(BLOCK_WORDS) {
-            let block = first.max(words.start)..words.end.min(first + BLOCK_WORDS);
-            let farthest = (block.end + lattice.strides()[0].div_ceil(64)).min(words.end);
-            linker.admit((self.before[farthest] - own.start) as usize);
-            for axis in 0..axes {
-                let (stride, wrap) = (lattice.strides()[axis], lattice.wrap(axis));
-                let masks = || {
-                    open[lattice.edge_word(block.start, axis)..]
-                        .iter()
-                        .zip(&lattice.last(axis)[block.clone()])
-                        .zip(block.clone())
-                };
-                // Along the last axis, the edges that do not wrap round are inside runs.
-                if axis + 1 < axes {
-                    for ((edges, last), word) in masks() {
-                        if edges & !last != 0 {
-                            let heads = self.window(64 * word + stride);
-                            let tails = (self.starts[word], self.before[word]);
-                            link_word(simd, edges & !last, heads, tails, &own, linker, seam);
-                        }
-                    }
-                }
-                let wraps = lattice.wraps(axis) && masks().fold(0, |any, ((edges, last), _)| any | edges & last) != 0;
-                if wraps {
-                    for ((edges, last), word) in masks() {
-                        if edges & last != 0 {
-                            // The window of the heads may start before the first vertex, so both start at the first link.
-                            let tail = 64 * word + (edges & last).trailing_zeros() as usize;
-                            let links = (edges & last) >> (tail % 64);
-                            link_word(simd, links, self.window(tail), self.window(tail - wrap), &own, linker, seam);
-                        }
-                    }
-                }
-            }
-        }
-    }
 }
 
 /// The first of `marks` in each of the segments that begin at `starts` or at bit 0.
@@ -235,34 +168,6 @@ impl Runs<'_> {
 fn first_of_each(marks: u64, starts: u64) -> u64 {
     // Subtracting a segment's lowest bit borrows up to its first mark, or to its last bit.
     marks & !(marks | starts >> 1 | 1 << 63).wrapping_sub(starts | 1)
-}
-
-/// Joins the runs of two windows at each bit of `links`.
-#[inline(always)]
-fn link_word<S: Simd>(
-    simd: S,
-    links: u64,
-    later: (u64, u32),
-    earlier: (u64, u32),
-    own: &Range<u32>,
-    linker: &mut Linker,
-    seam: &mut Vec<[u32; 2]>,
-) {
-    // A link is news only if one of the two runs has changed since the link before.
-    let links = first_of_each(links, later.0 | earlier.0);
-    let run =
-        |(starts, before): (u64, u32), up_to: u64| before.wrapping_add((starts & up_to).count_ones()).wrapping_sub(1);
-    if run(earlier, 1) >= own.start && run(later, u64::MAX) < own.end {
-        let [later, earlier] = [later, earlier].map(|(starts, before)| (starts, before.wrapping_sub(own.start)));
-        linker.link(
-            simd,
-            links,
-            #[inline(always)]
-            |up_to| [run(later, up_to), run(earlier, up_to)],
-        );
-    } else {
-        seam.extend(bits::Ones(links).map(|bit| [later, earlier].map(|window| run(window, bits::lowest(bit + 1)))));
-    }
 }
 
 #[inline(always)]

@@ -1,9 +1,11 @@
 //! Carrying something from each component to its vertices, or from its vertices to the component.
 
-use super::{Components, Runs, first_of_each};
+use super::{COST_OF_A_ROOT, Components, Runs, first_of_each, forest};
 use crate::{BLOCK, BLOCK_WORDS};
 use cablefield_numerics::{Bits, Key, bits, memory, sum_of, threads, vectorized};
 use fearless_simd::{i32x16, mask8x64, mask32x16, prelude::*, u8x64, u32x8};
+use std::cell::Cell;
+use std::ops::Range;
 
 /// The flag of the run before the first is read, so flags start at this index.
 const FIRST_FLAG: usize = 1;
@@ -36,11 +38,7 @@ impl Components {
         });
         // Bit 1 of a flag says that its component is marked.
         let marked_flag = 2 | u8::from(coins.is_none());
-        vectorized!(_ => for (word, (&marked, &starts)) in marked.words().iter().zip(&self.starts).enumerate() {
-            for bit in bits::Ones(first_of_each(marked, starts)) {
-                flags[self.root_in_strip(self.runs().of(64 * word + bit)) as usize] = marked_flag;
-            }
-        });
+        self.flag_roots(marked, marked_flag, flags);
         for &[root, first] in &self.merges {
             if flags[root as usize] == marked_flag {
                 flags[first as usize] = marked_flag;
@@ -51,9 +49,7 @@ impl Components {
         }
 
         threads::map(self.vertices, self.runs().share(&self.strips, flags), |(words, flags)| {
-            for (run, &parent) in self.parents[self.runs().starting_in(&words)][..flags.len()].iter().enumerate() {
-                flags[run] = flags[run.min(parent as usize)];
-            }
+            inherit(flags, &self.parents[self.runs().starting_in(&words)]);
         });
         const WORDS: usize = 1024;
         threads::map(self.vertices, painted.words_mut().chunks_mut(WORDS).enumerate(), |(piece, words)| {
@@ -66,6 +62,34 @@ impl Components {
             *last &= bits::lowest((self.vertices - 1) % 64 + 1);
         }
         self.flags = all_flags;
+    }
+
+    /// Gives `flag` to the root in its strip of each run that meets `marked`.
+    fn flag_roots(&self, marked: &Bits, flag: u8, flags: &mut [u8]) {
+        let marked = marked.words();
+        let count = vectorized!(_ => bits::count(marked));
+        if count == 0 {
+            return;
+        }
+        let runs = self.runs();
+        let marked_in = |words: &Range<usize>| &marked[words.start.min(marked.len())..words.end.min(marked.len())];
+        // A strip's first vertices may belong to a run of an earlier strip.
+        for words in &self.strips[1..] {
+            if let Some(first) = bits::indices(marked_in(words)).next() {
+                flags[self.root_in_strip(runs.of(64 * words.start + first)) as usize] = flag;
+            }
+        }
+        threads::map(count * COST_OF_A_ROOT, runs.share(&self.strips, flags), |(words, flags)| {
+            let own = runs.starting_in(&words);
+            let parents = &self.parents[own.clone()];
+            vectorized!(_ => for (&marked, word) in marked_in(&words).iter().zip(words.start..) {
+                for bit in bits::Ones(first_of_each(marked, runs.starts[word])) {
+                    if let Some(run) = runs.of(64 * word + bit).checked_sub(own.start as u32) {
+                        flags[forest::root_at_any_depth(parents, run) as usize] = flag;
+                    }
+                }
+            });
+        });
     }
 
     /// The component of each vertex, numbered from 0 in the order of their first vertices, and the number of components.
@@ -137,6 +161,19 @@ impl Components {
     }
 }
 
+/// Gives each run the flag of its parent, and so of its root.
+fn inherit(flags: &mut [u8], parents: &[u32]) {
+    let flags = Cell::from_mut(flags).as_slice_of_cells();
+    let copy = |runs: &[Cell<u8>], parents: &[u32]| {
+        runs.iter().zip(parents).for_each(|(flag, &parent)| flag.set(flags[parent as usize].get()));
+    };
+    // Eight to a turn of the loop, whose own upkeep would take half the time.
+    let (whole, rest) = flags.as_chunks::<8>();
+    let (parents, last_parents) = parents.as_chunks::<8>();
+    whole.iter().zip(parents).for_each(|(runs, parents)| copy(runs, parents));
+    copy(rest, last_parents);
+}
+
 /// The vertices of a word whose run has bit 0 of its flag set. `flags` begins with the run before the word's first start.
 #[inline(always)]
 fn paint_word<S: Simd>(simd: S, starts: u64, flags: &[u8]) -> u64 {
@@ -171,7 +208,7 @@ fn deposit<S: Simd>(_simd: S, source: u64, places: u64) -> u64 {
 fn add_up_runs<S: Simd>(
     simd: S,
     runs: Runs,
-    words: std::ops::Range<usize>,
+    words: Range<usize>,
     vertices: usize,
     weigh: &impl Fn(usize, &mut [i32]),
     totals: &mut [i64],
