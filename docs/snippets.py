@@ -32,7 +32,9 @@ def commands(code: str) -> list[list[str]]:
 
 def _python(arguments: list[str], folder: Path, excuse: str | None = None) -> str:
     program = [sys.executable, "-X", "utf8", *arguments]
-    done = subprocess.run(program, cwd=folder, capture_output=True, encoding="utf-8")
+    done = subprocess.run(
+        program, check=False, cwd=folder, capture_output=True, encoding="utf-8"
+    )
     if done.returncode and not (excuse and excuse in done.stderr):
         raise RuntimeError(f"{shlex.join(arguments)} failed: {done.stderr}")
     return done.stdout
