@@ -186,20 +186,7 @@ impl Blocks for Graph {
                 [values.get(first..first + len).unwrap_or_else(|| copy_start(&values[first..], tails)), heads]
             }
             Shape::Network(wiring) => {
-                // Eight edges fill a cache line. Their lengths are wanted next, and then the ends of the next block.
-                let list = &wiring.list;
-                let outputs = tails.as_chunks_mut::<8>().0.iter_mut().zip(heads.as_chunks_mut::<8>().0);
-                let inputs = list.ends[extent.clone()].chunks(8).zip(extent.step_by(8));
-                for ((tails, heads), (ends, first)) in outputs.zip(inputs) {
-                    memory::prefetch(&list.lengths, first);
-                    memory::prefetch(&list.ends, first + BLOCK);
-                    let mut copy = |ends: &[[u32; 2]]| {
-                        for (k, ends) in ends.iter().enumerate() {
-                            (tails[k], heads[k]) = (values[ends[0] as usize], values[ends[1] as usize]);
-                        }
-                    };
-                    if let Some(whole) = ends.first_chunk::<8>() { copy(whole) } else { copy(ends) }
-                }
+                copy_ends(&wiring.list.ends[extent.clone()], &wiring.list.lengths[extent], values, tails, heads);
                 [tails, heads]
             }
         }
@@ -269,6 +256,27 @@ impl Blocks for Graph {
 
     fn boundary_mask(&self) -> &Bits {
         &self.listed_boundary().mask
+    }
+}
+
+/// Fills `tails` and `heads` with the `values` at the `ends` of a network's block. On its own, the loop has all the
+/// registers, and knows that its slices do not overlap.
+#[inline(never)]
+fn copy_ends<T: Copy>(ends: &[[u32; 2]], lengths: &[f64], values: &[T], tails: &mut [T], heads: &mut [T]) {
+    // Eight edges fill a cache line. Their lengths are wanted next, and then the ends of the next block.
+    let (lines, rest) = ends.as_chunks::<8>();
+    let outputs = tails.as_chunks_mut::<8>().0.iter_mut().zip(heads.as_chunks_mut::<8>().0);
+    for (line, (ends, (tails, heads))) in lines.iter().zip(outputs).enumerate() {
+        memory::prefetch(lengths, 8 * line);
+        memory::prefetch(ends, BLOCK);
+        for (k, &[tail, head]) in ends.iter().enumerate() {
+            tails[k] = values[tail as usize];
+            heads[k] = values[head as usize];
+        }
+    }
+    for (slot, &[tail, head]) in (8 * lines.len()..).zip(rest) {
+        tails[slot] = values[tail as usize];
+        heads[slot] = values[head as usize];
     }
 }
 
