@@ -4,7 +4,7 @@ use crate::Field;
 use crate::edges::mesh;
 use cablefield_graph::{Blocks, Graph, Point};
 use cablefield_numerics::unwind::catch;
-use cablefield_numerics::{Result, bits, ensure, memory};
+use cablefield_numerics::{Result, ensure, memory};
 
 /// The values of a field at the points that cut each edge into the fewest equal parts no longer than a spacing.
 ///
@@ -73,7 +73,7 @@ impl Field {
 }
 
 fn points_in(graph: &Graph, block: usize, spacing: f64) -> usize {
-    bits::indices(&graph.edges_of(block)).map(|slot| mesh::parts(graph.lengths_of(block)[slot], spacing) - 1).sum()
+    mesh::counts(graph, block, spacing).iter().sum()
 }
 
 impl Refinement {

@@ -1,8 +1,8 @@
 //! The points of an even mesh on one edge.
 
 use super::Edges;
-use cablefield_graph::{Blocks, Edge, End, Slotted, Spot};
-use cablefield_numerics::bits;
+use cablefield_graph::{Blocks, Edge, End, Graph, Slotted, Spot};
+use cablefield_numerics::{bits, vectorized};
 
 /// What a store that keeps a leg for each point of a mesh needs for one.
 pub const BYTES_A_LEG: f64 = 300.0;
@@ -11,6 +11,16 @@ pub const BYTES_A_LEG: f64 = 300.0;
 #[inline(always)]
 pub fn parts(length: f64, spacing: f64) -> usize {
     ((length / spacing * (1.0 - 1e-12)).ceil() as usize).max(1)
+}
+
+/// The number of mesh points inside the edge at each slot of a block, up to its last edge. It is 0 at an empty slot.
+pub fn counts(graph: &Graph, block: usize, spacing: f64) -> Vec<usize> {
+    let edges = graph.edges_of(block);
+    let lengths = graph.lengths_of(block);
+    let mut counts = vec![0; bits::extent(&edges)];
+    // Outside vector code, each rounding may be a call to the C library.
+    vectorized!(_ => bits::for_each(&edges, #[inline(always)] |slot| counts[slot] = parts(lengths[slot], spacing) - 1));
+    counts
 }
 
 /// The offsets that cut an edge into those parts, without its ends.

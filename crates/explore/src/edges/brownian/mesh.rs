@@ -61,13 +61,15 @@ impl BrownianEdges {
         let mut room = Gathered::default();
         let mut lifted = Vec::new();
         let ends = self.lift_block(block, graph.gather(block, &self.vertices.values, &mut room), &edges, &mut lifted);
+        // The loops over an edge's points end at unforeseen branches, which must not wait for a division as well.
+        let counts = mesh::counts(graph, block, spacing);
         // Normals are drawn a stretch ahead of the edges, while that stretch is in the cache.
         const AHEAD: usize = 2048;
         let mut start = 0;
         let mut drawn = 0;
         let mut finished = 0;
         vectorized!(_ => bits::for_each(&edges, #[inline(always)] |slot| {
-            let end = start + mesh::parts(lengths[slot], spacing) - 1;
+            let end = start + counts[slot];
             while drawn < end {
                 let stop = values.len().min(drawn + AHEAD);
                 add_normals(&mut values[drawn..stop], 1.0, key.with(drawn as u64));
