@@ -175,7 +175,8 @@ fn link_network<S: Simd>(simd: S, network: &Network, open: &[u64], linker: &mut 
     linker.admit(network.vertices);
     for (index, (ends, &word)) in network.ends.chunks(64).zip(open).enumerate() {
         (0..8).for_each(|line| memory::prefetch(&network.ends, 64 * (index + 8) + 8 * line));
-        linker.link(
+        // Edges come in any order, so parents are often out of date. Two steps find more links that need no merge.
+        linker.link::<S, 2>(
             simd,
             word,
             #[inline(always)]
