@@ -107,3 +107,20 @@ fn report_finds_the_critical_point_of_ising() {
     assert_refused(folder, "report s --crossing correlation_length --power 1", "do not cross");
     assert_refused(folder, "report s --crossing correlation_length --along n", "not scanned");
 }
+
+#[test]
+fn a_point_that_has_not_begun_says_only_that() {
+    let folder = tempfile::tempdir().unwrap();
+    let scan = "run villain --graph torus:64x64 --beta 0.6:0.9:0.1 --sweeps 10000000 --time 0.2 --threads 1 --store s";
+    call(folder.path(), scan);
+    let printed = String::from_utf8(call(folder.path(), "report s").stdout).unwrap();
+    assert!(printed.contains("nothing is measured yet: no chain has begun") && !printed.contains("NaN"), "{printed}");
+}
+
+#[test]
+fn a_changed_store_quotes_the_difference_however_late_it_comes() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = "run gff --graph box:33x33 --observe one_arm --sweeps 10 --seed 1 --store s --radius";
+    lines(folder.path(), &format!("{run} 1:15:0.5"));
+    assert_refused(folder.path(), &format!("{run} 1:15.5:0.5"), "14.5,15.0,15.5]");
+}
