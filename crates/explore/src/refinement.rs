@@ -92,22 +92,39 @@ impl Refinement {
         self.spins().map(|(edge, offset, spin)| (edge, offset, self.field.kind().coordinate(spin)))
     }
 
-    /// As [`Refinement::points`], with whole spins.
-    pub fn spins(&self) -> impl Iterator<Item = (usize, f64, &[f64])> {
+    /// For each edge: its length, and the spins at its tail, inside it and at its head.
+    fn by_edge(&self) -> impl Iterator<Item = (f64, [&[f64]; 3])> {
         let graph = self.field.graph().uncut();
         let width = self.field.kind().width();
         let mut rest = self.inside.as_slice();
-        graph.edges().enumerate().flat_map(move |(number, edge)| {
+        graph.edges().map(move |edge| {
             let [tail, head] = graph.ends(edge).map(|end| self.field.vertices.spin(end));
             let length = graph.length(edge);
-            let spins = rest.split_off(..width * (mesh::parts(length, self.spacing) - 1)).unwrap_or_default();
-            let inside = mesh::offsets(length, self.spacing).zip(spins.chunks_exact(width));
+            let inside = rest.split_off(..width * (mesh::parts(length, self.spacing) - 1)).unwrap_or_default();
+            (length, [tail, inside, head])
+        })
+    }
+
+    /// As [`Refinement::points`], with whole spins.
+    pub fn spins(&self) -> impl Iterator<Item = (usize, f64, &[f64])> {
+        let width = self.field.kind().width();
+        self.by_edge().enumerate().flat_map(move |(number, (length, [tail, inside, head]))| {
+            let inside = mesh::offsets(length, self.spacing).zip(inside.chunks_exact(width));
             [(0.0, tail)]
                 .into_iter()
                 .chain(inside)
                 .chain([(length, head)])
                 .map(move |(offset, spin)| (number, offset, spin))
         })
+    }
+
+    /// The [spins](Self::spins) alone, one after the other.
+    pub fn values(&self) -> Vec<f64> {
+        let mut values = memory::room_for(self.point_count() * self.field.kind().width());
+        for (_, parts) in self.by_edge() {
+            parts.iter().for_each(|part| values.extend_from_slice(part));
+        }
+        values
     }
 
     /// The field that it is of.

@@ -378,8 +378,12 @@ class Refinement(Values):
 
     @cached_property
     def _columns(self) -> tuple[NDArray[Any], ...]:  # type: ignore[override]
-        edge, offset, value = self._core.columns()
-        return tuple(map(frozen, (edge, offset, value.reshape(-1, *self._spin))))
+        return (*map(frozen, self._core.places()), self.value)
+
+    @cached_property
+    def value(self) -> Reals:
+        """The field's value at each point."""
+        return frozen(self._core.values().reshape(-1, *self._spin))
 
     def __len__(self) -> int:
         return self._core.point_count()

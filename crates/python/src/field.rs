@@ -1,6 +1,6 @@
 //! A field, and the questions that can be put to it.
 
-use crate::arrays::{Array, ColumnArrays, column_arrays, columns, copyable, point, points, view};
+use crate::arrays::{Array, copyable, point, points, view};
 use crate::geometry::{Traced, TracedArrays};
 use crate::graph::{Graph, pass, solve};
 use crate::model::Model;
@@ -280,18 +280,23 @@ impl Refinement {
         self.0.point_count()
     }
 
-    fn columns<'py>(&self, py: Python<'py>) -> PyResult<ColumnArrays<'py>> {
-        let (mesh, count) = (self.0.clone(), self.0.point_count());
-        let width = mesh.field().kind().width();
-        let listed = work(py, Cost::each(50.0, count), move |_| {
-            let (edges, offsets, first) =
-                columns(count, mesh.spins().map(|(edge, offset, spin)| (edge, offset, spin[0])));
-            Ok((
-                edges,
-                offsets,
-                if width == 1 { first } else { memory::collect(mesh.spins().flat_map(|point| point.2).copied()) },
-            ))
+    /// The edge and the offset of each point.
+    fn places<'py>(&self, py: Python<'py>) -> PyResult<(Array<'py, i64>, Array<'py>)> {
+        let mesh = self.0.clone();
+        let (edges, offsets) = work(py, Cost::each(50.0, mesh.point_count()), move |_| {
+            let mut edges = memory::room_for(mesh.point_count());
+            let mut offsets = memory::room_for(mesh.point_count());
+            mesh.spins().for_each(|(edge, offset, _)| {
+                edges.push(edge as i64);
+                offsets.push(offset);
+            });
+            Ok((edges, offsets))
         })?;
-        Ok(column_arrays(py, listed))
+        Ok((edges.into_pyarray(py), offsets.into_pyarray(py)))
+    }
+
+    fn values<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
+        let mesh = self.0.clone();
+        Ok(work(py, Cost::each(10.0, mesh.point_count()), move |_| Ok(mesh.values()))?.into_pyarray(py))
     }
 }
