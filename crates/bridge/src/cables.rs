@@ -6,6 +6,17 @@ use cablefield_numerics::{Result, Stream};
 /// The whole value of a field at a point: one number, or the components of a vector.
 pub type Spin = smallvec::SmallVec<[f64; 4]>;
 
+/// A spin with these components. The usual widths need no call to copy memory, which would cost more than the copy.
+#[inline(always)]
+pub(crate) fn spin_of(components: &[f64]) -> Spin {
+    match *components {
+        [a] => Spin::from_buf_and_len([a, 0.0, 0.0, 0.0], 1),
+        [a, b, c] => Spin::from_buf_and_len([a, b, c, 0.0], 3),
+        [a, b, c, d] => Spin::from_buf([a, b, c, d]),
+        _ => Spin::from_slice(components),
+    }
+}
+
 /// A stretch of path between two known spins. It owns both ends, so a jump is two neighbours that disagree.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Leg {
@@ -24,6 +35,12 @@ impl Leg {
         Self { ends: [start, end], t, within: None }
     }
 
+    /// [`Leg::free`] between copies of two spins.
+    #[inline(always)]
+    pub fn between([start, end]: [&[f64]; 2], t: f64) -> Self {
+        Self::free(spin_of(start), spin_of(end), t)
+    }
+
     /// The same path, run backwards.
     #[must_use]
     #[inline]
@@ -33,10 +50,10 @@ impl Leg {
     }
 
     /// Its two parts, if it has this spin at `before` from its start and `after` from its end.
-    #[inline]
+    #[inline(always)]
     pub fn split(self, spin: Spin, before: f64, after: f64) -> [Self; 2] {
         let Self { ends: [start, end], within, .. } = self;
-        [Self { ends: [start, spin.clone()], t: before, within }, Self { ends: [spin, end], t: after, within }]
+        [Self { ends: [start, spin_of(&spin)], t: before, within }, Self { ends: [spin, end], t: after, within }]
     }
 }
 

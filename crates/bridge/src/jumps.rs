@@ -3,9 +3,11 @@
 //! exp(tQ) is a Poisson mixture of powers of the matrix 1 + Q/λ, which has no negative entry. So nothing cancels, and a
 //! transition that needs several jumps keeps its relative accuracy however short the edge.
 
+use crate::cables::spin_of;
 use crate::{Band, BridgeLaw, Leg, Spin};
 use cablefield_numerics::{Result, Stream, ensure, invalid};
 use nalgebra::DMatrix;
+use smallvec::SmallVec;
 
 /// The most states of a chain.
 const MOST_STATES: usize = 128;
@@ -17,6 +19,7 @@ const SLACK: f64 = 1e-5;
 const MOST_EXPECTED: f64 = 8.0;
 
 /// With this many jumps expected, how many more than a transition needs are above rounding.
+#[inline]
 fn spare_jumps(expected: f64) -> usize {
     (15.0 + 12.0 * expected.sqrt()) as usize
 }
@@ -157,28 +160,51 @@ impl Generator {
     }
 
     /// The entries of exp(tQ).
+    #[inline(always)]
     fn exp(&self, t: f64) -> impl Fn(usize, usize) -> f64 {
-        let halvings = if self.pace * t > MOST_EXPECTED { (self.pace * t / MOST_EXPECTED).log2().ceil() } else { 0.0 };
-        let expected = if halvings > 0.0 { self.pace * t / halvings.exp2() } else { self.pace * t };
+        let squared = (self.pace * t > MOST_EXPECTED).then(|| self.by_squaring(t));
+        let mixture = self.mixture((self.pace * t).min(MOST_EXPECTED));
+        #[inline(always)]
+        move |i, j| match &squared {
+            Some(matrix) => matrix[(i, j)],
+            None => mixture(i, j),
+        }
+    }
+
+    /// The entries of exp(tQ), for a time in which few jumps are `expected`.
+    #[inline(always)]
+    fn mixture(&self, expected: f64) -> impl Fn(usize, usize) -> f64 {
         let count = self.law.len();
         let terms = self.series[0].len() + spare_jumps(expected.min(MOST_EXPECTED)) - spare_jumps(MOST_EXPECTED);
         let none = (-expected).exp();
         let fourth = expected.powi(4);
         // Horner's rule in the fourth power, on four sums that need not wait for each other.
-        let entry = move |i: usize, j: usize| {
-            let quads = self.series[i * count + j][..terms].as_chunks::<4>().0.iter().rev();
-            let [a, b, c, d] = quads.fold([0.0; 4], |sums, quad| std::array::from_fn(|k| sums[k] * fourth + quad[k]));
+        #[inline(always)]
+        move |i, j| {
+            let mut sums = [0.0; 4];
+            for quad in self.series[i * count + j][..terms].as_chunks::<4>().0.iter().rev() {
+                for k in 0..4 {
+                    sums[k] = sums[k] * fourth + quad[k];
+                }
+            }
+            let [a, b, c, d] = sums;
             none * (a + expected * (b + expected * (c + expected * d)))
-        };
-        let squared = (halvings > 0.0).then(|| {
-            (0..halvings as usize).fold(DMatrix::from_fn(count, count, entry), |matrix, _| {
-                // Otherwise each squaring would double the error in a row's total.
-                let mut square = &matrix * &matrix;
-                square.row_iter_mut().for_each(|mut row| row /= row.sum());
-                square
-            })
-        });
-        move |i, j| squared.as_ref().map_or_else(|| entry(i, j), |matrix| matrix[(i, j)])
+        }
+    }
+
+    /// exp(tQ), for a time in which many jumps are expected.
+    fn by_squaring(&self, t: f64) -> DMatrix<f64> {
+        let count = self.law.len();
+        let halvings = (self.pace * t / MOST_EXPECTED).log2().ceil();
+        let mut matrix = DMatrix::from_fn(count, count, self.mixture(self.pace * t / halvings.exp2()));
+        let mut square = DMatrix::zeros(count, count);
+        for _ in 0..halvings as usize {
+            matrix.mul_to(&matrix, &mut square);
+            // Otherwise each squaring would double the error in a row's total.
+            square.row_iter_mut().for_each(|mut row| row /= row.sum());
+            std::mem::swap(&mut matrix, &mut square);
+        }
+        matrix
     }
 
     /// The time by which a bridge from i to j that jumps has done so with probability `u`.
@@ -216,7 +242,10 @@ impl Generator {
     }
 
     fn draw(&self, weight: impl Fn(usize) -> f64, rng: &mut Stream) -> Spin {
-        let weights: Spin = (0..self.law.len()).map(weight).collect();
+        let mut weights = SmallVec::<[f64; 16]>::new();
+        for state in 0..self.law.len() {
+            weights.push(weight(state));
+        }
         let mut left = rng.uniform() * weights.iter().sum::<f64>();
         let chosen = weights.iter().position(|weight| {
             left -= weight;
@@ -224,7 +253,7 @@ impl Generator {
         });
         // Rounding may leave a little over.
         let index = chosen.or_else(|| weights.iter().rposition(|&weight| weight > 0.0)).unwrap_or(0);
-        Spin::from_elem(index as f64 + f64::from(self.first), 1)
+        spin_of(&[index as f64 + f64::from(self.first)])
     }
 }
 
@@ -276,7 +305,7 @@ impl BridgeLaw for Generator {
 
     fn value(&self, leg: &Leg, before: f64, after: f64, rng: &mut Stream) -> Spin {
         if leg.within.is_some() {
-            return leg.ends[0].clone();
+            return spin_of(&leg.ends[0]);
         }
         let [i, j] = [0, 1].map(|end| self.index(&leg.ends[end]));
         let (first, second) = (self.exp(before), self.exp(after));
@@ -298,10 +327,8 @@ impl BridgeLaw for Generator {
         let rest = self.exp(t - before);
         let [start, end] = leg.ends;
         let next = self.draw(|k| if self.rates[(i, k)] > 0.0 { self.rates[(i, k)] * rest(k, j) } else { 0.0 }, rng);
-        legs.extend([
-            Leg { ends: [start.clone(), start], t: before, within: Some(band) },
-            Leg::free(next, end, t - before),
-        ]);
+        legs.push(Leg { within: Some(band), ..Leg::between([&start, &start], before) });
+        legs.push(Leg::free(next, end, t - before));
         Some(legs.len() - 1)
     }
 }

@@ -8,6 +8,7 @@
 //!
 //! The factor is positive, so both have the same zeros. No other level survives the change.
 
+use crate::cables::spin_of;
 use crate::{Band, BridgeLaw, Gap, Leg, Spin};
 use cablefield_numerics::{Result, Stream, ensure};
 
@@ -28,6 +29,12 @@ impl Massive {
     }
 }
 
+/// Whether `u` is below the chance that a Brownian bridge of this duration has no zero.
+#[inline]
+fn keeps_sign(start: f64, end: f64, duration: f64, u: f64) -> bool {
+    start * end > 0.0 && (1.0 - u).ln() * duration > -2.0 * start * end
+}
+
 impl BridgeLaw for Massive {
     fn check(&self, Band { low, high }: Band) -> Result<()> {
         ensure!(
@@ -38,7 +45,7 @@ impl BridgeLaw for Massive {
     }
 
     fn stays(&self, [start, end]: [&[f64]; 2], t: f64, _: Band, u: f64) -> bool {
-        (1.0 - u).ln() * self.clock(t) > -2.0 * start[0] * end[0]
+        keeps_sign(start[0], end[0], self.clock(t), u)
     }
 
     fn value(&self, leg: &Leg, before: f64, after: f64, rng: &mut Stream) -> Spin {
@@ -46,7 +53,7 @@ impl BridgeLaw for Massive {
         let gap = self.gap(leg, before + after);
         let (a, b) = (self.clock(before), self.clock(after));
         let stretch = gap.t / (a + b);
-        Spin::from_elem(gap.value(a * stretch, b * stretch, rng) / stretch, 1)
+        spin_of(&[gap.value(a * stretch, b * stretch, rng) / stretch])
     }
 
     fn follow(&self, leg: Leg, band: Band, u: f64, rng: &mut Stream, legs: &mut Vec<Leg>) -> Option<usize> {
@@ -56,18 +63,20 @@ impl BridgeLaw for Massive {
             legs.push(leg);
             return Some(legs.len() - 1);
         }
-        if leg.within.is_some() || self.stays([&[start], &[end]], leg.t, band, u) {
+        let x = (k * leg.t).min(2.0 * MEMORY);
+        let sinh = x.sinh();
+        if leg.within.is_some() || keeps_sign(start, end, sinh / k, u) {
             legs.push(Leg { within: Some(band), ..leg });
             return None;
         }
         // The time s of the zero solves sinh ks / sinh k(t − s) = ratio.
-        let exit = self.gap(&leg, leg.t).exit(band, rng);
-        let x = (k * leg.t).min(2.0 * MEMORY);
-        let time = |own: f64, other: f64| (2.0 * own * x.sinh() / (other + own * (-x).exp())).ln_1p() / (2.0 * k);
+        let exit = Gap::free(start, end, sinh / k).exit(band, rng);
+        let decay = (-x).exp();
+        let time = |own: f64, other: f64| (2.0 * own * sinh / (other + own * decay)).ln_1p() / (2.0 * k);
         let before = time(exit.before, exit.after);
         let after = time(exit.after, exit.before) + (leg.t - x / k).max(0.0);
-        let [first, second] = leg.split(Spin::from_elem(0.0, 1), before, after);
-        legs.extend([Leg { within: Some(band), ..first }, second]);
+        legs.push(Leg { within: Some(band), ..Leg::between([&[start], &[0.0]], before) });
+        legs.push(Leg::between([&[0.0], &[end]], after));
         Some(legs.len() - 1)
     }
 }

@@ -4,6 +4,7 @@
 //! it runs like the bridge u → Rv. Bisection on that finds the crossing, whatever the space. On a sphere it is drawn
 //! directly once the bridge is short.
 
+use crate::cables::spin_of;
 use crate::{Band, BridgeLaw, Leg, Sphere, Spin, wrap};
 use cablefield_numerics::{Result, Stream, ensure};
 use std::sync::Arc;
@@ -68,9 +69,9 @@ pub fn reflected(spin: &[f64], normal: &[f64]) -> Spin {
     shifted(spin, normal, -2.0 * dot(spin, normal))
 }
 
-#[inline]
+#[inline(always)]
 fn shifted(spin: &[f64], direction: &[f64], by: f64) -> Spin {
-    let mut spin = Spin::from_slice(spin);
+    let mut spin = spin_of(spin);
     spin.iter_mut().zip(direction).for_each(|(part, along)| *part += by * along);
     spin
 }
@@ -120,9 +121,8 @@ impl Hemispheres {
         dot(a, &normal).min(dot(b, &normal)) > ROUNDING && self.space.misses_mirror(t, a, b, &normal, 1.0 - u)
     }
 
-    /// Draws where a free leg that starts inside first meets the wall, given that it does.
-    fn cross(&self, leg: Leg, band: Band, rng: &mut Stream, legs: &mut Vec<Leg>) {
-        let normal = normal(band);
+    /// Draws where a free leg that starts inside first meets the wall with this normal, given that it does.
+    fn cross(&self, leg: Leg, band: Band, normal: [f64; 2], rng: &mut Stream, legs: &mut Vec<Leg>) {
         let [mut start, end] = leg.ends;
         let beyond = |spin: &[f64]| shifted(spin, &normal, -2.0 * dot(spin, &normal).max(0.0));
         // Until the crossing, the path is a free bridge from `start` to `goal`. What it does later is not kept.
@@ -138,14 +138,14 @@ impl Hemispheres {
                 && Sphere::is_short([&start, &goal], t)
             {
                 let ([before, rest], wall) = sphere.first_hit([&start, &goal], t, normal, rng);
-                legs.push(Leg { ends: [start, Spin::from_slice(&wall)], t: before, within: Some(band) });
+                legs.push(Leg { ends: [start, spin_of(&wall)], t: before, within: Some(band) });
                 legs.push(Leg::free(wall, end, after + rest));
                 return;
             }
             t /= 2.0;
             let middle = self.space.bridge(&start, &goal, t, t, rng);
             if self.misses([&start, &middle], t, normal, rng.uniform()) {
-                let ends = [std::mem::replace(&mut start, Spin::from_slice(&middle)), middle];
+                let ends = [std::mem::replace(&mut start, spin_of(&middle)), middle];
                 legs.push(Leg { ends, t, within: Some(band) });
             } else {
                 goal = beyond(&middle);
@@ -246,7 +246,7 @@ impl BridgeLaw for Hemispheres {
             legs.push(Leg { within: Some(band), ..leg });
             return None;
         }
-        self.cross(leg, band, rng, legs);
+        self.cross(leg, band, inward, rng, legs);
         Some(legs.len() - 1)
     }
 }

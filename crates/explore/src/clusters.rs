@@ -5,7 +5,7 @@ use crate::{Field, Set};
 use cablefield_bridge::Band;
 use cablefield_graph::{Components, Members, Subset};
 use cablefield_numerics::unwind::catch;
-use cablefield_numerics::{Bits, Result, bits, memory};
+use cablefield_numerics::{Bits, Result, bits};
 use std::sync::OnceLock;
 
 /// The clusters of a field, numbered from 0 in the order of their first vertices.
@@ -118,19 +118,22 @@ impl Clusters {
 
     /// Those unions, which are explored when first asked for.
     pub(crate) fn subsets(&self) -> &[Subset] {
-        let union = |&band: &Band| {
-            let members = self.field.vertices.lying_in(band);
-            let members = members.iter().filter(|&vertex| self.labels[vertex] != Self::NONE);
-            self.field.set_from(memory::collect(members), Vec::new(), band).subset
-        };
-        self.subsets.get_or_init(|| self.bands.iter().map(union).collect())
+        self.subsets.get_or_init(|| {
+            let inside = self.inside();
+            let members = |inside: &Bits| {
+                Bits::from_indices(self.labels.len(), inside.iter().filter(|&vertex| self.labels[vertex] != Self::NONE))
+            };
+            self.field.subsets_from(&self.bands, &inside, &Vec::from_iter(inside.iter().map(members)))
+        })
+    }
+
+    /// The vertices that lie in each band.
+    fn inside(&self) -> Vec<Bits> {
+        self.bands.iter().map(|&band| self.field.vertices.lying_in(band)).collect()
     }
 
     /// The edges that lie in a cluster from end to end.
     pub(crate) fn open_edges(&self) -> &Bits {
-        self.open.get_or_init(|| {
-            let inside: Vec<Bits> = self.bands.iter().map(|&band| self.field.vertices.lying_in(band)).collect();
-            self.field.edges.open_edges(&self.bands, &inside)
-        })
+        self.open.get_or_init(|| self.field.edges.open_edges(&self.bands, &self.inside()))
     }
 }

@@ -2,9 +2,9 @@
 
 use crate::{Field, Growth, Origin, Set};
 use cablefield_bridge::Band;
-use cablefield_graph::{Edge, Point, Stretch, SubsetBuilder, Vertex};
+use cablefield_graph::{Edge, Point, Stretch, Subset, SubsetBuilder, Vertex};
 use cablefield_numerics::unwind::catch;
-use cablefield_numerics::{Bits, Result};
+use cablefield_numerics::{Bits, Result, memory};
 use cablefield_sample::Kind;
 use std::f64::consts::PI;
 
@@ -37,10 +37,9 @@ impl Field {
 
     /// The local set of these vertices and stretches, which lie in `band`.
     pub(crate) fn set_from(&self, sources: Vec<Vertex>, stretches: Vec<(Edge, Stretch)>, band: Band) -> Set {
-        // A set from few sources is probably small, so it is grown until it has proved large.
         let vertices = self.graph().vertex_count();
         let budget = vertices / GROWTH_COST;
-        if sources.len() <= budget / 8
+        if self.are_few(sources.len())
             && let Some(subset) = Growth::launched(self, band, &sources, &stretches).finish_within(budget)
         {
             return Set::new(self, subset);
@@ -52,6 +51,20 @@ impl Field {
         let mut builder = SubsetBuilder::from(subset);
         stretches.into_iter().for_each(|(edge, stretch)| builder.add_stretch(edge, stretch));
         Set::new(self, builder.snapshot())
+    }
+
+    /// A set from few sources is probably small, so it is grown until it has proved large.
+    fn are_few(&self, sources: usize) -> bool {
+        sources <= self.graph().vertex_count() / GROWTH_COST / 8
+    }
+
+    /// For each band, whose vertices are `inside`, what [`Field::set_from`] gives for its `sources`.
+    pub(crate) fn subsets_from(&self, bands: &[Band], inside: &[Bits], sources: &[Bits]) -> Vec<Subset> {
+        if !sources.iter().any(|sources| self.are_few(sources.count())) {
+            return self.edges.local_sets(bands, inside, sources);
+        }
+        let alone = |(&band, sources): (&Band, &Bits)| self.set_from(memory::collect(sources.iter()), Vec::new(), band);
+        bands.iter().zip(sources).map(|side| alone(side).subset).collect()
     }
 
     /// The points that are joined to the boundary by a path on which the field stays at or above `level`.

@@ -38,6 +38,7 @@ pub enum Kind {
 
 impl Kind {
     /// The number of `f64`s in a spin.
+    #[inline]
     pub fn width(self) -> usize {
         if let Self::Vectors { width, .. } = self { width } else { 1 }
     }
@@ -62,6 +63,7 @@ impl Kind {
     }
 
     /// The coordinate of a spin.
+    #[inline]
     pub fn coordinate(self, spin: &[f64]) -> f64 {
         if let Self::Vectors { .. } = self { longitude(spin) } else { spin[0] }
     }

@@ -44,7 +44,7 @@ struct Tangent {
 
 impl Sphere {
     /// Normal numbers for its components, and for any beyond the fourth.
-    #[inline]
+    #[inline(always)]
     pub(super) fn noise<const N: usize>(self, rng: &mut Stream) -> [f64; N] {
         let mut noise = [0.0; N];
         for (k, noise) in noise.iter_mut().enumerate() {
@@ -54,7 +54,7 @@ impl Sphere {
     }
 
     /// Draws from the density ∝ exp(−Σ slope·|end − z|²).
-    #[inline]
+    #[inline(always)]
     fn von_mises_fisher(self, ends: &[[f64; 4]; 2], slopes: [f64; 2], rng: &mut Stream) -> [f64; 4] {
         let pull: [f64; 4] = from_fn(|k| 2.0 * (slopes[0] * ends[0][k] + slopes[1] * ends[1][k]));
         let kappa = dot(&pull, &pull).sqrt();
@@ -82,11 +82,14 @@ impl Sphere {
             let chords = ends.map(|end| chord_squared(&end, &spin));
             let level = rng.exponential();
             let most = |k: usize| BEND * chords[k] + rates[k] * arc_excess(chords[k]);
-            let shortfall = |k: usize| {
-                let fall = self.log_kernel_at(times[k], 0.0) - self.log_kernel_at_chord(times[k], chords[k]);
-                fall - (rates[k] - BEND) * chords[k]
+            let shortfall = || {
+                let first = self.log_kernel_at(times[0], 0.0);
+                let second = if times[1] == times[0] { first } else { self.log_kernel_at(times[1], 0.0) };
+                let fall = |k: usize| [first, second][k] - self.log_kernel_at_chord(times[k], chords[k]);
+                let own = |k: usize| fall(k) - (rates[k] - BEND) * chords[k];
+                own(0) + own(1)
             };
-            if level > most(0) + most(1) || level > shortfall(0) + shortfall(1) {
+            if level > most(0) + most(1) || level > shortfall() {
                 return Spin::from_buf_and_len(spin, self.0);
             }
         }
@@ -108,8 +111,9 @@ impl Sphere {
         };
         let first = tangent(before);
         let second = if after == before { first } else { tangent(after) };
+        let ends = [padded(a), padded(b)];
         loop {
-            let spin = self.von_mises_fisher(&[padded(a), padded(b)], [-first.slope, -second.slope], rng);
+            let spin = self.von_mises_fisher(&ends, [-first.slope, -second.slope], rng);
             let shortfall = |end: &[f64], own: f64, Tangent { q, height, slope }| {
                 height + slope * (chord_squared(end, &spin) - q) - self.log_kernel(own, end, &spin)
             };

@@ -156,6 +156,11 @@ pub trait Edges: Send + Sync {
         Subset::around(graph, &reached, &open, 0, |(), edge| End::BOTH.map(|end| cut(edge, end)))
     }
 
+    /// [`Edges::local_set`] for each of several bands, in order.
+    fn local_sets(&self, bands: &[Band], inside: &[Bits], sources: &[Bits]) -> Vec<Subset> {
+        (0..bands.len()).map(|k| self.local_set(bands[k], &inside[k], &sources[k])).collect()
+    }
+
     /// Fills each block's slice of zeros with the spins at the mesh points inside its edges. The blocks are in order.
     fn refine(&self, spacing: f64, blocks: Vec<(usize, &mut [f64])>) {
         for (block, spins) in blocks {

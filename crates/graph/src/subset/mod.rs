@@ -306,6 +306,15 @@ pub trait Stretches: Sized {
         cuts: impl Fn(&mut R, Edge) -> [(Spot, f64); 2] + Sync,
     ) -> Self;
 
+    /// [`Stretches::around`] for several pairs of vertices that are reached and edges that are open. Each block is done for
+    /// all pairs in turn, and `cuts` is told for which.
+    fn around_each<R: Default>(
+        graph: &Graph,
+        pairs: &[[&Bits; 2]],
+        work: usize,
+        cuts: impl Fn(&mut R, usize, Edge) -> [(Spot, f64); 2] + Sync,
+    ) -> Vec<Subset>;
+
     /// Its vertices that `other` lacks, in order. The cost follows the blocks, and those vertices.
     fn vertices_beyond<'a>(&'a self, other: Option<&'a Self>) -> impl Iterator<Item = Vertex> + 'a;
 
@@ -339,26 +348,43 @@ impl Stretches for Subset {
         work: usize,
         cuts: impl Fn(&mut R, Edge) -> [(Spot, f64); 2] + Sync,
     ) -> Self {
+        Self::around_each(graph, &[[reached, open]], work, |room, _, edge| cuts(room, edge)).swap_remove(0)
+    }
+
+    fn around_each<R: Default>(
+        graph: &Graph,
+        pairs: &[[&Bits; 2]],
+        work: usize,
+        cuts: impl Fn(&mut R, usize, Edge) -> [(Spot, f64); 2] + Sync,
+    ) -> Vec<Self> {
         let room = || (R::default(), Box::new([[Spot::end(End::Tail); BLOCK]; 2]), Box::new([[0.0; BLOCK]; 2]));
-        let blocks = open.words().as_chunks::<BLOCK_WORDS>().0.iter().enumerate();
-        let patches =
-            threads::map_with(work * graph.edge_count(), blocks, room, |(room, spots, values), (block, open)| {
+        let blocks = 0..graph.block_count();
+        let patches = threads::map_with(work * graph.edge_count(), blocks, room, |(room, spots, values), block| {
+            let mut patches = Vec::new();
+            for (pair, [reached, open]) in pairs.iter().enumerate() {
                 let touched = graph.gather_bits(block, reached);
                 if touched == [[0; BLOCK_WORDS]; 2] {
-                    return None;
+                    continue;
                 }
+                let open = &open.words().as_chunks::<BLOCK_WORDS>().0[block];
                 let cut: [BlockMask; 2] = touched.map(|touched| std::array::from_fn(|k| touched[k] & !open[k]));
                 let cut_edges: BlockMask = std::array::from_fn(|k| cut[0][k] | cut[1][k]);
                 bits::for_each(&cut_edges, |slot| {
-                    for (side, (spot, value)) in cuts(room, Edge::of(block, slot)).into_iter().enumerate() {
+                    for (side, (spot, value)) in cuts(room, pair, Edge::of(block, slot)).into_iter().enumerate() {
                         spots[side][slot] = spot;
                         values[side][slot] = value;
                     }
                 });
                 let whole = std::array::from_fn(|k| open[k] & touched[0][k]);
-                Some((block, Arc::new(Patch::from_ends(whole, cut, spots, values))))
-            });
-        Self::from_patches(graph, reached, patches.into_iter().flatten())
+                patches.push((pair, block, Arc::new(Patch::from_ends(whole, cut, spots, values))));
+            }
+            patches
+        });
+        let mut by_pair = vec![Vec::new(); pairs.len()];
+        for (pair, block, patch) in patches.into_iter().flatten() {
+            by_pair[pair].push((block, patch));
+        }
+        pairs.iter().zip(by_pair).map(|([reached, _], patches)| Self::from_patches(graph, reached, patches)).collect()
     }
 
     fn vertices_beyond<'a>(&'a self, other: Option<&'a Self>) -> impl Iterator<Item = Vertex> + 'a {

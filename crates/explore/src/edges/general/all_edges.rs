@@ -1,12 +1,11 @@
 //! The questions to all edges at once: whether they stay in a band, where they leave it, and a mesh.
 
 use super::{GeneralEdges, Legs, Memory};
-use crate::edges::Vertices;
-use crate::edges::{Exit, mesh};
+use crate::edges::{Exit, Vertices, mesh};
 use cablefield_bridge::Band;
-use cablefield_graph::{BLOCK_WORDS, Blocks, Components, Edge, End, Slotted, Spot, Stretches, Subset};
+use cablefield_graph::{BLOCK, BLOCK_WORDS, Blocks, Components, Edge, End, Slotted, Spot, Stretches, Subset};
 use cablefield_numerics::{Bits, Key, bits, threads};
-use std::sync::MutexGuard;
+use std::sync::{MutexGuard, PoisonError};
 
 /// An edge is about this many times the work of one of a sweep.
 const WORK: usize = 16;
@@ -30,7 +29,29 @@ pub(super) struct Survey {
 /// The first exit from each end.
 type Exits = [Option<Exit>; 2];
 
+/// A band whose set is being cut off, and the place of that question.
+struct Side {
+    band: Band,
+    place: usize,
+    reached: Bits,
+    open: Bits,
+}
+
+/// What the cutting of a block keeps from one edge to the next.
+struct Room {
+    legs: Legs,
+    /// For each slot, the last answer that was drawn on the way to another: its edge, its question's place, and the exits.
+    passed: Vec<Option<(Edge, usize, Exits)>>,
+}
+
+impl Default for Room {
+    fn default() -> Self {
+        Self { legs: Legs::default(), passed: vec![None; BLOCK] }
+    }
+}
+
 impl Survey {
+    #[inline]
     pub fn concerns(&self, [tail, head]: [usize; 2]) -> bool {
         match self.question {
             Question::Stays(_) => self.inside.contains(tail) && self.inside.contains(head),
@@ -61,13 +82,18 @@ impl GeneralEdges {
 
     /// Puts a question to an edge that it concerns. The spins of a mesh go to `report`.
     fn put(&self, survey: &Survey, edge: Edge, legs: &mut Legs, mut report: impl FnMut(&[f64])) -> Exits {
-        let mut from = |end: End, band, key| self.walk(edge, legs, [end, end.other()].map(Spot::end), band, key);
+        let mut from = |end: End, band, key| self.walk(edge, legs, [Spot::end(end), Spot::end(end.other())], band, key);
         match survey.question {
             Question::Stays(band) => [from(End::Tail, band, survey.key), None],
-            Question::Cuts(band) => End::BOTH.map(|end| {
-                let is_inside = survey.inside.contains(self.vertices.graph.ends(edge)[end as usize]);
-                if is_inside { from(end, band, survey.key.with(end as u64)) } else { None }
-            }),
+            Question::Cuts(band) => {
+                let mut exits = [None; 2];
+                for (end, vertex) in End::BOTH.into_iter().zip(self.vertices.graph.ends(edge)) {
+                    if survey.inside.contains(vertex) {
+                        exits[end as usize] = from(end, band, survey.key.with(end as u64));
+                    }
+                }
+                exits
+            }
             Question::Mesh(spacing) => {
                 let length = self.vertices.graph.length(edge);
                 let mut rng = survey.key.with(edge.index() as u64).stream();
@@ -80,12 +106,23 @@ impl GeneralEdges {
         }
     }
 
-    /// Makes `legs` those of an edge that has been asked nothing but these questions.
-    pub(super) fn replay(&self, surveys: &[Survey], edge: Edge, legs: &mut Legs) {
+    /// Makes `legs` those of an edge that has been asked nothing but these questions. Each answer goes to `pass`, with its
+    /// question's place.
+    pub(super) fn replay(&self, surveys: &[Survey], edge: Edge, legs: &mut Legs, mut pass: impl FnMut(usize, Exits)) {
         self.start(edge, legs);
         let ends = self.vertices.graph.ends(edge);
-        for survey in surveys.iter().filter(|survey| survey.concerns(ends)) {
-            self.put(survey, edge, legs, |_| {});
+        for (place, survey) in surveys.iter().enumerate() {
+            if survey.concerns(ends) {
+                pass(place, self.put(survey, edge, legs, |_| {}));
+            }
+        }
+    }
+
+    /// Makes `legs` those with which an edge answers the question at `place`. Answers that it draws again go to `pass`.
+    fn recall(&self, memory: &Memory, place: usize, edge: Edge, legs: &mut Legs, pass: impl FnMut(usize, Exits)) {
+        match memory.edges.get(&edge) {
+            Some(own) => legs.clone_from(own),
+            None => self.replay(&memory.surveys[..place], edge, legs, pass),
         }
     }
 
@@ -98,10 +135,7 @@ impl GeneralEdges {
         scratch: &mut Legs,
         report: impl FnMut(&[f64]),
     ) -> Exits {
-        match memory.edges.get(&edge) {
-            Some(legs) => scratch.clone_from(legs),
-            None => self.replay(&memory.surveys[..place], edge, scratch),
-        }
+        self.recall(memory, place, edge, scratch, |_, _| {});
         self.put(&memory.surveys[place], edge, scratch, report)
     }
 
@@ -128,17 +162,45 @@ impl GeneralEdges {
         });
     }
 
-    /// The set that is joined to the vertices `sources` by the edges that are `open` in `band`, whose vertices are `inside`.
-    pub(super) fn cut_off(&self, band: Band, inside: &Bits, open: &Bits, sources: &Bits) -> Subset {
-        let reached = Components::of(&self.vertices.graph, open).reached_from(sources);
-        let (memory, place) = self.note(Question::Cuts(band), inside);
-        let memory = &*memory;
-        Subset::around(&self.vertices.graph, &reached, open, WORK, |scratch: &mut Legs, edge| {
-            let exits = self.answer(memory, place, edge, scratch, |_| {});
-            // Only rounding lets a walk get through a closed edge. Then it ends where it gets to.
-            let through = |far: End| (Spot::end(far), self.last_value(band, self.vertices.ends(edge)[far as usize]));
-            End::BOTH.map(|end| exits[end as usize].unwrap_or_else(|| through(end.other())))
-        })
+    /// For each band, whose vertices are `inside`, the set that is joined to its `sources` by the edges that stay in it.
+    ///
+    /// An edge between two bands draws its cut for the earlier on the way to that for the later. So the later goes first.
+    pub(super) fn cut_off(&self, bands: &[Band], inside: &[Bits], sources: &[Bits]) -> Vec<Subset> {
+        let graph = &self.vertices.graph;
+        let mut sides = Vec::new();
+        for ((&band, inside), sources) in bands.iter().zip(inside).zip(sources) {
+            let mut open = graph.no_edges();
+            self.mark_open(band, inside, &mut open);
+            let reached = Components::of(graph, &open).reached_from(sources);
+            let place = self.note(Question::Cuts(band), inside).1;
+            sides.push(Side { band, place, reached, open });
+        }
+        sides.reverse();
+        let memory = &*self.memory.lock().unwrap_or_else(PoisonError::into_inner);
+        let pairs = Vec::from_iter(sides.iter().map(|side| [&side.reached, &side.open]));
+        let mut subsets = Subset::around_each(graph, &pairs, WORK, |room: &mut Room, side, edge| {
+            let Side { band, place, ref reached, .. } = sides[side];
+            let passed = &mut room.passed[edge.slot()];
+            let [tail, head] = match *passed {
+                Some((own_edge, own_place, exits)) if own_edge == edge && own_place == place => exits,
+                _ => {
+                    self.recall(memory, place, edge, &mut room.legs, |place, exits| {
+                        *passed = Some((edge, place, exits))
+                    });
+                    self.put(&memory.surveys[place], edge, &mut room.legs, |_| {})
+                }
+            };
+            // Only rounding lets a walk get through a closed edge. Then it ends where it gets to. An end that is outside
+            // the set has no cut, and nothing is read for it.
+            let through = |far: End| {
+                let is_cut = reached.contains(graph.ends(edge)[far.other() as usize]);
+                let value = if is_cut { self.last_value(band, self.vertices.ends(edge)[far as usize]) } else { 0.0 };
+                (Spot::end(far), value)
+            };
+            [tail.unwrap_or_else(|| through(End::Head)), head.unwrap_or_else(|| through(End::Tail))]
+        });
+        subsets.reverse();
+        subsets
     }
 
     /// Fills each block's slice with the spins at the mesh points inside its edges.

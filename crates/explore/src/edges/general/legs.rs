@@ -7,11 +7,17 @@ use cablefield_graph::{Edge, End, Slotted, Spot};
 use cablefield_numerics::{Key, Stream};
 use cablefield_sample::Kind;
 use smallvec::SmallVec;
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::ops::Bound::{Excluded, Unbounded};
 
 /// Moving up to this many legs costs less than a tree.
 const MANY_LEGS: usize = 64;
+
+thread_local! {
+    /// Room for the parts of the leg that a walk is following.
+    static PARTS: Cell<Vec<Leg>> = const { Cell::new(Vec::new()) };
+}
 
 /// The legs of an edge, each with the place where it starts.
 #[derive(Clone, Default)]
@@ -30,10 +36,15 @@ impl From<Vec<(Spot, Leg)>> for Legs {
 
 impl Legs {
     /// Replaces them by these, which are in order.
+    #[inline]
     pub fn reset(&mut self, legs: impl IntoIterator<Item = (Spot, Leg)>) {
         self.list.clear();
-        self.loose.clear();
-        self.list.extend(legs);
+        if !self.loose.is_empty() {
+            self.loose.clear();
+        }
+        for leg in legs {
+            self.list.push(leg);
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -52,6 +63,7 @@ impl Legs {
     }
 
     /// All of them, in order.
+    #[inline]
     pub fn settle(&mut self) -> &mut Vec<(Spot, Leg)> {
         if !self.loose.is_empty() {
             self.list.extend(std::mem::take(&mut self.loose));
@@ -111,14 +123,17 @@ impl GeneralEdges {
         let last = if high == HEAD { legs.len() } else { legs.partition_point(|leg| leg.0 < high) };
         let mut u = key.uniform(edge.index() as u64);
         let mut added = 0;
-        let mut parts = Vec::new();
         for step in first..last {
             let index = if forwards { step + added } else { first + last - 1 - step };
             if legs[index].1.within == Some(band) {
                 continue;
             }
-            let leg = std::mem::take(&mut legs[index].1);
-            let exit = self.law.follow(if forwards { leg } else { leg.reversed() }, band, u, &mut rng, &mut parts);
+            let mut parts = PARTS.take();
+            let mut leg = std::mem::take(&mut legs[index].1);
+            if !forwards {
+                leg.ends.reverse();
+            }
+            let exit = self.law.follow(leg, band, u, &mut rng, &mut parts);
             let exit = exit.map(|exit| (exit, self.last_value(band, &parts[exit].ends[0])));
             let count = parts.len();
             if !forwards {
@@ -126,6 +141,7 @@ impl GeneralEdges {
                 parts.iter_mut().for_each(|part| part.ends.reverse());
             }
             self.place(edge, legs, index, &mut parts);
+            PARTS.set(parts);
             if let Some((exit, value)) = exit {
                 let next = index + if forwards { exit } else { count - exit };
                 return Some((legs.get(next).map_or(HEAD, |leg| leg.0), value));
@@ -138,6 +154,10 @@ impl GeneralEdges {
 
     /// Replaces a leg by its parts. Each place is measured from both ends, so that it is accurate next to either.
     fn place(&self, edge: Edge, legs: &mut Vec<(Spot, Leg)>, index: usize, parts: &mut Vec<Leg>) {
+        if parts.len() == 1 {
+            legs[index].1 = parts.swap_remove(0);
+            return;
+        }
         let start = legs[index].0;
         let end = legs.get(index + 1).map_or(HEAD, |next| next.0);
         // For each part but the first, from the last: the time from its start to the end of the leg.
@@ -151,21 +171,18 @@ impl GeneralEdges {
         let mut before = parts[0].t;
         let mut spot = start;
         let known = legs.len();
-        legs.extend(parts.drain(1..).map(|part| {
-            spot = spot.max(start.split(
-                end,
-                before * self.vertices.beta,
-                afters.pop().unwrap_or(0.0) * self.vertices.beta,
-                length,
-            ));
+        let beta = self.vertices.beta;
+        for (part, after) in parts.drain(1..).zip(afters.iter().rev()) {
+            spot = spot.max(start.split(end, before * beta, after * beta, length));
             before += part.t;
-            (spot, part)
-        }));
+            legs.push((spot, part));
+        }
         legs[index].1 = parts.swap_remove(0);
         legs[index + 1..].rotate_left(known - index - 1);
     }
 
     /// The state of a band, or the wall at which a path with this spin has left it.
+    #[inline]
     pub(super) fn last_value(&self, band: Band, spin: &[f64]) -> f64 {
         let value = self.vertices.kind.coordinate(spin);
         let Band { low, high } = self.vertices.kind.space().lift(band, value);

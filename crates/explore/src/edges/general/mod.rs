@@ -16,6 +16,7 @@ use cablefield_numerics::{Bits, Key, Result};
 use legs::Legs;
 use revealed::Given;
 use rustc_hash::FxHashMap;
+use std::slice::from_ref;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub(super) struct GeneralEdges {
@@ -45,9 +46,9 @@ impl GeneralEdges {
     }
 
     /// An edge of which nothing is known but its ends.
+    #[inline(always)]
     fn free_leg(&self, edge: Edge) -> Leg {
-        let [tail, head] = self.vertices.ends(edge).map(Spin::from_slice);
-        Leg::free(tail, head, self.vertices.graph.length(edge) / self.vertices.beta)
+        Leg::between(self.vertices.ends(edge), self.vertices.graph.length(edge) / self.vertices.beta)
     }
 
     /// Locks the memory, and gives the key of the next question.
@@ -62,7 +63,7 @@ impl GeneralEdges {
     fn own<'a>(&self, Memory { surveys, edges, .. }: &'a mut Memory, edge: Edge) -> &'a mut Legs {
         edges.entry(edge).or_insert_with(|| {
             let mut legs = Legs::default();
-            self.replay(surveys, edge, &mut legs);
+            self.replay(surveys, edge, &mut legs, |_, _| {});
             legs
         })
     }
@@ -120,8 +121,11 @@ impl Edges for GeneralEdges {
     }
 
     fn local_set(&self, band: Band, inside: &Bits, sources: &Bits) -> Subset {
-        let open = self.open_edges(&[band], std::slice::from_ref(inside));
-        self.cut_off(band, inside, &open, sources)
+        self.local_sets(&[band], from_ref(inside), from_ref(sources)).swap_remove(0)
+    }
+
+    fn local_sets(&self, bands: &[Band], inside: &[Bits], sources: &[Bits]) -> Vec<Subset> {
+        self.cut_off(bands, inside, sources)
     }
 
     fn refine(&self, spacing: f64, blocks: Vec<(usize, &mut [f64])>) {

@@ -35,7 +35,7 @@ impl GeneralEdges {
             }
             whole.within = given.stayed.iter().find(|(_, edges)| edges.contains(edge.index())).map(|(band, _)| *band);
         }
-        legs.reset([(Spot::end(End::Tail), whole)]);
+        legs.reset(std::iter::once((Spot::end(End::Tail), whole)));
     }
 
     pub(super) fn write_out(&self) -> Revealed {
@@ -47,7 +47,9 @@ impl GeneralEdges {
             let is_surveyed = || memory.surveys.iter().any(|survey| survey.concerns(self.vertices.graph.ends(edge)));
             match memory.edges.get(&edge) {
                 Some(own) => legs.clone_from(own),
-                None if self.is_given(edge) || is_surveyed() => self.replay(&memory.surveys, edge, &mut legs),
+                None if self.is_given(edge) || is_surveyed() => {
+                    self.replay(&memory.surveys, edge, &mut legs, |_, _| {})
+                }
                 None => continue,
             }
             match &legs.settle()[..] {
