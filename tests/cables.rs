@@ -135,6 +135,30 @@ fn a_new_field_has_the_old_spins_where_the_set_ends() {
     }
 }
 
+/// The unions are cut together, and an edge between two of them answers for both at once. Single clusters ask it again.
+#[test]
+fn the_unions_end_where_their_clusters_do() {
+    let graph = Graph::named("box:36x36").unwrap();
+    for (seed, make) in (0..).zip(MODELS) {
+        let field = fields(make(&graph), seed, 1).next().unwrap();
+        for edge in (0..graph.edge_count()).step_by(7) {
+            field.at(graph.point(edge, 0.4).unwrap()).unwrap();
+        }
+        let clusters = field.clusters().unwrap();
+        let unions = clusters.unions();
+        let mut lengths = vec![0.0; unions.len()];
+        for (label, side) in (0..).zip(clusters.sides()) {
+            let first = clusters.labels().iter().position(|&own| own == label).unwrap();
+            let cluster = field.cluster(first).unwrap();
+            assert!(unions[side].includes(&cluster), "model {seed}, vertex {first}");
+            lengths[side] += cluster.length();
+        }
+        for (union, length) in unions.iter().zip(lengths) {
+            assert!((union.length() - length).abs() < 1e-9, "model {seed}: {} and {length}", union.length());
+        }
+    }
+}
+
 /// On a torus with one spin everywhere all edges have one law, so a key that two blocks shared would give them the same
 /// answers, slot by slot.
 #[test]

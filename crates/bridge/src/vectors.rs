@@ -107,6 +107,12 @@ fn normal(band: Band) -> [f64; 2] {
     [cos, sin]
 }
 
+/// A spin or its mirror image, whichever is not on the side of the `normal`.
+#[inline(always)]
+fn beyond(spin: &[f64], normal: [f64; 2]) -> Spin {
+    shifted(spin, &normal, -2.0 * dot(spin, &normal).max(0.0))
+}
+
 impl Hemispheres {
     /// The chance that a free bridge meets a mirror.
     fn crossing(&self, [a, b]: [&[f64]; 2], t: f64, normal: [f64; 2]) -> f64 {
@@ -124,9 +130,8 @@ impl Hemispheres {
     /// Draws where a free leg that starts inside first meets the wall with this normal, given that it does.
     fn cross(&self, leg: Leg, band: Band, normal: [f64; 2], rng: &mut Stream, legs: &mut Vec<Leg>) {
         let [mut start, end] = leg.ends;
-        let beyond = |spin: &[f64]| shifted(spin, &normal, -2.0 * dot(spin, &normal).max(0.0));
         // Until the crossing, the path is a free bridge from `start` to `goal`. What it does later is not kept.
-        let mut goal = beyond(&end);
+        let mut goal = beyond(&end, normal);
         let mut t = leg.t;
         let mut after = 0.0;
         legs.reserve(8);
@@ -148,7 +153,7 @@ impl Hemispheres {
                 let ends = [std::mem::replace(&mut start, spin_of(&middle)), middle];
                 legs.push(Leg { ends, t, within: Some(band) });
             } else {
-                goal = beyond(&middle);
+                goal = beyond(&middle, normal);
                 after += t;
             }
         }

@@ -1,7 +1,7 @@
 //! The value of a bridge on a sphere. Each of its two kernels lies below a tangent in the squared chord q. The product
 //! of those envelopes is a law of von Mises and Fisher, and rejection does the rest.
 
-use super::{BEND, Sphere, angle};
+use super::{BEND, Sphere, angle, angle_of_chord};
 use crate::{Spin, SpinSpace, chord_squared, dot};
 use cablefield_numerics::Stream;
 use std::array::from_fn;
@@ -83,10 +83,14 @@ impl Sphere {
             let level = rng.exponential();
             let most = |k: usize| BEND * chords[k] + rates[k] * arc_excess(chords[k]);
             let shortfall = || {
-                let first = self.log_kernel_at(times[0], 0.0);
-                let second = if times[1] == times[0] { first } else { self.log_kernel_at(times[1], 0.0) };
-                let fall = |k: usize| [first, second][k] - self.log_kernel_at_chord(times[k], chords[k]);
-                let own = |k: usize| fall(k) - (rates[k] - BEND) * chords[k];
+                let angles = chords.map(angle_of_chord);
+                let falls = if times[0] == times[1] {
+                    let [peak, first, second] = self.log_kernels_at(times[0], [0.0, angles[0], angles[1]]);
+                    [peak - first, peak - second]
+                } else {
+                    from_fn(|k| self.log_kernel_at(times[k], 0.0) - self.log_kernel_at(times[k], angles[k]))
+                };
+                let own = |k: usize| falls[k] - (rates[k] - BEND) * chords[k];
                 own(0) + own(1)
             };
             if level > most(0) + most(1) || level > shortfall() {
@@ -106,7 +110,7 @@ impl Sphere {
             let d = apart * own / t;
             let step = (variance + d.sin() * variance.sqrt()) / 32.0;
             let q = ((2.0 * (d / 2.0).sin()).powi(2) + 2.0 * variance).min(4.0 - step);
-            let [low, here, high] = [q - step, q, q + step].map(|q| self.log_kernel_at_chord(own, q));
+            let [low, here, high] = self.log_kernels_at(own, [q - step, q, q + step].map(angle_of_chord));
             Tangent { q, height: here + HEADROOM, slope: (high - low) / (2.0 * step) }
         };
         let first = tangent(before);
@@ -114,10 +118,14 @@ impl Sphere {
         let ends = [padded(a), padded(b)];
         loop {
             let spin = self.von_mises_fisher(&ends, [-first.slope, -second.slope], rng);
-            let shortfall = |end: &[f64], own: f64, Tangent { q, height, slope }| {
-                height + slope * (chord_squared(end, &spin) - q) - self.log_kernel(own, end, &spin)
+            let angles = [angle(a, &spin), angle(b, &spin)];
+            let kernels = if after == before {
+                self.log_kernels_at(before, angles)
+            } else {
+                [self.log_kernel_at(before, angles[0]), self.log_kernel_at(after, angles[1])]
             };
-            if rng.exponential() > shortfall(a, before, first) + shortfall(b, after, second) {
+            let line = |end: &[f64], Tangent { q, height, slope }| height + slope * (chord_squared(end, &spin) - q);
+            if rng.exponential() > (line(a, first) - kernels[0]) + (line(b, second) - kernels[1]) {
                 return Spin::from_buf_and_len(spin, self.0);
             }
         }

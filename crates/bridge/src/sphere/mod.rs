@@ -50,8 +50,8 @@ impl Sphere {
     /// # Ok::<(), cablefield_numerics::Error>(())
     /// ```
     pub fn log_kernel_at(self, t: f64, d: f64) -> f64 {
-        if t >= LONG || (self.0 == 3 && t > MEDIUM && d * d * LONG < PI * PI * t) {
-            return self.by_modes(t, d.cos()).ln();
+        if self.suits_modes(t, d) {
+            return self.by_modes(t, [d])[0];
         }
         let spread = TAU * t;
         let d = d.clamp(1e-100, PI - 1e-15);
@@ -71,27 +71,44 @@ impl Sphere {
         self.log_kernel_at(t, angle_of_chord(q))
     }
 
-    fn by_modes(self, t: f64, x: f64) -> f64 {
+    /// [`Sphere::log_kernel_at`] for several angles. Their modes are summed side by side, which costs little more than one.
+    fn log_kernels_at<const N: usize>(self, t: f64, angles: [f64; N]) -> [f64; N] {
+        if angles.iter().all(|&d| self.suits_modes(t, d)) {
+            self.by_modes(t, angles)
+        } else {
+            angles.map(|d| self.log_kernel_at(t, d))
+        }
+    }
+
+    fn suits_modes(self, t: f64, d: f64) -> bool {
+        t >= LONG || (self.0 == 3 && t > MEDIUM && d * d * LONG < PI * PI * t)
+    }
+
+    /// ln p_t at these angles.
+    fn by_modes<const N: usize>(self, t: f64, angles: [f64; N]) -> [f64; N] {
+        let x = angles.map(f64::cos);
         let m = self.0 as f64 - 1.0;
         let fall = (-t).exp();
         // The weight exp(−l(l + m − 1)t/2) of mode l is `ratio` times that of the one before.
         let mut weight = 1.0;
         let mut ratio = (-m * t / 2.0).exp();
         // C_{l−1}(x) and C_l(x).
-        let (mut last, mut present) = (1.0, x);
+        let (mut last, mut present) = ([1.0; N], x);
         let mut l = 1.0;
-        let mut sum = 1.0;
+        let mut sums = [1.0; N];
         while weight > 1e-17 {
             weight *= ratio;
             ratio *= fall;
             let dimension = if self.0 == 3 { 2.0 * l + 1.0 } else { (l + 1.0) * (l + 1.0) };
-            sum += weight * present * dimension;
             let share = l / (l + m - 1.0);
-            (last, present) = (present, (1.0 + share) * x * present - share * last);
+            for k in 0..N {
+                sums[k] += weight * present[k] * dimension;
+                (last[k], present[k]) = (present[k], (1.0 + share) * x[k] * present[k] - share * last[k]);
+            }
             l += 1.0;
         }
         let volume = if self.0 == 3 { 4.0 * PI } else { 2.0 * PI * PI };
-        sum / volume
+        sums.map(|sum| (sum / volume).ln())
     }
 }
 
@@ -184,9 +201,11 @@ impl SpinSpace for Sphere {
         let [d, e] = [far, near].map(angle_of_chord);
         let flat = (e - d) * (e + d) / (2.0 * t);
         let stretch = |q: f64, d: f64| if q > 0.0 { d / (q * (1.0 - q / 4.0)).sqrt() } else { 1.0 };
-        level > flat
-            && (level > flat + (stretch(far, d) / stretch(near, e)).ln()
-                || level > self.log_kernel_at(t, d) - self.log_kernel_at(t, e))
+        let exact = || {
+            let [image, own] = self.log_kernels_at(t, [d, e]);
+            image - own
+        };
+        level > flat && (level > flat + (stretch(far, d) / stretch(near, e)).ln() || level > exact())
     }
 }
 
