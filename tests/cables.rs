@@ -138,7 +138,7 @@ fn a_new_field_has_the_old_spins_where_the_set_ends() {
 /// The unions are cut together, and an edge between two of them answers for both at once. Single clusters ask it again.
 #[test]
 fn the_unions_end_where_their_clusters_do() {
-    let graph = Graph::named("box:36x36").unwrap();
+    let graph = Graph::named("torus:36x36").unwrap().with_boundary([(0, 1.0)]).unwrap();
     for (seed, make) in (0..).zip(MODELS) {
         let field = fields(make(&graph), seed, 1).next().unwrap();
         for edge in (0..graph.edge_count()).step_by(7) {
