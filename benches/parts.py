@@ -6,17 +6,15 @@ from harness import CRITICAL, Row, ours
 
 
 def parts() -> Iterator[Row]:
-    """Nanoseconds for a vertex, against 2 or 5 sweeps of `--update clusters`."""
+    """Nanoseconds for a vertex, against a sweep."""
     beta = CRITICAL["villain"]
     for side in (256, 2048):
         graph = f"torus:{side}x{side}"
-        sweep = ours("sweep", graph, beta)
-        for work, job, sweeps in (
-            ("windings and charges", "vortices", 2),
-            ("spin wave and vortex part", "vortex_part", 5),
+        default, bare = ours("auto", graph, beta), ours("sweep", graph, beta)
+        for work, job in (
+            ("windings and charges", "vortices"),
+            ("spin wave and vortex part", "vortex_part"),
         ):
-            yield (
-                f"{work} on {side}², against {sweeps}",
-                ours(job, graph, beta),
-                sweeps * sweep,
-            )
+            own = ours(job, graph, beta)
+            yield f"{work} on {side}², against a default sweep", own, default
+            yield "the same, against one of `--update clusters`", own, bare

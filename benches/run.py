@@ -24,6 +24,7 @@ import operations
 import parts
 import solvers
 import soups
+import threads
 
 SECTIONS = [
     *(
@@ -45,6 +46,7 @@ SECTIONS = [
         neighbours.shapes,
         neighbours.growth,
     ),
+    threads.threads,
     domains.domains,
     lazy.lazy,
     *(operations.operations, operations.formats, operations.pictures),

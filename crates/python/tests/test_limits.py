@@ -86,6 +86,8 @@ def test_an_allocation_that_cannot_unwind_leaves_the_interpreter_alive() -> None
         assert "keeps what it had" in str(error)
     else:
         raise AssertionError("it fitted")
+    # What it keeps leaves less than the margin, within which any work may be refused.
+    limit("address space", 70_000_000)
     assert cf.GFF(cf.Graph("box:33x33")).sample().first_passage_set(-1.0).length > 0
     """)
 
