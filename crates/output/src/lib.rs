@@ -6,6 +6,7 @@ mod formats;
 mod geometry;
 mod parts;
 mod picture;
+mod places;
 mod scans;
 mod soups;
 mod tables;

@@ -1,54 +1,38 @@
 //! The tidy tables of scans: their estimates, and their crossings.
 
+use crate::places::{Place, places};
 use crate::{Column, Table};
 use cablefield_study::{Crossings, Estimate, ModelSpec, Over, Run, in_order};
-use std::collections::HashMap;
-
-/// Where a key lies in its observable's array.
-#[derive(Clone)]
-struct Place<'a> {
-    observable: &'a str,
-    /// Its radius, distance, level, state or axis, each with that word. Of two, the level is the first.
-    coordinates: Vec<(&'static str, f64)>,
-}
-
-/// The place of each key that is part of an array with coordinates.
-fn places_in_arrays(run: &Run) -> HashMap<&String, Place<'_>> {
-    let mut places = HashMap::new();
-    for (observable, array) in run.arrays.iter().filter(|(_, array)| array.over != Over::Index) {
-        for (index, key) in array.keys.iter().enumerate() {
-            let level = array.levels.get(index).map(|&level| (Over::Level.name(), level));
-            let coordinates = level.into_iter().chain([(array.over.name(), array.coordinates[index])]).collect();
-            places.insert(key, Place { observable, coordinates });
-        }
-    }
-    places
-}
 
 struct Row<'a> {
     graph: &'a String,
     run: &'a Run,
     key: &'a String,
     estimate: &'a Estimate,
-    place: Place<'a>,
+    observable: &'a str,
+    /// Its radius, distance, level, state or axis, each with that word.
+    coordinates: Vec<(&'static str, f64)>,
 }
 
 /// The observables in the order in which they were asked for, and each by its coordinates.
 fn rows_of<'a>((graph, run): &'a (String, Run)) -> Vec<Row<'a>> {
-    let mut places = places_in_arrays(run);
-    let row = |(key, estimate): (&'a String, &'a Estimate)| {
-        let mut place = places.remove(key).unwrap_or(Place { observable: key, coordinates: Vec::new() });
-        // The axes of `helicity_modulus` keep their keys, since that name alone is their mean.
-        if run.observables.contains_key(place.observable) {
-            place.observable = key;
+    let row = |(key, Place { mut observable, mut coordinates, .. }): (&'a String, Place<'a>)| {
+        // An array of the user's own has no column for its index.
+        if coordinates.iter().any(|&(over, _)| over == Over::Index) {
+            observable = key;
+            coordinates.clear();
         }
-        place.coordinates.extend(run.level.map(|level| (Over::Level.name(), level)));
-        Row { graph, run, key, estimate, place }
+        // The axes of `helicity_modulus` keep their keys, since that name alone is their mean.
+        if run.observables.contains_key(observable) {
+            observable = key;
+        }
+        coordinates.extend(run.level.map(|level| (Over::Level, level)));
+        let coordinates = coordinates.into_iter().map(|(over, value)| (over.name(), value)).collect();
+        Row { graph, run, key, estimate: &run.observables[key], observable, coordinates }
     };
-    let mut rows: Vec<Row> = run.observables.iter().map(row).collect();
-    for array in rows.chunk_by_mut(|a, b| a.place.observable == b.place.observable) {
-        array
-            .sort_by(|a, b| a.place.coordinates.partial_cmp(&b.place.coordinates).unwrap_or(std::cmp::Ordering::Equal));
+    let mut rows: Vec<Row> = places(run).into_iter().map(row).collect();
+    for array in rows.chunk_by_mut(|a, b| a.observable == b.observable) {
+        array.sort_by(|a, b| a.coordinates.partial_cmp(&b.coordinates).unwrap_or(std::cmp::Ordering::Equal));
     }
     rows
 }
@@ -87,7 +71,7 @@ pub fn run_table(runs: &[(String, Run)]) -> Table<'static> {
         ("model", rows.iter().map(|row| row.run.model.clone()).collect()),
         ("graph", rows.iter().map(|row| row.graph.clone()).collect()),
         ("beta", rows.iter().map(|row| row.run.beta).collect()),
-        ("observable", rows.iter().map(|row| row.place.observable.to_string()).collect()),
+        ("observable", rows.iter().map(|row| row.observable.to_string()).collect()),
         ("mean", rows.iter().map(|row| row.estimate.mean).collect()),
         ("error", rows.iter().map(|row| row.estimate.error.unwrap_or(f64::NAN)).collect()),
         ("tau", rows.iter().map(|row| row.estimate.tau).collect()),
@@ -104,9 +88,8 @@ pub fn run_table(runs: &[(String, Run)]) -> Table<'static> {
     for name in distinct(rows.iter().flat_map(|row| row.run.parameters.keys()).map(String::as_str)) {
         table.columns.push((name.to_string(), numbers(name, rows.iter().map(|row| row.run.number(name)))));
     }
-    for name in distinct(rows.iter().flat_map(|row| &row.place.coordinates).map(|&(name, _)| name)) {
-        let coordinate =
-            |row: &Row| row.place.coordinates.iter().find(|own| own.0 == name).map_or(f64::NAN, |own| own.1);
+    for name in distinct(rows.iter().flat_map(|row| &row.coordinates).map(|&(name, _)| name)) {
+        let coordinate = |row: &Row| row.coordinates.iter().find(|own| own.0 == name).map_or(f64::NAN, |own| own.1);
         table.columns.push((name.to_string(), rows.iter().map(coordinate).collect()));
     }
     table

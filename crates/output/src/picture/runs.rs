@@ -4,9 +4,9 @@ use super::colour::{INK, one_of};
 use super::plot::MOST_PANELS;
 use super::words::symbol;
 use super::{Curve, Panel, Plot, Style, words};
+use crate::places::{Place, places};
 use cablefield_numerics::{Result, ensure, invalid};
 use cablefield_study::{Estimate, Over, Run, in_order, scanned};
-use indexmap::IndexMap;
 
 /// In a scan, an array with at most this many numbers has a curve for each. A longer one is drawn against its own
 /// coordinate, with a curve for each run.
@@ -88,30 +88,6 @@ impl<'a> Across<'a> {
             if self == Self::Graph { graphs.iter().map(ToString::to_string).collect() } else { Vec::new() };
         Panel { x_name, y_name: words::observable(observable), is_power_law, categories, ..Panel::default() }
     }
-}
-
-/// Where an estimate lies in the array of its observable.
-struct Place<'a> {
-    observable: &'a str,
-    /// What the array runs over, and the estimate's coordinate. Of two, the level is the first.
-    coordinates: Vec<(Over, f64)>,
-    /// How many numbers the array has.
-    count: usize,
-}
-
-fn places(run: &Run) -> IndexMap<&String, Place<'_>> {
-    let single = |key| (key, Place { observable: String::as_str(key), coordinates: Vec::new(), count: 1 });
-    let mut places: IndexMap<_, _> = run.observables.keys().map(single).collect();
-    for (observable, array) in &run.arrays {
-        for (index, key) in array.keys.iter().enumerate() {
-            let level = array.levels.get(index).map(|&level| (Over::Level, level));
-            let coordinates = level.into_iter().chain([(array.over, array.coordinates[index])]).collect();
-            if let Some(place) = places.get_mut(key) {
-                *place = Place { observable, coordinates, count: array.keys.len() };
-            }
-        }
-    }
-    places
 }
 
 impl Plot {
