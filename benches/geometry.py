@@ -6,8 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from harness import Row, least_ns, package
-from scipy import spatial
+from harness import Row, least_ns, package, planar_edges, planar_points
 
 #: How many clusters or holes are taken out as sets, one by one.
 MANY = 2000
@@ -21,11 +20,9 @@ def cpu_ns(work: Callable[[], Any], repeats: int = 1) -> float:
 
 def roads(count: int) -> Any:
     """The Delaunay graph of random points, with their positions, held along two sides."""
-    points = np.random.default_rng(0).random((count, 2)) * count**0.5
-    starts, heads = spatial.Delaunay(points).vertex_neighbor_vertices
-    tails = np.repeat(np.arange(count), np.diff(starts))
-    ends = np.c_[tails, heads][tails < heads]
-    lengths = np.linalg.norm(points[ends[:, 0]] - points[ends[:, 1]], axis=1)
+    points = planar_points(count)
+    tails, heads, lengths = planar_edges(count)
+    ends = np.c_[tails, heads]
     sides = np.flatnonzero(np.abs(points[:, 0] / count**0.5 - 0.5) > 0.49).tolist()
     positions = dict(enumerate(points))
     return package().Graph.from_edges(ends, sides, lengths=lengths, positions=positions)

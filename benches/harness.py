@@ -126,9 +126,14 @@ def write_edges(name: str, tails: Any, heads: Any, lengths: Any) -> str:
     return path
 
 
+def planar_points(size: int) -> Any:
+    """Random points in a square, one to a unit of area."""
+    return np.random.default_rng(0).random((size, 2)) * size**0.5
+
+
 def planar_edges(size: int) -> tuple[Any, Any, Any]:
-    """The Delaunay graph of random points, one to a unit of area: a stand-in for a road network."""
-    points = np.random.default_rng(0).random((size, 2)) * size**0.5
+    """The Delaunay graph of those points: a stand-in for a road network."""
+    points = planar_points(size)
     starts, heads = spatial.Delaunay(points).vertex_neighbor_vertices
     tails = np.repeat(np.arange(size), np.diff(starts))
     tails, heads = tails[tails < heads], heads[tails < heads]
