@@ -3,8 +3,8 @@
 use crate::columns::Header;
 use crate::escape::unescape_cell;
 use crate::numbers::is_number;
-use crate::table::{Row, Table};
-use crate::text::{parse_file, quoted};
+use crate::table::{Row, TYPED_ROWS, Table};
+use crate::text::{at, parse_file, quoted};
 use cablefield_graph::{Graph, Held, Level, Point, Slotted, Vertex};
 use cablefield_numerics::{Result, ensure, invalid};
 use rustc_hash::FxHashMap;
@@ -44,6 +44,7 @@ pub fn read_held(path: impl AsRef<Path>, graph: &Graph) -> Result<Vec<(Point, He
             let fits = |row: &&Row| point(row, layout.label).is_ok() && row.width() <= layout.width;
             (table.sample.iter().filter(fits).count(), table.sampled_rows().any(|row| row.width() > 1))
         });
+        check_first_row(&table)?;
         let layout = Layout::of(&table, graph)?;
         let mut numbers = table.numbers(layout.value);
         let mut values = Vec::new();
@@ -76,6 +77,20 @@ pub fn read_held(path: impl AsRef<Path>, graph: &Graph) -> Result<Vec<(Point, He
         ensure!(!values.is_empty(), "the file lists no vertex");
         Ok(values)
     })
+}
+
+/// Refuses a first row `0,1` if a program wrote the values below it, and would have written its 1 as `1.0`.
+fn check_first_row(table: &Table) -> Result<()> {
+    let Some(first) = table.sampled_rows().next().filter(|row| row.cells().eq(["0", "1"])) else { return Ok(()) };
+    let values: Vec<&str> = table.rows_below(first).map(|row| row.cell(1)).collect();
+    let are_floats = values.iter().all(|value| is_number(value) && value.parse::<i64>().is_err());
+    if are_floats && (values.len() >= TYPED_ROWS || values.iter().any(|value| value.ends_with(".0"))) {
+        return Err(at(table.text, first.offset)(invalid!(
+            "this row could be a header of column numbers, as pandas writes it: put 'vertex' and 'value' in its place \
+             if it is, or above it if vertex 0 has the value 1"
+        )));
+    }
+    Ok(())
 }
 
 struct Layout {

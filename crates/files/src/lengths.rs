@@ -81,12 +81,14 @@ struct Layout {
 impl Layout {
     fn of(table: &Table) -> Result<Self> {
         let Some((row, header)) = header_of(table) else {
-            let first = table.sampled_rows().find(|row| !row.is_comment);
+            let first = table.sampled_rows().next();
             ensure!(
                 first.is_some_and(|row| row.width() == 1 && stands_for_a_number(row.cell(0))),
                 "give one column of lengths, or a header with 'length' or 'conductance'"
             );
-            return Ok(Self { width: 1, ..Self::default() });
+            // No length is 0, and pandas writes that above a column with no name.
+            let start = first.filter(|row| row.cell(0) == "0").map_or(0, |row| row.offset + 1);
+            return Ok(Self { start, width: 1, ..Self::default() });
         };
         let (value, are_conductances) = match (header.find_any(LENGTHS)?, header.find("conductance")?) {
             (Some(length), None) => (length, false),

@@ -14,6 +14,9 @@ const SEPARATORS: [u8; 5] = *b"\t;,| ";
 const SAMPLED_ROWS: usize = 200;
 const SAMPLED_BYTES: usize = 1 << 17;
 
+/// A table with fewer rows than this may well be typed, with its numbers in any style.
+pub const TYPED_ROWS: usize = 10;
+
 /// A row with something in it.
 #[derive(Clone, Default)]
 pub struct Row<'a> {

@@ -38,6 +38,14 @@ fn a_lattice_has_coordinates_for_labels() {
 }
 
 #[test]
+fn vertex_0_may_have_the_value_1() {
+    let path = Graph::named("path:3").unwrap();
+    for (text, value) in [("0,1\n2,0\n", 0.0), ("0,1\n2,0.5\n", 0.5), ("vertex,value\n0,1\n2,0.0\n", 0.0)] {
+        assert_eq!(boundary(&path, text), Ok(vec![(0, 1.0), (2, value)]), "{text}");
+    }
+}
+
+#[test]
 fn a_bad_row_is_named_with_its_cause() {
     let path = Graph::named("path:3").unwrap();
     for (text, cause) in [
@@ -46,6 +54,7 @@ fn a_bad_row_is_named_with_its_cause() {
         ("0,1\n1,high\n", "line 2: the value 'high' is not a finite number"),
         ("0,1\n1,1,5\n", "line 2: this row has 3 cells"),
         ("0,1\n0,2\n", "line 2: '0' already has the value 1"),
+        ("0,1\n1,0.0\n2,0.5\n", "line 1: this row could be a header"),
         ("vertex,p,q\n0,1,2\n", "name it 'value'"),
         ("vertex,value\n", "lists no vertex"),
     ] {

@@ -1,6 +1,6 @@
 //! Tables that could be read in two ways. Each is asked about, and the option that the question names works.
 
-use crate::{asks, gives, gives_quietly, refuses, warns};
+use crate::{asks, gives, gives_quietly, load, refuses, warns};
 
 #[test]
 fn a_first_row_that_may_be_no_edge_is_asked_about() {
@@ -29,16 +29,40 @@ fn a_first_row_that_may_be_no_edge_is_asked_about() {
 }
 
 #[test]
+fn the_column_numbers_of_pandas_are_told_by_the_rows_below() {
+    asks("a.csv", "0,1,2\n0,2,1e-05\n2,1,0.5\n", "--header yes", "0-2:0.00001 2-1:0.5");
+    asks("a.csv", "0;1;2\n0;2;1,5\n2;1;0,5\n", "--header yes", "0-2:1.5 2-1:0.5");
+    asks("a.csv", "0,1\n0,ash\n1,ash\n", "--header yes", "0-ash:1 1-ash:1");
+    let rows: String = (0..12).map(|k| format!("{k} {} 0.5\n", k + 1)).collect();
+    refuses("a.txt", &format!("0 1 2\n{rows}"), "no other whole number");
+    for (content, reason) in [
+        ("0,1\n1,2\n2,3\n3,1\n", "do not have its first end"),
+        ("0,1\n7,5\n5,0\n1,7\n", "does not go on from it"),
+        ("0 1\n0 1\n1 2\n", "comes again"),
+        ("0 1 2\n0 2 0.5\n1 2 1.0\n", "no other whole number"),
+    ] {
+        warns(&load("a.txt", content).unwrap(), reason);
+        for answer in ["yes", "no"] {
+            assert!(load(&format!("a.txt --header {answer}"), content).unwrap().warnings().is_empty());
+        }
+    }
+}
+
+#[test]
 fn the_counts_of_a_long_list_are_checked_against_all_of_it() {
     let rows: String = (1..1000).map(|k| format!("{k} {}\n", k + 1)).collect();
     refuses("a.txt", &format!("1000 999\n{rows}"), "--header yes");
-    assert_eq!(crate::load("a.txt", format!("1000 500\n{rows}")).unwrap().edge_count(), 1000);
+    assert_eq!(load("a.txt", format!("1000 500\n{rows}")).unwrap().edge_count(), 1000);
 }
 
 #[test]
 fn ordinary_lists_are_not_asked_about() {
     for (content, expected) in [
         ("0,1\n1,2\n2,0", "0-1:1 1-2:1 2-0:1"),
+        ("0,1\n1,2\n2,3", "0-1:1 1-2:1 2-3:1"),
+        ("0,1\n0,9\n1,9", "0-1:1 0-9:1 1-9:1"),
+        ("0,1\n2,3\n1,2", "0-1:1 2-3:1 1-2:1"),
+        ("0,1\n0,-1", "0-1:1 0--1:1"),
         ("1 2\n3 4\n4 5", "1-2:1 3-4:1 4-5:1"),
         ("0 1 1\n1 2 1\n2 0 1", "0-1:1 1-2:1 2-0:1"),
         ("0 1 1\n0 1 1\n0 1 1", "0-1:1 0-1:1 0-1:1"),

@@ -5,7 +5,7 @@ use super::layout::Start;
 use crate::Arcs;
 use crate::columns::{Columns, Header};
 use crate::numbers::{counts_up, is_number};
-use crate::table::{Row, Table};
+use crate::table::{Row, TYPED_ROWS, Table};
 use crate::text::quoted;
 use cablefield_numerics::{Error, Result, invalid};
 use rustc_hash::FxHashSet;
@@ -89,18 +89,16 @@ pub fn check_after_reading(table: &Table, start: Start, columns: &Columns, arcs:
     };
     match verdict {
         Verdict::Sound => {}
-        Verdict::Warn => {
-            arcs.notes.warn(format!("read {} as an edge, though it could be a header: {ADVICE}", shown(row)))
-        }
-        Verdict::Ask(cause) => return Err(doubt(row, cause)),
+        Verdict::Warn(cause) => arcs.notes.warn(format!("read {} as an edge, though it {cause}: {ADVICE}", shown(row))),
+        Verdict::Ask(cause) => return Err(doubt(row, &cause)),
     }
     Ok(())
 }
 
 enum Verdict {
     Sound,
-    Warn,
-    Ask(&'static str),
+    Warn(String),
+    Ask(String),
 }
 
 /// A header of two names could be an edge, and the header of files that were put together comes again as one.
@@ -111,47 +109,87 @@ fn judge_header(row: &Row, columns: &Columns, arcs: &Arcs) -> Verdict {
     let names = columns.ends.map(|column| row.cell(column));
     match names.map(|name| arcs.labels.find(name).map(|vertex| vertex as u32)) {
         [Some(tail), Some(head)] if arcs.ends.contains(&[tail, head]) => {
-            Verdict::Ask("looks like a header, but comes again below, where it is an edge unless you remove it")
+            Verdict::Ask("looks like a header, but comes again below, where it is an edge unless you remove it".into())
         }
         [None, None] => Verdict::Sound,
         // A network may well have vertices called source and target.
         _ if names[0].len() > 2 && columns.header.names_usual_ends() => Verdict::Sound,
-        _ => Verdict::Ask("looks like a header, but names a vertex"),
+        _ => Verdict::Ask("looks like a header, but names a vertex".into()),
     }
 }
 
 fn judge_edge(table: &Table, row: &Row, columns: &Columns, arcs: &Arcs) -> Verdict {
-    let (first, others) = (arcs.ends[0], &arcs.ends[1..]);
     let cells: Vec<&str> = row.cells().collect();
     let ends = columns.ends.map(|column| row.cell(column));
-    let is_apart = || !others.iter().flatten().any(|end| first.contains(end));
-    if others.is_empty() {
+    if arcs.ends.len() == 1 {
         return Verdict::Sound;
     }
     if counts_up(&cells) && (cells[0] == "0" || cells.len() > 2) {
-        let is_length_alone_whole = cells.len() > 2 && table.rows_below(row).all(|other| other.cell(2).contains('.'));
-        let labels_go_on = arcs.labels.find(&cells.len().to_string()).is_some();
-        let is_unlike_the_rest = cells[0] == "0" && (is_length_alone_whole || others.contains(&first));
-        return if (is_apart() && !labels_go_on) || (is_unlike_the_rest && !table.is_spaced()) {
-            Verdict::Ask("could be the numbers of the columns, as pandas writes them")
-        } else if is_apart() || (cells.starts_with(&["0", "1", "2"]) && !table.is_spaced()) {
-            Verdict::Warn
-        } else {
-            Verdict::Sound
-        };
+        return judge_column_numbers(table, row, arcs);
     }
-    if ends.iter().any(|end| is_number(end)) || !is_apart() {
+    if ends.iter().any(|end| is_number(end)) || !is_first_edge_apart(arcs) {
         return Verdict::Sound;
     }
     let below: Vec<&str> = table.rows_below(row).flat_map(|other| columns.ends.map(|end| other.cell(end))).collect();
-    let cause = "could be a header, since no other edge has these ends";
+    let cause = "could be a header, since no other edge has these ends".to_string();
     if cells.iter().any(|cell| is_number(cell)) {
         // A number could be a length, so only the words can make this a header.
         let is_named = names_ends(row) && !has_another_lone_edge(arcs);
         return if is_named || below.iter().all(|end| is_number(end)) { Verdict::Ask(cause) } else { Verdict::Sound };
     }
     let is_spelt_like_the_rest = ends.iter().all(|end| below.iter().any(|other| pattern(other) == pattern(end)));
-    if is_spelt_like_the_rest && has_another_lone_edge(arcs) { Verdict::Warn } else { Verdict::Ask(cause) }
+    if is_spelt_like_the_rest && has_another_lone_edge(arcs) { Verdict::Warn(cause) } else { Verdict::Ask(cause) }
+}
+
+/// Above columns with no names, pandas writes `0,1` or `0,1,2`. Those are common first edges too, so only the rows below
+/// can tell.
+fn judge_column_numbers(table: &Table, row: &Row, arcs: &Arcs) -> Verdict {
+    let since = |reason: &str| format!("could be a header of column numbers, as pandas writes it, since {reason}");
+    let (first, others) = arcs.ends.split_first().expect("the row is an edge");
+    let is_apart = is_first_edge_apart(arcs);
+    let labels_go_on = arcs.labels.find(&row.width().to_string()).is_some();
+    let counts_from_zero = row.cell(0) == "0";
+    // People put blanks between cells, and pandas seldom does: there it takes more to doubt.
+    if counts_from_zero && has_column_of_another_kind(table, row) && (others.len() > 1 || !table.is_spaced()) {
+        let cause = since("one column has no other whole number");
+        let may_be_typed = table.is_spaced() && others.len() < TYPED_ROWS && (labels_go_on || !is_apart);
+        return if may_be_typed { Verdict::Warn(cause) } else { Verdict::Ask(cause) };
+    }
+    if is_apart {
+        let cause = since("no other edge has these ends");
+        return if labels_go_on { Verdict::Warn(cause) } else { Verdict::Ask(cause) };
+    }
+    if !counts_from_zero {
+        return Verdict::Sound;
+    }
+    if others.contains(first) {
+        let cause = since("that edge comes again");
+        return if table.is_spaced() { Verdict::Warn(cause) } else { Verdict::Ask(cause) };
+    }
+    // Paths and trees often start from a leaf, and other graphs seldom do.
+    let has_cycle = arcs.ends.len() >= arcs.labels.count();
+    if has_cycle && !others.as_flattened().contains(&first[0]) {
+        return Verdict::Warn(since("the other edges do not have its first end"));
+    }
+    // A list that is sorted, or numbers its vertices as they come, goes on with one of the next two.
+    let is_far = |end: &u32| arcs.labels.name(*end as usize).parse().is_ok_and(|number: u64| number > 3);
+    if others[0].iter().all(is_far) {
+        return Verdict::Warn(since("the next edge does not go on from it"));
+    }
+    if row.width() > 2 && !table.is_spaced() {
+        return Verdict::Warn(since("its cells count up"));
+    }
+    Verdict::Sound
+}
+
+/// Whether some column has no whole number below this row.
+fn has_column_of_another_kind(table: &Table, row: &Row) -> bool {
+    (0..row.width()).any(|column| table.rows_below(row).all(|other| other.cell(column).parse::<i64>().is_err()))
+}
+
+/// Whether no other edge has an end of the first.
+fn is_first_edge_apart(arcs: &Arcs) -> bool {
+    !arcs.ends[1..].as_flattened().iter().any(|end| arcs.ends[0].contains(end))
 }
 
 /// Whether an edge other than the first is a component of its own.
