@@ -6,6 +6,9 @@ use cablefield_bridge::Band;
 use cablefield_graph::{Blocks, End, Plane, Point, Spot, Vertex};
 use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Result, ensure, invalid};
+use cablefield_sample::Kind;
+
+const OPPOSITE_ANGLES: &str = ", as by --boundary left=0 --boundary right=pi";
 
 /// A walk along the edge of a set in the plane, with that set on its right. It has the methods of the [`Set`] of all the
 /// points that it passes.
@@ -53,6 +56,7 @@ impl Field {
     /// It is the edge of all that is joined to `first` on that arc's side, from one end of the arc to the other, facing
     /// `second`. It is explored as it goes, at the cost of its length, and is a local set.
     ///
+    /// The sides of angles are the half circles around 0 and π.
     /// Vertices of an arc that are not held on its side are left out, like a corner that another face took.
     ///
     /// ```
@@ -84,11 +88,17 @@ impl Field {
         let first: Vec<Vertex> = held_in(band).copied().collect();
         let is_opposite = |&vertex: &Vertex| self.is_held_inside(vertex, band) == Some(false);
         let second: Vec<Vertex> = second.iter().copied().filter(is_opposite).collect();
-        let side = if level.is_some() { "above the level" } else { "on one side of 0" };
-        ensure!(!first.is_empty(), "the first arc of an interface must be held {side}, as by --boundary left=1");
+        let (side, advice) = match (level, self.kind()) {
+            (Some(_), _) => ("above the level", ""),
+            (None, Kind::States { .. }) => ("in one state", ""),
+            (None, Kind::Angles) => ("in the half circle around 0 or around π", OPPOSITE_ANGLES),
+            (None, Kind::Vectors { width: 2.., .. }) => ("in a hemisphere around the first axis", OPPOSITE_ANGLES),
+            (None, _) => ("on one side of 0", ", as by --boundary left=1 --boundary right=-1"),
+        };
+        ensure!(!first.is_empty(), "the first arc of an interface must be held {side}{advice}");
         ensure!(
             !second.is_empty(),
-            "the first arc of an interface is held {side}, and the second must be held off that side"
+            "the first arc of an interface is held {side}, and the second must be held off that side{advice}"
         );
         catch(|| {
             let exit = |edge, end: End| self.edges.first_exit(edge, Spot::end(end), Spot::end(end.other()), band);

@@ -198,6 +198,7 @@ class Field(Member, Drawable):
         """In the plane, the interface between two arcs of the boundary, as a local set.
 
         They are held on opposite sides of 0, or `first` above `level` and `second` not.
+        The sides of angles are the half circles around 0 and π.
         It is the edge of all that is joined to `first` on its side, facing `second`.
 
         >>> from cablefield import GFF, Graph

@@ -156,3 +156,14 @@ def test_arcs_that_have_no_interface():
         interface(crossed, ["left", "right"], ["top", "bottom"])
     raised = interface({"left": 3.0, "right": 1.0}, "left", "right", level=2.0)
     assert raised.boundary.value.min() == 2.0
+
+
+def test_the_sides_of_angles_are_half_circles():
+    def interface(left, right):
+        box = cf.Graph("box:7x7", boundary={"left": left, "right": right})
+        return cf.Villain(box).sample(1).interface("left", "right")
+
+    for left, right in [(1.0, -1.0), (math.pi / 2, math.pi)]:
+        with pytest.raises(ValueError, match="half circle around 0.*right=pi"):
+            interface(left, right)
+    assert abs(interface(0.0, math.pi).boundary.value) == pytest.approx(math.pi / 2)

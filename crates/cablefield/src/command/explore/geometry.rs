@@ -13,7 +13,7 @@ use std::path::PathBuf;
 #[group(id = "geometry")]
 #[command(next_help_heading = "Geometry; the sets come in this order, after those above")]
 pub(super) struct Options {
-    /// In the plane, the interface between two arcs of the boundary that are held on opposite sides of 0, or of --level
+    /// In the plane, the interface between two arcs of the boundary that are held on opposite sides of 0 or of --level; for angles, in the half circles around 0 and pi
     #[arg(long, num_args = 2, value_names = ["ARC", "ARC"])]
     interface: Vec<String>,
     /// The cluster that has this number in the table of --clusters, or each of a list
