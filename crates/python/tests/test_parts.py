@@ -98,3 +98,8 @@ def test_the_page_of_the_analogy_has_the_duality_and_the_sets(tmp_path):
     pages = [(tmp_path / "page.svg").read_text(encoding="utf-8")]
     pages.append(pickle.loads(pickle.dumps(found)).picture().svg())
     assert all("duality" in page and "its spin wave" in page for page in pages)
+    sets = [layer for layer in found.picture().layers if layer.name]
+    curves = found.picture()._core.panels()[0][-1]
+    colours = {name: colour for name, colour, *_ in curves}
+    shown = [layer.colours.tobytes() for layer in sets]
+    assert shown == [colours["Villain"], colours["free field"]]

@@ -3,7 +3,7 @@
 use super::colour::distinct;
 use super::runs::point;
 use super::words;
-use super::{Curve, Panel, Plot, Scene, Style, Subject, View};
+use super::{Curve, Panel, Plot, Rgb, Scale, Scene, Style, Subject, View};
 use cablefield_explore::{Field, Sample, Set};
 use cablefield_graph::Graph;
 use cablefield_numerics::{Result, invalid};
@@ -11,7 +11,7 @@ use cablefield_sample::{ChainOptions, Gff, Model, Villain};
 use cablefield_study::{Analogy, Estimate, Fields};
 use std::f64::consts::FRAC_PI_2;
 
-/// What the curves are of. Each has one colour on the whole page.
+/// What a curve or a set is of. Each has one colour on the whole page.
 #[derive(Clone, Copy)]
 enum Side {
     Villain,
@@ -21,6 +21,10 @@ enum Side {
 }
 
 impl Side {
+    fn colour(self) -> Rgb {
+        distinct(self as usize)
+    }
+
     fn curve(self, style: Style, points: Vec<[f64; 3]>) -> Curve {
         let name = match self {
             Self::Villain => "Villain",
@@ -28,7 +32,7 @@ impl Side {
             Self::Both => "the parts together",
             Self::Heights => "integer heights",
         };
-        Curve { name: name.into(), colour: distinct(self as usize), style, points }
+        Curve { name: name.into(), colour: self.colour(), style, points }
     }
 }
 
@@ -111,14 +115,16 @@ impl Scene {
             return chain.stop.check().map(|()| Vec::new());
         };
         let free = Gff::new(&graph, row.beta)?.extend(villain.spin_wave()?.to_vec(), row.seed)?;
-        let scene = |field: &Field, view: View| {
+        let scene = |side: Side, field: &Field, title: String| -> Result<Self> {
             let set = set_of(field)?;
-            Self::new(Subject::Sets(None, &[("joined to the boundary within ±π/2".into(), &set)]), &view)
+            let subject = Subject::Sets(None, &[("joined to the boundary within ±π/2".into(), &set)]);
+            let mut scene = Self::new(subject, &View { title, ..view.clone() })?;
+            scene.layers.last_mut().expect("the set is the top layer").scale = Scale::flat(side.colour());
+            Ok(scene)
         };
-        let titled = |title: String| View { title, ..view.clone() };
         Ok(vec![
-            scene(&villain, titled(format!("A typical Villain field at β = {}", row.beta)))?,
-            scene(&free, titled("The free field that is its spin wave".into()))?,
+            scene(Side::Villain, &villain, format!("A typical Villain field at β = {}", row.beta))?,
+            scene(Side::FreeField, &free, "The free field that is its spin wave".into())?,
         ])
     }
 }
