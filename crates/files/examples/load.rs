@@ -8,19 +8,16 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 fn main() -> ExitCode {
-    load().map_or_else(
-        |error| {
-            eprintln!("error: {error}");
-            ExitCode::from(2)
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    let Err(error) = load() else { return ExitCode::SUCCESS };
+    eprintln!("error: {error}");
+    ExitCode::from(2)
 }
 
 fn load() -> Result<()> {
     let mut arguments = std::env::args().skip(1);
     let name = arguments.next().ok_or_else(|| invalid!("name a file or a family of graphs"))?;
-    let (mut options, mut out) = (ReadOptions::default(), None);
+    let mut options = ReadOptions::default();
+    let mut out = None;
     while let Some(option) = arguments.next() {
         let value = arguments.next().ok_or_else(|| invalid!("{option} needs a value"))?;
         match option.as_str() {
@@ -35,7 +32,8 @@ fn load() -> Result<()> {
     }
     let start = Instant::now();
     let graph = open(&name, &options)?;
-    let (seconds, peak_bytes) = (start.elapsed().as_secs_f64(), peak_bytes());
+    let seconds = start.elapsed().as_secs_f64();
+    let peak_bytes = peak_bytes();
     let report = serde_json::json!({
         "vertices": graph.vertex_count(),
         "edges": graph.edge_count(),

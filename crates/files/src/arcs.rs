@@ -146,7 +146,8 @@ impl Arcs {
         ensure!(self.ends.iter().flatten().all(|&end| (end as usize) < vertices), "an arc ends at no vertex");
         ensure!(self.positions.as_ref().is_none_or(|at| at.len() == vertices), "each vertex needs one position");
         if let Some(arc) = self.lengths.iter().position(|length| !(0.0..f64::INFINITY).contains(length)) {
-            let (edge, length) = (self.describe(arc), self.lengths[arc]);
+            let edge = self.describe(arc);
+            let length = self.lengths[arc];
             return Err(invalid!("the length of the edge {edge} must be finite and not negative, but is {length}"));
         }
         ensure!(self.lengths.iter().sum::<f64>().is_finite(), "the total length is too large: use a larger unit");
@@ -164,7 +165,7 @@ impl Arcs {
         let pairs = if opposite.is_some() {
             Pairs::among(&self.ends, &self.lengths, |_| true)
         } else {
-            let (directed, unstated) = (among(Direction::Directed), among(Direction::Unstated));
+            let [directed, unstated] = [Direction::Directed, Direction::Unstated].map(among);
             is_a_guess = self.are_listed_both_ways(&unstated)?;
             if is_a_guess { directed.and(unstated) } else { directed }
         };

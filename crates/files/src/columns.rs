@@ -200,12 +200,12 @@ impl Header {
         if let Some(column) = self.find("conductance")? {
             return Ok(Measure::Conductance(column));
         }
-        let could_measure = |&column: &usize| {
-            let (name, folded) = (&self.names[column], self.folded[column].as_str());
-            let is_id = COUNTERS.contains(&folded) || name.to_lowercase().ends_with("_id");
+        let could_measure = |column: usize| {
+            let folded = self.folded[column].as_str();
+            let is_id = COUNTERS.contains(&folded) || self.names[column].to_lowercase().ends_with("_id");
             !(ends.contains(&column) || is_id || folded == "directed")
         };
-        Ok(Measure::Unnamed((0..self.width()).map(|column| could_measure(&column)).collect()))
+        Ok(Measure::Unnamed((0..self.width()).map(could_measure).collect()))
     }
 }
 

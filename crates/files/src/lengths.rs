@@ -2,7 +2,7 @@
 
 use crate::columns::{Header, length_of_conductance};
 use crate::escape::unescape_cell;
-use crate::numbers::stands_for_a_number;
+use crate::numbers::{is_number, stands_for_a_number};
 use crate::table::{Row, Table};
 use crate::text::{parse_file, quoted};
 use cablefield_graph::{End, Graph, check_length, standard_spelling};
@@ -27,7 +27,8 @@ pub fn read_lengths(path: impl AsRef<Path>, graph: &Graph) -> Result<Vec<f64>> {
     graph.build()?;
     parse_file(path.as_ref(), |text| {
         let table = Table::best(text, None, |table| {
-            header_of(table).map(|(row, _)| row.cells().filter(|cell| !cell.is_empty()).count())
+            let names = header_of(table).map(|(row, _)| row.cells().filter(|cell| !cell.is_empty()).count());
+            (names, table.sampled_rows().filter(|row| is_number(row.cell(0))).count())
         });
         let layout = Layout::of(&table)?;
         let mut numbers = table.numbers([layout.value]);

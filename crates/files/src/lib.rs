@@ -2,7 +2,8 @@
 //!
 //! A reader turns its format into [`Arcs`]: labelled ends, lengths, and what the file says about direction. One step
 //! then joins opposite arcs and merges the ends of edges of no length. Each choice is a sentence in the graph's notes,
-//! and a warning too if the graph may not be the one that was meant. What cannot be decided is an error that names the line and the option that would settle it.
+//! and a warning too if the graph may not be the one that was meant. What cannot be decided is an error that names the
+//! line and the option that would settle it.
 //!
 //! ```
 //! use cablefield_files::{ReadOptions, open, read, write};

@@ -33,9 +33,13 @@ fn an_emptied_weight_is_refused_with_its_line() {
 
 #[test]
 fn blank_lines_that_shift_no_weight_are_skipped() {
-    for text in
-        ["\n3\n2\n1\n\n", "Run 7\n\n3\n2\n1", "w\r\r\n3\r\r\n2\r\r\n1\r\r\n", "w\n3\n\n2\n\n1\n", "3\n# at 90°\n2\n1\n"]
-    {
+    for text in [
+        "\n3\n2\n1\n\n",
+        "Second run\n\n3\n2\n1",
+        "w\r\r\n3\r\r\n2\r\r\n1\r\r\n",
+        "w\n3\n\n2\n\n1\n",
+        "3\n# at 90°\n2\n1\n",
+    ] {
         assert_eq!(weight(text), Ok(THREE_STEPS.into()), "{text}");
     }
 }
@@ -48,8 +52,14 @@ fn the_numbers_that_pandas_gives_to_rows_and_columns_are_no_weights() {
     for text in ["0,1\n0.0,1.0\n3.5,0.5\n", ",0,1\n0,0.0,1.0\n1,3.5,0.5\n", "0,1\n3.5,0.5\n", ",0\n0.0,1\n3.5,0.5\n"] {
         assert_eq!(weight(text), Ok(vec![[0.0, 1.0], [3.5, 0.5]]), "{text}");
     }
+}
+
+#[test]
+fn a_column_of_lengths_is_the_same_however_it_is_saved() {
     let path = Graph::named("path:3").unwrap();
-    assert_eq!(with_file("l.csv", "0\n1.5\n2.5\n", |file| read_lengths(file, &path)), Ok(vec![1.5, 2.5]));
+    for text in ["0\n1.5\n2.5\n", "length,\n1.5,\n2.5,\n", "1.5;\n2.5;\n", "length\n1,5\n2,5\n"] {
+        assert_eq!(with_file("l.csv", text, |file| read_lengths(file, &path)), Ok(vec![1.5, 2.5]), "{text}");
+    }
 }
 
 #[test]
