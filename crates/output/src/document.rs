@@ -88,3 +88,10 @@ pub struct Document<'a> {
     /// Further tables, which CSV leaves out so as to stay one table.
     pub extras: Vec<Table<'a>>,
 }
+
+impl<'a> Document<'a> {
+    /// The document of one table.
+    pub fn new(about: serde_json::Value, table: Table<'a>) -> Self {
+        Self { about, tables: vec![table], extras: Vec::new() }
+    }
+}

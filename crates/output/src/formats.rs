@@ -3,6 +3,7 @@
 use crate::{Column, Document, Table};
 use cablefield_files::{add_array, escape_cell, write_atomically};
 use cablefield_numerics::{Error, Result, ensure, invalid, threads};
+use indexmap::IndexSet;
 use std::io::{self, Seek, Write};
 use std::ops::Range;
 use std::path::Path;
@@ -84,12 +85,8 @@ impl Document<'_> {
         const PIECE: usize = 1 << 12;
         const BATCH: usize = 64 * PIECE;
         let several = self.tables.len() > 1;
-        let mut header: Vec<&str> = Vec::new();
-        for (name, _) in self.tables.iter().flat_map(|table| &table.columns) {
-            if !header.contains(&name.as_str()) {
-                header.push(name);
-            }
-        }
+        let all_columns = self.tables.iter().flat_map(|table| &table.columns);
+        let header: IndexSet<&str> = all_columns.map(|(name, _)| name.as_str()).collect();
         let mut first = csv::Writer::from_writer(Vec::new());
         first.write_record(several.then_some(&"table").into_iter().chain(&header))?;
         out.write_all(&first.into_inner().map_err(io::Error::other)?)?;

@@ -3,6 +3,7 @@
 use crate::places::{Place, places};
 use crate::{Column, Table};
 use cablefield_study::{Crossings, Estimate, ModelSpec, Over, Run, in_order};
+use indexmap::IndexSet;
 
 struct Row<'a> {
     graph: &'a String,
@@ -52,17 +53,6 @@ fn numbers(name: &str, values: impl Iterator<Item = Option<f64>> + Clone) -> Col
     }
 }
 
-/// Each name once, in the order of their first coming.
-fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
-    let mut found = Vec::new();
-    for name in names {
-        if !found.contains(&name) {
-            found.push(name);
-        }
-    }
-    found
-}
-
 /// `estimate`: a row for each number that a run estimated, with the name of its graph. The rows are
 /// [sorted](in_order). The models' numbers, and the radius or the like, have a column if any row has one.
 pub fn run_table(runs: &[(String, Run)]) -> Table<'static> {
@@ -85,10 +75,10 @@ pub fn run_table(runs: &[(String, Run)]) -> Table<'static> {
         ("vertices", counts(rows.iter().map(|row| row.run.vertices))),
     ];
     let mut table = Table::new("estimate", columns);
-    for name in distinct(rows.iter().flat_map(|row| row.run.parameters.keys()).map(String::as_str)) {
+    for name in IndexSet::<&str>::from_iter(rows.iter().flat_map(|row| row.run.parameters.keys()).map(String::as_str)) {
         table.columns.push((name.to_string(), numbers(name, rows.iter().map(|row| row.run.number(name)))));
     }
-    for name in distinct(rows.iter().flat_map(|row| &row.coordinates).map(|&(name, _)| name)) {
+    for name in IndexSet::<&str>::from_iter(rows.iter().flat_map(|row| &row.coordinates).map(|&(name, _)| name)) {
         let coordinate = |row: &Row| row.coordinates.iter().find(|own| own.0 == name).map_or(f64::NAN, |own| own.1);
         table.columns.push((name.to_string(), rows.iter().map(coordinate).collect()));
     }
@@ -114,7 +104,7 @@ pub fn crossing_table(found: &Crossings) -> Table<'static> {
         ("dof", pairs().map(|pair| pair.dof).collect()),
     ];
     let mut table = Table::new("crossing", columns);
-    for name in distinct(pairs().flat_map(|pair| pair.fixed.keys()).map(String::as_str)) {
+    for name in IndexSet::<&str>::from_iter(pairs().flat_map(|pair| pair.fixed.keys()).map(String::as_str)) {
         let values = pairs().map(|pair| pair.fixed.get(name).copied());
         table.columns.push((name.to_string(), numbers(name, values)));
     }

@@ -26,10 +26,8 @@ pub fn value_columns(field: &Field, value: &str, spin: &str) -> Vec<(String, Col
 
 /// `vertex`: the `label` and the `value` of each vertex, and for vectors `spin_1` and so on.
 pub fn field_table(field: &Field) -> Table<'_> {
-    let mut table = Table::new(
-        "vertex",
-        [("label", Column::Vertices(field.graph())), ("value", Column::Real(field.vertex_values().into()))],
-    );
+    let columns = [("label", Column::Vertices(field.graph())), ("value", Column::Real(field.vertex_values().into()))];
+    let mut table = Table::new("vertex", columns);
     table.columns.extend(spin_columns(field, "spin", || field.vertex_spins().chunks(field.kind().width())));
     table
 }
@@ -170,14 +168,9 @@ pub fn analogy_table(rows: &[Analogy]) -> Table<'static> {
     ];
     let mut table = Table::new("analogy", exact.map(|(name, read)| (name, rows.iter().map(read).collect())));
     for (name, read) in measured {
-        table.columns.push((
-            name.to_string(),
-            rows.iter().map(|row| read(row).map_or(f64::NAN, |estimate| estimate.mean)).collect(),
-        ));
-        table.columns.push((
-            format!("{name}_error"),
-            rows.iter().map(|row| read(row).and_then(|estimate| estimate.error).unwrap_or(f64::NAN)).collect(),
-        ));
+        let means = rows.iter().map(|row| read(row).map_or(f64::NAN, |estimate| estimate.mean));
+        let errors = rows.iter().map(|row| read(row).and_then(|estimate| estimate.error).unwrap_or(f64::NAN));
+        table.columns.extend([(name.to_string(), means.collect()), (format!("{name}_error"), errors.collect())]);
     }
     table.columns.push(("dual_green".into(), rows.iter().map(|row| row.dual_green.unwrap_or(f64::NAN)).collect()));
     table

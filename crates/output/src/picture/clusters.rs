@@ -20,13 +20,10 @@ const OWN_COLOURS: usize = 7;
 
 pub(super) fn layers(plane: &Plane, field: &Field, clusters: &Clusters) -> Result<Vec<Layer>> {
     ensure!(clusters.labels().len() == field.graph().vertex_count(), "these clusters are not of this field");
-    let sizes = clusters.sizes();
     let sides = clusters.sides();
-    let mut order = memory::collect(0..sizes.len());
-    order.sort_by_key(|&cluster| Reverse(sizes[cluster]));
-    let mut shades = memory::filled(f64::NAN, sizes.len());
+    let mut shades = memory::filled(f64::NAN, clusters.count());
     let mut ranks = [0; 2];
-    for cluster in order {
+    for cluster in largest_first(&clusters.sizes()) {
         // Colours take turns at being warm and cool, and vacant clusters are left blank.
         let state = field.kind().states().nth(sides[cluster]);
         let side = state.map_or(sides[cluster] % 2, |state| usize::from(state < 0.0 || state % 2.0 == 0.0));
@@ -43,6 +40,13 @@ pub(super) fn layers(plane: &Plane, field: &Field, clusters: &Clusters) -> Resul
         }
     }
     Ok(layers)
+}
+
+/// The numbers of the parts that have these sizes, from the largest. Equal ones keep their order.
+pub(super) fn largest_first(sizes: &[usize]) -> Vec<usize> {
+    let mut order = memory::collect(0..sizes.len());
+    order.sort_by_key(|&part| Reverse(sizes[part]));
+    order
 }
 
 /// Which of its sign's colours a cluster has, by its rank in size. The largest has one to itself.

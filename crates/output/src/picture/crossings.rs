@@ -2,11 +2,11 @@
 
 use super::colour::{INK, one_of};
 use super::plot::MOST_PANELS;
-use super::runs::index_in;
 use super::words::symbol;
 use super::{Curve, Panel, Plot, Style};
 use cablefield_numerics::{Result, ensure};
 use cablefield_study::{Crossing, Crossings, Mean, SizeCurve};
+use indexmap::IndexSet;
 
 fn point(mean: &Mean) -> [f64; 3] {
     [mean.at, mean.value, mean.error]
@@ -34,12 +34,9 @@ impl Plot {
             families.len() + found.pairs.len() <= MOST_PANELS,
             "a plot has room for {MOST_PANELS} panels: write these crossings as a table"
         );
-        let mut graphs = Vec::new();
-        for size in &found.curves {
-            index_in(&mut graphs, &size.graph);
-        }
+        let graphs: IndexSet<&String> = found.curves.iter().map(|size| &size.graph).collect();
         let curve = |size: &SizeCurve, style, points| {
-            let index = graphs.iter().position(|graph| **graph == size.graph).unwrap_or(0);
+            let index = graphs.get_index_of(&size.graph).unwrap_or(0);
             Curve { name: size.graph.clone(), colour: one_of(index, graphs.len()), style, points }
         };
         let along = symbol(&found.along);

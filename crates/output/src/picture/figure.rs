@@ -2,7 +2,10 @@
 
 use super::canvas::{Anchor, Mark, TEXT, Xy, shortened, text_width};
 use super::colour::{INK, WHITE};
-use super::{Layer, Picture, Rgb, Scene};
+use super::{Layer, Picture, Rgb, Scene, Subject, View};
+use cablefield_graph::Graph;
+use cablefield_numerics::{Result, ensure};
+use cablefield_study::Run;
 
 const MARGIN: f64 = 14.0;
 const BAR: f64 = 12.0;
@@ -168,6 +171,13 @@ impl Picture {
     /// Scenes side by side.
     pub fn row(scenes: &[Scene]) -> Self {
         scenes.iter().map(Scene::picture).reduce(Self::beside).unwrap_or_else(|| Self::new([0.0; 2], 1.0))
+    }
+
+    /// The maps of a run on its graph, side by side.
+    pub fn maps(graph: &Graph, run: &Run, view: &View) -> Result<Self> {
+        ensure!(!run.maps.is_empty(), "this run has no map");
+        let scenes = run.maps.iter().map(|(name, map)| Scene::new(Subject::Values(graph, name, &map.mean), view));
+        Ok(Self::row(&scenes.collect::<Result<Vec<_>>>()?))
     }
 }
 

@@ -1,7 +1,7 @@
 //! The loops of a soup over its clusters. The longest loops have colours of their own. The others, and the clusters, have
 //! a darker and a paler shade of a muted colour that tells neighbouring clusters apart.
 
-use super::clusters::with_clusters;
+use super::clusters::{largest_first, with_clusters};
 use super::colour::{INK, distinct};
 use super::plane::Plane;
 use super::{Layer, Scale};
@@ -20,11 +20,8 @@ const DARKER: [u32; 5] = [0xa6acb6, 0xc9bd9f, 0xaec2ae, 0xc8b0b7, 0xb3b3d0];
 
 pub(super) fn layers(plane: &Plane, soup: &Field) -> Result<Vec<Layer>> {
     let clusters = soup.clusters()?;
-    let sizes = clusters.sizes();
-    let mut order = memory::collect(0..sizes.len());
-    order.sort_by_key(|&cluster| Reverse(sizes[cluster]));
-    let mut shades = memory::zeros(sizes.len());
-    for (rank, &cluster) in order.iter().enumerate().skip(1) {
+    let mut shades = memory::zeros(clusters.count());
+    for (rank, cluster) in largest_first(&clusters.sizes()).into_iter().enumerate().skip(1) {
         shades[cluster] = (1 + rank % (PALE.len() - 1)) as f64;
     }
     let shade = |walk: Walk| shades[clusters.labels()[walk.start] as usize];

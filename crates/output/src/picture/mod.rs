@@ -14,7 +14,6 @@ mod holes;
 mod layer;
 mod layout;
 mod loops;
-mod maps;
 mod parts;
 mod path;
 mod pieces;

@@ -3,7 +3,7 @@
 use super::canvas::Xy;
 use super::{View, layout};
 use cablefield_graph::{Edge, Graph, Lattice, Point, Vertex};
-use cablefield_numerics::{Result, ensure, memory};
+use cablefield_numerics::{Result, memory};
 use std::collections::HashMap;
 use std::f64::consts::TAU;
 
@@ -51,41 +51,6 @@ fn median(mut values: Vec<f64>) -> Option<f64> {
     Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
 }
 
-impl View {
-    /// This view with the vortices marked, if it can show them on this graph.
-    pub(super) fn marking_vortices(self, graph: &Graph) -> Self {
-        let marking = Self { vortices: true, ..self.clone() };
-        if marking.check(graph).is_ok() { marking } else { self }
-    }
-
-    /// Fails, at little cost, if this view cannot show the graph.
-    pub fn check(&self, graph: &Graph) -> Result<()> {
-        self.check_size()?;
-        self.colours()?;
-        graph.build()?;
-        let lattice = if self.positions.is_none() { graph.uncut().lattice() } else { None };
-        ensure!(lattice.is_some() || self.slice.is_none(), "a slice is of a box, grid or torus in its own coordinates");
-        let axes = match lattice {
-            Some(lattice) => self.plane_of(lattice)?.0.len(),
-            None => 0,
-        };
-        if self.vortices {
-            graph.faces().map_err(|error| error.within("vortices"))?;
-            ensure!(axes == 2 || lattice.is_none(), "vortices need a slice that is a plane");
-        }
-        match self.positions.as_ref().or(graph.uncut().network().and_then(|network| network.positions.as_ref())) {
-            Some(positions) => {
-                let (given, needed) = (positions.len(), graph.uncut().vertex_count());
-                ensure!(given == needed, "there are {given} positions for {needed} vertices");
-                ensure!(positions.as_flattened().iter().all(|x| x.abs() < 1e150), "positions must be finite");
-                Ok(())
-            }
-            None if lattice.is_some() => Ok(()),
-            None => layout::check(graph),
-        }
-    }
-}
-
 impl<'a> Plane<'a> {
     pub fn new(graph: &'a Graph, view: &View) -> Result<Self> {
         view.check(graph)?;
@@ -100,7 +65,6 @@ impl<'a> Plane<'a> {
             }
         };
         let size = view.size.unwrap_or(USUAL_SIZE);
-        let bends = HashMap::new();
         let is_periodic = view.positions.is_none() && graph.periods() != [None; 2];
         let mut plane = Self {
             graph,
@@ -111,10 +75,9 @@ impl<'a> Plane<'a> {
             size,
             grid: None,
             is_periodic,
-            bends,
+            bends: HashMap::new(),
         };
-        let cell = plane.measure();
-        match cell {
+        match plane.measure() {
             Some(cell) => plane.cover_with_cells(cell, view.size),
             None => plane.bend(),
         }

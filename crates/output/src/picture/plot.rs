@@ -6,6 +6,7 @@ use super::colour::WHITE;
 use super::figure::Legend;
 use super::{Picture, Rgb, View};
 use cablefield_numerics::Result;
+use indexmap::IndexSet;
 
 /// A plot has no more panels than this.
 pub(super) const MOST_PANELS: usize = 60;
@@ -73,14 +74,10 @@ impl Plot {
         let count = self.panels.len().max(1);
         let columns = if count == 4 { 2 } else { count.min(3) };
         let cell = if count == 1 { [640.0, 380.0] } else { [360.0, 270.0] };
-        let (width, height) = (cell[0] * columns as f64, cell[1] * count.div_ceil(columns) as f64);
-        let mut entries = Vec::new();
-        for curve in self.panels.iter().flat_map(|panel| &panel.curves).filter(|curve| curve.style != Style::Fit) {
-            let entry = (curve.name.as_str(), curve.colour);
-            if !entries.contains(&entry) {
-                entries.push(entry);
-            }
-        }
+        let width = cell[0] * columns as f64;
+        let height = cell[1] * count.div_ceil(columns) as f64;
+        let named = self.panels.iter().flat_map(|panel| &panel.curves).filter(|curve| curve.style != Style::Fit);
+        let entries: IndexSet<_> = named.map(|curve| (curve.name.as_str(), curve.colour)).collect();
         let legend = Legend::new(entries.into_iter(), width - 20.0);
         let zoom = view.size.map_or(2.0, |size| size as f64 / width);
         let mut picture = Picture::new([width, 30.0 + height + legend.height() + 6.0], zoom);

@@ -7,6 +7,7 @@ use super::{Curve, Panel, Plot, Style, words};
 use crate::places::{Place, places};
 use cablefield_numerics::{Result, ensure, invalid};
 use cablefield_study::{Estimate, Over, Run, in_order, scanned};
+use indexmap::{IndexMap, IndexSet};
 
 /// In a scan, an array with at most this many numbers has a curve for each. A longer one is drawn against its own
 /// coordinate, with a curve for each run.
@@ -16,7 +17,7 @@ const MOST_CURVES: usize = 8;
 type Named = (String, Run);
 
 /// What can tell runs apart.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Feature<'a> {
     Model,
     Graph,
@@ -34,7 +35,7 @@ impl Feature<'_> {
 }
 
 /// What a panel runs across.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Across<'a> {
     /// A number of the model.
     Number(&'a str),
@@ -47,12 +48,9 @@ enum Across<'a> {
 
 impl<'a> Across<'a> {
     /// For a single number: the scanned number that has the most values, or else the graph's size.
-    fn of_runs(runs: &'a [Named], graphs: &[&String]) -> Self {
+    fn of_runs(runs: &'a [Named], graphs: &IndexSet<&String>) -> Self {
         let tells_graphs_apart = |size: fn(&Run) -> Option<usize>| {
-            let mut sizes = Vec::new();
-            for (_, run) in runs {
-                index_in(&mut sizes, size(run));
-            }
+            let sizes: IndexSet<_> = runs.iter().map(|(_, run)| size(run)).collect();
             graphs.len() > 1 && sizes.len() == graphs.len() && !sizes.contains(&None)
         };
         match scanned(runs).first() {
@@ -72,7 +70,7 @@ impl<'a> Across<'a> {
         }
     }
 
-    fn panel(self, observable: &str, graphs: &[&String]) -> Panel {
+    fn panel(self, observable: &str, graphs: &IndexSet<&String>) -> Panel {
         let x_name = match self {
             Self::Number(name) => words::number(name),
             Self::Side => "side L".into(),
@@ -97,20 +95,14 @@ impl Plot {
     pub fn runs(runs: &[Named]) -> Result<Self> {
         let sorted = in_order(runs);
         let first = *sorted.first().ok_or_else(|| invalid!("there is no estimate to plot"))?;
-        let mut features = vec![Feature::Model, Feature::Graph];
-        let mut graphs = Vec::new();
-        for (graph, run) in sorted.iter().copied() {
-            index_in(&mut graphs, graph);
-            for (name, _) in run.numbers() {
-                index_in(&mut features, Feature::Number(name));
-            }
-        }
+        let graphs: IndexSet<&String> = sorted.iter().map(|(graph, _)| graph).collect();
+        let mut features = IndexSet::from([Feature::Model, Feature::Graph]);
+        features.extend(sorted.iter().flat_map(|(_, run)| run.numbers()).map(|(name, _)| Feature::Number(name)));
         let (varying, shared): (Vec<Feature>, Vec<Feature>) =
             features.into_iter().partition(|feature| runs.iter().any(|entry| feature.of(entry) != feature.of(first)));
         let usual = Across::of_runs(runs, &graphs);
 
-        let mut keys = Vec::new();
-        let mut panels = Vec::<Panel>::new();
+        let mut panels = IndexMap::new();
         for entry @ (graph, run) in sorted {
             for (key, Place { observable, mut coordinates, count }) in places(run) {
                 let follows_scan = matches!(usual, Across::Number(_)) && count <= MOST_CURVES;
@@ -120,21 +112,19 @@ impl Plot {
                     (None, Across::Number(name)) => (usual, run.number(name)),
                     (None, Across::Side) => (usual, run.side.map(|side| side as f64)),
                     (None, Across::Vertices) => (usual, run.vertices.map(|count| count as f64)),
-                    (None, _) => (usual, Some(index_in(&mut graphs, graph) as f64)),
+                    (None, _) => (usual, graphs.get_index_of(graph).map(|index| index as f64)),
                 };
                 let Some(x) = x else { continue };
-                let index = index_in(&mut keys, (observable, across));
-                ensure!(index < MOST_PANELS, "a plot has room for {MOST_PANELS} observables: write these as a table");
-                if index == panels.len() {
-                    panels.push(across.panel(observable, &graphs));
-                }
+                let panel = panels.entry((observable, across)).or_insert_with(|| across.panel(observable, &graphs));
                 let in_legend = varying.iter().filter(|&&feature| Some(feature) != across.shows());
                 let mut parts: Vec<String> = in_legend.filter_map(|feature| feature.of(entry)).collect();
                 parts.extend(coordinates.iter().map(|(over, value)| format!("{} = {value}", over.name())));
-                add_point(&mut panels[index], parts.join(", "), point(x, &run.observables[key]));
+                add_point(panel, parts.join(", "), point(x, &run.observables[key]));
             }
         }
         ensure!(!panels.is_empty(), "there is no estimate to plot");
+        ensure!(panels.len() <= MOST_PANELS, "a plot has room for {MOST_PANELS} observables: write these as a table");
+        let mut panels: Vec<Panel> = panels.into_values().collect();
         colour_by_name(&mut panels);
         for panel in panels.iter_mut().filter(|panel| panel.is_power_law) {
             let lines = Vec::from_iter(panel.curves.iter().filter_map(power_law));
@@ -143,15 +133,6 @@ impl Plot {
         let title = Vec::from_iter(shared.iter().filter_map(|feature| feature.of(first))).join(", ");
         Ok(Self { title, panels })
     }
-}
-
-/// The index of `item`, which is added if it is new.
-pub(super) fn index_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
-    if let Some(index) = list.iter().position(|known| *known == item) {
-        return index;
-    }
-    list.push(item);
-    list.len() - 1
 }
 
 /// An estimate as a point of a curve.
@@ -168,9 +149,9 @@ fn add_point(panel: &mut Panel, name: String, point: [f64; 3]) {
 
 /// Gives each name one colour in all panels. A curve with no name, which the legend does not have, stays black.
 fn colour_by_name(panels: &mut [Panel]) {
-    let mut names = Vec::new();
+    let mut names = IndexSet::new();
     let curves = panels.iter_mut().flat_map(|panel| &mut panel.curves).filter(|curve| !curve.name.is_empty());
-    let numbered = Vec::from_iter(curves.map(|curve| (index_in(&mut names, curve.name.clone()), curve)));
+    let numbered = Vec::from_iter(curves.map(|curve| (names.insert_full(curve.name.clone()).0, curve)));
     for (index, curve) in numbered {
         curve.colour = one_of(index, names.len());
     }

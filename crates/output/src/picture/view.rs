@@ -1,7 +1,8 @@
 //! How a user wants a graph to be seen.
 
 use super::colour_map::ColourMap;
-use cablefield_graph::Lattice;
+use super::layout;
+use cablefield_graph::{Graph, Lattice};
 use cablefield_numerics::{Result, ensure, invalid};
 
 /// The choices for a picture. The default suits any graph that has coordinates or is small.
@@ -22,6 +23,39 @@ pub struct View {
 }
 
 impl View {
+    /// This view with the vortices marked, if it can show them on this graph.
+    pub(super) fn marking_vortices(self, graph: &Graph) -> Self {
+        let marking = Self { vortices: true, ..self.clone() };
+        if marking.check(graph).is_ok() { marking } else { self }
+    }
+
+    /// Fails, at little cost, if this view cannot show the graph.
+    pub fn check(&self, graph: &Graph) -> Result<()> {
+        self.check_size()?;
+        self.colours()?;
+        graph.build()?;
+        let lattice = if self.positions.is_none() { graph.uncut().lattice() } else { None };
+        ensure!(lattice.is_some() || self.slice.is_none(), "a slice is of a box, grid or torus in its own coordinates");
+        let axes = match lattice {
+            Some(lattice) => self.plane_of(lattice)?.0.len(),
+            None => 0,
+        };
+        if self.vortices {
+            graph.faces().map_err(|error| error.within("vortices"))?;
+            ensure!(axes == 2 || lattice.is_none(), "vortices need a slice that is a plane");
+        }
+        match self.positions.as_ref().or(graph.uncut().network().and_then(|network| network.positions.as_ref())) {
+            Some(positions) => {
+                let (given, needed) = (positions.len(), graph.uncut().vertex_count());
+                ensure!(given == needed, "there are {given} positions for {needed} vertices");
+                ensure!(positions.as_flattened().iter().all(|x| x.abs() < 1e150), "positions must be finite");
+                Ok(())
+            }
+            None if lattice.is_some() => Ok(()),
+            None => layout::check(graph),
+        }
+    }
+
     /// Fails unless the size is within the limits.
     pub fn check_size(&self) -> Result<()> {
         let size = self.size.unwrap_or(100);

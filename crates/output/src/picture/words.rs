@@ -2,25 +2,26 @@
 
 /// An observable in words. Most names are words already.
 pub(super) fn observable(name: &str) -> String {
-    let multiple = name.strip_prefix("cos").filter(|digits| digits.parse::<u32>().is_ok());
-    match (name, multiple) {
-        (_, Some(multiple)) => return format!("correlation ⟨cos {multiple}θ⟩"),
-        ("cos", _) => "correlation ⟨cos θ⟩",
-        ("sin", _) => "mean sine ⟨sin θ⟩",
-        ("binder", _) => "Binder ratio",
-        ("connected", _) => "probability of connection",
-        ("doubly_connected", _) => "probability of double connection",
-        ("two_valued", _) => "probability of the two-valued set",
-        ("one_arm", _) => "one-arm probability",
-        ("crossing", _) => "crossing probability",
-        ("wrapping", _) => "wrapping probability",
-        ("cluster_volume", _) => "tail of the cluster's volume",
-        ("capacity", _) => "tail of the cluster's capacity",
-        ("first_passage_length", _) => "length of the first passage set",
-        ("two_valued_length", _) => "length of the two-valued set",
-        _ => return name.replace('_', " "),
+    if let Some(multiple) = name.strip_prefix("cos").filter(|digits| digits.parse::<u32>().is_ok()) {
+        return format!("correlation ⟨cos {multiple}θ⟩");
     }
-    .to_string()
+    let words = match name {
+        "cos" => "correlation ⟨cos θ⟩",
+        "sin" => "mean sine ⟨sin θ⟩",
+        "binder" => "Binder ratio",
+        "connected" => "probability of connection",
+        "doubly_connected" => "probability of double connection",
+        "two_valued" => "probability of the two-valued set",
+        "one_arm" => "one-arm probability",
+        "crossing" => "crossing probability",
+        "wrapping" => "wrapping probability",
+        "cluster_volume" => "tail of the cluster's volume",
+        "capacity" => "tail of the cluster's capacity",
+        "first_passage_length" => "length of the first passage set",
+        "two_valued_length" => "length of the two-valued set",
+        _ => return name.replace('_', " "),
+    };
+    words.to_string()
 }
 
 /// A number of a model in words.
