@@ -68,18 +68,14 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
     notes.iter().for_each(|note| printer.say(format_args!("  {note}")));
     print_tables(&rows, printer);
     for row in &rows {
-        row.warnings
-            .iter()
-            .for_each(|warning| printer.say(format_args!("warning: at beta {}, {warning}", short(row.beta))));
+        for warning in &row.warnings {
+            printer.say(format_args!("warning: at beta {}, {warning}", short(row.beta)));
+        }
     }
     let chain = ChainOptions { update: effort.update, warmup: effort.warmup, stop: effort.stop };
     common.picture.analogy(&rows, &graph, &options.graph, &chain)?;
-    let document = || Document {
-        about: json!({"graph": options.graph, "rows": rows}),
-        tables: vec![analogy_table(&rows)],
-        extras: vec![],
-    };
-    common.out.iter().try_for_each(|path| document().write(path))
+    let Some(path) = &common.out else { return Ok(()) };
+    Document::new(json!({"graph": options.graph, "rows": rows}), analogy_table(&rows)).write(path)
 }
 
 fn print_tables(rows: &[Analogy], printer: &Printer) {

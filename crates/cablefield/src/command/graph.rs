@@ -25,9 +25,12 @@ pub(super) struct Options {
 }
 
 pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> Result<()> {
-    common.out.iter().try_for_each(|path| cablefield_output::check_destination(path, &EXTENSIONS).map(drop))?;
+    if let Some(path) = &common.out {
+        cablefield_output::check_destination(path, &EXTENSIONS)?;
+    }
     let graph = options.reading.open(&options.graph, &[common.out.as_ref()])?;
-    let (drawing, mut potential) = (common.picture.on(&graph)?, Vec::new());
+    let drawing = common.picture.on(&graph)?;
+    let mut potential = Vec::new();
     if let Some(at) = &options.at {
         let x = input::point(&graph, "--at", at)?;
         let y = options.from.as_ref().map(|from| input::point(&graph, "--from", from)).transpose()?;
@@ -44,7 +47,9 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
             ]);
         }
     }
-    common.out.iter().try_for_each(|path| crate::write(&graph, path))?;
+    if let Some(path) = &common.out {
+        crate::write(&graph, path)?;
+    }
 
     let vertices = graph.uncut().vertex_count();
     let edges = graph.uncut().edge_count();

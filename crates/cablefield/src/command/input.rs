@@ -1,5 +1,6 @@
 //! The options that say which graph.
 
+use super::ending::complain;
 use super::values;
 use crate::{Crs, Graph, Held, Level, Opposite, Point, ReadOptions, Result, TableFormat};
 use cablefield_numerics::ensure;
@@ -88,7 +89,7 @@ impl Reading {
             graph = with_lengths(&graph, lengths).map_err(|error| error.within("--lengths"))?;
         }
         for warning in graph.warnings() {
-            eprintln!("warning: {name}: {warning}");
+            complain(format_args!("warning: {name}: {warning}"));
         }
         let mut held = self.boundary_file.as_ref().map_or(Ok(Vec::new()), |path| crate::read_held(path, &graph))?;
         for entry in &self.boundary {

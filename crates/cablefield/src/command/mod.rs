@@ -105,7 +105,9 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 
 fn perform(Arguments { task, common }: &mut Arguments, matches: &ArgMatches) -> Result<u8> {
     common.picture.claim(&mut common.out, !matches!(task, Task::Validate))?;
-    if let Some(path) = common.out.as_ref().filter(|_| !matches!(task, Task::Graph(_))) {
+    if let Some(path) = &common.out
+        && !matches!(task, Task::Graph(_))
+    {
         cablefield_output::Format::of(path)?;
     }
     let printer = &Printer { json: common.json };

@@ -62,12 +62,14 @@ impl Options {
             self.out.is_some() || *self == Self::default(),
             "--size, --title, --slice, --coordinates, --vortices, --colour-map and --path are for a picture: add --out FILE.png"
         );
-        self.out.iter().try_for_each(|path| check_destination(path, &Picture::EXTENSIONS).map(drop))?;
+        if let Some(path) = &self.out {
+            check_destination(path, &Picture::EXTENSIONS)?;
+        }
         self.view("").check_size()
     }
 
     /// The file of coordinates that it reads, and the picture that it writes.
-    pub fn files(&self) -> (Option<&std::path::Path>, Option<&PathBuf>) {
+    pub fn files(&self) -> (Option<&Path>, Option<&PathBuf>) {
         (self.coordinates.as_deref(), self.out.as_ref())
     }
 
@@ -86,8 +88,8 @@ impl Options {
             Point::Vertex(vertex) => Ok(vertex),
             Point::Inside { .. } => Err(invalid!("--path goes through vertices, and '{text}' is inside an edge")),
         };
-        let (view, path) =
-            (View { positions, ..self.view("") }, self.path.iter().map(vertex).collect::<Result<Vec<_>>>()?);
+        let view = View { positions, ..self.view("") };
+        let path = self.path.iter().map(vertex).collect::<Result<Vec<_>>>()?;
         if path.is_empty() {
             view.check(graph)?;
         } else {
@@ -122,12 +124,13 @@ impl Options {
 
     /// Draws runs, if a picture was asked for: the maps of the first if their graph is given, and else a plot.
     pub fn runs(&self, runs: &[(String, Run)], maps: Option<&Graph>) -> Result<()> {
-        match (maps.map(|graph| self.on(graph)).transpose()?.flatten(), maps, runs) {
-            (Some(drawing), Some(graph), [(name, run), ..]) => {
-                Picture::maps(graph, run, &drawing.titled(&heading(&run.model, name, run.beta)))?.write(drawing.out)
-            }
-            _ => self.plot(|| Plot::runs(runs)),
+        if let (Some(graph), [(name, run), ..]) = (maps, runs)
+            && let Some(drawing) = self.on(graph)?
+        {
+            let view = drawing.titled(&heading(&run.model, name, run.beta));
+            return Picture::maps(graph, run, &view)?.write(drawing.out);
         }
+        self.plot(|| Plot::runs(runs))
     }
 
     /// Draws the page of the analogy on the graph with this name, if a picture was asked for.
@@ -165,7 +168,7 @@ pub(super) struct Explored<'a> {
     pub clusters: Option<&'a Clusters>,
     pub levels: Option<&'a EntryLevels>,
     pub holes: Option<&'a Holes>,
-    pub mean: Option<&'a ConditionalMean>,
+    pub mean: Option<ConditionalMean>,
     /// Fields to draw beside the first, with their names.
     pub others: Vec<(&'static str, Field)>,
 }
@@ -184,7 +187,7 @@ impl Explored<'_> {
         };
         let mut stages: Vec<(f64, &Subset)> = times.into_iter().zip(self.sets.iter().map(|set| &**set)).collect();
         stages.sort_by(|a, b| if name == "level" { b.0.total_cmp(&a.0) } else { a.0.total_cmp(&b.0) });
-        Some((name, stages)).filter(|growth| !growth.1.is_empty())
+        (!stages.is_empty()).then_some((name, stages))
     }
 }
 
@@ -223,7 +226,8 @@ impl Drawing<'_> {
             named = named.chunk_by(|a, b| a.0 == b.0).map(|stages| stages[stages.len() - 1].clone()).collect();
             return Plot::path(field, &self.path, &named)?.picture(&self.titled(&about_field))?.write(self.out);
         }
-        let (growth, mut subjects) = (found.growth(summaries), Vec::new());
+        let growth = found.growth(summaries);
+        let mut subjects = Vec::new();
         match &growth {
             Some((name @ "level", stages)) => {
                 subjects.push(("First passage sets: ".to_string(), Subject::Growth(name, stages)))
@@ -243,12 +247,12 @@ impl Drawing<'_> {
         }
         subjects.extend(found.clusters.map(|clusters| ("Clusters: ".to_string(), Subject::Clusters(field, clusters))));
         subjects.extend(found.holes.map(|holes| ("Holes: ".to_string(), Subject::Holes(holes))));
-        subjects.extend(found.mean.map(|mean| ("Conditional mean: ".to_string(), Subject::ConditionalMean(mean))));
+        subjects
+            .extend(found.mean.as_ref().map(|mean| ("Conditional mean: ".to_string(), Subject::ConditionalMean(mean))));
         let last = &named[named.len().saturating_sub(1)..];
         subjects
             .extend(found.others.iter().map(|(name, other)| (format!("{name}: "), Subject::Sets(Some(other), last))));
-        let draw = |(what, subject)| Ok(Scene::new(subject, &self.titled(&format!("{what}{about_field}")))?.picture());
-        let pictures = subjects.into_iter().map(draw).collect::<Result<Vec<_>>>()?;
-        pictures.into_iter().reduce(Picture::beside).map_or(Ok(()), |picture| picture.write(self.out))
+        let scene = |(what, subject)| Scene::new(subject, &self.titled(&format!("{what}{about_field}")));
+        Picture::row(&subjects.into_iter().map(scene).collect::<Result<Vec<_>>>()?).write(self.out)
     }
 }

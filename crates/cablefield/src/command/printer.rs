@@ -38,7 +38,9 @@ impl Printer {
 
 pub(super) fn merged(mut own: Value, about: &Value) -> Value {
     if let (Some(own), Some(about)) = (own.as_object_mut(), about.as_object()) {
-        about.iter().for_each(|(key, value)| _ = own.entry(key).or_insert_with(|| value.clone()));
+        for (key, value) in about {
+            own.entry(key).or_insert_with(|| value.clone());
+        }
     }
     own
 }

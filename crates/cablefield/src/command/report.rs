@@ -62,7 +62,7 @@ pub(super) fn perform(options: &Options, common: &Common, printer: &Printer) -> 
     if let Some(found) = &crossings {
         common.picture.plot(|| Plot::crossings(found))?;
         if let Some(path) = &common.out {
-            Document { about: json!(found), tables: vec![crossing_table(found)], extras: Vec::new() }.write(path)?;
+            Document::new(json!(found), crossing_table(found)).write(path)?;
         }
     } else {
         write(&outcomes, None, common)?;
@@ -149,8 +149,11 @@ pub(super) fn write(outcomes: &[Outcome], maps: Option<&Graph>, common: &Common)
     let runs = named_runs(outcomes);
     common.picture.runs(&runs, maps)?;
     let Some(path) = &common.out else { return Ok(()) };
-    let map = maps.zip(runs.first()).map(|(graph, first)| map_table(graph, &first.1));
-    let mut tables: Vec<_> = map.into_iter().chain([run_table(&runs)]).collect();
     let about = json!({"runs": outcomes.iter().map(record).collect::<Vec<_>>()});
-    Document { about, extras: tables.split_off(1), tables }.write(path)
+    let estimates = run_table(&runs);
+    let document = match maps.zip(runs.first()) {
+        Some((graph, (_, run))) => Document { extras: vec![estimates], ..Document::new(about, map_table(graph, run)) },
+        None => Document::new(about, estimates),
+    };
+    document.write(path)
 }

@@ -36,7 +36,7 @@ pub(super) fn perform(common: &Common, printer: &Printer) -> Result<u8> {
             ("z", checks.iter().map(|check| check.z.unwrap_or(f64::NAN)).collect()),
             ("p", checks.iter().map(|check| check.p).collect()),
         ];
-        Document { about, tables: vec![Table::new("check", columns)], extras: vec![] }.write(path)?;
+        Document::new(about, Table::new("check", columns)).write(path)?;
     }
     Ok(u8::from(failed > 0))
 }

@@ -71,16 +71,12 @@ pub(super) fn count(text: &str) -> Result<u64> {
 
 /// Seconds, or a time like `3h50m` or `1.5d`.
 pub fn duration(text: &str) -> Result<Duration> {
-    let part = |part: &str| match [('d', 86_400.0), ('h', 3600.0), ('m', 60.0), ('s', 1.0)]
-        .iter()
-        .find(|unit| part.ends_with(unit.0))
-    {
-        Some((_, seconds)) => Some(part[..part.len() - 1].trim().parse::<f64>().ok()? * seconds),
-        None => part.parse().ok().filter(|_| part == text),
+    const UNITS: [(char, f64); 4] = [('d', 86_400.0), ('h', 3600.0), ('m', 60.0), ('s', 1.0)];
+    let in_seconds = |part: &str| {
+        let (count, seconds) = UNITS.iter().find_map(|&(unit, seconds)| Some((part.strip_suffix(unit)?, seconds)))?;
+        Some(count.trim().parse::<f64>().ok()? * seconds)
     };
-    let seconds =
-        text.split_inclusive(['d', 'h', 'm', 's']).map(part).sum::<Option<f64>>().filter(|&seconds| seconds > 0.0);
-    seconds
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
-        .ok_or_else(|| invalid!("'{text}' is not a time like 90s or 3h50m"))
+    let seconds = text.parse().ok().or_else(|| text.split_inclusive(UNITS.map(|unit| unit.0)).map(in_seconds).sum());
+    let time = seconds.filter(|&seconds| seconds > 0.0).and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.ok_or_else(|| invalid!("'{text}' is not a time like 90s or 3h50m"))
 }

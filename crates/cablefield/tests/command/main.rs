@@ -144,6 +144,7 @@ fn bad_input_is_named_and_overwrites_nothing() {
         ("explore gff --graph box:9x9 --first-passage 1", "like -1"),
         ("explore gff --graph box:9x9 --two-valued 1,-1", "lower level first"),
         ("explore gff --graph box:9x9 --two-valued 1,2", "either side of 0"),
+        ("explore gff --graph box:9x9 --joins left right --joins top bottom", "--joins once"),
         ("explore villain --graph torus:9x9 --first-passage -1", "no boundary"),
         ("run gff --graph box:9x9 --observe connected", "two_valued"),
         ("run gff --graph box:9x9 --observe crossing", "zero by construction"),

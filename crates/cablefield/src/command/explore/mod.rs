@@ -4,6 +4,7 @@ mod found;
 mod geometry;
 mod plan;
 pub(super) mod prose;
+mod tables;
 
 use super::Common;
 use super::field::OneField;
@@ -11,19 +12,14 @@ use super::input::Reading;
 use super::picture::Explored;
 use super::printer::Printer;
 use super::values::{self, LevelList, List};
-use crate::{Clusters, EntryLevels, Field, Graph, Holes, Level, Model, Point, Result, Set};
+use crate::{Clusters, EntryLevels, Field, Holes, Level, Model, Point, Result, Set};
 use cablefield_explore::Levels;
-use cablefield_output::{
-    Column, Document, cluster_table, field_table, hole_table, label_column, set_tables, value_columns, walk_table,
-};
 use clap::{ArgMatches, Args};
 use found::Found;
 use plan::Plan;
-use serde_json::{Value, json};
-use std::path::{Path, PathBuf};
-
-/// Diameters take several searches for each cluster of a network. One with more edges than this has them only with --details.
-const MOST_EDGES_WITH_DIAMETERS: usize = 10_000;
+use serde_json::json;
+use std::path::PathBuf;
+use tables::{boundary_beside, write_with_boundary};
 
 #[derive(Args)]
 pub(super) struct Options {
@@ -95,6 +91,11 @@ impl Options {
         self.resample || self.reflect || self.conditional_mean
     }
 
+    /// Whether the sets are grown in stages, or up to a target.
+    fn grows(&self) -> bool {
+        self.steps || self.within.is_some() || !self.until.is_empty()
+    }
+
     /// What clusters are by.
     fn cluster_levels(&self, model: &dyn Model) -> Result<Levels> {
         let level = self.level.map(|level| level.on(model.graph(), model.beta())).transpose()?;
@@ -140,15 +141,10 @@ pub(super) fn perform(options: &Options, matches: &ArgMatches, common: &Common, 
     let Found { sets, summaries, walks, .. } = found;
 
     about["sets"] = summaries.into();
-    let findings = Findings {
-        sets: &sets,
-        walks: &walks,
-        clusters: clusters.as_ref(),
-        holes: holes.as_ref(),
-        levels: levels.as_ref(),
-    };
+    let findings = Findings { sets, walks, clusters, holes, levels };
+    let sets = &findings.sets;
     let document =
-        common.out.as_ref().map(|_| document(options, &field, &findings, seed, about.clone())).transpose()?;
+        common.out.as_ref().map(|_| tables::document(options, &field, &findings, seed, about.clone())).transpose()?;
     if let (Some(path), Some(set)) = (&options.complement, sets.last()) {
         write_with_boundary(&set.complement()?, path)?;
     }
@@ -156,26 +152,7 @@ pub(super) fn perform(options: &Options, matches: &ArgMatches, common: &Common, 
         write_with_boundary(&set.as_graph()?, path)?;
     }
     if let Some(drawing) = drawing {
-        let mut others = Vec::new();
-        if let Some(last) = sets.last() {
-            if options.resample {
-                others.push(("Resampled", field.resample_outside(last, seed)?));
-            }
-            if options.reflect {
-                others.push(("Reflected", field.reflect(last)?));
-            }
-        }
-        let last = sets.last().filter(|_| options.conditional_mean);
-        let mean = last.map(|last| field.conditional_mean(last)).transpose()?;
-        let found = Explored {
-            mean: mean.as_ref(),
-            holes: holes.as_ref().filter(|_| options.geometry.holes),
-            sets: &sets,
-            clusters: clusters.as_ref(),
-            levels: levels.as_ref(),
-            others,
-        };
-        drawing.explored(&field, &found, &about)?;
+        drawing.explored(&field, &to_draw(options, &field, &findings, seed)?, &about)?;
     }
     if let (Some(document), Some(path)) = (document, &common.out) {
         document.write(path)?;
@@ -183,76 +160,31 @@ pub(super) fn perform(options: &Options, matches: &ArgMatches, common: &Common, 
     options.field.save(&source, &field)
 }
 
-/// All that has a table.
-struct Findings<'a> {
-    sets: &'a [Set],
-    walks: &'a [(usize, Vec<Point>)],
-    clusters: Option<&'a Clusters>,
-    holes: Option<&'a Holes>,
-    levels: Option<&'a EntryLevels>,
+/// All that has been found on the field.
+struct Findings {
+    sets: Vec<Set>,
+    walks: Vec<(usize, Vec<Point>)>,
+    clusters: Option<Clusters>,
+    holes: Option<Holes>,
+    levels: Option<EntryLevels>,
 }
 
-fn document<'a>(
-    options: &Options,
-    field: &'a Field,
-    &Findings { sets, walks, clusters, holes, levels }: &Findings<'a>,
-    seed: u64,
-    about: Value,
-) -> Result<Document<'a>> {
-    let mut document = Document { about, ..Document::default() };
-    let mut vertices = field_table(field);
-    let graph = field.graph();
-    if let Some(clusters) = clusters {
-        let are_quick = graph.uncut().lattice().is_some() || graph.edge_count() <= MOST_EDGES_WITH_DIAMETERS;
-        vertices.columns.push(("cluster".into(), label_column(graph, clusters.labels())));
-        document.extras.push(cluster_table(graph, clusters, are_quick || options.details)?);
+/// The findings that get a picture, and the fields that are made from the last set.
+fn to_draw<'a>(options: &Options, field: &Field, findings: &'a Findings, seed: u64) -> Result<Explored<'a>> {
+    let Findings { sets, clusters, holes, levels, .. } = findings;
+    let mut explored = Explored { sets, clusters: clusters.as_ref(), levels: levels.as_ref(), ..Explored::default() };
+    if options.geometry.holes {
+        explored.holes = holes.as_ref();
     }
-    if let Some(holes) = holes {
-        vertices.columns.push(("hole".into(), label_column(graph, holes.labels())));
-        document.extras.push(hole_table(holes));
+    let Some(last) = sets.last() else { return Ok(explored) };
+    if options.resample {
+        explored.others.push(("Resampled", field.resample_outside(last, seed)?));
     }
-    if !walks.is_empty() {
-        document.extras.push(walk_table(graph, walks));
+    if options.reflect {
+        explored.others.push(("Reflected", field.reflect(last)?));
     }
-    if let Some(levels) = levels {
-        vertices.columns.push(("level".into(), Column::Real(levels.vertex_values().into())));
+    if options.conditional_mean {
+        explored.mean = Some(field.conditional_mean(last)?);
     }
-    if let Some(last) = sets.last() {
-        let [intervals, cuts, members] = set_tables(field, sets)?;
-        document.tables.push(intervals);
-        document.extras.extend([cuts, members]);
-        if options.resample {
-            vertices.columns.extend(value_columns(&field.resample_outside(last, seed)?, "resampled", "resampled"));
-        }
-        if options.conditional_mean || (options.resample && field.has_conditional_mean()) {
-            let mean = field.conditional_mean(last)?.vertex_values()?;
-            vertices.columns.push(("conditional_mean".into(), Column::Real(mean.into())));
-        }
-        if options.reflect {
-            vertices.columns.extend(value_columns(&field.reflect(last)?, "reflected", "reflected"));
-        }
-    }
-    let is_news = clusters.is_some() || holes.is_some() || levels.is_some() || options.adds_fields();
-    if is_news {
-        document.tables.push(vertices);
-    } else {
-        document.extras.push(vertices);
-    }
-    document.add_traffic(field);
-    Ok(document)
-}
-
-/// Where the boundary values of a graph that is written go.
-fn boundary_beside(path: &Path) -> PathBuf {
-    path.with_extension("boundary.csv")
-}
-
-fn write_with_boundary(graph: &Graph, path: &Path) -> Result<()> {
-    let labels = graph.boundary().iter().map(|&(vertex, _)| graph.label(vertex).into_owned()).collect();
-    let table = cablefield_output::Table::new(
-        "boundary",
-        [("vertex", labels), ("value", graph.boundary().iter().map(|entry| entry.1).collect())],
-    );
-    crate::write(graph, path)?;
-    Document { tables: vec![table], ..Document::default() }.write(boundary_beside(path))
+    Ok(explored)
 }

@@ -54,6 +54,10 @@ impl Wanted {
     }
 }
 
+fn origin(start: &Option<Vec<Point>>) -> Origin<'_> {
+    start.as_deref().map_or(Origin::Boundary, Origin::Points)
+}
+
 /// The options, checked against the graph before anything is drawn.
 pub(super) struct Plan<'a> {
     options: &'a Options,
@@ -94,6 +98,7 @@ impl<'a> Plan<'a> {
             (options.complement.is_none() && options.geometry.as_graph.is_none()) || model.kind().width() == 1,
             "a boundary file has one number a vertex, so --complement and --as-graph cannot keep vectors: use --resample"
         );
+        ensure!(options.joins.len() <= 2, "give --joins once");
         let needs_a_set = options.adds_fields() || options.complement.is_some();
         ensure!(
             !needs_a_set || has_sets,
@@ -111,10 +116,8 @@ impl<'a> Plan<'a> {
             request.check(model).map_err(|error| error.within(option))?;
         }
         if options.levels {
-            let origin = start.as_deref().map_or(Origin::Boundary, Origin::Points);
-            origin.check_entry_levels(model).map_err(|error| error.within("--levels"))?;
-            let grows = options.steps || options.within.is_some() || !options.until.is_empty();
-            let is_about_sets = grows || options.details || !options.joins.is_empty();
+            origin(&start).check_entry_levels(model).map_err(|error| error.within("--levels"))?;
+            let is_about_sets = options.grows() || options.details || !options.joins.is_empty();
             ensure!(
                 !is_about_sets || !wanted.is_empty(),
                 "--within, --until, --steps, --joins and --details are for a set, and not for --levels"
@@ -134,7 +137,7 @@ impl<'a> Plan<'a> {
 
     /// Where first passage sets start.
     pub fn origin(&self) -> Origin<'_> {
-        self.start.as_deref().map_or(Origin::Boundary, Origin::Points)
+        origin(&self.start)
     }
 
     /// How many vertices ever enter a first passage set, the range of their levels, and the level at `--at`.
@@ -169,8 +172,7 @@ impl<'a> Plan<'a> {
             Levels::Side(axis) if self.follows_spin || options.axis.is_some() => title["axis"] = axis.into(),
             Levels::Side(_) => {}
         }
-        let grows = options.steps || options.within.is_some() || !self.until.is_empty();
-        if !grows {
+        if !options.grows() {
             return Ok(vec![(title, request.set(field)?)]);
         }
         let mut growth = request.growth(field, &self.until)?;
@@ -194,8 +196,8 @@ impl<'a> Plan<'a> {
         let mut summary = merged(
             title.clone(),
             &json!({
-                "length": set.length(), "vertices": set.uncut_vertex_count(), "edges": set.uncut_edge_count(), "cuts": set.cut_count(),
-                "touches_boundary": set.touches_boundary(),
+                "length": set.length(), "vertices": set.uncut_vertex_count(), "edges": set.uncut_edge_count(),
+                "cuts": set.cut_count(), "touches_boundary": set.touches_boundary(),
             }),
         );
         if !set.is_local() {
