@@ -30,15 +30,19 @@ __all__ = [
     "arrays_of_format_1",
     "band_survival",
     "bridges",
+    "choose_columns",
     "crossing_cells",
     "crossing_columns",
     "crossings",
     "estimate_text",
     "fresh_seed",
+    "graph_from_arcs",
+    "graph_from_parts",
     "half_circle_survival",
     "log_circle_kernel",
     "main",
     "model_numbers",
+    "open_graph",
     "report",
     "run_chains",
     "run_columns",
@@ -78,6 +82,21 @@ VERSION: str
 def fresh_seed() -> int: ...
 def estimate_text(mean: float, error: float) -> str: ...
 def main(arguments: list[str]) -> int: ...
+def open_graph(name: str, reading: dict[str, Any]) -> Graph: ...
+def choose_columns(
+    columns: list[tuple[str, bool]], reading: dict[str, Any]
+) -> tuple[list[int], list[int | None]]: ...
+def graph_from_parts(
+    names: list[str],
+    aliases: list[tuple[str, int]],
+    ends: NDArray[np.uint32],
+    lengths: Reals,
+    positions: Reals | None,
+    notes: list[list[str]],
+) -> Graph: ...
+def graph_from_arcs(
+    listing: object, directed: list[str], opposite: str | None
+) -> Graph: ...
 def log_circle_kernel(columns: Sequence[Reals]) -> Reals: ...
 def half_circle_survival(columns: Sequence[Reals]) -> Reals: ...
 def band_survival(columns: Sequence[Reals]) -> Reals: ...
@@ -125,26 +144,7 @@ class Faces:
 @final
 class Graph:
     @staticmethod
-    def open(name: str, reading: dict[str, Any]) -> Graph: ...
-    @staticmethod
     def periodic_name(name: str, periodic: list[bool]) -> str: ...
-    @staticmethod
-    def choose_columns(
-        columns: list[tuple[str, bool]], reading: dict[str, Any]
-    ) -> tuple[list[int], list[int | None]]: ...
-    @staticmethod
-    def from_parts(
-        names: list[str],
-        aliases: list[tuple[str, int]],
-        ends: NDArray[np.uint32],
-        lengths: Reals,
-        positions: Reals | None,
-        notes: list[list[str]],
-    ) -> Graph: ...
-    @staticmethod
-    def from_arcs(
-        listing: object, directed: list[str], opposite: str | None
-    ) -> Graph: ...
     def vertex_count(self) -> int: ...
     def edge_count(self) -> int: ...
     def boundary_count(self) -> int: ...

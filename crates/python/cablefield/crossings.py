@@ -6,12 +6,11 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import nan
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
 from cablefield import _core
 from cablefield.arguments import FilePath
-from cablefield.pictures import Picture, View, choices
+from cablefield.pictures import Picture, View, choices, is_picture
 from cablefield.tables import Table, rows_of
 
 if TYPE_CHECKING:
@@ -83,7 +82,7 @@ class Crossings(Table, Sequence[Crossing]):
 
     def save(self, path: FilePath) -> None:
         """Writes a table as .csv, .json or .npz, or a plot as .png or .svg."""
-        if Path(path).suffix.lower() in (".png", ".svg"):
+        if is_picture(path):
             self.picture().save(path)
         else:
             _core.save_crossings(self._text, path)

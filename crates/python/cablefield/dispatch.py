@@ -85,5 +85,5 @@ def _unit(
     threads: int | None,
 ) -> list[bytes]:
     """What a worker does. Doing it twice does no harm."""
-    task, quiet = _task(model, seed, options), Meter(False, None, "")
-    return _core.run_chains(task, chains, store, quiet, threads)
+    quiet = Meter(False, None, "")
+    return _core.run_chains(_task(model, seed, options), chains, store, quiet, threads)

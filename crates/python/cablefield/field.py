@@ -180,7 +180,8 @@ class Field(Member, Drawable):
         component at the angle `axis` from the first towards the second. With `level`, it is the
         component among the points at or above that, and empty if x is below.
         """
-        place, direction = self.graph._places.one(x), _axis(axis, level)
+        place = self.graph._places.one(x)
+        direction = _axis(axis, level)
         if level is None:
             return Set._found(self, self._core.cluster(place, direction))
         return Set._found(self, self._core.local_set(place, self._level(level), None))

@@ -1,10 +1,9 @@
-"""Metric graphs: their vertices, edges, boundary and potential theory."""
+"""Making a graph: by name, from a file, from another library or graph, or from a pickle."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
@@ -12,19 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cablefield import _core, domains, networks
-from cablefield.arguments import FilePath, Indices, Reals, frozen, reals, whole
+from cablefield.arguments import FilePath, Indices, Reals, whole
 from cablefield.labels import Coordinates, Text
-from cablefield.pictures import Drawable, Picture, View, choices
 from cablefield.places import Locator
-from cablefield.points import (
-    Place,
-    Places,
-    Point,
-    Region,
-    at_vertices,
-    gathered,
-    shaped,
-)
+from cablefield.points import Place, Places, Region, at_vertices, gathered
+from cablefield.potential import Potential
 from cablefield.reading import (
     Column,
     Crs,
@@ -38,8 +29,6 @@ from cablefield.reading import (
 
 if TYPE_CHECKING:
     import networkx as nx
-    from scipy import sparse
-    from typing_extensions import Unpack
 
 #: Points to hold at the model's default, a dict of their values, the `Path` of a file of
 #: both, or a function of position.
@@ -50,7 +39,7 @@ Lengths: TypeAlias = ArrayLike | Sequence[ArrayLike] | FilePath
 Recipe: TypeAlias = tuple[Callable[..., "Graph"], tuple[Any, ...]]
 
 
-class Graph(Drawable):
+class Graph(Potential):
     """A metric graph with a boundary. It never changes.
 
     `name` is a file, or one of box:65x65, grid:8x8, cylinder:64x32, torus:64x64 (in
@@ -100,14 +89,15 @@ class Graph(Drawable):
             snap=snap,
         )
         with asking_for_keywords():
-            core = _core.Graph.open(name, options)
+            core = _core.open_graph(name, options)
         warn_of(core, name)
         if os.path.exists(name):
-            self._start(core, Text(), name, None)
+            bare = Graph._of(core, Text(), name, None)
         else:
-            self._start(core, Coordinates(), name, (Graph, (name,)))
-        own = self if lengths is None else self.with_lengths(lengths)
-        self._start(own._core, own._labels, name, own._recipe, boundary)
+            bare = Graph._of(core, Coordinates(), name, (Graph, (name,)))
+        if lengths is not None:
+            bare = bare.with_lengths(lengths)
+        self._start(bare._core, bare._labels, name, bare._recipe, boundary)
 
     def _start(
         self,
@@ -122,7 +112,6 @@ class Graph(Drawable):
         self._core, self._labels, self._recipe = core, labels, recipe
         self._places = Locator(core, labels)
         self.name = name
-        """What it is called in tables and pictures."""
         return self
 
     @staticmethod
@@ -226,110 +215,6 @@ class Graph(Drawable):
         read = networks.from_scipy(matrix, entries, opposite, positions)
         return Graph._read(read, name, boundary)
 
-    def to_networkx(self) -> nx.MultiGraph[Any]:
-        """A multigraph whose edges have a `length`, and their numbers as keys.
-
-        Nodes have their `x` and `y` if they lie in the plane, and on the boundary
-        their value as `boundary`.
-        """
-        return networks.to_networkx(
-            self.vertices, self.edges, self.boundary, self._positions()
-        )
-
-    def to_scipy(self) -> sparse.csr_array:
-        """The symmetric matrix of conductances. Parallel edges add; loops drop out."""
-        return networks.to_scipy(self.vertex_count, self.ends, self.lengths)
-
-    @property
-    def vertex_count(self) -> int:
-        """The number of vertices."""
-        return self._core.vertex_count()
-
-    @property
-    def edge_count(self) -> int:
-        """The number of edges."""
-        return self._core.edge_count()
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        """The shape of an array over the vertices: a lattice's sides, or their count."""
-        return self._places.shape
-
-    @property
-    def periodic(self) -> tuple[bool, ...]:
-        """For each axis of a lattice, or for x and y, whether it closes up."""
-        return tuple(self._core.periodic())
-
-    @cached_property
-    def vertices(self) -> list[Any]:
-        """The labels, in the order of every array. On a lattice they are tuples."""
-        return list(map(self._labels.label, self._core.names()))
-
-    @cached_property
-    def edges(self) -> list[tuple[Any, Any, float]]:
-        """Each edge's first end, second end and length, in the order of their numbers."""
-        tails, heads = (map(self.vertices.__getitem__, e) for e in self.ends.T.tolist())
-        return list(zip(tails, heads, self.lengths.tolist(), strict=True))
-
-    @cached_property
-    def ends(self) -> Indices:
-        """For each edge, where its two ends are in `vertices`."""
-        return frozen(self._core.ends().reshape(-1, 2))
-
-    @cached_property
-    def faces(self) -> list[list[int]]:
-        """For each face, where its corners are in `vertices`, anticlockwise.
-
-        They are the plaquettes of a lattice, or the regions of a network that its
-        positions draw with no crossings.
-        """
-        return _core.Faces.of(self._core).corners()
-
-    @cached_property
-    def face_centers(self) -> Reals:
-        """The coordinates of the centre of each of `faces`, a row for each."""
-        centers = _core.Faces.of(self._core).centers()
-        return frozen(centers.reshape(-1, len(self._core.sides() or "xy")))
-
-    @cached_property
-    def lengths(self) -> Reals:
-        """The length of each edge."""
-        return frozen(self._core.lengths())
-
-    @property
-    def total_length(self) -> float:
-        """The sum of the lengths."""
-        return self._core.total_length()
-
-    @property
-    def components(self) -> Indices:
-        """The connected component of each vertex, numbered from 0."""
-        return self._core.components().astype(np.int64).reshape(self.shape)
-
-    @property
-    def boundary(self) -> dict[Any, Any]:
-        """The value at each vertex or `Point` that is held; 0 if left to the model."""
-        indices, values = self._core.boundary()
-        held = self._places.labels(indices[indices < self.vertex_count])
-        held += [Point(*place) for place in self._core.held_points()]
-        shown = (0.0 if value is None else value for value in values)
-        return dict(zip(held, shown, strict=True))
-
-    @property
-    def center(self) -> Any:
-        """The label of a vertex in the middle."""
-        return self._labels.label(self._core.name(self._core.center()))
-
-    @property
-    def notes(self) -> list[str]:
-        """The choices that were made in reading it."""
-        return self._core.notes()
-
-    @property
-    def warnings(self) -> list[str]:
-        """Those of the `notes` by which it may not be the graph that was meant."""
-        return self._core.warnings()
-
     def with_boundary(self, boundary: Boundary) -> Graph:
         """This graph with further points held, at the values of a dict or a Series.
 
@@ -366,55 +251,6 @@ class Graph(Drawable):
         """This graph with no point held."""
         return self._with(self._core.without_boundary())
 
-    def point(self, edge: ArrayLike, offset: ArrayLike) -> Any:
-        """The `Point` at `offset` from the first end of edge number `edge`.
-
-        Arrays broadcast, and give `Points`.
-        """
-        return self._places.inside(edge, offset)
-
-    def index(self, vertices: Region) -> Any:
-        """Where a vertex is in `vertices`; for many, or a name like "left", an array."""
-        return self._places.index(vertices)
-
-    def position(self, points: Place | Places | None = None) -> Reals:
-        """The coordinates of points, along the last axis; of all vertices by default."""
-        located, shape = self._places.locate_or_all(points)
-        positions = self._core.positions(located)
-        if positions is None:
-            raise ValueError("this graph has no positions: give it positions=")
-        return positions.reshape(*shape, len(self._core.sides() or "xy"))
-
-    def _positions(self) -> Reals | None:
-        return None if self._core.positions(0) is None else self.position()
-
-    def green(self, x: Place, y: Place | Places | None = None) -> Any:
-        """G(x, y), the free field's covariance at β = 1. It is 0 on the boundary.
-
-        Many y take one solve, and with no y it is given at every vertex.
-        """
-        located, shape = self._places.locate_or_all(y)
-        return shaped(self._core.green(self._places.one(x), located), shape)
-
-    def resistance(self, x: Place, y: Place | Places) -> Any:
-        """The effective resistance between points. The boundary is not wired."""
-        located, shape = self._places.locate(y)
-        return shaped(self._core.resistance(self._places.one(x), located), shape)
-
-    def distance(self, x: Place, y: Place | Places | None = None) -> Any:
-        """The length of the shortest path; with no y, to every vertex."""
-        located, shape = self._places.locate_or_all(y)
-        return shaped(self._core.distance(self._places.one(x), located), shape)
-
-    def harmonic(self, points: Place | Places | None = None) -> Any:
-        """The harmonic extension of the boundary values; by default at every vertex."""
-        located, shape = self._places.locate_or_all(points)
-        return shaped(self._core.harmonic(located), shape)
-
-    def capacity(self, points: Region) -> float:
-        """The conductance between these points, wired together, and the boundary."""
-        return self._core.capacity(self._places.region(points))
-
     def subdivide(self, parts: int) -> Graph:
         """The same cable system with each edge cut into equal parts.
 
@@ -435,34 +271,13 @@ class Graph(Drawable):
     def _cut(self, core: _core.Graph, how: str, recipe: Recipe) -> Graph:
         return Graph._of(core, self._labels, f"{self.name}, {how}", recipe)
 
-    def save(self, path: FilePath) -> None:
-        """Writes the vertices, edges and lengths as .csv, .json or .graphml."""
-        self._core.save(path)
-
-    def picture(
-        self,
-        values: ArrayLike | None = None,
-        name: str = "value",
-        **view: Unpack[View],
-    ) -> Picture:
-        """Its picture with its boundary, or with a named number at each vertex."""
-        numbers = None if values is None else reals("the values", values).ravel()
-        chosen = choices(view, self.name, self)
-        return Picture(_core.Picture.of_graph(self._core, chosen, name, numbers))
-
     def _parts(self) -> tuple[Any, ...]:
         """The arguments of `_listed` that give this network."""
         core = self._core
+        vertices = (core.names(), core.aliases())
         edges = (self.ends.astype(np.uint32), self.lengths)
         said = (self.notes, self.warnings)
-        return (
-            core.names(),
-            core.aliases(),
-            *edges,
-            self._positions(),
-            *said,
-            core.periods(),
-        )
+        return (*vertices, *edges, self._positions(), *said, core.periods())
 
     def __reduce__(self) -> tuple[Any, ...]:
         recipe = self._recipe or (_listed, self._parts())
@@ -472,24 +287,8 @@ class Graph(Drawable):
         boundary = None if is_implied else self._core.boundary()
         return _restore, (recipe, boundary, *state, self._core.held_points())
 
-    def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, Graph)
-            and self._core.fingerprint() == other._core.fingerprint()
-            and self._core.sides() == other._core.sides()
-            and (self._core.sides() is not None or self.vertices == other.vertices)
-        )
 
-    def __hash__(self) -> int:
-        return self._core.fingerprint()
-
-    def __repr__(self) -> str:
-        return (
-            f"<Graph {self.name}: {self.vertex_count} vertices, {self.edge_count} "
-            f"edges, {self._core.boundary_count()} on the boundary>"
-        )
-
-
+# Pickles name these three functions, so they stay in this module.
 def _listed(
     names: list[str],
     aliases: list[tuple[str, int]],
@@ -501,7 +300,7 @@ def _listed(
     periods: Sequence[float | None] = (),
 ) -> Graph:
     said = [notes, list(warnings)]
-    core = _core.Graph.from_parts(names, aliases, ends, lengths, positions, said)
+    core = _core.graph_from_parts(names, aliases, ends, lengths, positions, said)
     if any(periods) and positions is not None:
         core = core.with_periods(list(periods))
     return Graph._of(core, Text(), "", None)

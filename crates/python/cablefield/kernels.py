@@ -79,7 +79,8 @@ def _bridges(
     on_circle: bool, ends: Sequence[ArrayLike], times: ArrayLike, seed: int | None
 ) -> Any:
     table = np.stack(np.broadcast_arrays(*(reals("a, b, t", own) for own in ends)), -1)
-    own, times = table.shape[:-1], reals("the times", times)
+    own = table.shape[:-1]
+    times = reals("the times", times)
     try:
         shape = np.broadcast_shapes(own, times.shape)
     except ValueError:
@@ -92,7 +93,8 @@ def _bridges(
     # The axes along which bridges differ go first, and those along a path last.
     padded = (1,) * (len(shape) - len(own)) + own
     order = sorted(range(len(shape)), key=lambda axis: padded[axis] == 1)
-    rows, table = np.broadcast_to(times, shape).transpose(order), table.reshape(-1, 3)
+    rows = np.broadcast_to(times, shape).transpose(order)
+    table = table.reshape(-1, 3)
     values = _core.bridges(
         on_circle, table, rows.reshape(len(table), -1), seed_or_fresh(seed)
     )

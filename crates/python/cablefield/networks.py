@@ -20,7 +20,7 @@ Read: TypeAlias = tuple[_core.Graph, Text]
 
 
 class _Listing(NamedTuple):
-    """A network as `graph.rs` reads it."""
+    """A network as `reading.rs` reads it."""
 
     names: list[str]
     are_text: bool
@@ -45,7 +45,7 @@ def _built(
     are_text = all(isinstance(label, str) for label in labels)
     listing = _Listing(names, are_text, ends, lengths, positions)
     with asking_for_keywords():
-        core = _core.Graph.from_arcs(listing, list(map(str, directed)), opposite)
+        core = _core.graph_from_arcs(listing, list(map(str, directed)), opposite)
     return core, spelling
 
 
@@ -114,7 +114,7 @@ def from_table(
         options = options | {"length": "unit"}
     headings = [(name, _has_numbers(cells)) for name, cells in columns]
     with asking_for_keywords():
-        pair, others = _core.Graph.choose_columns(headings, options)
+        pair, others = _core.choose_columns(headings, options)
     length, conductance, directed = (k if k is None else columns[k][1] for k in others)
     tails, heads = (_as_labels(*columns[k]) for k in pair)
     kind = tails.dtype if tails.dtype == heads.dtype else object
@@ -222,8 +222,10 @@ def _measured(edges: list[Any], length: str | None, conductance: str | None) -> 
         raise ValueError("give length= or conductance=, not both")
     known = dict.fromkeys(chain.from_iterable(edge[2] for edge in edges))
     if length is None and conductance is None:
-        length = "length" if "length" in known else None
-        conductance = "conductance" if "conductance" in known and not length else None
+        if "length" in known:
+            length = "length"
+        elif "conductance" in known:
+            conductance = "conductance"
     name = length or conductance
     if name is None:
         for key, value in chain.from_iterable(edge[2].items() for edge in edges):

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cablefield import _core
-from cablefield.arguments import Level, reals, whole
+from cablefield.arguments import Level, check_options, reals, whole
 from cablefield.field import Field
 from cablefield.law import Law
 from cablefield.points import Place, Region
@@ -58,9 +58,7 @@ def seconds(time: Time | None) -> str | None:
 
 def located(model: Law, seed: int | None, options: Options) -> dict[str, Any]:
     """The options as `run.rs` reads them, for one model."""
-    for name in options.keys() - Options.__annotations__.keys():
-        known = ", ".join(Options.__annotations__)
-        raise TypeError(f"a run has no option {name!r}: choose from {known}")
+    check_options("a run", options, Options.__annotations__)
     given: dict[str, Any] = {k: v for k, v in options.items() if v is not None}
     places = model.graph._places
     names, functions = _observed(given.get("observe"))

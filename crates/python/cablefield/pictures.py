@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cablefield import _core, plotting
-from cablefield.arguments import FilePath, reals, whole
+from cablefield.arguments import FilePath, check_options, reals, whole
 from cablefield.plotting import Layer
 
 if TYPE_CHECKING:
@@ -42,22 +43,25 @@ class _Labelled(Protocol):
 
 def choices(view: View, title: str, graph: _Labelled | None = None) -> dict[str, Any]:
     """A view as `picture.rs` reads it."""
-    for name in view.keys() - View.__annotations__.keys():
-        known = ", ".join(View.__annotations__)
-        raise TypeError(f"a picture has no option {name!r}: choose from {known}")
+    check_options("a picture", view, View.__annotations__)
     size, positions = view.get("size"), view.get("positions")
     if isinstance(positions, Mapping):
         positions = np.array([positions[v] for v in graph.vertices] if graph else [])
+    if positions is not None:
+        positions = np.array(reals("positions", positions)).reshape(-1, 2)
     return {
         "title": view.get("title", title),
         "size": None if size is None else whole("the size", size),
         "slice": view.get("slice"),
-        "positions": None
-        if positions is None
-        else np.array(reals("positions", positions)).reshape(-1, 2),
+        "positions": positions,
         "vortices": bool(view.get("vortices")),
         "colour_map": view.get("colour_map"),
     }
+
+
+def is_picture(path: FilePath) -> bool:
+    """Whether a file's name asks for a picture, and not for a table."""
+    return Path(path).suffix.lower() in (".png", ".svg")
 
 
 class Picture:

@@ -27,7 +27,7 @@ _OPTION = re.compile(rf"--({'|'.join(_OPTIONS)})\b(?: ({_VALUES}|COLUMN|[\d.]*\d
 
 
 def read_options(**given: Any) -> dict[str, Any]:
-    """The options as `graph.rs` reads them."""
+    """The options as `reading.rs` reads them."""
     options: dict[str, Any] = dict.fromkeys(_OPTIONS)
     for name, value in given.items():
         if value is None:

@@ -6,7 +6,6 @@ import json
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 import numpy as np
@@ -15,7 +14,7 @@ from cablefield import _core
 from cablefield.arguments import FilePath, Reals
 from cablefield.crossings import Crossings
 from cablefield.graph import Graph
-from cablefield.pictures import Picture, View, choices
+from cablefield.pictures import Picture, View, choices, is_picture
 from cablefield.tables import Table, rows_of
 
 if TYPE_CHECKING:
@@ -290,7 +289,7 @@ class Scan(Table, Sequence[Run]):
 
     def save(self, path: FilePath) -> None:
         """Writes a table as .csv, .json or .npz, or a plot as .png or .svg."""
-        if Path(path).suffix.lower() in (".png", ".svg"):
+        if is_picture(path):
             self.picture().save(path)
         else:
             _core.save_runs(self._json(), path)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cablefield import _core
-from cablefield.arguments import FilePath, reals, whole
+from cablefield.arguments import FilePath, check_options, reals, whole
 from cablefield.catalogue import Villain
 from cablefield.dispatch import perform
 from cablefield.graph import Graph
@@ -93,9 +93,7 @@ def _grid(numbers: dict[str, ArrayLike], betas: ArrayLike) -> list[dict[str, flo
 
 def _shard(shard: Any) -> str | None:
     """A share as the command reads it."""
-    if shard is None:
-        return None
-    if isinstance(shard, str):
+    if shard is None or isinstance(shard, str):
         return shard
     if np.shape(shard) != (2,):
         raise TypeError(f"shard= must be a pair (i, n), not {shard!r}")
@@ -129,9 +127,8 @@ def analogy(
     The other options are the limits of `run`: `time` for the whole call, and the
     rest for each β.
     """
-    limits = {"at", "sweeps", "rel_error", "time", "warmup", "chains", "update"}
-    for name in options.keys() - limits:
-        raise TypeError(f"the analogy has no option {name!r}")
+    known = ("at", "sweeps", "rel_error", "time", "warmup", "chains", "update")
+    check_options("the analogy", options, known)
     values = reals("the betas", betas).ravel().tolist()
     if not values:
         return Analogy("[]")

@@ -4,7 +4,7 @@ use crate::work::{OrRaise, here};
 use cablefield::{Graph, Point};
 use cablefield_numerics::memory;
 use numpy::ndarray::ArrayView1;
-use numpy::{Element, IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
+use numpy::{Element, IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyInt;
 
@@ -56,6 +56,11 @@ pub fn copyable(bytes: Vec<u8>) -> PyResult<Vec<u8>> {
 /// The numbers of an array, for work that outlives the caller's hold on it.
 pub fn copied<T: Element + Copy>(array: &PyReadonlyArray1<T>) -> PyResult<Vec<T>> {
     listed(array.as_array().iter().copied())
+}
+
+/// The rows of an array with two columns.
+pub fn pairs<T: numpy::Element + Copy>(rows: &PyReadonlyArray2<T>) -> PyResult<Vec<[T; 2]>> {
+    listed(rows.as_array().rows().into_iter().map(|row| [row[0], row[1]]))
 }
 
 /// Reads points: a vertex's index; an edge's number with an offset; or two arrays, of such numbers and of offsets, which

@@ -38,7 +38,8 @@ impl Field {
         cost: Cost,
         question: impl FnOnce(&cablefield::Field, &Stop) -> Result<T> + Send + 'static,
     ) -> PyResult<T> {
-        let (Self { field, turn, .. }, is_free) = (self.clone(), self.turn.try_lock().is_ok());
+        let Self { field, turn, .. } = self.clone();
+        let is_free = self.turn.try_lock().is_ok();
         work(py, if is_free { cost } else { Cost::UNBOUNDED }, move |stop| {
             let _turn = turn.lock().unwrap_or_else(PoisonError::into_inner);
             question(&field, stop)
@@ -189,9 +190,8 @@ impl Field {
         level: Option<f64>,
     ) -> PyResult<TracedArrays<'py>> {
         let cost = Cost(10.0 * self.survey().0);
-        Ok(self
-            .ask(py, cost, move |field, _| field.interface(&first, &second, level).map(Traced::new))?
-            .into_arrays(py))
+        let traced = self.ask(py, cost, move |field, _| field.interface(&first, &second, level).map(Traced::new))?;
+        Ok(traced.into_arrays(py))
     }
 
     /// With no `band`, it stays in the side that its one start lies in.
@@ -224,12 +224,14 @@ impl Field {
     }
 
     fn resample_outside(&self, py: Python, set: &Set, seed: u64) -> PyResult<Option<Self>> {
-        let (set, cost) = (set.0.clone(), crate::model::first_draw(self.field.graph()));
+        let set = set.0.clone();
+        let cost = crate::model::first_draw(self.field.graph());
         Ok(self.descendant(self.ask(py, cost, move |field, stop| field.resample_outside_until(&set, seed, stop))?))
     }
 
     fn resample_outside_as_first_released(&self, py: Python, set: &Set, seed: u64) -> PyResult<Option<Self>> {
-        let (set, cost) = (set.0.clone(), crate::model::first_draw(self.field.graph()));
+        let set = set.0.clone();
+        let cost = crate::model::first_draw(self.field.graph());
         Ok(self.descendant(self.ask(py, cost, move |field, _| field.resample_outside_as_first_released(&set, seed))?))
     }
 
@@ -249,9 +251,8 @@ impl Field {
     }
 
     fn excursions<'py>(&self, py: Python<'py>) -> PyResult<[Array<'py, i64>; 3]> {
-        Ok(self
-            .ask(py, self.survey(), |field, _| Ok(FlatWalks::new(field.graph(), field.excursions()?)))?
-            .into_arrays(py))
+        let walks = self.ask(py, self.survey(), |field, _| Ok(FlatWalks::new(field.graph(), field.excursions()?)))?;
+        Ok(walks.into_arrays(py))
     }
 
     fn free_field(&self, py: Python, seed: u64) -> PyResult<Self> {

@@ -1,15 +1,13 @@
 //! Graphs, with their vertices known by index and by name.
 
-use crate::arrays::{Array, along_edge, copied, indices, listed, long_list, point, points};
+use crate::arrays::{Array, along_edge, copied, indices, long_list, point, points};
 use crate::work::{Cost, OrRaise, here, work};
-use cablefield::{Held, Labels, Level, Network, Notes, Point, ReadOptions, Result};
-use cablefield_files::{Arcs, Direction, EdgeColumns};
+use cablefield::{Held, Level, Point, Result};
 use cablefield_numerics::memory;
-use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray2};
+use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use std::path::PathBuf;
-use std::str::FromStr;
 
 #[pyclass(frozen, module = "cablefield._core")]
 pub struct Graph(pub cablefield::Graph);
@@ -23,59 +21,6 @@ pub fn pass(graph: &cablefield::Graph, nanoseconds: f64) -> Cost {
 pub fn solve(graph: &cablefield::Graph) -> Cost {
     pass(graph, 1000.0 + 10.0 * graph.vertex_count() as f64)
 }
-
-pub fn pairs<T: numpy::Element + Copy>(rows: &PyReadonlyArray2<T>) -> PyResult<Vec<[T; 2]>> {
-    listed(rows.as_array().rows().into_iter().map(|row| [row[0], row[1]]))
-}
-
-fn interned(names: &[String]) -> Labels {
-    let mut labels = Labels::default();
-    labels.intern_all(names.iter().map(String::as_str), drop);
-    labels
-}
-
-/// The options of reading, as `reading.py` gives them.
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-struct Reading {
-    source: Option<String>,
-    target: Option<String>,
-    length: Option<String>,
-    conductance: Option<String>,
-    opposite: Option<String>,
-    format: Option<String>,
-    header: Option<bool>,
-    comments: Option<bool>,
-    crs: Option<String>,
-    snap: Option<f64>,
-}
-
-impl Reading {
-    fn parsed(self) -> PyResult<ReadOptions> {
-        let Self { source, target, length, conductance, opposite, format, header, comments, crs, snap } = self;
-        let (opposite, format, crs) = (choice(opposite)?, choice(format)?, choice(crs)?);
-        Ok(ReadOptions { source, target, length, conductance, opposite, format, header, comments, crs, snap })
-    }
-}
-
-fn choice<T: FromStr<Err = cablefield::Error>>(word: Option<String>) -> PyResult<Option<T>> {
-    word.map(|word| word.parse()).transpose().or_raise()
-}
-
-/// A network that Python holds, as `networks.py` gives it.
-#[derive(FromPyObject)]
-struct Listing<'py> {
-    #[pyo3(from_py_with = long_list)]
-    names: Vec<String>,
-    /// Whether the names are the user's own labels, and so are compared as a file's are.
-    are_text: bool,
-    ends: PyReadonlyArray2<'py, u32>,
-    lengths: PyReadonlyArray1<'py, f64>,
-    positions: Option<PyReadonlyArray2<'py, f64>>,
-}
-
-/// The columns of the two ends, and those of the lengths, the conductances and the directions.
-type Columns = ([usize; 2], [Option<usize>; 3]);
 
 impl Graph {
     fn with<T: Send + 'static>(
@@ -101,69 +46,8 @@ impl Graph {
 #[pymethods]
 impl Graph {
     #[staticmethod]
-    fn open(py: Python, name: String, reading: Reading) -> PyResult<Self> {
-        let options = reading.parsed()?;
-        work(py, Cost::UNBOUNDED, move |_| cablefield::open(&name, &options).map(Self))
-    }
-
-    #[staticmethod]
     fn periodic_name(name: &str, periodic: Vec<bool>) -> PyResult<String> {
         cablefield::periodic_name(name, &periodic).or_raise()
-    }
-
-    #[staticmethod]
-    fn choose_columns(columns: Vec<(String, bool)>, reading: Reading) -> PyResult<Columns> {
-        let chosen = EdgeColumns::choose(&columns, &reading.parsed()?).or_raise()?;
-        Ok((chosen.ends, [chosen.length, chosen.conductance, chosen.directed]))
-    }
-
-    #[staticmethod]
-    fn from_parts(
-        py: Python,
-        #[pyo3(from_py_with = long_list)] names: Vec<String>,
-        aliases: Vec<(String, usize)>,
-        ends: PyReadonlyArray2<u32>,
-        lengths: PyReadonlyArray1<f64>,
-        positions: Option<PyReadonlyArray2<f64>>,
-        notes: [Vec<String>; 2],
-    ) -> PyResult<Self> {
-        let (ends, lengths, positions) = (pairs(&ends)?, copied(&lengths)?, positions.as_ref().map(pairs).transpose()?);
-        work(py, Cost::each(200.0, names.len() + ends.len()), move |_| {
-            let mut labels = interned(&names);
-            aliases.iter().for_each(|(name, vertex)| labels.alias(name, *vertex));
-            let network = Network { vertices: names.len(), ends, lengths, labels: Some(labels), positions };
-            let [all, warnings] = notes;
-            cablefield::Graph::from_network_with_notes(network, Notes { all, warnings }).map(Self)
-        })
-    }
-
-    /// `directed` has a word for all arcs, or one for each. With none, each arc is an edge as it stands.
-    #[staticmethod]
-    fn from_arcs(
-        py: Python,
-        listing: Listing,
-        #[pyo3(from_py_with = long_list)] directed: Vec<String>,
-        opposite: Option<String>,
-    ) -> PyResult<Self> {
-        let Listing { names, are_text, .. } = listing;
-        let ends = pairs(&listing.ends)?;
-        let lengths = copied(&listing.lengths)?;
-        let positions = listing.positions.as_ref().map(pairs).transpose()?;
-        let directions = directed.iter().map(|word| word.parse()).collect::<Result<Vec<Direction>>>().or_raise()?;
-        let opposite = choice(opposite)?;
-        work(py, Cost::each(500.0, names.len() + ends.len()), move |_| {
-            let mut arcs = Arcs::default();
-            arcs.labels = interned(&names);
-            arcs.positions = positions;
-            let mut each_direction = directions.iter().copied().cycle();
-            for (ends, length) in ends.into_iter().zip(lengths) {
-                arcs.push(ends.map(|end| end as usize), length, each_direction.next().unwrap_or_default());
-            }
-            if are_text {
-                arcs.unify_spellings();
-            }
-            if directions.is_empty() { arcs.into_graph_as_listed() } else { arcs.into_graph(opposite) }.map(Self)
-        })
     }
 
     fn vertex_count(&self) -> usize {
@@ -302,9 +186,11 @@ impl Graph {
         Ok(positions.map(|positions: Vec<f64>| positions.into_pyarray(py)))
     }
 
-    fn boundary<'py>(&self, py: Python<'py>) -> PyResult<Boundary<'py>> {
+    fn boundary<'py>(&self, py: Python<'py>) -> PyResult<(Array<'py, i64>, Vec<Option<Given>>)> {
         self.build(py)?;
-        held(py, self.0.given_boundary().collect())
+        let (vertices, values): (Vec<_>, _) =
+            self.0.given_boundary().map(|(vertex, held)| (vertex, Given::of(held))).unzip();
+        Ok((indices(py, vertices)?, values))
     }
 
     /// The edge and the offset of each point that is held inside an edge. In `boundary` they follow the vertices.
@@ -333,12 +219,7 @@ impl Graph {
             } else {
                 self.0.uncut().point(number, offset).or_raise()?
             };
-            let held = match value {
-                None => Held::Default,
-                Some(Given::Value(value)) => Held::Value(value),
-                Some(Given::Written(text)) => text.parse::<Level>().or_raise()?.into(),
-                Some(Given::Spin(spin)) => Held::Spin(spin.into()),
-            };
+            let held = value.map_or(Ok(Held::Default), Given::into_held).or_raise()?;
             added.push((point, held));
         }
         self.with(py, pass(&self.0, 200.0), |graph| graph.with_uncut_boundary(added).map(Self))
@@ -372,12 +253,15 @@ impl Graph {
     }
 
     fn green<'py>(&self, py: Python<'py>, x: &Bound<PyAny>, places: &Bound<PyAny>) -> PyResult<Array<'py>> {
-        let (x, points) = (point(&self.0, x)?, points(&self.0, places)?);
+        let x = point(&self.0, x)?;
+        let points = points(&self.0, places)?;
         Ok(self.with(py, solve(&self.0), move |graph| graph.green_from(x, &points))?.into_pyarray(py))
     }
 
     fn resistance<'py>(&self, py: Python<'py>, x: &Bound<PyAny>, places: &Bound<PyAny>) -> PyResult<Array<'py>> {
-        let (graph, x, points) = (self.0.clone(), point(&self.0, x)?, points(&self.0, places)?);
+        let graph = self.0.clone();
+        let x = point(&self.0, x)?;
+        let points = points(&self.0, places)?;
         let resistances: Vec<f64> = work(py, Cost::each(solve(&graph).0, points.len()), move |stop| {
             points.iter().map(|&y| stop.check().and_then(|()| graph.resistance(x, y))).collect()
         })?;
@@ -385,7 +269,8 @@ impl Graph {
     }
 
     fn distance<'py>(&self, py: Python<'py>, x: &Bound<PyAny>, places: &Bound<PyAny>) -> PyResult<Array<'py>> {
-        let (x, points) = (point(&self.0, x)?, points(&self.0, places)?);
+        let x = point(&self.0, x)?;
+        let points = points(&self.0, places)?;
         Ok(self.with(py, pass(&self.0, 300.0), move |graph| graph.distances(x, &points))?.into_pyarray(py))
     }
 
@@ -415,14 +300,21 @@ enum Given {
     Spin(Vec<f64>),
 }
 
-type Boundary<'py> = (Array<'py, i64>, Vec<Option<Given>>);
+impl Given {
+    fn of(held: Held) -> Option<Self> {
+        match held {
+            Held::Default => None,
+            Held::Value(value) => Some(Self::Value(value)),
+            Held::Lambdas(count) => Some(Self::Written(Level::Lambdas(count).to_string())),
+            Held::Spin(spin) => Some(Self::Spin(spin.to_vec())),
+        }
+    }
 
-fn held(py: Python<'_>, entries: Vec<(usize, Held)>) -> PyResult<Boundary<'_>> {
-    let given = |entry: &(usize, Held)| match &entry.1 {
-        Held::Default => None,
-        Held::Value(value) => Some(Given::Value(*value)),
-        Held::Spin(spin) => Some(Given::Spin(spin.to_vec())),
-        Held::Lambdas(count) => Some(Given::Written(Level::Lambdas(*count).to_string())),
-    };
-    Ok((indices(py, entries.iter().map(|entry| entry.0))?, entries.iter().map(given).collect()))
+    fn into_held(self) -> Result<Held> {
+        Ok(match self {
+            Self::Value(value) => Held::Value(value),
+            Self::Written(text) => text.parse::<Level>()?.into(),
+            Self::Spin(spin) => Held::Spin(spin.into()),
+        })
+    }
 }

@@ -51,12 +51,14 @@ pub fn bridges<'py>(
     times: PyReadonlyArray2<f64>,
     seed: u64,
 ) -> PyResult<Array<'py>> {
-    let (bridge, size) =
-        (if on_circle { cablefield::circle_bridge } else { cablefield::line_bridge }, times.as_array().len());
+    let bridge = if on_circle { cablefield::circle_bridge } else { cablefield::line_bridge };
+    let size = times.as_array().len();
     memory::require(32.0 * size as f64, format_args!("drawing {size} values")).or_raise()?;
-    let (ends, times) = (ends.as_array().to_owned(), times.as_array().as_standard_layout().into_owned());
+    let ends = ends.as_array().to_owned();
+    let times = times.as_array().as_standard_layout().into_owned();
     let values = work(py, Cost::each(300.0, size), move |stop| {
-        let (mut values, seeds) = (Vec::with_capacity(size), Key::new(seed).named("bridges"));
+        let mut values = Vec::with_capacity(size);
+        let seeds = Key::new(seed).named("bridges");
         for ((ends, times), index) in ends.rows().into_iter().zip(times.rows()).zip(0..) {
             stop.check()?;
             let own = if index == 0 { seed } else { seeds.bits(index) };

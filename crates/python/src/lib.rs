@@ -9,6 +9,7 @@ mod kernels;
 mod model;
 mod parts;
 mod picture;
+mod reading;
 mod run;
 mod saved;
 mod scan;
@@ -22,28 +23,22 @@ use pyo3::prelude::*;
 #[pymodule(name = "_core")]
 mod extension {
     #[pymodule_export]
-    use crate::field::{Field, Refinement};
-    #[pymodule_export]
-    use crate::geometry::Holes;
-    #[pymodule_export]
-    use crate::graph::Graph;
-    #[pymodule_export]
-    use crate::kernels::{band_survival, bridges, half_circle_survival, log_circle_kernel};
-    #[pymodule_export]
-    use crate::model::{Fields, Model};
-    #[pymodule_export]
-    use crate::parts::{Faces, spin_wave, vortex_part, vortices, windings};
-    #[pymodule_export]
-    use crate::picture::Picture;
-    #[pymodule_export]
-    use crate::saved::Path;
-    #[pymodule_export]
-    use crate::scan::{
-        Scan, analogy, analogy_columns, arrays_of_format_1, crossing_cells, crossing_columns, crossings, model_numbers,
-        report, run_chains, run_columns, save_crossings, save_runs,
+    use crate::{
+        field::{Field, Refinement},
+        geometry::Holes,
+        graph::Graph,
+        kernels::{band_survival, bridges, half_circle_survival, log_circle_kernel},
+        model::{Fields, Model},
+        parts::{Faces, spin_wave, vortex_part, vortices, windings},
+        picture::Picture,
+        reading::{choose_columns, graph_from_arcs, graph_from_parts, open_graph},
+        saved::Path,
+        scan::{
+            Scan, analogy, analogy_columns, arrays_of_format_1, crossing_cells, crossing_columns, crossings,
+            model_numbers, report, run_chains, run_columns, save_crossings, save_runs,
+        },
+        set::{Clusters, ConditionalMean, Growth, Set},
     };
-    #[pymodule_export]
-    use crate::set::{Clusters, ConditionalMean, Growth, Set};
     use pyo3::prelude::*;
 
     #[pymodule_export]
@@ -63,14 +58,8 @@ mod extension {
 
     #[pyfunction]
     fn estimate_text(mean: f64, error: f64) -> String {
-        cablefield::Estimate {
-            mean,
-            error: (!error.is_nan()).then_some(error),
-            tau: 0.5,
-            rhat: 1.0,
-            variance: f64::NAN,
-        }
-        .to_string()
+        let error = (!error.is_nan()).then_some(error);
+        cablefield::Estimate { mean, error, tau: 0.5, rhat: 1.0, variance: f64::NAN }.to_string()
     }
 
     #[pyfunction]

@@ -36,7 +36,8 @@ fn spec(json: &str) -> PyResult<ModelSpec> {
 impl Model {
     #[new]
     fn new(py: Python, graph: &Graph, parameters: &str, beta: f64) -> PyResult<Self> {
-        let (spec, given) = (ModelSpec { beta, ..spec(parameters)? }, graph.0.clone());
+        let spec = ModelSpec { beta, ..spec(parameters)? };
+        let given = graph.0.clone();
         work(py, solve(&given), move |_| Ok(Self { model: spec.on(&given)?.into(), given, spec, last_draw: 0.into() }))
     }
 
@@ -79,7 +80,8 @@ impl Model {
     }
 
     fn sample(&self, py: Python, seed: u64, update: &str, warmup: Option<u64>) -> PyResult<Field> {
-        let (model, update) = (self.model.clone(), update.parse().or_raise()?);
+        let model = self.model.clone();
+        let update = update.parse().or_raise()?;
         let cost = match self.last_draw.load(Relaxed) {
             0 if model.is_gaussian() => first_draw(&self.given),
             last @ 1.. if model.is_gaussian() || model.as_soup().is_some() => Cost(8.0 * last as f64),
@@ -94,7 +96,8 @@ impl Model {
     }
 
     fn extend(&self, py: Python, values: PyReadonlyArray1<f64>, seed: u64) -> PyResult<Field> {
-        let (model, values) = (self.model.clone(), copied(&values)?);
+        let model = self.model.clone();
+        let values = copied(&values)?;
         work(py, pass(&self.given, 20.0), move |_| model.extend(values, seed)).map(Field::new)
     }
 
@@ -106,7 +109,8 @@ impl Model {
     }
 
     fn fields(&self, py: Python, seed: u64, update: &str, warmup: Option<u64>, every: u64) -> PyResult<Fields> {
-        let (model, update) = (self.model.clone(), update.parse().or_raise()?);
+        let model = self.model.clone();
+        let update = update.parse().or_raise()?;
         let cost = if model.is_gaussian() { first_draw(&self.given) } else { Cost::UNBOUNDED };
         let fields = work(py, cost, move |stop| cablefield::Fields::new(model, seed, update, warmup, every, stop))?;
         let graph = self.model.graph().clone();
@@ -131,10 +135,12 @@ impl Fields {
 
     /// The values of the next `count` fields, one after the other: at these points, or at all vertices.
     fn values<'py>(&self, py: Python<'py>, count: usize, places: Option<&Bound<PyAny>>) -> PyResult<Array<'py>> {
-        let (fields, points) = (self.fields.clone(), places.map(|places| points(&self.graph, places)).transpose()?);
+        let fields = self.fields.clone();
+        let points = places.map(|places| points(&self.graph, places)).transpose()?;
         let each = points.as_ref().map_or(self.graph.vertex_count(), Vec::len);
         let values = work(py, Cost::each(self.cost.0 + 1000.0 * each as f64, count), move |stop| {
-            let (mut fields, mut values) = (unspoilt(&fields)?, Vec::new());
+            let mut fields = unspoilt(&fields)?;
+            let mut values = Vec::new();
             for index in 0..count {
                 let (field, _) = fields.next_until(stop)?;
                 let drawn = points.as_ref().map(|points| field.spins_at(points)).transpose()?;

@@ -1,6 +1,6 @@
 //! Pictures, and the layers and curves that they are drawn from.
 
-use crate::arrays::{Array, copied};
+use crate::arrays::{Array, copied, pairs};
 use crate::field::Field;
 use crate::graph::{Graph, pass};
 use crate::scan::parsed;
@@ -30,7 +30,7 @@ pub struct Choices<'py> {
 impl Choices<'_> {
     fn view(self) -> PyResult<View> {
         let Self { title, size, slice, positions, vortices, colour_map } = self;
-        let positions = positions.as_ref().map(crate::graph::pairs).transpose()?;
+        let positions = positions.as_ref().map(pairs).transpose()?;
         Ok(View { title, size, slice, positions, vortices, colour_map })
     }
 }
@@ -55,7 +55,6 @@ type PanelParts<'py> = (String, String, Vec<String>, bool, Vec<(String, Rgb, Str
 
 impl Picture {
     fn of(subject: Subject, view: &View) -> Result<Self> {
-        view.check_size()?;
         Ok(Self::row(vec![Scene::new(subject, view)?]))
     }
 
@@ -88,6 +87,10 @@ impl Picture {
     }
 }
 
+fn shared(sets: &[Bound<Set>]) -> Vec<Arc<cablefield::Set>> {
+    sets.iter().map(|set| set.get().0.clone()).collect()
+}
+
 fn named<'a, N: Clone>(names: &[N], sets: &'a [Arc<cablefield::Set>]) -> Vec<(N, &'a Subset)> {
     names.iter().cloned().zip(sets.iter().map(|set| &***set)).collect()
 }
@@ -101,7 +104,8 @@ pub fn of_field(
     names: Vec<String>,
     sets: Vec<Bound<Set>>,
 ) -> PyResult<Picture> {
-    let (view, sets) = (choices.view()?, Vec::from_iter(sets.iter().map(|set| set.get().0.clone())));
+    let view = choices.view()?;
+    let sets = shared(&sets);
     field.ask(py, Cost::UNBOUNDED, move |field, _| match named(&names, &sets) {
         sets if path.is_empty() => Picture::of(Subject::Sets(Some(field), &sets), &view),
         sets => Picture::plot(Plot::path(field, &path, &sets)?, view),
@@ -109,7 +113,8 @@ pub fn of_field(
 }
 
 pub fn of_clusters(py: Python, clusters: &Clusters, choices: Choices) -> PyResult<Picture> {
-    let (view, own) = (choices.view()?, clusters.clusters.clone());
+    let view = choices.view()?;
+    let own = clusters.clusters.clone();
     clusters.field.ask(py, Cost::UNBOUNDED, move |field, _| Picture::of(Subject::Clusters(field, &own), &view))
 }
 
@@ -134,12 +139,12 @@ impl Picture {
         name: String,
         values: Option<PyReadonlyArray1<f64>>,
     ) -> PyResult<Self> {
-        let (graph, view, values) = (graph.0.clone(), choices.view()?, values.as_ref().map(copied).transpose()?);
-        work(py, pass(&graph, 1e4), move |_| {
-            Self::of(
-                values.as_ref().map_or(Subject::Graph(&graph), |values| Subject::Values(&graph, &name, values)),
-                &view,
-            )
+        let graph = graph.0.clone();
+        let view = choices.view()?;
+        let values = values.as_ref().map(copied).transpose()?;
+        work(py, pass(&graph, 1e4), move |_| match &values {
+            Some(values) => Self::of(Subject::Values(&graph, &name, values), &view),
+            None => Self::of(Subject::Graph(&graph), &view),
         })
     }
 
@@ -151,13 +156,15 @@ impl Picture {
 
     #[staticmethod]
     fn of_sets(py: Python, choices: Choices, names: Vec<String>, sets: Vec<Bound<Set>>) -> PyResult<Self> {
-        let (view, sets) = (choices.view()?, Vec::from_iter(sets.iter().map(|set| set.get().0.clone())));
+        let view = choices.view()?;
+        let sets = shared(&sets);
         work(py, Cost::UNBOUNDED, move |_| Self::of(Subject::Sets(None, &named(&names, &sets)), &view))
     }
 
     #[staticmethod]
     fn of_growth(py: Python, choices: Choices, name: String, times: Vec<f64>, sets: Vec<Bound<Set>>) -> PyResult<Self> {
-        let (view, sets) = (choices.view()?, Vec::from_iter(sets.iter().map(|set| set.get().0.clone())));
+        let view = choices.view()?;
+        let sets = shared(&sets);
         work(py, Cost::UNBOUNDED, move |_| Self::of(Subject::Growth(&name, &named(&times, &sets)), &view))
     }
 

@@ -178,9 +178,7 @@ pub fn crossing_cells(found: &str) -> PyResult<(Vec<Vec<String>>, Vec<String>)> 
 #[pyfunction]
 pub fn save_crossings(py: Python, found: &str, path: PathBuf) -> PyResult<()> {
     let found: Crossings = parsed(found)?;
-    work(py, Cost::UNBOUNDED, move |_| {
-        Document { about: json!(found), tables: vec![crossing_table(&found)], extras: Vec::new() }.write(&path)
-    })
+    work(py, Cost::UNBOUNDED, move |_| Document::new(json!(found), crossing_table(&found)).write(&path))
 }
 
 #[pyfunction]
@@ -238,7 +236,5 @@ pub fn arrays_of_format_1(keys: Vec<String>) -> String {
 pub fn save_runs(py: Python, runs: &str, path: PathBuf) -> PyResult<()> {
     let runs: Vec<(String, Run)> = parsed(runs)?;
     let about = json!({"runs": Vec::from_iter(runs.iter().map(|entry| &entry.1))});
-    work(py, Cost::UNBOUNDED, move |_| {
-        Document { about, tables: vec![run_table(&runs)], extras: Vec::new() }.write(&path)
-    })
+    work(py, Cost::UNBOUNDED, move |_| Document::new(about, run_table(&runs)).write(&path))
 }

@@ -92,7 +92,8 @@ impl Set {
     }
 
     fn includes(&self, py: Python, other: &Self) -> PyResult<bool> {
-        let (cost, other) = (other.listing(), other.0.clone());
+        let cost = other.listing();
+        let other = other.0.clone();
         self.with(py, cost, move |set| Ok(set.includes(&other)))
     }
 
@@ -140,7 +141,8 @@ impl Set {
     }
 
     fn joins(&self, py: Python, first: &Bound<PyAny>, second: &Bound<PyAny>) -> PyResult<bool> {
-        let (first, second) = (points(self.0.graph(), first)?, points(self.0.graph(), second)?);
+        let first = points(self.0.graph(), first)?;
+        let second = points(self.0.graph(), second)?;
         self.with(py, pass(self.0.graph(), 20.0), move |set| Ok(set.joins(&first, &second)))
     }
 
@@ -354,7 +356,8 @@ impl ConditionalMean {
     }
 
     fn at<'py>(&self, py: Python<'py>, places: &Bound<PyAny>) -> PyResult<Array<'py>> {
-        let (mean, graph) = (self.mean.clone(), self.field.field.graph());
+        let mean = self.mean.clone();
+        let graph = self.field.field.graph();
         let points = points(graph, places)?;
         let values: Vec<f64> =
             self.field.ask(py, solve(graph), move |_, _| points.iter().map(|&x| mean.at(x)).collect())?;

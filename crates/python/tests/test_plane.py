@@ -166,4 +166,5 @@ def test_the_sides_of_angles_are_half_circles():
     for left, right in [(1.0, -1.0), (math.pi / 2, math.pi)]:
         with pytest.raises(ValueError, match="half circle around 0.*right=pi"):
             interface(left, right)
-    assert abs(interface(0.0, math.pi).boundary.value) == pytest.approx(math.pi / 2)
+    values = interface(0.0, math.pi).boundary.value
+    assert abs(values).max() == pytest.approx(math.pi / 2)
