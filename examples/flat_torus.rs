@@ -41,7 +41,8 @@ impl SpinSpace for FlatTorus {
     }
 
     fn bridge(&self, start: &[f64], end: &[f64], before: f64, after: f64, rng: &mut Stream) -> Spin {
-        let (start, end, paces) = (angles(start), angles(end), [1.0, self.0]);
+        let (start, end) = (angles(start), angles(end));
+        let paces = [1.0, self.0];
         spin([0, 1].map(|k| circle_step(start[k], end[k], paces[k] * before, paces[k] * after, rng)))
     }
 }

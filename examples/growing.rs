@@ -5,7 +5,8 @@ use cablefield::{Gff, Graph, Origin, Result, Sample};
 fn main() -> Result<()> {
     let graph = Graph::named("triangular:41x41")?;
     let field = Gff::new(&graph, 1.0)?.sample(1)?;
-    let (centre, band) = ([graph.center().into()], field.above(-1.5)?);
+    let centre = [graph.center().into()];
+    let band = field.above(-1.5)?;
 
     for (step, set) in field.grow(Origin::Points(&centre), band)?.take(4).enumerate() {
         println!("after {step} steps: length {:.2}", set.length());
@@ -14,15 +15,10 @@ fn main() -> Result<()> {
     for (level, set) in levels.iter().zip(field.first_passage_sets(levels)) {
         println!("down to {level}: length {:.2}", set?.length());
     }
-    println!(
-        "within 2.5 of the centre: length {:.2}",
-        field.grow(Origin::Points(&centre), band)?.out_to(2.5)?.length()
-    );
+    let near = field.grow(Origin::Points(&centre), band)?.out_to(2.5)?;
+    println!("within 2.5 of the centre: length {:.2}", near.length());
     let mut growth = field.grow(Origin::Boundary, band)?.until(&centre)?;
-    println!(
-        "from the boundary until the centre: length {:.2}, met: {}",
-        growth.finish().length(),
-        growth.has_met_target()
-    );
+    let length = growth.finish().length();
+    println!("from the boundary until the centre: length {length:.2}, met: {}", growth.has_met_target());
     Ok(())
 }

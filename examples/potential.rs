@@ -6,11 +6,8 @@ fn main() -> Result<()> {
     let graph =
         Graph::from_edges([(0, 1, 0.8), (1, 2, 0.5), (0, 2, 1.9), (2, 3, 1.0)])?.with_boundary([(0, 0.0), (3, 2.0)])?;
     let x = graph.point(1, 0.2)?;
-    println!(
-        "resistance from x to vertex 3: {:.4}; capacity of x: {:.4}",
-        graph.resistance(x, 3)?,
-        graph.capacity(&[x])?
-    );
+    println!("resistance from x to vertex 3: {:.4}", graph.resistance(x, 3)?);
+    println!("capacity of x: {:.4}", graph.capacity(&[x])?);
 
     let gff = Gff::new(&graph, 1.0)?;
     let values = (0..20_000).map(|seed| gff.sample(seed)?.at(x)).collect::<Result<Vec<f64>>>()?;

@@ -8,12 +8,8 @@ fn main() -> Result<()> {
     let field = Villain::new(&town, 200.0)?.sample(1)?;
     let x = town.point(300, 20.0)?;
     let cluster = field.cluster(x)?;
-    println!(
-        "K_x has {:.0} m of {:.0} m, and ends at {} points",
-        cluster.length(),
-        town.lengths().total,
-        cluster.cut_count()
-    );
+    let total = town.lengths().total;
+    println!("K_x has {:.0} m of {total:.0} m, and ends at {} points", cluster.length(), cluster.cut_count());
     println!("the angle at x is {:.3}, and {:.3} after reflecting K_x", field.at(x)?, field.reflect(&cluster)?.at(x)?);
     for (_, offset, angle) in field.refine(25.0)?.points().filter(|point| point.0 == 300) {
         println!("{offset:6.1} m along edge 300: {angle:+.3}");
