@@ -78,6 +78,35 @@ fn many_origins_of_a_torus_give_the_means_of_one() {
     }
 }
 
+/// A ruler gives the farthest point from one place exactly, and that changes no faster than the place moves.
+#[test]
+fn diameters_on_a_network_are_the_greatest_radii() -> Result<()> {
+    const STEPS: u32 = 8;
+    let mut rng = Key::new(1).stream();
+    let even = named("honeycomb:16x14");
+    let lengths = Vec::from_iter((0..even.edge_count()).map(|_| rng.normal().exp()));
+    let tangle = (1..300).map(|k| (k / 2, rng.below(k / 2 + 1), (2.0 * rng.normal()).exp()));
+    for graph in [even.with_lengths(&lengths)?, even, Graph::from_edges(tangle)?, named("tree:2x6")] {
+        let field = Gff::new(&graph, 1.0)?.sample(1)?;
+        for clusters in [field.clusters()?, field.clusters_above(-1.0)?] {
+            for (number, diameter) in clusters.diameters().into_iter().enumerate() {
+                let cluster = clusters.get(number)?;
+                let [mut least, mut most] = [0.0f64; 2];
+                for Interval { edge, from, to } in cluster.intervals() {
+                    let step = (to - from) / f64::from(STEPS);
+                    for offset in (0..=STEPS).map(|k| to.min(from + step * f64::from(k))) {
+                        let radius = cluster.radius(&Ruler::new(&graph, Point::Inside { edge, offset })?);
+                        least = least.max(radius);
+                        most = most.max(radius + step / 2.0);
+                    }
+                }
+                assert!((least - 1e-9..most + 1e-9).contains(&diameter), "{diameter} is not in {least}..{most}");
+            }
+        }
+    }
+    Ok(())
+}
+
 #[test]
 fn what_has_no_meaning_is_refused() {
     let refusal = |graph: &str, name: &str, threshold: &[f64]| {

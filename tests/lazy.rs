@@ -181,3 +181,14 @@ fn threads_change_no_bit_and_a_stop_ends_the_work() -> Result<()> {
     });
     Ok(())
 }
+
+/// The hash names stores and keys the draws, so a box must have that of its listed outer layer.
+#[test]
+fn a_box_that_is_not_built_has_the_hash_of_its_boundary() -> Result<()> {
+    for sides in [&[5000][..], &[3, 5000], &[1500, 3], &[300, 40, 3], &[7, 6, 5, 8, 9, 4], &[4, 5, 4097]] {
+        let grid = Graph::grid(sides)?;
+        let listed = grid.with_boundary(grid.select("outer")?.into_iter().map(|vertex| (vertex, 0.0)))?;
+        assert_eq!(Graph::boxed(sides)?.fingerprint_with_boundary(), listed.fingerprint_with_boundary(), "{sides:?}");
+    }
+    Ok(())
+}

@@ -240,22 +240,29 @@ impl Graph {
 
     /// A hash of the graph and its boundary, to key randomness with.
     pub fn fingerprint_with_boundary(&self) -> u64 {
-        *self.boundary.fingerprint.get_or_init(|| {
-            if let Some(lattice) = self.rimmed() {
-                return self.fingerprint().wrapping_add(lattice.hash_of_rim(Key::new(0f64.to_bits())));
+        if let Some(&known) = self.boundary.fingerprint.get() {
+            return known;
+        }
+        // No lock is held meanwhile, since threads share the work.
+        let hash = self.fingerprint().wrapping_add(self.hash_of_boundary());
+        *self.boundary.fingerprint.get_or_init(|| hash)
+    }
+
+    fn hash_of_boundary(&self) -> u64 {
+        if let Some(lattice) = self.rimmed() {
+            return lattice.hash_of_rim(Key::new(0f64.to_bits()));
+        }
+        let hash = |(vertex, held): (Vertex, Held)| {
+            // Adding zero turns -0 into 0.
+            let mut key = Key::new((held.value() + 0.0).to_bits());
+            match &held {
+                Held::Spin(spin) => key = spin.iter().fold(key, |key, part| key.with(part.to_bits())),
+                Held::Lambdas(_) => key = key.named("lambda"),
+                Held::Default | Held::Value(_) => {}
             }
-            let hash = |(vertex, held): (Vertex, Held)| {
-                // Adding zero turns -0 into 0.
-                let mut key = Key::new((held.value() + 0.0).to_bits());
-                match &held {
-                    Held::Spin(spin) => key = spin.iter().fold(key, |key, part| key.with(part.to_bits())),
-                    Held::Lambdas(_) => key = key.named("lambda"),
-                    Held::Default | Held::Value(_) => {}
-                }
-                key.bits(vertex as u64)
-            };
-            self.given_boundary().map(hash).fold(self.fingerprint(), u64::wrapping_add)
-        })
+            key.bits(vertex as u64)
+        };
+        self.given_boundary().map(hash).fold(0, u64::wrapping_add)
     }
 
     /// The vertices that a name stands for: a vertex's label or `center`; `all` of the boundary; `leaves`; `inner` or

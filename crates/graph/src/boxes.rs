@@ -5,8 +5,15 @@
 
 use crate::{Graph, Held, Lattice, Vertex};
 use cablefield_numerics::unwind::catch;
-use cablefield_numerics::{Key, Result};
-use std::ops::Range;
+use cablefield_numerics::{Key, Result, threads, vectorized};
+use std::collections::BTreeSet;
+
+/// The hash of an outer layer lists that of a box of at most this many vertices.
+const SMALL_BOX: usize = 1 << 12;
+
+/// Threads share it in this many pieces. This many of its terms take about as long as an edge of a sweep.
+const PIECES: usize = 256;
+const TERMS_AN_EDGE: usize = 64;
 
 impl Graph {
     /// Makes the tables that work on all of the graph needs, which only a lattice puts off. Fails if they do not fit, or
@@ -82,22 +89,59 @@ impl Lattice {
         if self.check_size().is_err() {
             return key.named("rim").bits(0);
         }
-        let mut sum = 0;
-        self.visit_rim(0, 0, &mut |run| sum = run.map(|vertex| key.bits(vertex as u64)).fold(sum, u64::wrapping_add));
-        sum
+        // The last few axes span many small boxes, whose outer layers are alike and too broken up to vectorise as runs.
+        let axes = self.sides().len();
+        let small = (0..axes).find(|&axis| self.sides()[axis] * self.strides()[axis] <= SMALL_BOX).unwrap_or(axes - 1);
+        let small_size = self.sides()[small] * self.strides()[small];
+        let ends = (small..axes).flat_map(|axis| [(axis, 0), (axis, self.sides()[axis] - 1)]);
+        let faces = ends.flat_map(|(axis, level)| self.layer(axis, level).take_while(|&vertex| vertex < small_size));
+        let small_rim = Vec::from_iter(BTreeSet::from_iter(faces));
+        RimHash { lattice: self, key, small, small_rim }.of_part(0, 0)
+    }
+}
+
+/// The sum of a key's outputs at the vertices of a box's outer layer. It has no closed form, and takes them all.
+struct RimHash<'a> {
+    lattice: &'a Lattice,
+    key: Key,
+    /// The first axis of the small boxes, and the outer layer of the first of those.
+    small: usize,
+    small_rim: Vec<Vertex>,
+}
+
+impl RimHash<'_> {
+    /// Its terms at the vertices that agree with `first` along the axes before `axis`, on none of which it is at an end.
+    fn of_part(&self, axis: usize, first: Vertex) -> u64 {
+        if axis == self.small {
+            return self.of_offsets(first, self.small_rim.iter().copied());
+        }
+        let side = self.lattice.sides()[axis];
+        let stride = self.lattice.strides()[axis];
+        let of_layer = |level: usize| {
+            let first = first + level * stride;
+            if level == 0 || level == side - 1 {
+                self.of_offsets(first, 0..stride)
+            } else {
+                self.of_part(axis + 1, first)
+            }
+        };
+        if axis > 0 {
+            return (0..side).map(of_layer).fold(0, u64::wrapping_add);
+        }
+        let of_piece = |start: usize| (start..side).step_by(PIECES).map(of_layer).fold(0, u64::wrapping_add);
+        let work = self.lattice.rim_count() / TERMS_AN_EDGE;
+        threads::map(work, 0..side.min(PIECES), of_piece).into_iter().fold(0, u64::wrapping_add)
     }
 
-    /// Visits the runs of the outer layer among the vertices that agree with `first` along the axes before `axis`.
-    fn visit_rim(&self, axis: usize, first: Vertex, visit: &mut impl FnMut(Range<Vertex>)) {
-        let stride = self.strides()[axis];
-        let last = first + self.wrap(axis);
-        visit(first..first + stride);
-        if axis + 1 < self.sides().len() {
-            for inner in (first + stride..last).step_by(stride) {
-                self.visit_rim(axis + 1, inner, visit);
+    fn of_offsets(&self, first: Vertex, offsets: impl Iterator<Item = usize>) -> u64 {
+        let key = self.key;
+        vectorized!(_ => {
+            let mut sum = 0u64;
+            for offset in offsets {
+                sum = sum.wrapping_add(key.bits(first.wrapping_add(offset) as u64));
             }
-        }
-        visit(last..last + stride);
+            sum
+        })
     }
 }
 

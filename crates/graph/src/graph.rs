@@ -246,6 +246,12 @@ impl Graph {
         }
     }
 
+    /// Visits each edge at a vertex, with the vertex at its other end. A self-loop comes twice.
+    #[inline]
+    pub fn for_each_neighbour(&self, vertex: Vertex, mut visit: impl FnMut(Edge, Vertex)) {
+        self.for_each_incident(vertex, |edge, end| visit(edge, self.ends(edge)[end.other() as usize]));
+    }
+
     /// The label of a vertex: its name in the file, or its coordinates on a lattice.
     pub fn label(&self, vertex: Vertex) -> Cow<'_, str> {
         match &self.cables.shape {

@@ -9,6 +9,7 @@ mod chemical;
 mod diameters;
 mod labelled;
 mod outside;
+mod surveyor;
 
 pub use as_graph::graph_of;
 pub use builder::SubsetBuilder;
