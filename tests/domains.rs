@@ -1,13 +1,9 @@
 //! Cylinders, weighted lattices, periodic tilings, held points, arcs and λ: against the same graphs as lists of edges,
 //! and against sums over currents.
 
-use crate::{assert_agree, assert_near, observing};
+use crate::{assert_agree, assert_near, model, named, observing};
 use cablefield::*;
 use std::f64::consts::{PI, TAU};
-
-fn named(name: &str) -> Graph {
-    Graph::named(name).unwrap()
-}
 
 /// The graph with lengths over a decade.
 fn disordered(name: &str) -> Graph {
@@ -20,10 +16,6 @@ fn disordered(name: &str) -> Graph {
 fn listed(graph: &Graph) -> Graph {
     let edges = graph.edges().map(|edge| (graph.ends(edge)[0], graph.ends(edge)[1], graph.length(edge)));
     Graph::from_edges(edges).unwrap().with_boundary(graph.given_boundary()).unwrap()
-}
-
-fn model(name: &str, graph: &Graph, beta: f64) -> Box<dyn Model> {
-    ModelSpec::new(name, beta).on(graph).unwrap()
 }
 
 #[track_caller]
@@ -97,6 +89,7 @@ fn a_graph_has_one_fingerprint_however_it_is_given() -> Result<()> {
     for name in ["box:4px4p", "disc:4p", "cylinder:4", "honeycomb:5px4", "triangular:4x5p", "grid:px4"] {
         assert!(Graph::named(name).is_err(), "{name}");
     }
+    assert!(Graph::named(&format!("annulus:{}x5", usize::MAX)).is_err());
     Ok(())
 }
 

@@ -1,18 +1,10 @@
 //! The estimators that use the whole field, against the plain ones and against exact values.
 
-use crate::unseen::count_right;
 use crate::{assert_agree, assert_near, observing};
+use crate::{model, named, unseen::count_right};
 use cablefield::validate::cycle_moment;
 use cablefield::*;
 use std::f64::consts::PI;
-
-fn graph(name: &str) -> Graph {
-    Graph::named(name).unwrap()
-}
-
-fn model(name: &str, graph: &Graph, beta: f64) -> Box<dyn Model> {
-    ModelSpec::new(name, beta).on(graph).unwrap()
-}
 
 fn auto(options: &RunOptions) -> RunOptions {
     RunOptions { estimator: Estimators::Auto, seed: Some(2), ..options.clone() }
@@ -41,7 +33,7 @@ fn compare(model: &dyn Model, options: &RunOptions, gain: f64) {
 
 #[test]
 fn translations_keep_the_means_of_every_kind_of_spin() {
-    let torus = graph("torus:5x4");
+    let torus = named("torus:5x4");
     let cases: [(Box<dyn Model>, &str); 8] = [
         (model("xy", &torus, 1.0), "cos cos2 connected"),
         (model("gff", &torus, 1.0), "cos cos2"),
@@ -65,7 +57,7 @@ fn translations_keep_the_means_of_every_kind_of_spin() {
 
 #[test]
 fn the_structure_factor_is_that_of_the_free_field_and_begins_with_the_susceptibility() {
-    let torus = graph("torus:6x6");
+    let torus = named("torus:6x6");
     let run = model("gff", &torus, 2.0).run(&observing("structure_factor", 4000)).unwrap();
     for n in 1..=3 {
         assert_near(run[&format!("structure_factor({n})")], 0.5 / (2.0 * (PI * f64::from(n) / 6.0).sin()).powi(2));
@@ -78,7 +70,7 @@ fn the_structure_factor_is_that_of_the_free_field_and_begins_with_the_susceptibi
 
 #[test]
 fn the_mean_around_x_is_that_of_its_vertices() {
-    let square = graph("box:11x9");
+    let square = named("box:11x9");
     let network = Graph::from_edges([(0, 1, 0.7), (1, 2, 0.6), (2, 3, 1.1), (3, 1, 0.4), (3, 4, 0.9)]).unwrap();
     let cases = [
         (model("gff", &square, 1.0), 30, "one_arm cluster_size cos two_valued", vec![1.0, 2.0], None),
@@ -114,18 +106,18 @@ fn the_mean_around_x_is_that_of_its_vertices() {
 fn villain_keeps_its_means_with_no_spin_wave() {
     let sums = observing("susceptibility correlation_length structure_factor", 6000);
     for (name, beta) in [("torus:6x6", 0.75), ("torus:7x4", 1.1), ("torus:4x3x4", 0.5)] {
-        let villain = model("villain", &graph(name), beta);
+        let villain = model("villain", &named(name), beta);
         compare(villain.as_ref(), &sums, 1.5);
         let pair = between(3, 13, observing("cos cos2", 4000));
         compare(villain.as_ref(), &pair, 20.0);
         compare(villain.as_ref(), &RunOptions { profile: true, map: true, ..pair }, 10.0);
     }
-    let villain = model("villain", &graph("box:7x6"), 0.7);
+    let villain = model("villain", &named("box:7x6"), 0.7);
     let point = observing("cos cos2", 6000);
     compare(villain.as_ref(), &point, 5.0);
     compare(villain.as_ref(), &RunOptions { profile: true, map: true, ..point.clone() }, 3.0);
     compare(villain.as_ref(), &RunOptions { map: true, ..between(14, 21, point.clone()) }, 3.0);
-    let twisted = graph("grid:4x4").with_boundary([(0, 1.0), (15, -1.0)]).unwrap();
+    let twisted = named("grid:4x4").with_boundary([(0, 1.0), (15, -1.0)]).unwrap();
     compare(model("villain", &twisted, 0.9).as_ref(), &point, 1.5);
 
     let cycle = Graph::from_edges([(0, 1, 0.7), (1, 2, 2.6), (2, 0, 1.1)]).unwrap();
@@ -146,21 +138,21 @@ fn cos_in_least_box(beta: f64) -> f64 {
 fn errors_with_no_spin_wave_cover_from_the_transition_to_the_cold() {
     for beta in [0.5, 0.75, 1.0, 1.3, 2.0, 3.0] {
         let point = auto(&observing("cos", 500));
-        let villain = model("villain", &graph("box:3x3"), beta);
+        let villain = model("villain", &named("box:3x3"), beta);
         assert!(count_right(villain.as_ref(), &point, "cos", cos_in_least_box(beta), 40) >= 38);
 
-        let ring = model("villain", &graph("cycle:6"), beta);
+        let ring = model("villain", &named("cycle:6"), beta);
         let exact = |steps: usize| cycle_moment(1.0, steps as f64 / beta, 6.0 / beta);
         assert!(count_right(ring.as_ref(), &between(0, 2, point), "cos", exact(2), 40) >= 36);
 
         // A long run stands for the exact values.
-        let torus = model("villain", &graph("torus:4x4"), beta.max(0.75));
+        let torus = model("villain", &named("torus:4x4"), beta.max(0.75));
         let names = "susceptibility correlation_length";
         let long = torus.run(&RunOptions { seed: Some(1000), ..auto(&observing(names, 50_000)) }).unwrap();
         for (key, estimate) in &long.observables {
             assert!(count_right(torus.as_ref(), &auto(&observing(key, 500)), key, estimate.mean, 20) >= 18);
         }
     }
-    let cold = model("villain", &graph("box:9x9"), 3.0).run(&auto(&observing("cos", 200))).unwrap();
+    let cold = model("villain", &named("box:9x9"), 3.0).run(&auto(&observing("cos", 200))).unwrap();
     assert!(cold["cos"].error.unwrap() < 1e-8, "{cold}");
 }

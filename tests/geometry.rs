@@ -1,12 +1,8 @@
 //! The observables of the clusters' shapes, against exact laws. Python's tests compare each shape with NetworkX.
 
-use crate::{assert_agree, assert_near, observing};
+use crate::{assert_agree, assert_near, named, observing};
 use cablefield::*;
 use std::f64::consts::PI;
-
-fn named(name: &str) -> Graph {
-    Graph::named(name).unwrap()
-}
 
 /// The chance that a Brownian loop of this duration on the circle stays in one of two half circles.
 fn wrapping_chance(duration: f64) -> f64 {

@@ -28,7 +28,15 @@ mod updates;
 
 use cablefield::statistics::{THRESHOLD, z_test};
 use cablefield::validate::Check;
-use cablefield::{Estimate, Estimators, RunOptions};
+use cablefield::{Estimate, Estimators, Graph, Model, ModelSpec, RunOptions};
+
+fn named(name: &str) -> Graph {
+    Graph::named(name).unwrap()
+}
+
+fn model(name: &str, graph: &Graph, beta: f64) -> Box<dyn Model> {
+    ModelSpec::new(name, beta).on(graph).unwrap()
+}
 
 fn assert_passed(checks: &[Check]) {
     let failed: Vec<_> = checks.iter().filter(|check| !check.passed).collect();

@@ -1,12 +1,8 @@
 //! The vertex laws of the models other than Villain and the plain free field.
 
-use crate::{assert_agree, assert_near, observing};
+use crate::{assert_agree, assert_near, named, observing};
 use cablefield::*;
 use std::f64::consts::PI;
-
-fn graph(name: &str) -> Graph {
-    Graph::named(name).unwrap()
-}
 
 fn spec(name: &str, beta: f64, n: Option<usize>) -> ModelSpec {
     ModelSpec { n, ..ModelSpec::new(name, beta) }
@@ -36,7 +32,7 @@ fn xy_has_its_published_values() {
 /// The published value is a limit. On 12³ the first correction is about 0.002.
 #[test]
 fn o4_has_its_critical_binder_ratio() {
-    let run = Vectors::on(&graph("torus:12x12x12"), 0.935856, 4).unwrap().run(&observing("binder", 20_000)).unwrap();
+    let run = Vectors::on(&named("torus:12x12x12"), 0.935856, 4).unwrap().run(&observing("binder", 20_000)).unwrap();
     assert!((run["binder"].mean.recip() - 0.9142).abs() < 0.005 && run["binder"].error.unwrap() < 0.002, "{run:?}");
 }
 
@@ -48,15 +44,15 @@ fn the_villain_weight_on_unit_edges_is_villain() {
         (Weight::from_fn(weight), "box:7x7", "cos cos2 connected doubly_connected cos2_connected"),
         (Weight::from_table(&table), "torus:12x12", "susceptibility edge_cosine helicity_modulus binder"),
     ] {
-        let own = Rotors::weighted(&graph(name), 1.0, weight.unwrap()).unwrap();
-        assert_same_runs(&own, &Villain::new(&graph(name), 1.0).unwrap(), &observing(names, 30_000));
+        let own = Rotors::weighted(&named(name), 1.0, weight.unwrap()).unwrap();
+        assert_same_runs(&own, &Villain::new(&named(name), 1.0).unwrap(), &observing(names, 30_000));
     }
 }
 
 #[test]
 fn a_weight_with_no_double_bonds_refuses_them() {
     let plateau = Weight::from_fn(|angle| (-(angle.abs() - 2.0).max(0.0)).exp()).unwrap();
-    let model = Rotors::weighted(&graph("box:5x5"), 1.0, plateau).unwrap();
+    let model = Rotors::weighted(&named("box:5x5"), 1.0, plateau).unwrap();
     assert!(model.run(&observing("doubly_connected", 10)).unwrap_err().to_string().contains("no double bonds"));
 }
 
@@ -69,8 +65,8 @@ fn two_components_are_xy_with_every_update() {
         for update in [Update::Auto, Update::Clusters, Update::Wolff] {
             let options = RunOptions { update, ..observing(names, 10_000) };
             assert_same_runs(
-                &Vectors::on(&graph(name), 1.1, 2).unwrap(),
-                &Rotors::xy(&graph(name), 1.1).unwrap(),
+                &Vectors::on(&named(name), 1.1, 2).unwrap(),
+                &Rotors::xy(&named(name), 1.1).unwrap(),
                 &options,
             );
         }
@@ -85,14 +81,14 @@ fn one_component_has_onsagers_energy() {
             .fold((1.0, (1.0 - modulus * modulus).sqrt()), |(a, b): (f64, f64), _| ((a + b) / 2.0, (a * b).sqrt()))
             .0;
         let exact = (1.0 + (2.0 * (2.0 * beta).tanh().powi(2) - 1.0) / mean) / (2.0 * (2.0 * beta).tanh());
-        let run = Vectors::on(&graph("torus:32x32"), beta, 1).unwrap().run(&observing("edge_cosine", 20_000)).unwrap();
+        let run = Vectors::on(&named("torus:32x32"), beta, 1).unwrap().run(&observing("edge_cosine", 20_000)).unwrap();
         assert_near(run["edge_cosine"], exact);
     }
 }
 
 #[test]
 fn correlation_is_connection_for_vectors_and_states() {
-    let (boxed, torus) = (graph("box:7x7"), graph("torus:5x5"));
+    let (boxed, torus) = (named("box:7x7"), named("torus:5x5"));
     for spec in [
         spec("on", 1.8, Some(1)).at(0.4),
         spec("on", 1.8, Some(3)),
@@ -115,7 +111,7 @@ fn correlation_is_connection_for_vectors_and_states() {
 #[test]
 fn spheres_on_a_tree_have_the_first_mode_of_their_kernel() {
     for (n, beta) in [(3, 0.3), (3, 2.0), (3, 300.0), (4, 1.0), (4, 20.0)] {
-        let run = Vectors::sphere(&graph("tree:2x6"), beta, n).unwrap().run(&observing("edge_cosine", 4000)).unwrap();
+        let run = Vectors::sphere(&named("tree:2x6"), beta, n).unwrap().run(&observing("edge_cosine", 4000)).unwrap();
         assert_near(run["edge_cosine"], (-((n - 1) as f64) / (2.0 * beta)).exp());
     }
 }
@@ -133,7 +129,7 @@ fn default_updates_are_right_in_the_heat_and_in_the_cold() {
         spec("sphere", 1.0, Some(3)),
         spec("sphere", 1.0, Some(4)),
     ] {
-        let (boxed, torus, n) = (graph("box:9x9"), graph("torus:8x8"), spec.n.unwrap_or(2) as f64);
+        let (boxed, torus, n) = (named("box:9x9"), named("torus:8x8"), spec.n.unwrap_or(2) as f64);
         let run = |graph, beta, names| spec.at(beta).on(graph).unwrap().run(&observing(names, 3000)).unwrap();
         let (cold, center) = (run(&boxed, 1e4, "cos edge_cosine"), boxed.center());
         assert_near(cold["cos"], 1.0 - (n - 1.0) * boxed.green(center, center).unwrap() / 2e4);
@@ -167,7 +163,7 @@ fn chains_agree_with_the_sum_over_all_states_at_every_temperature() {
     let ladder = [vec![-1.0, 1.0, 0.0], vec![1.1, -2.3, 1.2], vec![0.0, 1.1, -1.1]];
     let loops =
         Graph::from_edges([(0, 1, 0.8), (1, 2, 0.5), (1, 2, 2.0), (2, 2, 0.7), (2, 3, 1.9), (3, 0, 0.4)]).unwrap();
-    for (graph, x) in [(graph("torus:3x3"), 4), (loops.with_boundary([(0, 0.0), (3, 2.0)]).unwrap(), 2)] {
+    for (graph, x) in [(named("torus:3x3"), 4), (loops.with_boundary([(0, 0.0), (3, 2.0)]).unwrap(), 2)] {
         for (beta, update) in
             [0.01, 0.7, 3.0, 1e4].into_iter().flat_map(|beta| [(beta, Update::Auto), (beta, Update::Clusters)])
         {
@@ -200,7 +196,7 @@ fn chains_agree_with_the_sum_over_all_states_at_every_temperature() {
 #[test]
 fn a_cold_dilute_torus_visits_each_phase_and_a_box_keeps_its_colour() {
     let run = |name, beta, names| {
-        Jumps::dilute_ising(&graph(name), beta, 1.0, 1.0).unwrap().run(&observing(names, 20_000)).unwrap()
+        Jumps::dilute_ising(&named(name), beta, 1.0, 1.0).unwrap().run(&observing(names, 20_000)).unwrap()
     };
     let vacant = (-128.0 / 1e4_f64).exp();
     assert_near(run("torus:8x8", 1e4, "occupation")["occupation(0)"], vacant / (vacant + 2.0));
@@ -212,8 +208,8 @@ fn a_cold_dilute_torus_visits_each_phase_and_a_box_keeps_its_colour() {
 #[test]
 fn ising_and_a_chain_are_right_in_the_heat_and_in_the_cold() {
     let swap = Generator::new(&[vec![-1.0, 1.0], vec![1.0, -1.0]]).unwrap();
-    let boxed = graph("box:9x9").with_boundary(graph("box:9x9").boundary().to_vec()).unwrap();
-    for (graph, beta) in [boxed, graph("torus:8x8")].iter().flat_map(|graph| [0.01, 1e4].map(|beta| (graph, beta))) {
+    let boxed = named("box:9x9").with_boundary(named("box:9x9").boundary().to_vec()).unwrap();
+    for (graph, beta) in [boxed, named("torus:8x8")].iter().flat_map(|graph| [0.01, 1e4].map(|beta| (graph, beta))) {
         let models: [(Box<dyn Model>, f64); 2] = [
             (Box::new(Vectors::on(graph, beta, 1).unwrap()), f64::tanh(beta)),
             (Box::new(Jumps::new(graph, beta, swap.clone()).unwrap()), (-2.0 / beta).exp()),
@@ -229,7 +225,7 @@ fn ising_and_a_chain_are_right_in_the_heat_and_in_the_cold() {
 
 #[test]
 fn competing_phases_are_reported() {
-    let run = Jumps::dilute_ising(&graph("torus:256x256"), 8.5, 1.0, 1.73)
+    let run = Jumps::dilute_ising(&named("torus:256x256"), 8.5, 1.0, 1.73)
         .unwrap()
         .run(&RunOptions { warmup: Some(100), ..observing("edge_cosine", 300) })
         .unwrap();
@@ -247,7 +243,7 @@ fn a_massive_field_has_its_covariance_by_transforms_and_by_factoring() {
         ..observing("none", 50_000)
     };
     for cycle in [
-        graph("cycle:5"),
+        named("cycle:5"),
         Graph::from_edges([(0, 1, 2.0), (1, 0, 3.0)]).unwrap(),
         Graph::from_edges([(0, 0, 5.0)]).unwrap(),
     ] {
@@ -256,8 +252,8 @@ fn a_massive_field_has_its_covariance_by_transforms_and_by_factoring() {
             assert_near(run["square"], 1.0 / (4.0 * mass * (2.5 * mass).tanh()));
         }
     }
-    let boxed = graph("box:7x6")
-        .with_boundary(graph("box:7x6").select("left").unwrap().into_iter().map(|vertex| (vertex, 2.0)))
+    let boxed = named("box:7x6")
+        .with_boundary(named("box:7x6").select("left").unwrap().into_iter().map(|vertex| (vertex, 2.0)))
         .unwrap();
     let [whole, halved] =
         [boxed.clone(), boxed.subdivide(2).unwrap()].map(|graph| Gff::massive(&graph, 1.0, mass).unwrap());
@@ -266,7 +262,7 @@ fn a_massive_field_has_its_covariance_by_transforms_and_by_factoring() {
 
 #[test]
 fn every_chain_goes_on_from_where_it_was_saved_on_any_threads() {
-    let torus = graph("torus:300x250");
+    let torus = named("torus:300x250");
     for spec in
         [spec("xy", 3.0, None), spec("on", 3.0, Some(3)), spec("sphere", 1.0, Some(4)), spec("dilute-potts", 1.0, None)]
     {

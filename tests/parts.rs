@@ -1,14 +1,10 @@
 //! Faces, and the parts of a field of angles: against the field's own mesh, and against their exact laws.
 
-use crate::{assert_agree, assert_near, assert_passed, observing};
+use crate::{assert_agree, assert_near, assert_passed, named, observing};
 use cablefield::validate::{cycle_moment, irregular_graph, spin_wave_laws};
 use cablefield::*;
 use std::f64::consts::{PI, TAU};
 use std::sync::Arc;
-
-fn graph(name: &str) -> Graph {
-    Graph::named(name).unwrap()
-}
 
 fn villain(graph: &Graph, beta: f64) -> Villain {
     Villain::new(graph, beta).unwrap()
@@ -87,12 +83,12 @@ fn faces_are_the_unit_cycles_and_go_anticlockwise() {
         ("honeycomb:7x4p", &[10]),
     ];
     for (name, shape) in lattices {
-        assert_eq!(graph(name).faces().unwrap().shape(), shape, "{name}");
+        assert_eq!(named(name).faces().unwrap().shape(), shape, "{name}");
     }
     let hexagon = 1.5 * 3f64.sqrt();
     let patches = [("disc:6", 1.0), ("annulus:1x4", 1.0), ("annulus:4x6", 1.0), ("grid:3x4", 1.0)];
     for (name, area) in patches.into_iter().chain([("triangular:5x4", hexagon / 6.0), ("honeycomb:8x5", hexagon)]) {
-        let graph = graph(name);
+        let graph = named(name);
         let faces = graph.faces().unwrap();
         let holes = usize::from(name.starts_with("annulus"));
         assert_eq!(faces.count() + holes, graph.edge_count() + 1 - graph.vertex_count(), "{name}");
@@ -119,11 +115,11 @@ fn what_has_no_faces_or_parts_says_what_does() {
     };
     assert_eq!(square(&[[0, 2]]).faces().unwrap().count(), 2);
     let crossed = [square(&[[0, 2], [1, 3]]), square(&[[0, 1]]), square(&[[2, 2]])];
-    for graph in crossed.into_iter().chain([graph("cycle:5"), graph("tree:2x3"), irregular_graph().unwrap()]) {
+    for graph in crossed.into_iter().chain([named("cycle:5"), named("tree:2x3"), irregular_graph().unwrap()]) {
         let field = scrambled(&villain(&graph, 1.0), 1);
         assert!(field.vortices().unwrap_err().to_string().contains("honeycomb") && field.spin_wave().is_ok());
     }
-    let square = graph("box:3x3");
+    let square = named("box:3x3");
     let heights = Gff::new(&square, 1.0).unwrap();
     let xy = Rotors::xy(&square, 1.0).unwrap();
     assert!(scrambled(&heights, 1).windings().unwrap_err().to_string().contains("villain, xy and weight"));
@@ -139,7 +135,7 @@ fn the_parts_are_those_of_the_mesh_before_and_after() {
     let lattices = ["box:35x37", "torus:33x40", "torus:2x3", "grid:9x11x13", "torus:5x2x1x4", "grid:3x4x3x2"];
     let patches = ["disc:6", "annulus:2x6", "triangular:7x6", "honeycomb:8x7"];
     let periodic = ["grid:5px4", "grid:3x4px5", "grid:3px4x5p", "triangular:5px4p", "honeycomb:6px5"];
-    let graphs = lattices.into_iter().chain(patches).chain(periodic).map(graph).chain([irregular_graph().unwrap()]);
+    let graphs = lattices.into_iter().chain(patches).chain(periodic).map(named).chain([irregular_graph().unwrap()]);
     for (graph, beta) in graphs.zip([0.7, 0.2, 0.02].into_iter().cycle()) {
         let asked_first = scrambled(&villain(&graph, beta), 1);
         asked_first.vortex_part().unwrap();
@@ -165,7 +161,7 @@ fn reflected_resampled_and_loaded_fields_have_the_parts_of_their_own_paths() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("field.npz");
     for name in ["torus:6x7", "annulus:2x5"] {
-        let field = villain(&graph(name), 0.3).sample(1).unwrap();
+        let field = villain(&named(name), 0.3).sample(1).unwrap();
         let clusters = (0..30).map(|x| field.cluster(x).unwrap()).filter(|cluster| !cluster.touches_boundary());
         let cluster = clusters.max_by_key(|cluster| cluster.vertex_count()).unwrap();
         // The edges beside these vertices are drawn afresh from end to end.
@@ -186,7 +182,7 @@ fn reflected_resampled_and_loaded_fields_have_the_parts_of_their_own_paths() {
 #[test]
 fn threads_change_no_part() {
     for name in ["box:300x270", "torus:41x43x45"] {
-        let model = villain(&graph(name), 0.5);
+        let model = villain(&named(name), 0.5);
         let [one, three] = [1, 3].map(|threads| {
             let field = scrambled(&model, 1);
             with_threads(threads, || (field.vortices().map(<[_]>::to_vec), field.spin_wave().map(<[_]>::to_vec)))
@@ -203,7 +199,7 @@ fn threads_change_no_part() {
 fn the_spin_wave_is_an_independent_free_field_whatever_the_boundary() {
     let free = irregular_graph().unwrap().without_boundary();
     let twisted = free.with_boundary([(0, 2.5), (4, -1.0), (5, PI)]).unwrap();
-    for (graph, x) in [(free, 3), (twisted, 3), (graph("box:5x4"), 9), (graph("torus:3x4"), 6)] {
+    for (graph, x) in [(free, 3), (twisted, 3), (named("box:5x4"), 9), (named("torus:3x4"), 6)] {
         for beta in [0.2, 2.0] {
             let own = |field: &Field| Ok(field.spin_wave()?.to_vec());
             assert_passed(&spin_wave_laws(&format!("{graph}, {beta}"), &villain(&graph, beta), x, 1, own).unwrap());
@@ -222,7 +218,7 @@ fn the_shortest_arcs_in_place_of_the_bridges_are_caught() {
 
     let square: Custom = Arc::new(|field| Ok(f64::from(charges_of(field.graph(), &shortest_rises(field))[0].pow(2))));
     let options = RunOptions { custom: vec![("square".into(), square)], ..observing("none", 50_000) };
-    assert!(villain(&graph("grid:3x3"), 0.6).run(&options).unwrap()["square"].z_score(0.078_272_0) < -6.0);
+    assert!(villain(&named("grid:3x3"), 0.6).run(&options).unwrap()["square"].z_score(0.078_272_0) < -6.0);
 }
 
 /// Whether two faces are this many steps apart, by their centres.
@@ -238,7 +234,7 @@ fn are_apart(graph: &Graph, faces: &Faces, pair: [usize; 2], steps: f64) -> bool
 #[test]
 fn the_correlation_of_the_charges_is_the_mean_over_all_pairs() {
     for name in ["grid:4x6", "torus:5x7", "grid:3x4x5", "torus:5x5x5", "disc:4"] {
-        let graph = graph(name);
+        let graph = named(name);
         let faces = graph.faces().unwrap();
         let all = (0..faces.count()).flat_map(|a| (0..faces.count()).map(move |b| [a, b]));
         let all = Vec::from_iter(all);
@@ -267,7 +263,7 @@ fn the_correlation_of_the_charges_is_the_mean_over_all_pairs() {
 
 #[test]
 fn higher_cosines_and_the_vortex_factor_have_their_closed_forms_on_a_cycle() {
-    let cycle = graph("cycle:8");
+    let cycle = named("cycle:8");
     let beta = 1.6;
     let model = villain(&cycle, beta);
     for (x, distance) in [(3.into(), 3.0), (cycle.point(0, 0.5).unwrap(), 0.5)] {
@@ -286,9 +282,9 @@ fn higher_cosines_and_the_vortex_factor_have_their_closed_forms_on_a_cycle() {
 
 #[test]
 fn the_vortex_factor_times_the_free_fields_is_the_correlation() {
-    let turned = graph("box:6x7");
+    let turned = named("box:6x7");
     let turned = turned.with_boundary(turned.boundary().iter().map(|&(vertex, _)| (vertex, 2.0))).unwrap();
-    for (graph, from) in [(turned, None), (graph("torus:5x6"), Some(0)), (graph("disc:3"), None)] {
+    for (graph, from) in [(turned, None), (named("torus:5x6"), Some(0)), (named("disc:3"), None)] {
         let model = villain(&graph, 0.55);
         let x = graph.center();
         let green = |x, y| graph.green(x, y).unwrap();
@@ -314,7 +310,7 @@ fn the_vortex_factor_times_the_free_fields_is_the_correlation() {
 
 #[test]
 fn higher_cosines_of_heights_and_vectors_are_translated_too() {
-    let torus = graph("torus:4x4");
+    let torus = named("torus:4x4");
     let between =
         |estimator| RunOptions { from: vec![0.into()], at: Some(1.into()), estimator, ..observing("cos3", 5000) };
     let gff = Gff::new(&torus, 2.0).unwrap().run(&between(Estimators::Auto)).unwrap();
@@ -325,19 +321,19 @@ fn higher_cosines_of_heights_and_vectors_are_translated_too() {
 
 #[test]
 fn the_analogy_has_both_factors_and_on_a_free_grid_both_sides_of_the_duality() {
-    let small = analogy(&graph("grid:3x3"), 0.6, &observing("none", 20_000)).unwrap();
+    let small = analogy(&named("grid:3x3"), 0.6, &observing("none", 20_000)).unwrap();
     assert_near(small.height_variance.unwrap(), 0.084_400_9);
     let at_the_rim = RunOptions { at: Some(32.into()), ..observing("none", 10_000) };
-    let oblong = analogy(&graph("grid:7x5"), 0.55, &at_the_rim).unwrap();
+    let oblong = analogy(&named("grid:7x5"), 0.55, &at_the_rim).unwrap();
     assert_eq!(oblong.dual_at.as_deref(), Some("6,3"));
     for row in [small, oblong] {
         assert_agree(row.product.unwrap(), row.cos);
         assert_near(row.dual_sum.unwrap(), row.dual_green.unwrap());
         assert!(row.vortex_variance.unwrap().z_score(0.0) > 10.0);
     }
-    let cold = analogy(&graph("grid:4x4"), 4.0, &observing("none", 4000)).unwrap();
+    let cold = analogy(&named("grid:4x4"), 4.0, &observing("none", 4000)).unwrap();
     assert_near(cold.dual_sum.unwrap(), cold.dual_green.unwrap());
     for name in ["box:4x4", "torus:4x4", "cylinder:4x4", "grid:3x3x3", "path:4"] {
-        assert_eq!(analogy(&graph(name), 1.0, &observing("none", 10)).unwrap().dual_sum, None, "{name}");
+        assert_eq!(analogy(&named(name), 1.0, &observing("none", 10)).unwrap().dual_sum, None, "{name}");
     }
 }

@@ -1,13 +1,9 @@
 //! Error bars that would rest on what was never seen: each is right, or is not given.
 
-use crate::{assert_near, observing};
+use crate::{assert_near, named, observing};
 use cablefield::statistics::{THRESHOLD, binomial_test, normal_cdf};
 use cablefield::*;
 use std::f64::consts::TAU;
-
-fn graph(name: &str) -> Graph {
-    Graph::named(name).unwrap()
-}
 
 /// Runs many seeds. No error that is given may be five off, nor too many two off. It returns how many were given.
 #[track_caller]
@@ -24,16 +20,16 @@ pub(crate) fn count_right(model: &dyn Model, options: &RunOptions, key: &str, ex
 fn what_has_not_varied_does_not_meet_a_relative_error() {
     for (name, beta, observable) in [("box:33x33", 0.4, "cos_connected"), ("torus:4x4", 1.3, "vortex_density")] {
         let options = RunOptions { rel_error: Some(0.01), ..observing(observable, 1000) };
-        let run = Villain::new(&graph(name), beta).unwrap().run(&options).unwrap();
+        let run = Villain::new(&named(name), beta).unwrap().run(&options).unwrap();
         assert!(run[observable].error.is_none() && run.sweeps == 1000, "{run}");
     }
     let options = RunOptions { rel_error: Some(0.3), sweeps: None, ..observing("vortex_density", 1) };
-    assert_near(Villain::new(&graph("torus:4x4"), 1.3).unwrap().run(&options).unwrap()["vortex_density"], 9.7e-6);
+    assert_near(Villain::new(&named("torus:4x4"), 1.3).unwrap().run(&options).unwrap()["vortex_density"], 9.7e-6);
 }
 
 #[test]
 fn a_rare_flip_is_waited_for() {
-    let path = graph("path:10").with_boundary([(0, Held::Default)]).unwrap();
+    let path = named("path:10").with_boundary([(0, Held::Default)]).unwrap();
     let options = RunOptions { at: Some(9.into()), rel_error: Some(0.01), sweeps: None, ..observing("cos", 1) };
     assert_eq!(count_right(&Vectors::on(&path, 3.0, 1).unwrap(), &options, "cos", 3f64.tanh().powi(9), 60), 60);
 }
@@ -56,7 +52,7 @@ fn the_helicity_allows_for_a_winding_and_stays_precise_in_the_cold() {
         let model = Rotors::xy(&Graph::torus(&[length as usize]).unwrap(), beta).unwrap();
         assert!(count_right(&model, &options, "helicity_modulus", helicity_of_xy_cycle(length, beta), seeds) > 0);
     }
-    let cold = Rotors::xy(&graph("cycle:20"), 40.0).unwrap().run(&options).unwrap()["helicity_modulus"];
+    let cold = Rotors::xy(&named("cycle:20"), 40.0).unwrap().run(&options).unwrap()["helicity_modulus"];
     assert_near(cold, helicity_of_xy_cycle(20, 40.0));
     assert!(cold.error < Some(0.02));
 
@@ -65,14 +61,14 @@ fn the_helicity_allows_for_a_winding_and_stays_precise_in_the_cold() {
         let exact =
             10.0 * weights().map(|(m, weight)| m * m * weight).sum::<f64>() / weights().map(|pair| pair.1).sum::<f64>();
         let given =
-            count_right(&Villain::new(&graph("cycle:10"), beta).unwrap(), &options, "helicity_modulus", exact, 10);
+            count_right(&Villain::new(&named("cycle:10"), beta).unwrap(), &options, "helicity_modulus", exact, 10);
         assert!(beta < 8.0 || given == 10);
     }
 }
 
 #[test]
 fn angles_allow_for_another_sector_and_stay_precise_where_there_is_none() {
-    let path = graph("path:5").with_boundary([(0, 0.0), (4, 3.1)]).unwrap();
+    let path = named("path:5").with_boundary([(0, 0.0), (4, 3.1)]).unwrap();
     let exact = |beta: f64| {
         let odds = (-beta * ((TAU - 3.1).powi(2) - 3.1 * 3.1) / 8.0).exp();
         1.55f64.sin() * (1.0 - odds) / (1.0 + odds) * (-0.5 / beta).exp()
@@ -100,17 +96,17 @@ fn a_mean_over_many_spins_allows_for_their_flipping_together() {
 
 #[test]
 fn what_is_constant_by_construction_has_no_error_to_withhold() {
-    let square = graph("box:5x5").with_boundary([(2, 0.5)]).unwrap();
+    let square = named("box:5x5").with_boundary([(2, 0.5)]).unwrap();
     let apart = Graph::from_edges([(0, 1, 1.0), (2, 3, 1.0)]).unwrap().with_boundary([(0, 0.0)]).unwrap();
     let at = |x: usize, names| RunOptions { at: Some(x.into()), rel_error: Some(0.01), ..observing(names, 1000) };
     let cases: [(Box<dyn Model>, RunOptions); 6] = [
         (Box::new(Villain::new(&square, 1.0).unwrap()), at(2, "cos sin cos2 connected cos_ratio two_valued")),
         (Box::new(Villain::new(&apart, 1.0).unwrap()), at(3, "connected cos_connected")),
         (Box::new(Gff::new(&square, 1.0).unwrap()), RunOptions { radius: vec![0.0], ..at(12, "one_arm") }),
-        (Box::new(Vectors::on(&graph("box:5x5"), 0.5, 1).unwrap()), at(12, "cos_ratio")),
-        (Box::new(Jumps::dilute_ising(&graph("box:5x5"), 1.0, 1.0, 1.0).unwrap()), at(1, "occupation magnetisation")),
+        (Box::new(Vectors::on(&named("box:5x5"), 0.5, 1).unwrap()), at(12, "cos_ratio")),
+        (Box::new(Jumps::dilute_ising(&named("box:5x5"), 1.0, 1.0, 1.0).unwrap()), at(1, "occupation magnetisation")),
         (
-            Box::new(Vectors::on(&graph("torus:4x4"), 1.0, 3).unwrap()),
+            Box::new(Vectors::on(&named("torus:4x4"), 1.0, 3).unwrap()),
             RunOptions { from: vec![5.into()], ..at(5, "cos connected") },
         ),
     ];
@@ -123,7 +119,7 @@ fn what_is_constant_by_construction_has_no_error_to_withhold() {
 
 #[test]
 fn each_vertex_of_a_map_has_a_right_error_or_none() {
-    let square = graph("box:9x9");
+    let square = named("box:9x9");
     let model = Gff::new(&square, 1.0).unwrap();
     let mut counts = [0; 2];
     for seed in 0..10 {

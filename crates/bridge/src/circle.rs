@@ -5,6 +5,7 @@
 //!        = (1 + 2 Σ_{k≥1} exp(−k²t/2) cos kx) / 2π       modes, the Poisson dual, for t ≥ 2π
 //! ```
 
+use cablefield_numerics::vector::ROUNDER;
 use std::f64::consts::{PI, TAU};
 
 /// π less the nearest `f64`.
@@ -16,7 +17,6 @@ pub(crate) const NEGLIGIBLE: f64 = 39.0;
 /// The whole number of turns nearest to an angle. Outside vector code, `round_ties_even` would be a call to the C library.
 #[inline(always)]
 pub(crate) fn whole_turns(x: f64) -> f64 {
-    const ROUNDER: f64 = (3u64 << 51) as f64;
     (x * (1.0 / TAU) + ROUNDER) - ROUNDER
 }
 
@@ -97,7 +97,8 @@ pub fn log_circle_kernel_slopes(t: f64, x: f64) -> [f64; 2] {
     if t < TAU {
         let [total, first, second] =
             images(t, x).map(|(n, weight)| [weight, weight * n, weight * n * n]).fold([1.0, 0.0, 0.0], add);
-        let (mean, square) = (first / total, second / total);
+        let mean = first / total;
+        let square = second / total;
         [(x + TAU * mean) / t, (1.0 - TAU * TAU * (square - mean * mean) / t) / t]
     } else {
         let terms = modes(t)

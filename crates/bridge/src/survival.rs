@@ -78,7 +78,8 @@ impl Clearance {
         let (first, second) =
             if least(self.start) <= least(self.end) { (self.start, self.end) } else { (self.end, self.start) };
         let wall = usize::from(first[1] < first[0]);
-        let (x, y, beyond) = (first[wall], second[wall], second[1 - wall]);
+        let [x, y] = [first[wall], second[wall]];
+        let beyond = second[1 - wall];
         // The four images at c ± u ± x. `slack` is c − u − y.
         let four = |c: f64, u: f64, slack: f64| {
             let exponent = slack * (c - u + y - 2.0 * x) / (2.0 * t);

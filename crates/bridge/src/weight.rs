@@ -15,7 +15,10 @@ const ROUNDING: f64 = 1e-9;
 
 /// A weight w that is positive, even and non-increasing on [0, π].
 #[derive(Clone)]
-pub struct Weight(pub(crate) Form, Option<Arc<[[f64; 2]]>>);
+pub struct Weight {
+    pub(crate) form: Form,
+    table: Option<Arc<[[f64; 2]]>>,
+}
 
 #[derive(Clone)]
 pub(crate) enum Form {
@@ -27,10 +30,10 @@ pub(crate) enum Form {
 
 impl Weight {
     /// The heat kernel of the circle.
-    pub const VILLAIN: Self = Self(Form::Villain, None);
+    pub const VILLAIN: Self = Self { form: Form::Villain, table: None };
 
     /// exp(cos θ / t).
-    pub const XY: Self = Self(Form::Xy, None);
+    pub const XY: Self = Self { form: Form::Xy, table: None };
 
     /// The weight of an edge of duration 1, as a function of the angle. One of duration t has its power 1/t.
     ///
@@ -44,7 +47,7 @@ impl Weight {
     pub fn from_fn(weight: impl Fn(f64) -> f64 + Send + Sync + 'static) -> Result<Self> {
         let angles = (0..=2 * CHECKS).map(|k| PI * (k as f64 / CHECKS as f64 - 1.0));
         folded(&angles.map(|angle| [angle, weight(angle)]).collect::<Vec<_>>())?;
-        Ok(Self(Form::Own(Arc::new(move |angle| weight(angle).ln())), None))
+        Ok(Self { form: Form::Own(Arc::new(move |angle| weight(angle).ln())), table: None })
     }
 
     /// As [`Weight::from_fn`], from rows of an angle and its weight. They cover [0, π], and may go round the circle.
@@ -61,31 +64,32 @@ impl Weight {
         let top = y[0];
         let log_weight = move |angle| {
             let k = x[1..x.len() - 1].partition_point(|&knot| knot <= angle);
-            let (width, rise) = (x[k + 1] - x[k], y[k + 1] - y[k]);
+            let width = x[k + 1] - x[k];
+            let rise = y[k + 1] - y[k];
             let share = (angle - x[k]) / width;
             let (first, last) = (slopes[k] * width, slopes[k + 1] * width);
             let cubic = (3.0 * rise - 2.0 * first - last) + share * (first + last - 2.0 * rise);
             (y[k] - top) + share * (first + share * cubic)
         };
-        Ok(Self(Form::Own(Arc::new(log_weight)), Some(rows.into())))
+        Ok(Self { form: Form::Own(Arc::new(log_weight)), table: Some(rows.into()) })
     }
 
     /// The rows that it was made from, if it is [`Weight::from_table`].
     pub fn table(&self) -> Option<&[[f64; 2]]> {
-        self.1.as_deref()
+        self.table.as_deref()
     }
 
     /// Whether it is [`Weight::XY`], whose bonds for two axes at right angles are independent.
     #[doc(hidden)]
     pub fn is_xy(&self) -> bool {
-        matches!(self.0, Form::Xy)
+        matches!(self.form, Form::Xy)
     }
 
     /// w(x)/w(y) on an edge of duration `t`, for x and y in [0, π].
     #[inline]
     #[doc(hidden)]
     pub fn ratio(&self, t: f64, x: f64, y: f64) -> f64 {
-        match &self.0 {
+        match &self.form {
             Form::Villain => kernel_ratio(t, x, y),
             Form::Xy => (2.0 * ((y + x) / 2.0).sin() * ((y - x) / 2.0).sin() / t).exp(),
             Form::Own(log) => ((log(x) - log(y)) / t).exp(),
@@ -95,7 +99,7 @@ impl Weight {
     /// −ln w(x) on an edge of duration `t`, for x in [−π, π], up to a term that depends on `t` alone.
     #[inline]
     pub fn energy(&self, t: f64, x: f64) -> f64 {
-        match &self.0 {
+        match &self.form {
             Form::Villain => -log_circle_kernel(t, x),
             Form::Xy => 2.0 * (x / 2.0).sin().powi(2) / t,
             Form::Own(log) => -log(x.abs()) / t,
@@ -118,7 +122,7 @@ impl Weight {
     /// differences over `step`.
     #[doc(hidden)]
     pub fn slopes(&self, t: f64, x: f64, step: f64) -> [f64; 2] {
-        match &self.0 {
+        match &self.form {
             Form::Villain => log_circle_kernel_slopes(t, x),
             Form::Xy => [x.sin() / t, x.cos() / t],
             Form::Own(log) => {
@@ -190,7 +194,7 @@ fn folded(rows: &[[f64; 2]]) -> Result<Vec<(f64, f64)>> {
         );
         folded.push((size(row), weight.ln()));
     }
-    let (first, last) = (folded.first().map_or(0.0, |row| row.0), folded.last().map_or(0.0, |row| row.0));
+    let [first, last] = [folded.first(), folded.last()].map(|row| row.map_or(0.0, |&(angle, _)| angle));
     ensure!(first < SLACK && last > PI - SLACK, "the angles must cover 0 to π, and run from {first} to {last}");
     let end = folded.len() - 1;
     folded[0].0 = 0.0;
@@ -200,7 +204,7 @@ fn folded(rows: &[[f64; 2]]) -> Result<Vec<(f64, f64)>> {
 
 impl std::fmt::Debug for Weight {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.write_str(match self.0 {
+        out.write_str(match self.form {
             Form::Villain => "Weight::VILLAIN",
             Form::Xy => "Weight::XY",
             Form::Own(_) => "Weight(..)",

@@ -40,6 +40,14 @@ pub struct Connection {
 }
 
 impl Origin<'_> {
+    /// Its points, once they are checked to be the field's.
+    pub(crate) fn points(self, field: &Field) -> Result<Vec<Point>> {
+        match self {
+            Self::Boundary => Ok(field.graph().boundary().iter().map(|&(vertex, _)| vertex.into()).collect()),
+            Self::Points(points) => points.iter().map(|&point| field.check(point)).collect(),
+        }
+    }
+
     /// Fails if a set that is grown from here in `band` would be empty for every field, which cannot have been meant.
     pub fn check(self, graph: &Graph, space: Space, band: Band) -> Result<()> {
         space.check(band)?;
@@ -66,7 +74,7 @@ impl Origin<'_> {
 
 impl Field {
     /// The part of its edge that a point inside is joined to in `band`, if the point's own value is in it.
-    pub(crate) fn stretch_around(&self, edge: Edge, offset: f64, band: Band) -> Option<Stretch> {
+    fn stretch_around(&self, edge: Edge, offset: f64, band: Band) -> Option<Stretch> {
         let spot = self.spot(edge, offset);
         if !self.space().holds(band, self.at_spot(edge, spot)) {
             return None;
@@ -86,16 +94,11 @@ impl Field {
         self.check_band(band)?;
         let mut vertices = Vec::new();
         let mut stretches = Vec::new();
-        match origin {
-            Origin::Boundary => vertices.extend(self.graph().boundary().iter().map(|&(vertex, _)| vertex)),
-            Origin::Points(points) => {
-                for &point in points {
-                    match self.check(point)? {
-                        Point::Vertex(vertex) => vertices.push(vertex),
-                        Point::Inside { edge, offset } => {
-                            stretches.extend(self.stretch_around(edge, offset, band).map(|stretch| (edge, stretch)))
-                        }
-                    }
+        for point in origin.points(self)? {
+            match point {
+                Point::Vertex(vertex) => vertices.push(vertex),
+                Point::Inside { edge, offset } => {
+                    stretches.extend(self.stretch_around(edge, offset, band).map(|stretch| (edge, stretch)));
                 }
             }
         }

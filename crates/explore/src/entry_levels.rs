@@ -58,10 +58,7 @@ impl Field {
     /// As [`Field::first_passage_levels`], from any origin and at any point.
     pub fn entry_levels(&self, origin: Origin) -> Result<EntryLevels> {
         origin.check_entry_levels(&*self.model)?;
-        let points = match origin {
-            Origin::Boundary => self.graph().boundary().iter().map(|&(vertex, _)| Point::Vertex(vertex)).collect(),
-            Origin::Points(points) => points.iter().map(|&point| self.check(point)).collect::<Result<Vec<_>>>()?,
-        };
+        let points = origin.points(self)?;
         catch(|| Ok(self.entry_levels_from(points)))
     }
 

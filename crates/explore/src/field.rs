@@ -171,7 +171,7 @@ fn check_whole(graph: &Graph, heights: &[f64]) -> Result<()> {
 /// from anywhere else there is [`Sample::extend`], and for a soup [`present_field`].
 pub fn field_of_chain(model: &(impl Model + ?Sized), spins: Vec<f64>, key: Key) -> Field {
     let path = edges::fresh(Vertices::new(model, spins), &model.bridges(), key.named("cables"));
-    Field::of_edges(model.shared(), Arc::<dyn edges::Path>::from(path))
+    Field::of_path(model.shared(), path)
 }
 
 /// The field that a chain of `model` is at.
@@ -184,10 +184,14 @@ pub fn present_field(model: &(impl Model + ?Sized), chain: &dyn Chain, key: Key)
 
 fn field_of_soup(model: &(impl Model + ?Sized), occupation: Vec<f64>, traffic: Arc<Traffic>, key: Key) -> Field {
     let path = edges::soup(Vertices::new(model, occupation), &model.bridges(), traffic, key.named("cables"));
-    Field::of_edges(model.shared(), Arc::<dyn edges::Path>::from(path))
+    Field::of_path(model.shared(), path)
 }
 
 impl Field {
+    pub(crate) fn of_path(model: Arc<dyn Model>, path: Box<dyn edges::Path>) -> Self {
+        Self::of_edges(model, Arc::<dyn edges::Path>::from(path))
+    }
+
     pub(crate) fn of_edges(model: Arc<dyn Model>, edges: Arc<dyn Edges>) -> Self {
         Self {
             bridges: model.bridges(),

@@ -5,7 +5,7 @@
 //! given that is no longer the model's.
 
 use crate::Set;
-use cablefield_graph::{Cut, Graph, Members, Outside, graph_of};
+use cablefield_graph::{Cut, Graph, Members, SubsetHoles, graph_of};
 use cablefield_numerics::unwind::catch;
 use cablefield_numerics::{Error, Result, invalid};
 use cablefield_sample::Kind;
@@ -87,7 +87,7 @@ impl Set {
             Kind::States { .. } => self.spin_at_cut(edge, cut.spot, cut.side.other(), cut.value)[0],
             _ => cut.value,
         };
-        catch(|| Ok(Holes { outside: Outside::new(self, value_beyond), set: self.clone() }))
+        catch(|| Ok(Holes { outside: SubsetHoles::new(self, value_beyond), set: self.clone() }))
     }
 
     /// The set as a metric graph of its own. Its vertices come first, with their labels, then its ends inside edges, and
@@ -126,7 +126,7 @@ impl Set {
 #[derive(Clone, Debug)]
 pub struct Holes {
     set: Set,
-    outside: Outside,
+    outside: SubsetHoles,
 }
 
 impl Holes {

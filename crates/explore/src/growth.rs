@@ -65,15 +65,11 @@ impl Field {
     pub fn grow(&self, origin: Origin, band: Band) -> Result<Growth> {
         self.check_band(band)?;
         let mut growth = Growth::launched(self, band, &[], &[]);
-        let points = match origin {
-            Origin::Boundary => self.graph().boundary().iter().map(|&(vertex, _)| Point::Vertex(vertex)).collect(),
-            Origin::Points(points) => points.to_vec(),
-        };
-        for point in points {
+        for point in origin.points(self)? {
             if !self.space().holds(band, self.at(point)?) {
                 continue;
             }
-            match self.check(point)? {
+            match point {
                 Point::Vertex(vertex) => growth.arrive(Front::Vertex(vertex), 0.0),
                 Point::Inside { edge, offset } => {
                     let spot = self.spot(edge, offset);

@@ -36,7 +36,7 @@ impl Field {
     }
 
     /// The local set of these vertices and stretches, which lie in `band`.
-    pub(crate) fn set_from(&self, sources: Vec<Vertex>, stretches: Vec<(Edge, Stretch)>, band: Band) -> Set {
+    fn set_from(&self, sources: Vec<Vertex>, stretches: Vec<(Edge, Stretch)>, band: Band) -> Set {
         let vertices = self.graph().vertex_count();
         let budget = vertices / GROWTH_COST;
         if self.are_few(sources.len())

@@ -9,7 +9,8 @@
 use crate::Field;
 use cablefield_bridge::wrap;
 use cablefield_graph::{BLOCK, BlockMask, Blocks, Gathered, Laplacian, Point};
-use cablefield_numerics::unwind::catch;
+use cablefield_numerics::unwind::remembered;
+use cablefield_numerics::vector::ROUNDER;
 use cablefield_numerics::{Result, bits, ensure, memory, threads, vectorized};
 use cablefield_sample::{Kind, Model, add_charges, clear_empty_slots};
 use std::f64::consts::TAU;
@@ -25,15 +26,6 @@ pub(crate) struct KnownParts {
     vortices: OnceLock<Vec<i32>>,
     spin_wave: OnceLock<Vec<f64>>,
     vortex_part: OnceLock<Vec<f64>>,
-}
-
-/// What `known` holds, which is worked out if it is empty. No lock is held meanwhile, since threads share the work.
-fn remembered<T>(known: &OnceLock<Vec<T>>, work_out: impl FnOnce() -> Result<Vec<T>>) -> Result<&[T]> {
-    if let Some(values) = known.get() {
-        return Ok(values);
-    }
-    let values = catch(work_out)?;
-    Ok(known.get_or_init(|| values))
 }
 
 /// Fails, naming the models that do, unless the fields of this one have windings and vortices.
@@ -69,7 +61,7 @@ impl Field {
     /// θ_head − θ_tail + 2πn. For Villain they are those of its bridges, and other angles take the shortest arcs.
     pub fn windings(&self) -> Result<&[i32]> {
         check_windings(&*self.model)?;
-        remembered(&self.parts.windings, || Ok(self.on_uncut_graph(self.list_windings())))
+        Ok(remembered(&self.parts.windings, || Ok(self.on_uncut_graph(self.list_windings())))?)
     }
 
     /// The charge of each of its graph's [faces](cablefield_graph::Graph::faces): the turns that the angle makes on the
@@ -86,7 +78,7 @@ impl Field {
     /// ```
     pub fn vortices(&self) -> Result<&[i32]> {
         check_windings(&*self.model)?;
-        remembered(&self.parts.vortices, || Ok(self.graph().faces()?.circulations(self.windings()?)))
+        Ok(remembered(&self.parts.vortices, || Ok(self.graph().faces()?.circulations(self.windings()?)))?)
     }
 
     /// The spin wave of a Villain field, at each vertex. It is a free field at the same β that is 0 on the boundary, or
@@ -108,6 +100,7 @@ impl Field {
             Laplacian::of(self.graph())?.solve(&mut values, None);
             Ok(values)
         })
+        .map(Vec::as_slice)
     }
 
     /// The angle of a Villain field less its [spin wave](Field::spin_wave), at each vertex and in (−π, π].
@@ -123,6 +116,7 @@ impl Field {
             });
             Ok(rest)
         })
+        .map(Vec::as_slice)
     }
 
     /// The [vortex part](Field::vortex_part) at any point. Along an edge it turns at an even pace, since the bridge
@@ -201,8 +195,6 @@ impl Field {
 /// Fills `windings` with the turns from each head to its lift, for the slots of a block that hold `edges`.
 #[inline(always)]
 fn count_turns(heads: &[f64], lifted: &[f64], edges: &BlockMask, windings: &mut [i32]) {
-    // Adding 1.5·2⁵² rounds to an integer and leaves it in the lowest bits.
-    const ROUNDER: f64 = (3u64 << 51) as f64;
     let mut filled = 0;
     for ((heads, lifted), &edges) in heads.as_chunks::<64>().0.iter().zip(lifted.as_chunks::<64>().0).zip(edges) {
         let mut turns = [0; 64];

@@ -25,7 +25,7 @@ impl Levels {
     }
 
     /// The one band that these are, or all the sides.
-    fn bands(self, model: &dyn Model) -> Result<Vec<Band>> {
+    pub fn bands(self, model: &dyn Model) -> Result<Vec<Band>> {
         match self {
             Self::Above(level) => Ok(vec![model.space().above(level)?]),
             Self::Between(low, high) => Ok(vec![Band { low, high }]),

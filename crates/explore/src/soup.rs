@@ -6,9 +6,8 @@
 use crate::Field;
 use crate::edges::{self, Vertices};
 use cablefield_numerics::unwind::catch;
-use cablefield_numerics::{Result, ensure, invalid};
+use cablefield_numerics::{Result, ensure, invalid, memory};
 use cablefield_sample::{Gff, LoopSoup, Model, Traffic, Walks};
-use std::sync::Arc;
 
 impl Field {
     /// Its model and its traffic. Fails unless it is a soup, which alone has `what`.
@@ -41,7 +40,7 @@ impl Field {
                 [whole] => of_pieces[graph.edge_number(whole)],
                 _ => 0,
             };
-            Ok(cablefield_numerics::memory::collect(graph.uncut().edges().map(of_edge)))
+            Ok(memory::collect(graph.uncut().edges().map(of_edge)))
         })
     }
 
@@ -86,7 +85,7 @@ impl Field {
             let gff = Gff::new(self.graph(), self.beta())?;
             let mut path = edges::fresh(Vertices::new(&gff, heights), &gff.bridges(), revealed.key);
             path.restore(revealed)?;
-            Ok(Self::of_edges(gff.shared(), Arc::<dyn edges::Path>::from(path)))
+            Ok(Self::of_path(gff.shared(), path))
         })
     }
 }

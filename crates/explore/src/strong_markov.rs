@@ -6,7 +6,7 @@ use crate::{Field, Set};
 use cablefield_graph::{
     Blocks, Complement, Cut, Edge, Graph, Interval, Laplacian, Noise, Point, Slotted, Stretches, Subset, SubsetBuilder,
 };
-use cablefield_numerics::unwind::catch;
+use cablefield_numerics::unwind::{catch, remembered};
 use cablefield_numerics::{Key, Result, Stop, ensure, invalid, memory};
 use cablefield_sample::{Bridges, ChainOptions, Kind, Start};
 use std::sync::{Arc, OnceLock};
@@ -94,13 +94,10 @@ impl Field {
             let mut spins = memory::copy(self.vertex_spins());
             let width = self.kind().width();
             for vertex in cluster.vertices() {
+                let spin = &mut spins[vertex * width..][..width];
                 match self.kind() {
-                    Kind::Vectors { .. } => spins[vertex * width..][..width].copy_from_slice(&turned(
-                        self.vertices.spin(vertex),
-                        -1.0,
-                        mirror,
-                    )),
-                    _ => spins[vertex] = self.space().report(mirror - spins[vertex]),
+                    Kind::Vectors { .. } => spin.copy_from_slice(&turned(self.vertices.spin(vertex), -1.0, mirror)),
+                    _ => spin[0] = self.space().report(mirror - spin[0]),
                 }
             }
             let vertices = Vertices::new(&*self.model, spins);
@@ -157,7 +154,8 @@ impl Field {
                 return Ok(self.clone());
             }
             let model = self.model.on_complement(&set.complement()?)?;
-            let (outside, key) = (model.graph(), model.key(seed).named("resampled"));
+            let outside = model.graph();
+            let key = model.key(seed).named("resampled");
             let mass = if let Bridges::Massive(mass) = self.bridges { mass } else { 0.0 };
             let laplacian = Laplacian::of_first_release(outside, mass)?;
             let mut drawn = memory::zeros(outside.vertex_count());
@@ -213,14 +211,14 @@ impl ConditionalMean {
     }
 
     fn values(&self) -> Result<&[f64]> {
-        if let Some(values) = self.values.get() {
-            return Ok(values);
-        }
-        let known = self.field.vertex_values();
-        let mut values =
-            catch(|| if self.set.is_everything() { Ok(memory::copy(known)) } else { self.set.harmonic_outside() })?;
-        self.set.vertices().for_each(|vertex| values[vertex] = known[vertex]);
-        Ok(self.values.get_or_init(|| values))
+        let values = remembered(&self.values, || {
+            let known = self.field.vertex_values();
+            let mut values =
+                if self.set.is_everything() { memory::copy(known) } else { self.set.harmonic_outside()? };
+            self.set.vertices().for_each(|vertex| values[vertex] = known[vertex]);
+            Ok(values)
+        });
+        Ok(values?)
     }
 
     /// The graph that it lies on.

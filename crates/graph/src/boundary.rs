@@ -142,6 +142,12 @@ impl Graph {
         self.boundary.is_rim || self.boundary().iter().all(|&(_, value)| value == 0.0)
     }
 
+    /// The value of the boundary, unless it has several. It is 0 if there is no boundary.
+    pub fn only_boundary_value(&self) -> Option<f64> {
+        let first = self.boundary().first().map_or(0.0, |&(_, value)| value);
+        self.boundary().iter().all(|&(_, value)| value == first).then_some(first)
+    }
+
     /// As [`Graph::boundary`], with the values as they were given.
     pub fn given_boundary(&self) -> impl Iterator<Item = (Vertex, Held)> + '_ {
         self.boundary().iter().zip(&self.listed_boundary().given).map(|(entry, held)| (entry.0, held.clone()))
@@ -218,9 +224,16 @@ impl Graph {
                 return if self.boundary_count() == 0 { vec![0] } else { vec![] };
             }
             let labels = self.component_labels();
-            let mut seen = vec![false; labels.len()];
-            self.boundary().iter().for_each(|&(vertex, _)| seen[labels[vertex] as usize] = true);
-            (0..labels.len()).filter(|&vertex| !std::mem::replace(&mut seen[labels[vertex] as usize], true)).collect()
+            let mut has_anchor =
+                Bits::from_indices(labels.len(), self.boundary().iter().map(|&(held, _)| labels[held] as usize));
+            let mut firsts = Vec::new();
+            for (vertex, &label) in labels.iter().enumerate() {
+                if !has_anchor.contains(label as usize) {
+                    has_anchor.insert(label as usize);
+                    firsts.push(vertex);
+                }
+            }
+            firsts
         })
     }
 
@@ -266,7 +279,8 @@ impl Graph {
     }
 
     /// The vertices that a name stands for: a vertex's label or `center`; `all` of the boundary; `leaves`; `inner` or
-    /// `outer`; an [arc](Self::arc) like `arc:0:pi` or `inner:-pi/2:pi/2`; or a lattice's face (`left`, `right`, `bottom`, `top`, `front`, `back`, and `low3`, `high3`, … by axis).
+    /// `outer`; an [arc](Self::arc) like `arc:0:pi` or `inner:-pi/2:pi/2`; or a lattice's face (`left`, `right`,
+    /// `bottom`, `top`, `front`, `back`, and `low3`, `high3`, … by axis).
     pub fn select(&self, name: &str) -> Result<Vec<Vertex>> {
         let unknown = match self.locate(name) {
             Ok(Point::Vertex(vertex)) => return Ok(vec![vertex]),

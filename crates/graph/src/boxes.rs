@@ -51,18 +51,20 @@ impl Graph {
         self.boundary.is_rim
     }
 
-    /// Whether it is a box of unit edges whose boundary is its outer layer, held at 0, however it was made.
+    /// Whether it is a box of unit edges whose boundary is its outer layer, however it was made.
+    pub fn is_unit_box(&self) -> bool {
+        self.unit_lattice().is_some_and(|lattice| {
+            !lattice.has_periodic_axis()
+                && lattice.sides().iter().all(|&side| side >= 3)
+                && self.boundary_count() == lattice.rim_count()
+                && (self.is_plain_box() || self.boundary().iter().all(|&(vertex, _)| lattice.is_on_rim(vertex)))
+        })
+    }
+
+    /// Whether it is [such a box](Self::is_unit_box), held at 0.
     pub fn is_zero_box(&self) -> bool {
-        let Some(lattice) = self.unit_lattice() else { return false };
-        if lattice.periodic_axes().contains(&true) {
-            return false;
-        }
-        let is_zero_on_rim = |(vertex, held): (Vertex, Held)| {
-            lattice.is_on_rim(vertex) && (held == Held::Default || held == Held::Value(0.0))
-        };
-        lattice.sides().iter().all(|&side| side >= 3)
-            && self.boundary_count() == lattice.rim_count()
-            && (self.is_plain_box() || self.given_boundary().all(is_zero_on_rim))
+        let is_zero = |(_, held): (Vertex, Held)| held == Held::Default || held == Held::Value(0.0);
+        self.is_unit_box() && (self.is_plain_box() || self.given_boundary().all(is_zero))
     }
 }
 

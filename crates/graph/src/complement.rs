@@ -1,6 +1,7 @@
 //! What is left of a cable system outside a subset.
 
 use crate::outside::Outside;
+use crate::point::at_least_a_sliver;
 use crate::subdivision::Embedding;
 use crate::{
     Edge, End, Graph, Held, Interval, Laplacian, Network, Noise, Point, Spot, Stretch, Stretches, Subset, Vertex,
@@ -141,8 +142,7 @@ impl Complement for Subset {
                     vertex
                 });
                 let [(from, _), (to, _)] = gap;
-                // Two cuts that rounding has merged leave a sliver.
-                network.add_edge(tail, head, from.to(to, length).max(1e-60 * length));
+                network.add_edge(tail, head, at_least_a_sliver(from.to(to, length), length));
                 memory::push(&mut embedding.edges, Interval { edge, from: from.offset(length), to: to.offset(length) });
             }
         });

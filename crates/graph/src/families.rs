@@ -159,7 +159,8 @@ pub fn periodic_name(name: &str, periodic: &[bool]) -> Result<String> {
 }
 
 fn annulus(inner: usize, outer: usize) -> Result<Graph> {
-    ensure!(inner + 2 <= outer, "the outer radius must be at least {}", inner.saturating_add(2));
+    let least = inner.saturating_add(2);
+    ensure!(outer >= least, "the outer radius must be at least {least}");
     memory::require(4.0 * (outer as f64).powi(2) * BYTES_A_VERTEX, "the graph")?;
     let [inner, outer] = [inner, outer].map(|radius| radius as i64);
     let cells = Cells::new(-outer..outer + 1, |x| {
@@ -226,8 +227,8 @@ fn tiling(columns: usize, rows: usize, periodic: &[bool], honeycomb: bool) -> Re
 
 fn tree(children: usize, generations: usize) -> Result<Graph> {
     ensure!(children >= 1, "a vertex of a tree needs at least one child");
-    let (b, n) = (children as f64, generations as f64);
-    let size = if children == 1 { n + 1.0 } else { (b.powf(n + 1.0) - 1.0) / (b - 1.0) };
+    let levels = generations as f64 + 1.0;
+    let size = if children == 1 { levels } else { ((children as f64).powf(levels) - 1.0) / (children - 1) as f64 };
     memory::require(size * BYTES_A_VERTEX, "the graph")?;
     let mut network = Network::new(size.round() as usize);
     for child in 1..network.vertices {

@@ -87,6 +87,18 @@ impl CableSystem {
         Ok(Self::new(Shape::Network(Wiring::new(network))))
     }
 
+    /// Another network on the same vertices, with the names, the notes and the periods of this one.
+    pub fn with_network(&self, network: Network) -> Result<Self> {
+        let Self { groups, notes, cells, periods, .. } = self;
+        Ok(Self {
+            groups: groups.clone(),
+            notes: notes.clone(),
+            cells: cells.clone(),
+            periods: *periods,
+            ..Self::of(network)?
+        })
+    }
+
     pub fn finish(self) -> Graph {
         Graph { boundary: Arc::new(Boundary::none(&self)), cables: Arc::new(self) }
     }
@@ -107,7 +119,7 @@ impl Graph {
 
     /// As [`Graph::from_network`], with a sentence for each choice that was made in reading it.
     pub fn from_network_with_notes(network: Network, notes: Notes) -> Result<Self> {
-        Ok(CableSystem { notes, ..CableSystem::of(network)? }.finish())
+        Self::from_network_with_groups(network, notes, Vec::new())
     }
 
     /// As [`Graph::from_network`], with its [`notes`](Self::notes) and its [`groups`](Self::groups).
@@ -299,7 +311,7 @@ impl Graph {
             },
         };
         found.ok_or_else(|| {
-            let (first, last) = (self.label(0), self.label(self.vertex_count() - 1));
+            let [first, last] = [0, self.vertex_count() - 1].map(|vertex| self.label(vertex));
             Error::Unknown(format!(
                 "unknown vertex '{label}': this graph's first is '{first}' and its last is '{last}'"
             ))
@@ -321,9 +333,8 @@ impl Graph {
         *self.cables.fingerprint.get_or_init(|| {
             let key = match &self.cables.shape {
                 Shape::Lattice(lattice) => {
-                    let periodic = lattice.periodic_axes();
-                    let kind = if periodic.contains(&true) && periodic.contains(&false) {
-                        periodic.iter().fold(Key::new(3), |key, &wraps| key.with(wraps.into()))
+                    let kind = if lattice.has_periodic_axis() && !lattice.is_periodic() {
+                        lattice.periodic_axes().iter().fold(Key::new(3), |key, &wraps| key.with(wraps.into()))
                     } else {
                         Key::new(lattice.is_periodic().into())
                     };

@@ -44,7 +44,8 @@ const ONES: u64 = u64::MAX / 255;
 /// since a loop over them would mispredict its end.
 #[inline]
 fn key(name: &str) -> u64 {
-    let (bytes, len) = (name.as_bytes(), name.len() as u64);
+    let bytes = name.as_bytes();
+    let len = bytes.len() as u64;
     let are_digits = |word: u64| (word | word.wrapping_add(6 * ONES)) & (0xf0 * ONES) == 0;
     let zeros = u64::from(b'0') * ONES;
     if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {

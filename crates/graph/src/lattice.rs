@@ -74,6 +74,16 @@ impl Lattice {
         !self.periodic.contains(&false)
     }
 
+    /// Whether it is a torus or a cylinder: some axis is periodic.
+    pub fn has_periodic_axis(&self) -> bool {
+        self.periodic.contains(&true)
+    }
+
+    /// The number of its axes that have more than one vertex.
+    pub fn long_axis_count(&self) -> usize {
+        self.sides.iter().filter(|&&side| side > 1).count()
+    }
+
     /// For each axis, whether it is periodic.
     pub fn periodic_axes(&self) -> &[bool] {
         &self.periodic

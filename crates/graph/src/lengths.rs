@@ -79,6 +79,11 @@ impl Spacing {
 }
 
 impl Lengths {
+    /// Whether all edges have one length.
+    pub fn are_equal(self) -> bool {
+        self.min == self.max
+    }
+
     /// Of edges that come in groups of one length, each with its count.
     fn of_groups(mut groups: Vec<(f64, usize)>) -> Self {
         groups.retain(|&(_, count)| count > 0);
@@ -186,11 +191,6 @@ impl Graph {
                 return Err(invalid!("there are {count} lengths: give one, or one for each of the {edges} edges"));
             }
         };
-        let mut cables = CableSystem::of(Network { lengths, labels: self.labels().cloned(), ..network.clone() })?;
-        cables.groups = self.groups().to_vec();
-        cables.notes = self.cables.notes.clone();
-        cables.cells = self.cables.cells.clone();
-        cables.periods = self.periods();
-        Ok(cables)
+        self.cables.with_network(Network { lengths, labels: self.labels().cloned(), ..network.clone() })
     }
 }

@@ -111,7 +111,7 @@ impl Graph {
             return embedding.parent.is_square_lattice();
         }
         match self.lattice() {
-            Some(lattice) => lattice.has_unit_edges() && lattice.sides().iter().filter(|&&side| side > 1).count() == 2,
+            Some(lattice) => lattice.has_unit_edges() && lattice.long_axis_count() == 2,
             None => *self.cables.is_square.get_or_init(|| self.is_drawn_as_square_lattice()),
         }
     }

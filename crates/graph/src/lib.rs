@@ -55,4 +55,4 @@ pub use plane::{Plane, Walk};
 pub use point::{Edge, End, Point, Spot, Vertex};
 pub use seam::Seam;
 pub use spelling::standard_spelling;
-pub use subset::{Interval, Labelled, Members, Outside, Paths, Stretches, Subset, SubsetBuilder, graph_of};
+pub use subset::{Interval, Labelled, Members, Paths, Stretches, Subset, SubsetBuilder, SubsetHoles, graph_of};

@@ -9,6 +9,7 @@
 //! on a mean of the ends, and one on the end with the lesser of A and B.
 
 use crate::laplacian::{Pin, Pinned};
+use crate::point::at_least_a_sliver;
 use crate::{Blocks, Cut, Edge, End, Graph, Laplacian, Noise, Subset, Vertex, conductances};
 use cablefield_numerics::memory;
 use rustc_hash::FxHashMap;
@@ -121,8 +122,7 @@ impl Rim<'_> {
     /// Adds the charge at an end that is outside, given the level at the other end. Returns the further conductance.
     fn shorten(&mut self, edge: Edge, outside: End, cut: Cut, other_level: f64) -> f64 {
         let length = self.graph.length(edge);
-        // A cut that rounding has merged with the vertex leaves a sliver.
-        let gap = cut.spot.from(outside, length).max(1e-60 * length);
+        let gap = at_least_a_sliver(cut.spot.from(outside, length), length);
         let [conductance, leak] = conductances(self.mass, length);
         let [new_conductance, new_leak] = conductances(self.mass, gap);
         let charge = conductance * (cut.value - other_level) + (leak - new_leak) * cut.value;

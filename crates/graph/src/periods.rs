@@ -2,7 +2,6 @@
 //!
 //! Their positions lie in one period. An edge goes from its tail to the nearest image of its head.
 
-use crate::graph::CableSystem;
 use crate::{Edge, Graph};
 use cablefield_numerics::{Result, ensure, invalid};
 
@@ -43,10 +42,7 @@ impl Graph {
             periods.iter().flatten().all(|period| period.is_normal() && *period > 0.0),
             "a period must be positive"
         );
-        let mut cables = CableSystem::of(network.clone())?;
-        cables.groups = self.groups().to_vec();
-        cables.notes = self.cables.notes.clone();
-        cables.cells = self.cables.cells.clone();
+        let mut cables = self.cables.with_network(network.clone())?;
         cables.periods = periods;
         cables.finish().with_boundary(self.given_boundary())
     }

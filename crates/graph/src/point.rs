@@ -126,6 +126,12 @@ impl Spot {
     }
 }
 
+/// The length that a part of an edge has in a graph or a solver. Two places that rounding has merged leave a sliver.
+#[inline]
+pub(crate) fn at_least_a_sliver(part: f64, length: f64) -> f64 {
+    part.max(1e-60 * length)
+}
+
 impl PartialEq for Spot {
     #[inline]
     fn eq(&self, other: &Self) -> bool {

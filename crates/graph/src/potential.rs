@@ -6,7 +6,7 @@
 use crate::complement::Gap;
 use crate::outside::Outside;
 use crate::{Blocks, Complement, Graph, Held, Laplacian, Point, Subset, Vertex};
-use cablefield_numerics::unwind::catch;
+use cablefield_numerics::unwind::{catch, remembered};
 use cablefield_numerics::{Result, memory};
 
 /// For more points than this, it pays to solve the complement of a subset anew.
@@ -89,15 +89,14 @@ impl Graph {
 
     /// The harmonic extension of the boundary values, at every vertex. It is 0 in a component with no boundary.
     pub fn harmonic_values(&self) -> Result<&[f64]> {
-        if let Some(values) = self.boundary.harmonic.get() {
-            return Ok(values);
-        }
-        self.build()?;
-        let is_zero = self.has_zero_boundary();
-        let values = catch(|| {
-            Ok(if is_zero { memory::zeros(self.vertex_count()) } else { Laplacian::for_one(self)?.extension(self) })
-        })?;
-        Ok(self.boundary.harmonic.get_or_init(|| values))
+        let values = remembered(&self.boundary.harmonic, || {
+            self.build()?;
+            if self.has_zero_boundary() {
+                return Ok(memory::zeros(self.vertex_count()));
+            }
+            Ok(Laplacian::for_one(self)?.extension(self))
+        });
+        Ok(values?)
     }
 
     /// The harmonic extension of the boundary values, at a point.

@@ -47,13 +47,13 @@ pub fn kolmogorov_smirnov(values: impl IntoIterator<Item = f64>) -> f64 {
 
 /// The p-value of Kolmogorov and Smirnov's test that two samples have one law. It is 0 if a value is NaN.
 pub fn same_law(first: impl IntoIterator<Item = f64>, second: impl IntoIterator<Item = f64>) -> f64 {
-    let (first, second) = (sorted(first), sorted(second));
+    let [first, second] = [sorted(first), sorted(second)];
     if has_nan(&first) || has_nan(&second) {
         return 0.0;
     }
     let share = |sample: &[f64], x: f64| sample.partition_point(|&value| value <= x) as f64 / sample.len() as f64;
     let gaps = first.iter().chain(&second).map(|&x| (share(&first, x) - share(&second, x)).abs());
-    let (n, m) = (first.len() as f64, second.len() as f64);
+    let [n, m] = [first.len() as f64, second.len() as f64];
     kolmogorov_tail(gaps.max_by(f64::total_cmp), n * m / (n + m))
 }
 

@@ -20,7 +20,8 @@ impl<S: Simd> Lanes<S> {
     #[inline(always)]
     pub fn bits(&mut self) -> u64x8<S> {
         let [a, b, c, d] = self.0;
-        let (sum, ca, db) = (a + d, c ^ a, d ^ b);
+        let sum = a + d;
+        let [ca, db] = [c ^ a, d ^ b];
         self.0 = [a ^ db, b ^ ca, ca ^ (b << 17), (db << 45) | (db >> 19)];
         ((sum << 23) | (sum >> 41)) + a
     }

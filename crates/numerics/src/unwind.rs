@@ -6,6 +6,7 @@
 
 use crate::{Error, Result};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// The calls of [`catch`] that are under way, on any thread.
@@ -23,6 +24,16 @@ pub fn catch<T>(job: impl FnOnce() -> Result<T>) -> Result<T> {
         Ok(error) => Err(*error),
         Err(panic) => resume_unwind(panic),
     })
+}
+
+/// What `known` holds, which is worked out in a [`catch`] if it is empty. No lock is held meanwhile, so threads may share
+/// the work.
+pub fn remembered<T>(known: &OnceLock<T>, work_out: impl FnOnce() -> Result<T>) -> Result<&T> {
+    if let Some(value) = known.get() {
+        return Ok(value);
+    }
+    let value = catch(work_out)?;
+    Ok(known.get_or_init(|| value))
 }
 
 /// Ends the work in hand, so that the nearest [`catch`] returns `error`.

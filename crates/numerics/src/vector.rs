@@ -5,6 +5,12 @@ use crate::memory;
 use fearless_simd::{f32x16, f64x8, i16x32, i32x16, prelude::*, u32x16};
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2, PI};
 
+/// Adding this rounds a number of less than 2⁵¹ to an integer, and leaves that in the lowest bits.
+pub const ROUNDER: f64 = (3u64 << 51) as f64;
+
+/// The same in single precision, for less than 2²².
+pub const ROUNDER_F32: f32 = (3u32 << 22) as f32;
+
 /// The coefficients sign^k · scale^n / n! for n = first, first + step, ….
 const fn taylor<const N: usize>(first: usize, step: usize, scale: f64, sign: f64) -> [f64; N] {
     let mut series = [0.0; N];
@@ -40,18 +46,16 @@ pub const ROUGH_EXP2_ERROR: f32 = 6e-5;
 /// 2^x, with x held to [−60, 60] so that products of two results stay normal.
 #[inline(always)]
 pub fn rough_exp2<S: Simd>(x: f32x16<S>) -> f32x16<S> {
-    // Adding 1.5·2²³ rounds to an integer and leaves it in the lowest bits.
-    const ROUNDER: f32 = 12_582_912.0;
     let x = x.max(-60.0).min(60.0);
-    let rounded = x + ROUNDER;
-    let fraction = horner!(f32x16, f32, x - (rounded - ROUNDER), taylor::<5>(0, 1, LN_2, 1.0));
+    let rounded = x + ROUNDER_F32;
+    let fraction = horner!(f32x16, f32, x - (rounded - ROUNDER_F32), taylor::<5>(0, 1, LN_2, 1.0));
     f32x16::from_bits(fraction.to_bits() + (rounded.to_bits() << 23))
 }
 
 /// The natural logarithm of positive normal numbers, to a few units in the last place.
 #[inline(always)]
 pub fn ln<S: Simd>(x: f64x8<S>) -> f64x8<S> {
-    const ROUNDER: f64 = (1u64 << 52) as f64;
+    const UNIT_LAST_BIT: f64 = (1u64 << 52) as f64;
     const ATANH: [f64; 10] = {
         let mut series = [0.0; 10];
         let mut k = 0;
@@ -63,7 +67,7 @@ pub fn ln<S: Simd>(x: f64x8<S>) -> f64x8<S> {
     };
     // x = 2^e · m with m in [1/√2, √2), and ln m = 2 atanh((m − 1)/(m + 1)).
     let shifted = x.to_bits() + (1f64.to_bits() - FRAC_1_SQRT_2.to_bits());
-    let exponent = f64x8::from_bits((shifted >> 52) | ROUNDER.to_bits()) - (ROUNDER + 1023.0);
+    let exponent = f64x8::from_bits((shifted >> 52) | UNIT_LAST_BIT.to_bits()) - (UNIT_LAST_BIT + 1023.0);
     let mantissa = f64x8::from_bits((shifted & ((1 << 52) - 1)) + FRAC_1_SQRT_2.to_bits());
     let s = (mantissa - 1.0) / (mantissa + 1.0);
     exponent.mul_add(LN_2, s * horner!(f64x8, f64, s * s, ATANH))
@@ -72,7 +76,6 @@ pub fn ln<S: Simd>(x: f64x8<S>) -> f64x8<S> {
 /// eˣ for x up to 709, with a relative error of a few roundings of x. It is 0 below −708, where it would underflow.
 #[inline(always)]
 pub fn exp<S: Simd>(x: f64x8<S>) -> f64x8<S> {
-    const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
     const LEAST: f64 = -708.0;
     let held = x.max(LEAST);
     let rounded = held.mul_add(1.0 / LN_2, ROUNDER);

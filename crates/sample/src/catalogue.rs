@@ -12,7 +12,8 @@ use serde::{Deserialize, Serialize};
 /// # mod cablefield { pub use {cablefield_graph::*, cablefield_sample::*}; }
 /// use cablefield::ModelSpec;
 ///
-/// let (graph, heisenberg) = (cablefield::Graph::named("box:9x9")?, ModelSpec { n: Some(3), ..ModelSpec::new("on", 1.0) });
+/// let graph = cablefield::Graph::named("box:9x9")?;
+/// let heisenberg = ModelSpec { n: Some(3), ..ModelSpec::new("on", 1.0) };
 /// assert_eq!(heisenberg.on(&graph)?.kind().width(), 3);
 /// assert!(ModelSpec { q: Some(3), ..heisenberg }.on(&graph).is_err());
 /// # Ok::<(), cablefield_numerics::Error>(())

@@ -28,6 +28,7 @@ pub use heights::IntegerGff;
 pub use kind::{Bridges, Kind, open_bonds};
 pub use loops::{Fate, LoopSoup, Traffic, Urn, Walk, Walks, layers};
 pub use model::Model;
+pub use moments::{BLOCKS_A_PIECE, add_squared_differences};
 pub use parts::{Parts, add_charges, clear_empty_slots, weighted_rises};
 pub use state::State;
 pub use states::Jumps;

@@ -50,8 +50,7 @@ pub(crate) fn boundary_directions(graph: &Graph, kind: Kind) -> impl Iterator<It
 
 impl Twist {
     pub fn of(graph: &Graph, kind: Kind) -> Self {
-        let boundary = graph.boundary();
-        if kind.width() == 1 && boundary.iter().all(|entry| entry.1 == boundary[0].1) {
+        if kind.width() == 1 && graph.only_boundary_value().is_some() {
             return Self::None;
         }
         let mut directions = boundary_directions(graph, kind).map(|entry| entry.1);

@@ -72,22 +72,6 @@ impl Analogy {
     }
 }
 
-fn scaled(estimate: Estimate, factor: f64) -> Estimate {
-    let error = estimate.error.map(|error| factor * error);
-    Estimate { mean: factor * estimate.mean, error, variance: factor * factor * estimate.variance, ..estimate }
-}
-
-/// The sum of estimates from independent runs.
-fn sum(a: Estimate, b: Estimate) -> Estimate {
-    Estimate {
-        mean: a.mean + b.mean,
-        error: a.error.zip(b.error).map(|(a, b)| a.hypot(b)),
-        tau: a.tau.max(b.tau),
-        rhat: a.rhat.max(b.rhat),
-        variance: a.variance + b.variance,
-    }
-}
-
 /// As [`analogy`], at each β in turn and with one seed. The time of `options` is for all of them, in equal parts.
 pub fn analogies(graph: &Graph, betas: &[f64], options: &RunOptions) -> impl Iterator<Item = Result<Analogy>> {
     let seed = Some(options.seed.unwrap_or_else(fresh_seed));
@@ -152,7 +136,7 @@ pub fn analogy(graph: &Graph, beta: f64, options: &RunOptions) -> Result<Analogy
         cos: villain["cos"],
         gff_cos,
         vortex_factor: Some(villain["vortex_factor"]),
-        product: Some(scaled(villain["vortex_factor"], gff_cos)),
+        product: Some(villain["vortex_factor"].times(gff_cos)),
         cos2: villain["cos2"],
         gff_cos2: (-2.0 * green / beta).exp(),
         connected: villain["connected"],
@@ -163,7 +147,7 @@ pub fn analogy(graph: &Graph, beta: f64, options: &RunOptions) -> Result<Analogy
         dual_at: dual.map(|dual| dual.graph.describe(dual.face.into())),
         height_variance,
         vortex_variance,
-        dual_sum: height_variance.zip(vortex_variance).map(|(heights, vortices)| sum(heights, vortices)),
+        dual_sum: height_variance.zip(vortex_variance).map(|(heights, vortices)| heights.plus(vortices)),
         dual_green: dual_green.map(|green| beta * green),
         warnings: warnings.collect(),
     })

@@ -95,6 +95,22 @@ impl Estimate {
         Some(Self { error: estimate.error.map(widen), ..estimate })
     }
 
+    pub(crate) fn times(self, factor: f64) -> Self {
+        let error = self.error.map(|error| factor * error);
+        Self { mean: factor * self.mean, error, variance: factor * factor * self.variance, ..self }
+    }
+
+    /// Its sum with an estimate from an independent run.
+    pub(crate) fn plus(self, other: Self) -> Self {
+        Self {
+            mean: self.mean + other.mean,
+            error: self.error.zip(other.error).map(|(own, other)| own.hypot(other)),
+            tau: self.tau.max(other.tau),
+            rhat: self.rhat.max(other.rhat),
+            variance: self.variance + other.variance,
+        }
+    }
+
     pub(crate) fn chains_disagree(&self) -> bool {
         self.rhat > MOST_RHAT && self.error.is_none()
     }

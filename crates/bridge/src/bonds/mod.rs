@@ -12,6 +12,7 @@ mod table;
 
 use crate::weight::Form;
 use crate::{Weight, wrap};
+use cablefield_numerics::vector::ROUNDER;
 use cablefield_numerics::{Key, memory, vectorized};
 use screen::decide;
 pub use screen::keep_open_by_exponents;
@@ -32,8 +33,7 @@ pub fn radians(angle: Angle) -> f64 {
 /// The nearest [`Angle`] to one in radians.
 #[inline(always)]
 pub fn to_angle(radians: f64) -> Angle {
-    // Adding 1.5·2⁵² rounds to an integer and leaves it in the lowest bits.
-    (wrap(radians) * (1.0 / UNIT) + (3u64 << 51) as f64).to_bits() as u32
+    (wrap(radians) * (1.0 / UNIT) + ROUNDER).to_bits() as u32
 }
 
 /// The bond rule of one weight at one temperature, for blocks of edges.
@@ -56,7 +56,7 @@ impl Bonds {
 
     /// Whether [`Bonds::keep_open`] has a screen. A user's weight has one only for edges of one length.
     pub fn has_screen(&self) -> bool {
-        self.table.is_some() || !matches!(self.weight.0, Form::Own(_))
+        self.table.is_some() || !matches!(self.weight.form, Form::Own(_))
     }
 
     /// Whether the edge of this length between `a` and `b` is open, given its uniform number `u`.
@@ -69,7 +69,7 @@ impl Bonds {
     /// Of the slots marked in `open`, keeps those whose edge is open. The slices of `ends` have a whole number of words.
     pub fn keep_open(&self, mirror: Angle, ends: [&[Angle]; 2], lengths: &[f64], key: Key, open: &mut [u64]) {
         let rule = |slot: usize, u| self.is_open(mirror, ends[0][slot], ends[1][slot], lengths[slot], u);
-        match (&self.table, &self.weight.0) {
+        match (&self.table, &self.weight.form) {
             (Some(table), _) => vectorized!(simd => {
                 let table = table.load(simd, mirror);
                 decide(simd, ends, key, open, rule, #[inline(always)] |a, b, u, _| {

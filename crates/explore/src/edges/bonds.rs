@@ -159,7 +159,7 @@ impl Path for BondEdges {
 
     /// The mirror's axis keeps its bonds. Those of other axes depend on the new spins, and are drawn afresh.
     fn reflected(&self, vertices: &Vertices, mirror: f64) -> Option<Arc<dyn Edges>> {
-        let half = half_around(cablefield_bridge::wrap((mirror - PI) / 2.0));
+        let half = half_around(wrap((mirror - PI) / 2.0));
         let drawn = Mutex::new(BTreeMap::from([(number(axis_of(half)), self.open(half))]));
         Some(Arc::new(Self { drawn, ..Self::new(vertices.clone(), self.weight.clone(), self.key.named("reflected")) }))
     }

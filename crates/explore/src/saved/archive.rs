@@ -129,9 +129,10 @@ impl<'a> Reader<'a> {
         let text =
             npyz::NpyFile::new(&about[..]).map_err(damaged)?.into_vec::<Vec<u8>>().map_err(|_| foreign())?.concat();
         let stamp: Stamp = serde_json::from_slice(&text).map_err(damaged)?;
-        let (Some(format), true) = (stamp.format, stamp.content.as_deref() == Some(content)) else {
+        if stamp.content.as_deref() != Some(content) {
             return Err(foreign());
-        };
+        }
+        let format = stamp.format.ok_or_else(foreign)?;
         ensure!(
             format <= FORMAT,
             "it has format {format}, and this version reads formats up to {FORMAT}: use a newer cablefield"

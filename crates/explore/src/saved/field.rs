@@ -47,7 +47,9 @@ pub(super) fn write(out: &mut Writer, numbering: &Numbering, field: &Field, path
         && lasting(kept.id).is_some()
     {
         header.kept = Some(KeptHeader { name: kept.id, field: kept.field, unchanged: kept.unchanged.is_some() });
-        kept.unchanged.iter().try_for_each(|subset| numbering.write_subset(out, "kept", subset))?;
+        if let Some(subset) = &kept.unchanged {
+            numbering.write_subset(out, "kept", subset)?;
+        }
     }
     Ok(header)
 }

@@ -203,16 +203,13 @@ impl Finding for Growth {
             write_numbers(&mut out, name, &Bits::from_indices(graph.vertex_count(), vertices.iter().copied()))?;
         }
         let number = |edge| graph.edge_number(edge) as u64;
+        let targets_inside = self.targets_inside.iter().map(|&(edge, spot)| (number(edge), spot.signed_distance()));
         let mut header = GrowthHeader {
             met_target: self.met_target,
             started: self.started,
             front_vertices: Vec::new(),
             fronts_inside: Vec::new(),
-            targets_inside: self
-                .targets_inside
-                .iter()
-                .map(|&(edge, spot)| (number(edge), spot.signed_distance()))
-                .collect(),
+            targets_inside: targets_inside.collect(),
         };
         for &Reverse((distance, front)) in &self.fronts {
             let distance = distance.get();
@@ -244,10 +241,8 @@ impl Finding for Growth {
         }
         for (number, at, towards_head, distance) in header.fronts_inside {
             let (edge, spot) = place(graph, number, at)?;
-            growth.fronts.push(Reverse((
-                Distance::new(distance),
-                Front::Inside(edge, spot, End::BOTH[usize::from(towards_head)]),
-            )));
+            let towards = if towards_head { End::Head } else { End::Tail };
+            growth.fronts.push(Reverse((Distance::new(distance), Front::Inside(edge, spot, towards))));
         }
         for (number, at) in header.targets_inside {
             growth.targets_inside.insert(place(graph, number, at)?);

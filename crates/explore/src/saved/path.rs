@@ -62,24 +62,15 @@ pub(super) fn write(out: &mut Writer, at: &str, numbering: &Numbering, path: &dy
     let mut header = Header { key: key.state(), questions, explorations: Vec::new() };
     for (index, Exploration { question, outcomes, .. }) in explorations.iter().enumerate() {
         let at = format!("{at}/exploration{index}");
-        numbering.write_edges(
-            out,
-            &format!("{at}/stayed"),
-            outcomes.iter().map(|(block, own)| (*block, &own.stayed)),
-        )?;
+        let stayed = outcomes.iter().map(|(block, own)| (*block, &own.stayed));
+        numbering.write_edges(out, &format!("{at}/stayed"), stayed)?;
         let cuts = outcomes.iter().any(|(_, own)| own.cuts.is_some());
         if cuts {
-            numbering.write_cuts(
-                out,
-                &at,
-                outcomes.iter().filter_map(|(block, own)| Some((*block, own.cuts.as_deref()?))),
-            )?;
+            let patches = outcomes.iter().filter_map(|(block, own)| Some((*block, own.cuts.as_deref()?)));
+            numbering.write_cuts(out, &at, patches)?;
         } else {
-            numbering.write_edges(
-                out,
-                &format!("{at}/left"),
-                outcomes.iter().map(|(block, own)| (*block, &own.left)),
-            )?;
+            let left = outcomes.iter().map(|(block, own)| (*block, &own.left));
+            numbering.write_edges(out, &format!("{at}/left"), left)?;
         }
         header.explorations.push(ExplorationHeader { question: *question, cuts });
     }

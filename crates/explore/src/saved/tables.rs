@@ -154,11 +154,8 @@ impl<'a> Numbering<'a> {
     }
 
     pub fn write_subset(&self, out: &mut Writer, at: &str, subset: &Subset) -> Result<()> {
-        write_numbers(
-            out,
-            &format!("{at}/vertices"),
-            &Bits::from_indices(self.graph.vertex_count(), subset.vertices()),
-        )?;
+        let vertices = Bits::from_indices(self.graph.vertex_count(), subset.vertices());
+        write_numbers(out, &format!("{at}/vertices"), &vertices)?;
         let whole = subset.patches_in_order().map(|(block, patch)| (block, patch.whole_edges()));
         self.write_edges(out, &format!("{at}/whole"), whole)?;
         self.write_cuts(out, at, subset.patches_in_order())

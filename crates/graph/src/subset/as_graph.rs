@@ -1,6 +1,7 @@
 //! A subset as a metric graph of its own.
 
 use super::Subset;
+use crate::point::at_least_a_sliver;
 use crate::subdivision::Embedding;
 use crate::{Edge, End, Graph, Held, Network, Point, Spot, Stretches, Vertex};
 use cablefield_numerics::{Result, ensure, memory};
@@ -37,8 +38,7 @@ pub fn graph_of(subset: &Subset, at_cut: impl Fn(Edge, Spot, End, f64) -> Held) 
         }
         let [tail, head] = End::BOTH.map(end_at);
         let length = graph.length(edge);
-        // Two places that rounding has merged leave a sliver.
-        network.add_edge(tail, head, from.to(to, length).max(1e-60 * length));
+        network.add_edge(tail, head, at_least_a_sliver(from.to(to, length), length));
         memory::push(&mut embedding.edges, subset.interval(edge, stretch));
     }
     if subset.touches_boundary() {

@@ -115,7 +115,8 @@ fn resident_room() -> f64 {
 /// block will stay so.
 fn untouched(used: &Usage) -> f64 {
     static IDLE: OnceLock<f64> = OnceLock::new();
-    let (all, ours) = (used.writable - used.touched, large_bytes_held() as f64);
+    let all = used.writable - used.touched;
+    let ours = large_bytes_held() as f64;
     let idle = IDLE.get_or_init(|| (all - ours).max(0.0));
     (all - idle).clamp(0.0, ours)
 }

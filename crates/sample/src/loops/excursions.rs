@@ -37,18 +37,17 @@ pub(super) fn add_excursions(
     stop: &Stop,
 ) -> Result<()> {
     let graph = &model.graph;
-    let boundary = graph.boundary();
     let highest = highest_value(graph);
     if highest == 0.0 {
         return Ok(());
     }
-    let is_level = boundary.iter().all(|&(_, value)| value == highest);
-    let value_at = |vertex: Vertex| boundary[boundary.partition_point(|&(held, _)| held < vertex)].1;
+    let is_level = graph.only_boundary_value().is_some();
+    let value_at = |vertex: Vertex| graph.held_value(vertex).unwrap_or_default();
     let mut rng = key.stream();
     let mut ways_out = Vec::new();
-    for &(start, value) in boundary.iter().filter(|&&(_, value)| value > 0.0) {
+    for &(start, value) in graph.boundary().iter().filter(|&&(_, value)| value > 0.0) {
         ways_out.clear();
-        graph.for_each_incident(start, |edge, end| ways_out.push((edge, graph.ends(edge)[end.other() as usize])));
+        graph.for_each_neighbour(start, |edge, next| ways_out.push((edge, next)));
         for &(edge, next) in &ways_out {
             let count = rng.poisson(value * highest * model.beta / (2.0 * graph.length(edge)));
             for _ in 0..count as u64 {

@@ -59,8 +59,8 @@ impl Jumps {
     }
 
     fn dilute(graph: &Graph, beta: f64, first: i32, q: usize, [leave, enter]: [f64; 2]) -> Result<Self> {
-        let (generator, rates) =
-            (Generator::dilute(first, q, leave, enter)?, format!("q = {q}, leave = {leave}, enter = {enter}"));
+        let generator = Generator::dilute(first, q, leave, enter)?;
+        let rates = format!("q = {q}, leave = {leave}, enter = {enter}");
         let q = (first == 0).then_some(q);
         let given = Arc::new(ModelSpec { q, leave: Some(leave), enter: Some(enter), ..ModelSpec::default() });
         Self { rates, given, ..Self::on_any_lengths(graph, beta, Arc::new(generator), true) }.checked()
@@ -80,7 +80,8 @@ impl Jumps {
 
     fn checked(self) -> Result<Self> {
         check_scalar(&self.graph, self.beta)?;
-        let (first, last) = (self.generator.first(), self.kind().states().last().unwrap_or_default());
+        let first = self.generator.first();
+        let last = self.kind().states().last().unwrap_or_default();
         let state = |(vertex, held)| {
             let value = match held {
                 Held::Value(value) => value,
@@ -101,8 +102,7 @@ impl Jumps {
         };
         let held = self.graph.given_boundary().map(state).collect::<Result<Vec<_>>>()?;
         let graph = self.graph.with_boundary(held)?;
-        let boundary = graph.boundary();
-        let held_at = |vertex| boundary[boundary.partition_point(|&(own, _)| own < vertex)].1;
+        let held_at = |vertex| graph.held_value(vertex).unwrap_or_default();
         self.bridges().check_between(&graph, self.beta, || graph.boundary_mask().clone(), held_at)?;
         Ok(Self { graph, ..self })
     }

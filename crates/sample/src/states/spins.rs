@@ -23,10 +23,10 @@ impl States {
         let index = |value: f64| (value - f64::from(model.generator.first())) as u8;
         let mut states: Vec<u8> = match start {
             Start::Saved(bytes) => bytes.to_vec(),
-            Start::Cold => memory::filled(
-                index(graph.boundary().first().map_or(f64::from(model.dilute), |entry| entry.1)),
-                vertices,
-            ),
+            Start::Cold => {
+                let first_held = graph.boundary().first().map(|&(_, state)| state);
+                memory::filled(index(first_held.unwrap_or(if model.dilute { 1.0 } else { 0.0 })), vertices)
+            }
             Start::Hot(key) => {
                 let mut sums = model.generator.stationary().to_vec();
                 (1..sums.len()).for_each(|state| sums[state] += sums[state - 1]);

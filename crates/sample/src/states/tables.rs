@@ -22,12 +22,15 @@ pub(crate) struct Tables {
 
 impl Tables {
     pub fn new(Jumps { graph, beta, generator, .. }: &Jumps) -> Result<Self> {
-        let (law, is_even) = (generator.stationary(), graph.lengths().min == graph.lengths().max);
-        let (count, edges) = (law.len(), graph.edge_count() as f64);
-        let entries = (count * count) as f64 * if is_even { 1.0 } else { edges };
+        let law = generator.stationary();
+        let count = law.len();
+        let edges = graph.edge_count();
+        let is_even = graph.lengths().are_equal();
+        let entries = (count * count) as f64 * if is_even { 1.0 } else { edges as f64 };
         memory::require(8.0 * entries, "the weights of all edges")?;
         ensure!(entries < 4e9, "{count} states on {edges} edges of unequal lengths need too many weights");
-        let (mut log_kernels, mut known) = (Vec::new(), HashMap::new());
+        let mut log_kernels = Vec::new();
+        let mut known = HashMap::new();
         let mut kernel_of = memory::zeros(if is_even { 0 } else { graph.block_count() * BLOCK });
         for edge in graph.edges().take(if is_even { 1 } else { usize::MAX }) {
             let start = *known.entry(graph.length(edge).to_bits()).or_insert_with(|| {
@@ -38,15 +41,16 @@ impl Tables {
                 );
                 (log_kernels.len() - chances.len()) as u32
             });
-            kernel_of.get_mut(edge.index()).into_iter().for_each(|own| *own = start);
+            if !is_even {
+                kernel_of[edge.index()] = start;
+            }
         }
         // The first kernel is read even on a graph with no edges.
         log_kernels.resize(log_kernels.len().max(count * count), 0.0);
         let mut neighbours = memory::room_for(2 * graph.edge_count());
         let mut ends = memory::room_for(graph.vertex_count());
         for vertex in 0..graph.vertex_count() {
-            graph.for_each_incident(vertex, |edge, end| {
-                let other = graph.ends(edge)[end.other() as usize];
+            graph.for_each_neighbour(vertex, |edge, other| {
                 neighbours.push([other as u32, kernel_of.get(edge.index()).copied().unwrap_or(0)]);
             });
             ends.push(neighbours.len());
@@ -54,15 +58,8 @@ impl Tables {
         let is_plain = is_even && graph.edges().all(|edge| graph.ends(edge)[0] != graph.ends(edge)[1]);
         let entry = |i: usize, j: usize| if i.max(j) < count { log_kernels[i * count + j] } else { 0.0 };
         let plain_rows = is_plain.then(|| Box::new(std::array::from_fn(|i| std::array::from_fn(|j| entry(i, j)))));
-        Ok(Self {
-            plain_rows,
-            count,
-            log_law: law.iter().map(|share| share.ln()).collect(),
-            log_kernels,
-            kernel_of,
-            neighbours,
-            ends,
-        })
+        let log_law = law.iter().map(|share| share.ln()).collect();
+        Ok(Self { count, log_law, log_kernels, kernel_of, plain_rows, neighbours, ends })
     }
 
     #[inline(always)]
@@ -88,8 +85,8 @@ impl Tables {
         let mut start = 0;
         for (&end, &cluster) in self.ends.iter().zip(clusters) {
             let term = |&[other, kernel]: &[u32; 2]| field(kernel, states[other as usize]);
-            totals[cluster as usize] +=
-                sum_over(&self.neighbours[std::mem::replace(&mut start, end)..end], prior, term);
+            totals[cluster as usize] += sum_over(&self.neighbours[start..end], prior, term);
+            start = end;
         }
     }
 

@@ -19,7 +19,7 @@ pub(super) enum Coupling {
 impl Coupling {
     pub fn on_sphere(sphere: Sphere, graph: &Graph, beta: f64) -> Self {
         let lengths = graph.lengths();
-        let is_even = lengths.min == lengths.max && graph.edge_count() >= 64;
+        let is_even = lengths.are_equal() && graph.edge_count() >= 64;
         Self::Sphere(sphere, is_even.then(|| KernelTable::new(sphere, lengths.min / beta)))
     }
 
@@ -69,7 +69,8 @@ impl KernelTable {
     }
 
     fn down_to(sphere: Sphere, t: f64, fall: f64) -> Self {
-        let (top, terms) = (sphere.log_kernel_at_chord(t, 0.0), Self::TERMS as f64);
+        let terms = Self::TERMS as f64;
+        let top = sphere.log_kernel_at_chord(t, 0.0);
         let exact = |q: f64| sphere.log_kernel_at_chord(t, q) - top;
         // It ends at the antipode, or about where the kernel has fallen by e^−fall.
         let end = (2.0 * ((2.0 * fall * t).sqrt().min(PI) / 2.0).sin()).powi(2);
@@ -88,8 +89,9 @@ impl KernelTable {
     /// The least and the greatest that it can be.
     #[inline(always)]
     pub fn bounds(&self, q: f32) -> [f32; 2] {
-        let (is_beyond, x) = (q > self.end, 2.0 / self.end * q - 1.0);
-        let x = if is_beyond { 1.0 } else { x.max(-1.0) };
+        let is_beyond = q > self.end;
+        let x = if is_beyond { 1.0 } else { (2.0 / self.end * q - 1.0).max(-1.0) };
+        // Clenshaw's recurrence.
         let (mut last, mut before) = (0.0, 0.0);
         for k in (1..Self::TERMS).rev() {
             (last, before) = ((x + x) * last + (self.series[k] - before), last);

@@ -48,13 +48,16 @@ impl Vectors {
     pub fn on(graph: &Graph, beta: f64, n: usize) -> Result<Self> {
         ensure!((1..=MOST_COMPONENTS).contains(&n), "n must be from 1 to {MOST_COMPONENTS}, not {n}");
         check_uncut(graph)?;
+        if n > 1 {
+            return Self::checked(graph, beta, n, Coupling::Dot);
+        }
         let sign = |(vertex, held)| match held {
             Held::Default | Held::Value(0.0 | 1.0) => Ok((vertex, 0.0)),
             Held::Value(-1.0 | PI) => Ok((vertex, PI)),
             _ => Err(invalid!("with n = 1, the boundary value at '{}' must be 1 or -1", graph.label(vertex))),
         };
-        let signed = || graph.with_boundary(graph.given_boundary().map(sign).collect::<Result<Vec<_>>>()?);
-        Self::checked(&if n == 1 { signed()? } else { graph.clone() }, beta, n, Coupling::Dot)
+        let signed = graph.with_boundary(graph.given_boundary().map(sign).collect::<Result<Vec<_>>>()?)?;
+        Self::checked(&signed, beta, n, Coupling::Dot)
     }
 
     /// Heat-kernel spins with `n` components: on S² for 3, and on S³ for 4.
@@ -208,7 +211,8 @@ pub(crate) fn open_bonds(graph: &Graph, beta: f64, spins: &[f64], axis: f64, key
     let stride = spins.len() / graph.vertex_count();
     let model = Vectors::unchecked(graph, beta, stride.min(2), Coupling::Dot);
     let parts = (0..model.width).map(|part| memory::collect(spins[part..].iter().step_by(stride).copied())).collect();
-    let (normal, mut sweep) = (model.bridges().at_angle(model.width, axis), Sweep::new(graph));
+    let normal = model.bridges().at_angle(model.width, axis);
+    let mut sweep = Sweep::new(graph);
     sweep.bond(&mut UnitVectors::new(&model, parts), &normal, key);
     sweep.open
 }

@@ -8,6 +8,7 @@ use crate::sweep::{Mirrored, PROJECTION_SCALE, Round};
 use crate::{Model, Start, State, moments};
 use cablefield_bridge::{Spin, dot, keep_open_by_exponents, normalised, random_direction, reflected};
 use cablefield_graph::{BLOCK, BlockMask, Blocks, Edge, Gathered, Graph, Held, Slotted, Vertex};
+use cablefield_numerics::vector::ROUNDER_F32;
 use cablefield_numerics::{Bits, Key, Result, Stream, bits, ensure, memory, sum_of, threads, vectorized};
 use fearless_simd::{f64x8, mask64x8, prelude::*};
 
@@ -47,7 +48,8 @@ impl UnitVectors {
     }
 
     pub(super) fn start<'a>(model: &Vectors, start: Start<'a>) -> Result<(Self, &'a [u8])> {
-        let (graph, width, vertices) = (&model.graph, model.width, model.graph.vertex_count());
+        let Vectors { ref graph, width, .. } = *model;
+        let vertices = graph.vertex_count();
         let mut spins = Self::new(model, (0..width).map(|_| memory::zeros(vertices)).collect());
         let bridges = model.bridges();
         let spin_of = |held: Held| match held {
@@ -184,14 +186,12 @@ impl Spins for UnitVectors {
         let of_block = |block| {
             let mut chords = [0.0; BLOCK];
             for part in &other.parts {
-                let [tails, heads] = graph.gather(block, part, &mut room);
-                vectorized!(_ => for (chord, (tail, head)) in chords.iter_mut().zip(tails.iter().zip(heads)) {
-                    *chord += (tail - head) * (tail - head);
-                });
+                moments::add_squared_differences(&mut chords, graph.gather(block, part, &mut room));
             }
             let lengths = graph.lengths_of(block);
             let slots = bits::extent(&graph.edges_of(block));
-            bits::for_each(&graph.edges_of(block).map(|word| !word)[..slots.div_ceil(64)], |slot| chords[slot] = 0.0);
+            let empty = graph.edges_of(block).map(|word| !word);
+            bits::for_each(&empty[..slots.div_ceil(64)], |slot| chords[slot] = 0.0);
             sum_of(&chords[..slots], &lengths[..slots], |chord, length| chord / length)
         };
         -beta / 2.0 * (0..graph.block_count()).map(of_block).sum::<f64>()
@@ -218,7 +218,8 @@ impl Mirrored for UnitVectors {
     }
 
     fn face(&mut self, normal: &Spin) {
-        let (parts, size) = (&self.parts, self.projections.len());
+        let parts = &self.parts;
+        let size = self.projections.len();
         threads::map(size, self.projections.chunks_mut(PIECE).zip((0..).step_by(PIECE)), |(piece, start)| {
             let mut exact = [0.0; 256];
             vectorized!(_ => for (rounded, first) in piece.chunks_mut(256).zip((start..).step_by(256)) {
@@ -229,10 +230,12 @@ impl Mirrored for UnitVectors {
     }
 
     fn keep_open(&self, normal: &Spin, block: usize, room: &mut Room, key: Key, open: &mut BlockMask) {
-        let (graph, beta, [low, high]) = (self.graph(), self.model.beta, &mut room.exponents);
-        let ([tails, heads], lengths) =
-            (graph.gather(block, &self.projections, &mut room.projections), graph.lengths_of(block));
-        let (products, slots) = (tails.iter().zip(heads).map(|(a, b)| a * b), tails.len());
+        let Vectors { ref graph, beta, .. } = self.model;
+        let [tails, heads] = graph.gather(block, &self.projections, &mut room.projections);
+        let lengths = graph.lengths_of(block);
+        let slots = tails.len();
+        let products = tails.iter().zip(heads).map(|(a, b)| a * b);
+        let [low, high] = &mut room.exponents;
         let exponents = match &self.model.coupling {
             Coupling::Dot => {
                 let pull = -2.0 * beta as f32;
@@ -244,16 +247,19 @@ impl Mirrored for UnitVectors {
             Coupling::Sphere(_, Some(table)) => {
                 let table = *table;
                 moments::squared_chords(graph, block, &self.parts, &mut room.parts, &mut room.chords);
-                vectorized!(_ => for (((low, high), product), &q) in low.iter_mut().zip(high.iter_mut()).zip(products).zip(&room.chords) {
-                    let (own, mirrored) = (table.bounds(q), table.bounds(q + 4.0 * product));
-                    (*low, *high) = (mirrored[0] - own[1], mirrored[1] - own[0]);
+                let bounds = low.iter_mut().zip(high.iter_mut());
+                vectorized!(_ => for (((low, high), product), &q) in bounds.zip(products).zip(&room.chords) {
+                    let [least, most] = table.bounds(q);
+                    let [least_mirrored, most_mirrored] = table.bounds(q + 4.0 * product);
+                    *low = least_mirrored - most;
+                    *high = most_mirrored - least;
                 });
                 [&low[..slots], &high[..slots]]
             }
             _ => {
-                low.iter_mut()
-                    .zip(products)
-                    .for_each(|(low, product)| *low = if product < 0.0 { 1.0 } else { f32::MIN });
+                for (low, product) in low.iter_mut().zip(products) {
+                    *low = if product < 0.0 { 1.0 } else { f32::MIN };
+                }
                 high.fill(1.0);
                 [&low[..slots], &high[..slots]]
             }
@@ -275,11 +281,8 @@ impl Mirrored for UnitVectors {
         for part in &mut self.parts {
             pieces.iter_mut().zip(part.chunks_mut(PIECE)).for_each(|(piece, own)| piece.1.push(own));
         }
-        threads::map(
-            self.projections.len(),
-            pieces,
-            |(words, mut parts)| vectorized!(simd => flip(simd, &mut parts, words, normal)),
-        );
+        let size = self.projections.len();
+        threads::map(size, pieces, |(words, mut parts)| vectorized!(simd => flip(simd, &mut parts, words, normal)));
     }
 
     fn flip_one(&mut self, normal: &Spin, vertex: Vertex) {
@@ -312,10 +315,8 @@ impl Round for UnitVectors {
     }
 
     fn project(&self, _: &Spin, first: Vertex, projections: &mut [i32]) {
-        // Adding 1.5·2²³ rounds to an integer and leaves it in the lowest bits.
-        const ROUNDER: f32 = 12_582_912.0;
         vectorized!(_ => for (rounded, projection) in projections.iter_mut().zip(&self.projections[first..]) {
-            *rounded = (projection * PROJECTION_SCALE + ROUNDER).to_bits() as i32 - ROUNDER.to_bits() as i32;
+            *rounded = (projection * PROJECTION_SCALE + ROUNDER_F32).to_bits() as i32 - ROUNDER_F32.to_bits() as i32;
         });
     }
 }

@@ -6,8 +6,7 @@ use crate::sweep::{Mirrored, Round};
 use crate::updates::{Planar, Turnable};
 use cablefield_bridge::{Angle, Spin, random_direction, reflected, to_angle};
 use cablefield_graph::Vertex;
-use cablefield_numerics::Stream;
-use cablefield_numerics::memory;
+use cablefield_numerics::{Stream, memory};
 use std::borrow::Cow;
 
 /// For vectors of two components.
@@ -64,7 +63,8 @@ impl Turnable for UnitVectors {
     }
 
     fn cost(&self, turn: &Turn, [inside, outside]: [Vertex; 2], length: f64) -> f64 {
-        let (coupling, t) = (&self.model.coupling, length / self.model.beta);
+        let coupling = &self.model.coupling;
+        let t = length / self.model.beta;
         match *turn {
             Turn::Rotation { sin, versine } => {
                 let [own, other] = [self.in_plane(inside), self.in_plane(outside)];

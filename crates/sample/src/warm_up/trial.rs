@@ -104,7 +104,8 @@ fn judge(watched: &[Series], chains: usize) -> Verdict {
     let modes = watched.len() / chains;
     let span = if chains == 1 { SPAN_ALONE } else { SPAN_WITH_RIVALS };
     let longest_allowed = watched[0].rows() as f64 / span;
-    let (mut slowest, mut slowest_alone, mut agree) = (0.0f64, 0.0f64, true);
+    let [mut slowest, mut slowest_alone] = [0.0f64; 2];
+    let mut agree = true;
     for mode in 0..modes {
         let series: Vec<&Series> = watched[mode..].iter().step_by(modes).collect();
         let each: Vec<_> = series.iter().map(|&own| analyse_mean(&[own])).collect();

@@ -3,13 +3,12 @@
 //! On a lattice a cluster is connected, so it reaches the whole distance r from x just if, along some axis, it has a
 //! vertex in the layer r before or after that of x. That needs no cut, and nothing beyond r of the origins.
 
-use super::{Setting, Snapshot};
+use super::{Setting, Snapshot, origins};
 use cablefield_explore::{Clusters, Set, field_of_chain};
 use cablefield_graph::{Graph, Lattice, Ruler, Vertex};
 use cablefield_numerics::{Result, memory};
 use cablefield_sample::{Model, State};
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -18,7 +17,7 @@ pub(super) enum Arms {
     /// For whole radii on a lattice.
     Layers(Layers),
     /// Each origin with its own ruler.
-    Rulers(Vec<(Vertex, Ruler)>),
+    Rulers(Vec<Vertex>, Vec<Ruler>),
 }
 
 pub(super) struct Layers {
@@ -50,41 +49,24 @@ impl Arms {
             let radii = radii.iter().map(|&radius| radius as usize).collect();
             return Layers::new(setting.model, origins, radii).map(Self::Layers);
         }
-        if graph.uncut().lattice().is_none() {
-            let bytes = 8.0 * origins.len() as f64 * graph.vertex_count() as f64;
-            memory::require(bytes, format_args!("measuring distances from {} origins", origins.len()))?;
-        }
-        let with_ruler = |x: Vertex| Ok((x, Ruler::new(graph, x)?));
-        origins.into_iter().map(with_ruler).collect::<Result<_>>().map(Self::Rulers)
+        let rulers = origins::rulers(graph, &origins)?;
+        Ok(Self::Rulers(origins, rulers))
     }
 
-    /// For each radius, the share of the origins whose cluster reaches it.
-    pub fn shares(&self, snapshot: &Snapshot, radii: &[f64]) -> Result<Vec<f64>> {
-        let reaches = match self {
-            Self::Layers(layers) => layers.reaches(snapshot)?,
-            Self::Rulers(rulers) => by_rulers(snapshot, rulers)?,
-        };
-        let count = |&radius: &f64| reaches.iter().filter(|&&reach| reach >= radius).count();
-        Ok(radii.iter().map(|radius| count(radius) as f64 / reaches.len() as f64).collect())
+    /// How far the cluster of each origin reaches, or at least which of the radii it does.
+    pub fn reaches(&self, snapshot: &Snapshot) -> Result<Vec<f64>> {
+        match self {
+            Self::Layers(layers) => layers.reaches(snapshot),
+            Self::Rulers(origins, rulers) => {
+                origins::by_clusters(snapshot, origins, Ok, |index, cluster| reach(cluster, &rulers[index]))
+            }
+        }
     }
 }
 
 /// How far a cluster reaches; −∞ if it is empty.
 pub(super) fn reach(cluster: &Set, ruler: &Ruler) -> f64 {
     if cluster.is_empty() { f64::NEG_INFINITY } else { cluster.radius(ruler) }
-}
-
-fn by_rulers(snapshot: &Snapshot, rulers: &[(Vertex, Ruler)]) -> Result<Vec<f64>> {
-    let labels = snapshot.clusters()?.labels();
-    let mut clusters = HashMap::new();
-    let mut reaches = Vec::new();
-    for &(x, ref ruler) in rulers {
-        if labels[x] == Clusters::NONE || !clusters.contains_key(&labels[x]) {
-            clusters.insert(labels[x], snapshot.cluster_of(x.into())?);
-        }
-        reaches.push(reach(&clusters[&labels[x]], ruler));
-    }
-    Ok(reaches)
 }
 
 fn lattice_of(graph: &Graph) -> &Lattice {
@@ -164,7 +146,7 @@ impl Window {
     /// a proper part of a unit box, and the model has cables that rest on one number at each vertex.
     fn around(model: &dyn Model, origins: &mut [Vertex], radius: usize) -> Result<Option<Self>> {
         let lattice = lattice_of(model.graph());
-        let is_unit_box = lattice.has_unit_edges() && !lattice.periodic_axes().contains(&true);
+        let is_unit_box = lattice.has_unit_edges() && !lattice.has_periodic_axis();
         let needs_more = model.kind().width() > 1 || model.as_soup().is_some();
         if !is_unit_box || needs_more || model.bridges().check_cables().is_err() {
             return Ok(None);

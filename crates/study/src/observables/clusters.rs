@@ -3,6 +3,7 @@
 use super::arms::{Arms, reach};
 use super::levels::{at_each_level, has_one_pass, in_one_pass};
 use super::probe::held_value;
+use super::tails::Tail;
 use super::unseen::{self, Unseen};
 use super::{Estimator, Observable, Reads, Setting, heights, origins};
 use crate::layout::Quantity;
@@ -79,31 +80,18 @@ fn one_arm(setting: &Setting) -> Result<Estimator> {
     let radii = checked_radii(setting)?;
     let origins = checked_origins(setting)?;
     let ruler = Ruler::new(graph, setting.x())?;
-    let (keys, array) = keys_over(setting.name, Over::Radius, &radii);
     // Other radii take a pass over the cluster of each origin, which would not pay for all of a torus.
     let origins = if Arms::fit_layers(graph, &radii) { origins } else { origins::around(setting)? };
-    let is_averaged = origins.is_some();
-    let is_held = !is_averaged && held_value(setting.model, setting.x()).is_some();
+    let averaged = origins.as_ref().map(Vec::len);
+    let is_held = origins.is_none() && held_value(setting.model, setting.x()).is_some();
     let is_never_empty = setting.probe.level.is_none() || is_held;
-    let reaching = |(key, &radius): (&String, &f64)| Quantity {
-        is_fixed: radius == 0.0 && is_never_empty,
-        // One large cluster counts for many origins at once.
-        has_open_tail: is_averaged,
-        unseen: origins.as_ref().map_or_else(Vec::new, |origins| heights::steps_of_mean(setting, origins.len())),
-        ..Quantity::event(key)
-    };
-    let quantities = keys.iter().zip(&radii).map(reaching).collect();
+    let least = if is_never_empty { 0.0 } else { f64::NEG_INFINITY };
     let arms = origins.map(|origins| Arms::new(setting, origins, &radii)).transpose()?;
-    let estimator = Estimator::new(quantities, Reads::Field, move |snapshot, rows| {
-        if let Some(arms) = &arms {
-            arms.shares(snapshot, &radii)?.into_iter().for_each(|share| rows.push(&[share]));
-        } else {
-            let reach = reach(snapshot.cluster()?, &ruler);
-            radii.iter().for_each(|&radius| rows.push(&[f64::from(reach >= radius)]));
-        }
-        Ok(())
-    });
-    Ok(with_axis_of_cluster(setting, Estimator { array, ..estimator }))
+    let tail = Tail { over: Over::Radius, thresholds: radii, least, averaged };
+    Ok(tail.estimator(setting, move |snapshot| match &arms {
+        Some(arms) => arms.reaches(snapshot),
+        None => Ok(vec![reach(snapshot.cluster()?, &ruler)]),
+    }))
 }
 
 /// The key of an observable at each of these coordinates, and their array. With just one, the key is its name.

@@ -8,7 +8,7 @@ use super::levels::{at_each_level, has_entered, has_one_pass, in_one_pass};
 use super::probe::{boundary_in_words, held_value, neighbours};
 use super::{Estimator, Observable, Reads, Setting, Snapshot};
 use crate::layout::Quantity;
-use cablefield_explore::Origin;
+use cablefield_explore::{Levels, Origin};
 use cablefield_graph::{Point, Vertex};
 use cablefield_numerics::{Result, invalid};
 use cablefield_sample::Model;
@@ -108,10 +108,7 @@ fn vertices_among(points: &[Point]) -> HashSet<Vertex> {
 
 fn crosses(snapshot: &Snapshot, from: &[Point], to: &[Point]) -> Result<bool> {
     let field = snapshot.field();
-    let bands = match snapshot.probe.level {
-        Some(level) => vec![field.above(level)?],
-        None => field.sides(0.0)?,
-    };
+    let bands = Levels::of_clusters(0.0, snapshot.probe.level).bands(snapshot.model)?;
     for band in bands.into_iter().filter(|band| !field.kind().is_vacant(band.low.ceil())) {
         let reached = field.connection(Origin::Points(from), band)?;
         for &point in to {

@@ -36,7 +36,7 @@ impl Dual {
     pub fn sides(grid: &Graph) -> Option<[usize; 2]> {
         let lattice = grid.unit_lattice()?;
         let &[columns, rows] = lattice.sides() else { return None };
-        let is_free = !lattice.periodic_axes().contains(&true) && grid.boundary().len() <= 1;
+        let is_free = !lattice.has_periodic_axis() && grid.boundary().len() <= 1;
         (is_free && columns.min(rows) >= 2).then_some([columns + 1, rows + 1])
     }
 
@@ -48,7 +48,7 @@ impl Dual {
     }
 
     /// G*(f, ·) at each face of the grid.
-    fn green(&self) -> Result<Vec<f64>> {
+    pub fn green(&self) -> Result<Vec<f64>> {
         let is_inner = |&vertex: &Vertex| !self.graph.boundary_mask().contains(vertex);
         let faces = memory::collect((0..self.graph.vertex_count()).filter(is_inner).map(Point::Vertex));
         self.graph.green_from(self.face, &faces)

@@ -175,7 +175,7 @@ pub(super) fn held_spin(model: &dyn Model, vertex: Vertex, held: &Held) -> Spin 
 /// The vertices at the far ends of a vertex's edges.
 pub(super) fn neighbours(graph: &Graph, vertex: Vertex) -> Vec<Vertex> {
     let mut found = Vec::new();
-    graph.for_each_incident(vertex, |edge, end| found.push(graph.ends(edge)[end.other() as usize]));
+    graph.for_each_neighbour(vertex, |_, other| found.push(other));
     found
 }
 

@@ -4,7 +4,7 @@
 //! On a lattice distances count steps, whatever the lengths of its edges.
 
 use super::Setting;
-use cablefield_graph::{Graph, Held, Lattice, Lengths, Point, Ruler, Vertex};
+use cablefield_graph::{Graph, Held, Lattice, Point, Ruler, Vertex};
 use cablefield_numerics::{Result, ensure, memory};
 
 /// With edges of several lengths, a profile has this many shells unless their radii are given.
@@ -34,9 +34,9 @@ impl Profile {
         placed.retain(|&(_, distance)| distance > 0.0 && distance.is_finite());
         let farthest = placed.iter().map(|&(_, distance)| distance).fold(0.0, f64::max);
         let uncut = graph.uncut();
-        let step = match (uncut.lattice(), uncut.lengths()) {
-            (Some(_), _) => Some(1.0),
-            (None, Lengths { min, max, .. }) => (min == max).then_some(min),
+        let step = match uncut.lattice() {
+            Some(_) => Some(1.0),
+            None => uncut.lengths().are_equal().then_some(uncut.lengths().min),
         };
 
         let mut radii = setting.options.radius.clone();
@@ -62,7 +62,7 @@ impl Profile {
             "no vertex is at any of the distances of the profile: the farthest is at {farthest}"
         );
 
-        let axes = uncut.lattice().map_or(0, |lattice| lattice.sides().iter().filter(|&&side| side >= 2).count());
+        let axes = uncut.lattice().map_or(0, Lattice::long_axis_count);
         let route = match from {
             Some(from) if axes >= 2 => format!("along the axes through '{}'", graph.describe(from)),
             Some(from) => format!("along the edges from '{}'", graph.describe(from)),

@@ -11,7 +11,7 @@ use crate::Over;
 use crate::formula::Formula;
 use crate::layout::Quantity;
 use cablefield_explore::{Clusters, check_band};
-use cablefield_graph::{Paths, Point, Ruler, Seam};
+use cablefield_graph::{Paths, Point, Seam};
 use cablefield_numerics::{Result, memory};
 
 pub(super) const LARGEST_CLUSTER: Observable = Observable {
@@ -77,17 +77,12 @@ fn chemical_distance(setting: &Setting) -> Result<Estimator> {
     let origins = origins::around(setting)?;
     let is_averaged = origins.is_some();
     let origins = origins.map_or_else(|| vec![setting.x()], |own| own.into_iter().map(Point::Vertex).collect());
-    if graph.uncut().lattice().is_none() {
-        let bytes = 8.0 * origins.len() as f64 * graph.vertex_count() as f64;
-        memory::require(bytes, format_args!("measuring distances from {} origins", origins.len()))?;
-    }
-    let rulers = origins.iter().map(|&x| Ruler::new(graph, x)).collect::<Result<Vec<_>>>()?;
+    let rulers = origins::rulers(graph, &origins)?;
 
     // Within one edge of a vertex, the shortest way is the straight one.
-    let has_one_length = graph.lengths().min == graph.lengths().max;
     let straight = match (origins[0], graph.uncut().lattice()) {
         (Point::Vertex(_), None) => graph.lengths().min,
-        (Point::Vertex(_), Some(_)) if has_one_length => 1.0,
+        (Point::Vertex(_), Some(_)) if graph.lengths().are_equal() => 1.0,
         _ => 0.0,
     };
     let (keys, array) = keys_over(setting.name, Over::Radius, &radii);

@@ -4,13 +4,11 @@
 
 use super::clusters::{checked_origins, keys_over, with_axis_of_cluster};
 use super::levels::at_each_level;
-use super::{Estimator, Observable, Reads, Setting, Snapshot, origins};
+use super::{Estimator, Observable, Reads, Setting, Snapshot, heights, origins};
 use crate::Over;
 use crate::layout::Quantity;
-use cablefield_explore::Clusters;
 use cablefield_graph::{Point, Vertex};
 use cablefield_numerics::{Result, ensure, memory};
-use std::collections::HashMap;
 
 pub(super) const CLUSTER_VOLUME: Observable = Observable {
     name: "cluster_volume",
@@ -36,10 +34,11 @@ fn cluster_volume(setting: &Setting) -> Result<Estimator> {
     let has_own_vertex =
         setting.probe.level.is_none() && (origins.is_some() || matches!(setting.x(), Point::Vertex(_)));
     let least = if has_own_vertex { 1.0 } else { 0.0 };
-    tails(setting, least, origins.is_some(), move |snapshot| match &origins {
+    let tail = Tail::of_thresholds(setting, least, origins.is_some())?;
+    Ok(tail.estimator(setting, move |snapshot| match &origins {
         Some(origins) => volumes(snapshot, origins),
         None => Ok(vec![snapshot.cluster()?.uncut_vertex_count() as f64]),
-    })
+    }))
 }
 
 /// The number of vertices in the cluster of each origin, from one labelling.
@@ -63,56 +62,55 @@ fn capacity(setting: &Setting) -> Result<Estimator> {
     // With no level K_x has x, whose own capacity is 1/G(x,x).
     let has_x = origins.is_none() && setting.probe.level.is_none() && graph.unanchored().is_empty();
     let least = if has_x { graph.green(setting.x(), setting.x())?.recip() } else { 0.0 };
-    tails(setting, least, origins.is_some(), move |snapshot| match &origins {
-        Some(origins) => capacities(snapshot, origins),
+    let tail = Tail::of_thresholds(setting, least, origins.is_some())?;
+    Ok(tail.estimator(setting, move |snapshot| match &origins {
+        Some(origins) => origins::by_clusters(snapshot, origins, |cluster| cluster.capacity(), |_, &own| own),
         None => Ok(vec![snapshot.cluster()?.capacity()?]),
-    })
+    }))
 }
 
-/// The capacity of the cluster of each origin. Origins that share a cluster share its solve.
-fn capacities(snapshot: &Snapshot, origins: &[Vertex]) -> Result<Vec<f64>> {
-    let labels = snapshot.clusters()?.labels();
-    let mut by_label = HashMap::new();
-    let mut capacities = memory::room_for(origins.len());
-    for &x in origins {
-        if labels[x] == Clusters::NONE || !by_label.contains_key(&labels[x]) {
-            by_label.insert(labels[x], snapshot.cluster_of(x.into())?.capacity()?);
-        }
-        capacities.push(by_label[&labels[x]]);
+/// The chances that some size of K_x is at least each of several numbers.
+pub(super) struct Tail {
+    pub over: Over,
+    pub thresholds: Vec<f64>,
+    /// The size is never below this.
+    pub least: f64,
+    /// If it is a mean over origins, the number of vertices that it is taken to rest on.
+    pub averaged: Option<usize>,
+}
+
+impl Tail {
+    /// That at the thresholds which were given.
+    fn of_thresholds(setting: &Setting, least: f64, is_averaged: bool) -> Result<Self> {
+        let thresholds = setting.options.threshold.clone();
+        ensure!(!thresholds.is_empty(), "it needs --threshold, like --threshold 10,100,1000");
+        let averaged = is_averaged.then(|| setting.graph().vertex_count());
+        Ok(Self { over: Over::Threshold, thresholds, least, averaged })
     }
-    Ok(capacities)
-}
 
-/// For each threshold, the share of the `sizes` that are at least that. There is one size for x, or for each origin if
-/// it `is_averaged`, and none is ever below `least`.
-pub(super) fn tails(
-    setting: &Setting,
-    least: f64,
-    is_averaged: bool,
-    sizes: impl Fn(&Snapshot) -> Result<Vec<f64>> + Send + Sync + 'static,
-) -> Result<Estimator> {
-    let thresholds = setting.options.threshold.clone();
-    ensure!(!thresholds.is_empty(), "it needs --threshold, like --threshold 10,100,1000");
-    let (keys, array) = keys_over(setting.name, Over::Threshold, &thresholds);
-    let reaching = |(key, &threshold): (&String, &f64)| Quantity {
-        is_fixed: threshold <= least,
-        // One large cluster counts for many origins at once.
-        has_open_tail: is_averaged,
-        unseen: if is_averaged {
-            super::heights::steps_of_mean(setting, setting.graph().vertex_count())
-        } else {
-            Vec::new()
-        },
-        ..Quantity::event(key)
-    };
-    let quantities = keys.iter().zip(&thresholds).map(reaching).collect();
-    let estimator = Estimator::new(quantities, Reads::Field, move |snapshot, rows| {
-        let sizes = sizes(snapshot)?;
-        for &threshold in &thresholds {
-            let count = sizes.iter().filter(|&&size| size >= threshold).count();
-            rows.push(&[count as f64 / sizes.len() as f64]);
-        }
-        Ok(())
-    });
-    Ok(with_axis_of_cluster(setting, Estimator { array, ..estimator }))
+    /// Its estimator, from the `sizes`: one for x, or one for each origin.
+    pub fn estimator(
+        self,
+        setting: &Setting,
+        sizes: impl Fn(&Snapshot) -> Result<Vec<f64>> + Send + Sync + 'static,
+    ) -> Estimator {
+        let (keys, array) = keys_over(setting.name, self.over, &self.thresholds);
+        let reaching = |(key, &threshold): (&String, &f64)| Quantity {
+            is_fixed: threshold <= self.least,
+            // One large cluster counts for many origins at once.
+            has_open_tail: self.averaged.is_some(),
+            unseen: self.averaged.map_or_else(Vec::new, |vertices| heights::steps_of_mean(setting, vertices)),
+            ..Quantity::event(key)
+        };
+        let quantities = keys.iter().zip(&self.thresholds).map(reaching).collect();
+        let estimator = Estimator::new(quantities, Reads::Field, move |snapshot, rows| {
+            let sizes = sizes(snapshot)?;
+            for &threshold in &self.thresholds {
+                let count = sizes.iter().filter(|&&size| size >= threshold).count();
+                rows.push(&[count as f64 / sizes.len() as f64]);
+            }
+            Ok(())
+        });
+        with_axis_of_cluster(setting, Estimator { array, ..estimator })
+    }
 }

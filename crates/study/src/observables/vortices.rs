@@ -6,7 +6,7 @@ use super::{Estimator, Observable, Reads, Setting};
 use crate::layout::Quantity;
 use crate::{Array, Over};
 use cablefield_explore::check_windings;
-use cablefield_graph::Faces;
+use cablefield_graph::{Faces, Lattice};
 use cablefield_numerics::{Result, ensure, sum_of};
 
 pub(super) const VORTEX_DENSITY: Observable = Observable {
@@ -39,11 +39,7 @@ fn moved_by_pairs(setting: &Setting, key: &str, size: f64) -> Quantity {
 fn density(setting: &Setting) -> Result<Estimator> {
     let count = faces(setting)?.count() as f64;
     // A pair winds the faces beside one edge: two in the plane, and two for each further axis.
-    let axes = setting
-        .graph()
-        .uncut()
-        .lattice()
-        .map_or(2, |lattice| lattice.sides().iter().filter(|&&side| side >= 2).count());
+    let axes = setting.graph().uncut().lattice().map_or(2, Lattice::long_axis_count);
     let quantity = moved_by_pairs(setting, setting.name, 2.0 * (axes - 1) as f64 / count);
     Ok(Estimator::single(quantity, Reads::Field, move |snapshot| {
         let charges = snapshot.field().vortices()?;

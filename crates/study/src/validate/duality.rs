@@ -7,9 +7,10 @@
 //! ```
 
 use super::{Check, compare, options};
-use crate::{Custom, Estimate, RunOptions, Study};
+use crate::observables::Dual;
+use crate::{Custom, RunOptions, Study};
 use cablefield_explore::Field;
-use cablefield_graph::{Blocks, Graph, Point, Vertex};
+use cablefield_graph::{Graph, Vertex};
 use cablefield_numerics::Result;
 use cablefield_sample::{IntegerGff, Villain};
 use std::f64::consts::TAU;
@@ -35,12 +36,8 @@ pub fn duality(sides: [usize; 2], beta: f64, [x, y]: [Vertex; 2], sweeps: u64, s
     let between = RunOptions { observe, from: vec![y.into()], ..options(seed, sweeps, Some(x.into())) };
     let of_heights = IntegerGff::new(&dual, beta.recip())?.run(&between)?["variance"];
 
-    // The vertices inside the box are in the order of the grid's faces.
-    let inside = (0..dual.vertex_count()).filter(|&vertex| !dual.boundary_mask().contains(vertex));
-    let faces = Vec::from_iter(inside.map(Point::Vertex));
-    let from_x = dual.green_from(x, &faces)?;
-    let from_y = dual.green_from(y, &faces)?;
-    let potential = Vec::from_iter(from_x.iter().zip(&from_y).map(|(own, other)| own - other));
+    let [from_x, from_y] = [x, y].map(|face| Dual { graph: dual.clone(), face }.green());
+    let potential = Vec::from_iter(from_x?.iter().zip(from_y?).map(|(own, other)| own - other));
     let square: Custom = Arc::new(move |field: &Field| {
         let terms = field.vortices()?.iter().zip(&potential).map(|(&charge, own)| f64::from(charge) * own);
         Ok((TAU * beta * terms.sum::<f64>()).powi(2))
@@ -48,12 +45,7 @@ pub fn duality(sides: [usize; 2], beta: f64, [x, y]: [Vertex; 2], sweeps: u64, s
     let charges = RunOptions { custom: vec![("square".into(), square)], ..options(seed, sweeps, None) };
     let of_charges = Villain::new(&Graph::grid(&sides)?, beta)?.run(&charges)?["square"];
 
-    let both = Estimate {
-        mean: of_heights.mean + of_charges.mean,
-        error: of_heights.error.zip(of_charges.error).map(|(own, other)| own.hypot(other)),
-        ..of_heights
-    };
     let resistance = dual.green(x, x)? + dual.green(y, y)? - 2.0 * dual.green(x, y)?;
     let name = format!("duality, {}x{} grid: heights and charges add up to the free field", sides[0], sides[1]);
-    Ok(Check::estimate(name, beta * resistance, &both))
+    Ok(Check::estimate(name, beta * resistance, &of_heights.plus(of_charges)))
 }

@@ -32,7 +32,9 @@ impl SoupEdges {
                     let own_bands = graph.ends(edge).map(&band_at);
                     if bits::contains(&broken, slot) {
                         for ((side, spot), band) in End::BOTH.into_iter().zip(self.outer_zeros(edge)).zip(own_bands) {
-                            band.into_iter().for_each(|band| cuts[band].push(Cut { slot, spot, side, value: 0.0 }));
+                            if let Some(band) = band {
+                                cuts[band].push(Cut { slot, spot, side, value: 0.0 });
+                            }
                         }
                     } else if let [Some(band), _] = own_bands {
                         bits::insert(&mut stayed[band], slot);

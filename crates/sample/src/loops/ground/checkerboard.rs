@@ -31,7 +31,7 @@ impl Checkerboard {
     pub fn new(graph: &Graph, beta: f64) -> Option<Self> {
         let lattice = graph.lattice()?;
         let lengths = graph.lengths();
-        if lengths.min != lengths.max || lattice.periodic_axes().contains(&true) {
+        if !lengths.are_equal() || lattice.has_periodic_axis() {
             return None;
         }
         let boundary = graph.boundary_mask();

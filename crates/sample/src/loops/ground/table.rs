@@ -121,7 +121,7 @@ impl Table {
         let mut sites = memory::zeros(vertices.len());
         vertices.iter().zip(0..).for_each(|(&vertex, site)| sites[vertex as usize] = site);
 
-        let has_aliases = graph.lengths().min != graph.lengths().max;
+        let has_aliases = !graph.lengths().are_equal();
         let alias_count = if has_aliases { ways.ways.len() } else { 0 };
         let mut table = Self {
             roots: Bits::from_indices(vertices.len(), 0..free),

@@ -5,10 +5,7 @@ use super::villain;
 use cablefield_bridge::{Angle, Weight, radians, wrap};
 use cablefield_graph::{BLOCK, Blocks, Edge, Gathered, Graph, Slotted, conductances};
 use cablefield_numerics::{Result, bits, invalid, sum, threads, vectorized};
-use cablefield_sample::{Bridges, Model, State};
-
-/// Threads take this many blocks at a time, and the partial sums are added in order.
-const BLOCKS_A_PIECE: usize = 32;
+use cablefield_sample::{BLOCKS_A_PIECE, Bridges, Model, State, add_squared_differences};
 
 /// −β ∂ ln w/∂β and β² ∂² ln w/∂β², of one edge or summed over several.
 #[derive(Clone, Copy, Debug, Default)]
@@ -199,10 +196,4 @@ impl Room {
             State::States(..) => {}
         }
     }
-}
-
-fn add_squared_differences(sums: &mut [f64], [tails, heads]: [&[f64]; 2]) {
-    vectorized!(_ => for (sum, (tail, head)) in sums.iter_mut().zip(tails.iter().zip(heads)) {
-        *sum += (tail - head) * (tail - head);
-    });
 }

@@ -49,7 +49,7 @@ pub(super) struct ByLength<T> {
 impl<T> ByLength<T> {
     pub fn new(graph: &Graph, value: impl Fn(f64) -> T) -> Self {
         let lengths = graph.lengths();
-        if lengths.min == lengths.max {
+        if lengths.are_equal() {
             return Self { values: vec![value(lengths.min)], places: Vec::new() };
         }
         let mut values = Vec::new();
@@ -58,8 +58,7 @@ impl<T> ByLength<T> {
         for edge in graph.edges() {
             let length = graph.length(edge);
             places[edge.index()] = *known.entry(length.to_bits()).or_insert_with(|| {
-                memory::reserve(&mut values, 1);
-                values.push(value(length));
+                memory::push(&mut values, value(length));
                 values.len() as u32 - 1
             });
         }
@@ -87,7 +86,7 @@ impl SphereTerms {
 
     pub fn new(sphere: Sphere, graph: &Graph, beta: f64) -> Self {
         let lengths = graph.lengths();
-        if lengths.min != lengths.max || graph.edge_count() == 0 {
+        if !lengths.are_equal() || graph.edge_count() == 0 {
             return Self { sphere, cell_width: 1.0, cells: Vec::new() };
         }
         let t = lengths.min / beta;

@@ -22,8 +22,7 @@ use super::unseen::{self, Unseen};
 use super::{Estimator, Observable, Reads, Setting};
 use crate::formula::Formula;
 use crate::layout::Quantity;
-pub(super) use action::Action;
-pub(super) use action::Terms;
+pub(super) use action::{Action, Terms};
 use cablefield_numerics::Result;
 use cablefield_sample::State;
 

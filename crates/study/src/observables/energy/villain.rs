@@ -9,7 +9,7 @@
 //! one edge, and their rounding differs from edge to edge. The loops have no branches, so that they are vectorised.
 
 use cablefield_graph::{BLOCK, Graph};
-use cablefield_numerics::vector::cosines;
+use cablefield_numerics::vector::{ROUNDER_F32, cosines};
 use cablefield_numerics::vectorized;
 use std::f64::consts::{PI, TAU};
 
@@ -92,11 +92,9 @@ fn by_modes(cos: f32, t: f32) -> [f64; 2] {
 #[inline(always)]
 fn decay(x: f32) -> f32 {
     const CUT: f32 = 21.0;
-    // Adding 1.5·2²³ rounds to an integer and leaves it in the lowest bits.
-    const ROUNDER: f32 = 12_582_912.0;
     const TAYLOR: [f32; 7] = [1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0];
-    let rounded = ROUNDER - x * std::f32::consts::LOG2_E;
-    let rest = (ROUNDER - rounded) * std::f32::consts::LN_2 - x;
+    let rounded = ROUNDER_F32 - x * std::f32::consts::LOG2_E;
+    let rest = (ROUNDER_F32 - rounded) * std::f32::consts::LN_2 - x;
     let mut series = 1.0 / 5040.0;
     for coefficient in TAYLOR {
         series = series * rest + coefficient;

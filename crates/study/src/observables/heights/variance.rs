@@ -13,7 +13,7 @@ use crate::observables::translations::{self, Components, Pairs, Reading};
 use crate::observables::unseen::Unseen;
 use crate::observables::{Estimator, Observable, Reads, Setting, Snapshot, origins};
 use crate::{Array, Over};
-use cablefield_graph::{Graph, Point, Vertex};
+use cablefield_graph::{Point, Vertex};
 use cablefield_numerics::{Bits, Result, ensure, memory};
 use cablefield_sample::{Bridges, Model};
 
@@ -135,15 +135,9 @@ fn over_shells(setting: &Setting, keys: &[String], shells: Vec<Vec<Vertex>>) -> 
     Ok(Estimator { map: fixed_in_map(setting), ..estimator })
 }
 
-/// The one value of a boundary, or 0 if there is none.
-fn only_value(graph: &Graph) -> Option<f64> {
-    let first = graph.boundary().first().map_or(0.0, |&(_, value)| value);
-    graph.boundary().iter().all(|&(_, value)| value == first).then_some(first)
-}
-
 /// Fails unless the [`Deviations`] are from the mean.
 fn check_means_are_known(model: &dyn Model) -> Result<()> {
-    let value = only_value(model.graph());
+    let value = model.graph().only_boundary_value();
     let (is_known, needed) = match model.bridges() {
         Bridges::Massive(_) => (value == Some(0.0), "a boundary at 0"),
         _ if model.is_gaussian() => return Ok(()),
@@ -167,7 +161,7 @@ struct Deviations {
 impl Deviations {
     fn new(setting: &Setting) -> Result<Self> {
         let graph = setting.graph();
-        let centres = match (setting.model.bridges(), only_value(graph)) {
+        let centres = match (setting.model.bridges(), graph.only_boundary_value()) {
             (Bridges::Massive(_), _) => memory::zeros(graph.vertex_count()),
             (_, Some(value)) => memory::filled(value, graph.vertex_count()),
             (_, None) => memory::copy(graph.harmonic_values()?),

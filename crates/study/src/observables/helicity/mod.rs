@@ -48,7 +48,7 @@ impl Frame {
     fn of(graph: &Graph) -> Result<Self> {
         let vertices = graph.vertex_count() as f64;
         match (graph.lattice(), graph.periods()) {
-            (Some(lattice), _) if lattice.periodic_axes().contains(&true) => {
+            (Some(lattice), _) if lattice.has_periodic_axis() => {
                 let sides = lattice.sides();
                 // An axis of one vertex has only self-loops, which no twist can be put on.
                 let axes = Vec::from_iter((0..sides.len()).filter(|&axis| lattice.wraps(axis) && sides[axis] >= 2));

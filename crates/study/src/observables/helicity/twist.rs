@@ -11,7 +11,7 @@
 //! 1 along the axis and 0 across. With disorder, or on a tiling, it takes a solve.
 
 use cablefield_bridge::{Angle, Weight, radians};
-use cablefield_graph::{BLOCK, Blocks, Gathered, Graph, Laplacian, Lattice, Lengths, Slotted};
+use cablefield_graph::{BLOCK, Blocks, Gathered, Graph, Laplacian, Lattice, Slotted};
 use cablefield_numerics::{Result, bits, memory};
 
 /// The slopes of a weight are tabulated at 2 to this power of angles.
@@ -36,8 +36,7 @@ pub(super) struct Twist {
 enum Form {
     /// With the slopes of the edges along the axis, and the number of axes.
     Even(Slopes, usize),
-    /// With a, by the index of the edge.
-    /// The slopes are tabulated if all edges have one length.
+    /// With a, by the index of the edge. The slopes are tabulated if all edges have one length.
     Harmonic { shares: Vec<f64>, slopes: Option<Slopes>, weight: Weight, beta: f64 },
 }
 
@@ -70,8 +69,7 @@ impl Twist {
             conductance += share.powi(2) / graph.length(edge);
             greatest_current = greatest_current.max(share.abs() / graph.length(edge));
         }
-        let Lengths { min, max, .. } = graph.lengths();
-        let slopes = (min == max).then(|| Slopes::new(weight, min / beta));
+        let slopes = graph.lengths().are_equal().then(|| Slopes::new(weight, graph.lengths().min / beta));
         let form = Form::Harmonic { shares, slopes, weight: weight.clone(), beta };
         Ok(Self { axis, period, conductance, greatest_current, form })
     }

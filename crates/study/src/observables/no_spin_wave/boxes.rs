@@ -1,6 +1,6 @@
 //! Many vertices of a box. Each needs its own G(x, x), which the sine modes give for all at once.
 
-use super::{Cosine, LEAST_FACTOR, is_wanted, moved_by, thinned};
+use super::{Cosine, LEAST_FACTOR, eigenvalues, is_wanted, moved_by, thinned};
 use crate::layout::Quantity;
 use crate::observables::unseen::vortices;
 use crate::observables::{Estimator, Reads, Setting};
@@ -15,16 +15,8 @@ const MOST_WORK: usize = 1 << 32;
 /// A bound on the resistance between neighbours, if the graph is a unit box of two or more dimensions with one value on
 /// its faces: the 1/d of the infinite lattice.
 pub fn neighbour_resistance(graph: &Graph) -> Option<f64> {
-    let lattice = graph.unit_lattice().filter(|lattice| !lattice.periodic_axes().contains(&true))?;
-    let sides = lattice.sides();
-    let boundary = graph.boundary();
-    let inner: usize = sides.iter().map(|side| side.saturating_sub(2)).product();
-    let is_on_face = |vertex| lattice.coordinates(vertex).zip(sides).any(|(x, side)| x == 0 || x + 1 == *side);
-    let is_box = sides.len() >= 2
-        && inner > 0
-        && inner + boundary.len() == graph.vertex_count()
-        && boundary.iter().all(|&(vertex, value)| is_on_face(vertex) && value == boundary[0].1);
-    is_box.then(|| 1.0 / sides.len() as f64)
+    let axes = graph.lattice()?.sides().len();
+    (axes >= 2 && graph.is_unit_box() && graph.only_boundary_value().is_some()).then(|| 1.0 / axes as f64)
 }
 
 /// The estimator of a cosine in the mean over each shell, and of its map, if the graph is such a box.
@@ -83,11 +75,7 @@ pub fn in_box(
 /// G(x, x) = Σ_k ψ_k(x)²/λ_k. The modes ψ are products over the axes, so the sum is taken one axis at a time.
 fn diagonal_of_green(sides: &[usize]) -> Vec<f64> {
     let phase = |mode: usize, side: usize| PI * mode as f64 / (side - 1) as f64;
-    let mut eigenvalues = vec![0.0];
-    for &side in sides {
-        let own: Vec<f64> = (0..side).map(|mode| (2.0 * (phase(mode, side) / 2.0).sin()).powi(2)).collect();
-        eigenvalues = memory::collect(eigenvalues.iter().flat_map(|sum| own.iter().map(move |own| sum + own)));
-    }
+    let eigenvalues = eigenvalues(sides, phase);
     let mut values = memory::collect(eigenvalues.iter().map(|&sum| if sum > 0.0 { 1.0 / sum } else { 0.0 }));
     // Each step turns the last axis from modes to sites, and moves it to the front.
     for &side in sides.iter().rev() {

@@ -28,6 +28,7 @@ use super::{Estimator, Setting};
 use crate::Estimators;
 use crate::layout::Quantity;
 pub(super) use boxes::in_box;
+use cablefield_numerics::memory;
 use cablefield_sample::spin_wave_period;
 pub(super) use point::at_point;
 pub(super) use torus::{FreeField, correlation_on_torus};
@@ -36,8 +37,7 @@ pub(super) use torus::{FreeField, correlation_on_torus};
 const LEAST_FACTOR: f64 = 1e-12;
 
 fn is_wanted(setting: &Setting) -> bool {
-    let is_villain = setting.model.has_spin_wave();
-    is_villain && setting.options.estimator == Estimators::Auto
+    setting.model.has_spin_wave() && setting.options.estimator == Estimators::Auto
 }
 
 /// An observable that is a known factor times cos kv.
@@ -86,4 +86,15 @@ fn thinned(setting: &Setting, mut estimator: Estimator) -> Estimator {
         estimator.quantities.iter_mut().for_each(|quantity| quantity.period = 2);
     }
     estimator
+}
+
+/// The Laplacian's eigenvalue at each mode of a lattice of unit edges: the sum over the axes of 4 sin²(k/2), with k the
+/// `momentum` of a mode along a side.
+fn eigenvalues(sides: &[usize], momentum: impl Fn(usize, usize) -> f64) -> Vec<f64> {
+    let mut sums = vec![0.0];
+    for &side in sides {
+        let own = memory::collect((0..side).map(|mode| (2.0 * (momentum(mode, side) / 2.0).sin()).powi(2)));
+        sums = memory::collect(sums.iter().flat_map(|sum| own.iter().map(move |own| sum + own)));
+    }
+    sums
 }

@@ -7,7 +7,7 @@
 //! S(k) = K̂(k) − Σ_q P(q) [K̂(k) − (K̂(q + k) + K̂(q − k))/2] / V².
 //! ```
 
-use super::{Cosine, LEAST_FACTOR, is_wanted, moved_by, thinned};
+use super::{Cosine, LEAST_FACTOR, eigenvalues, is_wanted, moved_by, thinned};
 use crate::layout::Quantity;
 use crate::observables::local::Local;
 use crate::observables::translations::{self, Pairs, Reading, Torus};
@@ -16,27 +16,28 @@ use crate::observables::{Estimator, Reads, Setting};
 use cablefield_graph::Vertex;
 use cablefield_numerics::{memory, sum_of};
 use std::f64::consts::PI;
+use std::sync::Arc;
 
 /// The least vortex must cost this much for χ to gain, in two dimensions and in more: that is β = 0.68 and 0.365. In the
 /// heat the update's clusters estimate it better.
 const LEAST_COSTS: [f64; 2] = [6.7, 4.8];
 
-/// The estimator of cos k(θ_x − θ_y), or of the vortex factor, for a reading, if it is Villain's; and else that reading.
+/// The estimator of cos k(θ_x − θ_y), or of the vortex factor, for a reading, if it is Villain's.
 pub fn correlation_on_torus(
     setting: &Setting,
     local: Local,
-    reading: Reading,
+    reading: Arc<Reading>,
     plain: &[Quantity],
-) -> Result<Estimator, Box<Reading>> {
-    let Some(cosine) = Cosine::of(local) else { return Err(reading.into()) };
+) -> Option<Estimator> {
+    let cosine = Cosine::of(local)?;
     let rate = cosine.rate;
-    let Some(free) = FreeField::new(setting) else { return Err(reading.into()) };
+    let free = FreeField::new(setting)?;
     let mut quantities = Vec::new();
     for (shell, plain) in plain.iter().enumerate() {
         let displacements = reading.displacements_of(shell);
         let resistance = displacements.iter().map(|&r| free.resistances[r]).fold(0.0, f64::max);
         if cosine.factor(resistance, free.beta) < LEAST_FACTOR {
-            return Err(reading.into());
+            return None;
         }
         let share = displacements.iter().map(|&r| free.torus.share_of_sides(r)).fold(0.0, f64::max);
         let turn = 2.0 * PI * f64::from(rate) * share;
@@ -48,7 +49,7 @@ pub fn correlation_on_torus(
         reading.push(&Pairs::Angles(snapshot.vortex_part()?, rate), |r| factors[r], rows);
         Ok(())
     });
-    Ok(thinned(setting, estimator))
+    Some(thinned(setting, estimator))
 }
 
 /// The free field that is Villain's spin wave on a torus.
@@ -85,12 +86,7 @@ impl FreeField {
         }
         translations::make_sure_of_room(setting, 40.0);
         let torus = Torus::new(setting.graph());
-        let mut eigenvalues = vec![0.0];
-        for (side, _) in torus.axes() {
-            let own = memory::collect((0..side).map(|mode| (2.0 * (PI * mode as f64 / side as f64).sin()).powi(2)));
-            eigenvalues = memory::collect(eigenvalues.iter().flat_map(|sum| own.iter().map(move |own| sum + own)));
-        }
-        let mut green = eigenvalues;
+        let mut green = eigenvalues(torus.lattice().sides(), |mode, side| 2.0 * PI * mode as f64 / side as f64);
         green[1..].iter_mut().for_each(|eigenvalue| *eigenvalue = eigenvalue.recip());
         torus.fourier.cosine_transform(&mut green);
         let resistances = memory::collect(green.iter().map(|own| 2.0 * (green[0] - own) / green.len() as f64));

@@ -207,7 +207,10 @@ fn at_x(setting: &Setting, parts: &[Local], constants: &Constants) -> Result<Est
     let parts = parts.to_vec();
     Ok(Estimator::new(quantities, Reads::Field, move |snapshot, rows| {
         push_row(rows, &parts, |local| local.at(snapshot, x))?;
-        mapped.map_or(Ok(()), |local| snapshot.everywhere(local).map(|values| rows.push_map(&values)))
+        if let Some(local) = mapped {
+            rows.push_map(&snapshot.everywhere(local)?);
+        }
+        Ok(())
     }))
 }
 
@@ -238,7 +241,10 @@ fn over_shells(
                 Ok(shell.iter().map(|&vertex| values[vertex]).sum::<f64>() / shell.len() as f64)
             })?;
         }
-        mapped.map_or(Ok(()), |local| snapshot.everywhere(local).map(|values| rows.push_map(&values)))
+        if let Some(local) = mapped {
+            rows.push_map(&snapshot.everywhere(local)?);
+        }
+        Ok(())
     }))
 }
 

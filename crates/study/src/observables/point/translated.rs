@@ -11,6 +11,7 @@ use cablefield_graph::Vertex;
 use cablefield_numerics::{Result, memory, vectorized};
 use cablefield_sample::{Kind, State};
 use std::borrow::Cow;
+use std::sync::Arc;
 
 /// The estimator of the `plain` quantities, which are means over these shells, if translations give one.
 pub(super) fn estimator(
@@ -20,12 +21,11 @@ pub(super) fn estimator(
     plain: &[Quantity],
 ) -> Option<Estimator> {
     let origin = translations::origin(setting).filter(|_| can_translate(setting, local))?;
-    let reading = Reading::new(setting, origin, shells);
-    let reading = match no_spin_wave::correlation_on_torus(setting, local, reading, plain) {
-        Ok(estimator) => return Some(estimator),
-        Err(_) if local == Local::VortexFactor => return None,
-        Err(reading) => *reading,
-    };
+    let reading = Arc::new(Reading::new(setting, origin, shells));
+    let without_spin_wave = no_spin_wave::correlation_on_torus(setting, local, reading.clone(), plain);
+    if without_spin_wave.is_some() || local == Local::VortexFactor {
+        return without_spin_wave;
+    }
     // A flip changes the pairs that have either end in it. A connection may come from a rare, large cluster.
     let unseen = Hazards::with_no_origin(setting).for_mean_over(setting.graph().vertex_count().div_ceil(2));
     let is_connection = !local.recipe().0.is_empty();

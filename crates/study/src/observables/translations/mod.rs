@@ -104,7 +104,7 @@ impl Reading {
     }
 
     /// Whether it takes so many displacements that transforms are quicker than a pass for each.
-    pub fn needs_all(&self, most_passes: usize) -> bool {
+    fn needs_all(&self, most_passes: usize) -> bool {
         self.has_map || self.images.values().map(Vec::len).sum::<usize>() > most_passes
     }
 

@@ -42,7 +42,7 @@ impl Flips {
             None => on_network(graph, &Vec::from_iter(graph.edges().map(|edge| (edge, cost(graph.length(edge)))))),
         };
         // Unequal boundary values force a wall, which may move to another cut for any cost at all.
-        if graph.lengths().min < graph.lengths().max && has_wall(graph) {
+        if !graph.lengths().are_equal() && has_wall(graph) {
             sets.push(Flip { vertices: graph.vertex_count() as f64 / 2.0, chance: 1.0 });
         }
         // Whole heights may lie on either side of a boundary value between them, and a step may move as a whole.
@@ -65,9 +65,8 @@ pub fn flip_of_point(model: &dyn Model, point: Point) -> f64 {
     let Point::Vertex(vertex) = point else { return 1.0 };
     let graph = model.graph();
     let mut total = 0.0;
-    graph.for_each_incident(vertex, |edge, _| {
-        let [tail, head] = graph.ends(edge);
-        if tail != head {
+    graph.for_each_neighbour(vertex, |edge, other| {
+        if other != vertex {
             total += cost(graph.length(edge));
         }
     });
@@ -120,16 +119,14 @@ fn on_lattice(graph: &Graph, lattice: &Lattice, cost: f64) -> Vec<Flip> {
     let longest = lattice.sides().iter().copied().max().unwrap_or(1) as f64;
     // A cylinder has the greater chances of a grid.
     let walls = if lattice.is_periodic() { 2.0 } else { 1.0 };
-    let axes = lattice.sides().iter().filter(|&&side| side >= 2).count() as f64;
+    let axes = lattice.long_axis_count() as f64;
     let mut sets = vec![
         Flip { vertices: 1.0, chance: vertices * (-cost * walls * axes).exp() },
         Flip { vertices: vertices / 2.0, chance: longest.powf(walls) * (-cost * walls * vertices / longest).exp() },
     ];
     let mut ties = 0.0;
     for &(vertex, _) in graph.boundary() {
-        graph.for_each_incident(vertex, |edge, _| {
-            ties += f64::from(graph.ends(edge).iter().any(|&end| !graph.boundary_mask().contains(end)));
-        });
+        graph.for_each_neighbour(vertex, |_, other| ties += f64::from(!graph.boundary_mask().contains(other)));
     }
     if ties > 0.0 {
         sets.push(Flip { vertices: vertices - graph.boundary().len() as f64, chance: (-cost * ties).exp() });
@@ -159,7 +156,7 @@ fn on_network(graph: &Graph, costs: &[(Edge, f64)]) -> Vec<Flip> {
     };
     edges.sort_by(|a, b| depth(b.0).total_cmp(&depth(a.0)));
     merge_in_order(&pinned, &edges, &mut note);
-    if graph.lengths().min < graph.lengths().max {
+    if !graph.lengths().are_equal() {
         edges.sort_by(|a, b| b.1.total_cmp(&a.1));
         merge_in_order(&pinned, &edges, &mut note);
     }

@@ -35,11 +35,10 @@ fn least_stiffness(weight: &Weight) -> f64 {
 
 /// The width of the shortest arc that holds all the boundary values which a free vertex feels.
 fn width_of_boundary(graph: &Graph) -> f64 {
-    let boundary = graph.boundary();
-    if boundary.iter().all(|entry| entry.1 == boundary[0].1) {
+    if graph.only_boundary_value().is_some() {
         return 0.0;
     }
-    let felt = boundary.iter().filter(|&&(vertex, _)| has_free_neighbour(graph, vertex));
+    let felt = graph.boundary().iter().filter(|&&(vertex, _)| has_free_neighbour(graph, vertex));
     let mut angles: Vec<f64> = felt.map(|&(_, angle)| wrap(angle)).collect();
     angles.sort_by(f64::total_cmp);
     let (Some(first), Some(last)) = (angles.first(), angles.last()) else { return 0.0 };

@@ -51,7 +51,7 @@ pub fn chance_of_any(graph: &Graph, beta: f64) -> f64 {
     if cycles == 0 {
         return 0.0;
     }
-    if graph.boundary().iter().any(|entry| entry.1 != graph.boundary()[0].1) {
+    if graph.only_boundary_value().is_none() {
         return 1.0;
     }
     let longest = longest_gap(&pinned) + 2.0 * graph.lengths().max;

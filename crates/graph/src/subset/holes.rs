@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 /// The components of what lies outside a subset. Those with a vertex come first, in the order of their first vertices,
 /// and then those inside one edge, in the order of the edges.
 #[derive(Clone, Debug)]
-pub struct Outside {
+pub struct SubsetHoles {
     /// The complement, which is open: it lacks its cuts, and so the vertices at which it has one.
     open: Subset,
     labels: Vec<u32>,
@@ -17,7 +17,7 @@ pub struct Outside {
     members: OnceLock<Members>,
 }
 
-impl Outside {
+impl SubsetHoles {
     /// The outside of a subset. `value_beyond` gives the value that a cut has on its other side.
     pub fn new(subset: &Subset, value_beyond: impl Fn(Edge, Cut) -> f64) -> Self {
         let graph = subset.graph();
