@@ -379,3 +379,18 @@ fn what_has_no_meaning_or_too_many_steps_is_refused() -> Result<()> {
     assert!(longest > 1 << 21);
     Ok(())
 }
+
+/// From the intensity 1 on, the one cluster of a box is all of it but the boundary, whose vertices have none.
+#[test]
+fn arms_from_many_origins_end_on_the_boundary() -> Result<()> {
+    let graph = Graph::named("box:5x5")?;
+    let arms = |intensity: f64| -> Result<Vec<f64>> {
+        let options = RunOptions { around: Some(2.0), radius: vec![0.0, 2.0], ..crate::observing("one_arm", 20) };
+        let run = LoopSoup::new(&graph, 1.0, intensity)?.run(&options)?;
+        Ok(run.observables.values().map(|estimate| estimate.mean).collect())
+    };
+    let inside = 9.0 / 25.0;
+    assert_eq!(arms(0.5)?[0], inside);
+    assert_eq!([arms(1.0)?, arms(2.5)?], [[inside; 2]; 2]);
+    Ok(())
+}

@@ -38,18 +38,19 @@ struct Window {
 }
 
 impl Arms {
-    /// Whether [`Arms::Layers`] can be used.
-    pub fn fit_layers(graph: &Graph, radii: &[f64]) -> bool {
-        graph.lattice().is_some() && radii.iter().all(|radius| radius.fract() == 0.0)
+    /// Whether [`Arms::Layers`] can be used. From the intensity 1 on, a cluster of loops goes all the way to the vertices
+    /// that are held at 0, and they are not its own.
+    pub fn fit_layers(model: &dyn Model, radii: &[f64]) -> bool {
+        let ends_at_vertices = model.as_soup().is_some_and(|soup| soup.intensity() >= 1.0);
+        !ends_at_vertices && model.graph().lattice().is_some() && radii.iter().all(|radius| radius.fract() == 0.0)
     }
 
     pub fn new(setting: &Setting, origins: Vec<Vertex>, radii: &[f64]) -> Result<Self> {
-        let graph = setting.graph();
-        if Self::fit_layers(graph, radii) {
+        if Self::fit_layers(setting.model, radii) {
             let radii = radii.iter().map(|&radius| radius as usize).collect();
             return Layers::new(setting.model, origins, radii).map(Self::Layers);
         }
-        let rulers = origins::rulers(graph, &origins)?;
+        let rulers = origins::rulers(setting.graph(), &origins)?;
         Ok(Self::Rulers(origins, rulers))
     }
 
@@ -118,8 +119,7 @@ impl Layers {
                 }
             }
         }
-        // With no level, a vertex between the two signs is a cluster by itself.
-        let is_empty = |slot: usize| slot == clusters.count() && snapshot.probe.level.is_some();
+        let is_empty = |slot: usize| slot == clusters.count() && !snapshot.has_lone_vertices();
         let as_distance = |(reach, slot): (u32, usize)| if is_empty(slot) { f64::NEG_INFINITY } else { reach.into() };
         Ok(memory::collect(reaches.into_iter().zip(slots).map(as_distance)))
     }

@@ -81,7 +81,7 @@ fn one_arm(setting: &Setting) -> Result<Estimator> {
     let origins = checked_origins(setting)?;
     let ruler = Ruler::new(graph, setting.x())?;
     // Other radii take a pass over the cluster of each origin, which would not pay for all of a torus.
-    let origins = if Arms::fit_layers(graph, &radii) { origins } else { origins::around(setting)? };
+    let origins = if Arms::fit_layers(setting.model, &radii) { origins } else { origins::around(setting)? };
     let averaged = origins.as_ref().map(Vec::len);
     let is_held = origins.is_none() && held_value(setting.model, setting.x()).is_some();
     let is_never_empty = setting.probe.level.is_none() || is_held;

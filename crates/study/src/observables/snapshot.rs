@@ -235,6 +235,12 @@ impl<'a> Snapshot<'a> {
         }
     }
 
+    /// Whether a vertex that has no label is a cluster by itself, as one between the two signs is. One that is below the
+    /// level, or that a soup does not occupy, has none.
+    pub(super) fn has_lone_vertices(&self) -> bool {
+        self.probe.level.is_none() && self.model.as_soup().is_none()
+    }
+
     /// On the circle, clusters are by the half circles around the boundary's angle.
     fn axis(&self) -> f64 {
         if self.model.space() == Space::Circle { self.probe.reference(self.model).value } else { 0.0 }

@@ -45,8 +45,7 @@ fn cluster_volume(setting: &Setting) -> Result<Estimator> {
 fn volumes(snapshot: &Snapshot, origins: &[Vertex]) -> Result<Vec<f64>> {
     let clusters = snapshot.clusters()?;
     let sizes = clusters.sizes();
-    // With no level, a vertex between the two signs is a cluster by itself. One that a soup does not occupy has none.
-    let unlabelled = usize::from(snapshot.probe.level.is_none() && snapshot.model.as_soup().is_none());
+    let unlabelled = usize::from(snapshot.has_lone_vertices());
     let volume = |&x: &Vertex| sizes.get(clusters.labels()[x] as usize).copied().unwrap_or(unlabelled) as f64;
     Ok(memory::collect(origins.iter().map(volume)))
 }
