@@ -18,7 +18,9 @@ pub trait Stretches: Sized {
         open: &Bits,
         work: usize,
         cuts: impl Fn(&mut R, Edge) -> [(Spot, f64); 2] + Sync,
-    ) -> Self;
+    ) -> Self {
+        Self::around_each(graph, &[[reached, open]], work, |room, _, edge| cuts(room, edge)).swap_remove(0)
+    }
 
     /// [`Stretches::around`] for several pairs of vertices that are reached and edges that are open. Each block is done for
     /// all pairs in turn, and `cuts` is told for which.
@@ -27,7 +29,7 @@ pub trait Stretches: Sized {
         pairs: &[[&Bits; 2]],
         work: usize,
         cuts: impl Fn(&mut R, usize, Edge) -> [(Spot, f64); 2] + Sync,
-    ) -> Vec<Subset>;
+    ) -> Vec<Self>;
 
     /// Its vertices that `other` lacks, in order. The cost follows the blocks, and those vertices.
     fn vertices_beyond<'a>(&'a self, other: Option<&'a Self>) -> impl Iterator<Item = Vertex> + 'a;
@@ -53,16 +55,6 @@ impl Stretches for Subset {
         let padded = |words: &[u64]| Arc::new(std::array::from_fn(|k| words.get(k).copied().unwrap_or(0)));
         let vertices = pages.map(|(page, words)| (page, padded(words))).collect();
         Self { graph: graph.clone(), vertices, patches: patches.into_iter().collect() }
-    }
-
-    fn around<R: Default>(
-        graph: &Graph,
-        reached: &Bits,
-        open: &Bits,
-        work: usize,
-        cuts: impl Fn(&mut R, Edge) -> [(Spot, f64); 2] + Sync,
-    ) -> Self {
-        Self::around_each(graph, &[[reached, open]], work, |room, _, edge| cuts(room, edge)).swap_remove(0)
     }
 
     fn around_each<R: Default>(
