@@ -15,6 +15,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 import baselines
 import domains
 import estimators
+import explored
 import geometry
 import heights
 import interfaces
@@ -50,6 +51,7 @@ SECTIONS = [
     domains.domains,
     lazy.lazy,
     *(operations.operations, operations.formats, operations.pictures),
+    *(explored.explored, explored.meshes),
     parts.parts,
     geometry.geometry,
     *(interfaces.interfaces, interfaces.writers, interfaces.stores, interfaces.readers),

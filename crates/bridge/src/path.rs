@@ -32,7 +32,8 @@ pub fn bridge(space: Space, a: f64, b: f64, t: f64, times: &[f64], key: Key) -> 
     order.sort_unstable_by(|&i, &j| times[i].total_cmp(&times[j]));
     let mut values = memory::zeros(times.len());
     let mut rng = key.stream();
-    let (mut now, mut value) = (0.0, a);
+    let mut now = 0.0;
+    let mut value = a;
     for index in order {
         let time = times[index];
         if time > now {
@@ -61,29 +62,42 @@ pub fn line_bridge(a: f64, b: f64, t: f64, times: &[f64], seed: u64) -> Result<V
     catch(|| bridge(Space::Line, a, b, t, times, Key::new(seed)))
 }
 
-/// Replaces n standard normal numbers by the values of a free bridge at the n times that cut it into equal parts.
+/// A free bridge at the n times that cut it into equal parts, as a function of n standard normal numbers.
 ///
 /// With W their running sum and m = n + 1 parts, Σ_{i≤k} (z_i − z̄) needs m numbers. Subtracting k·W_n/(m + √m) from
 /// W_k has the same covariance, k(m − l)/m, with one fewer.
-#[inline(always)]
-pub fn bridge_from_normals([start, end]: [f64; 2], t: f64, values: &mut [f64]) {
-    let parts = (values.len() + 1) as f64;
-    let mut sum = 0.0;
-    // Four at a time, so that only every fourth addition waits for the one before.
-    let (fours, rest) = values.as_chunks_mut::<4>();
-    for [a, b, c, d] in fours {
-        let (two, other_two) = (*a + *b, *c + *d);
-        (*a, *b, *c, *d) = (sum + *a, sum + two, sum + (two + *c), sum + (two + other_two));
-        sum = *d;
+#[derive(Clone, Copy, Debug)]
+pub struct EvenBridge {
+    start: f64,
+    slope: f64,
+    deviation: f64,
+}
+
+impl EvenBridge {
+    /// The bridge of duration `t` that has these `normals`. They are replaced by their running sums.
+    #[inline(always)]
+    pub fn new([start, end]: [f64; 2], t: f64, normals: &mut [f64]) -> Self {
+        let parts = (normals.len() + 1) as f64;
+        let mut sum = 0.0;
+        // Four at a time, so that only every fourth addition waits for the one before.
+        let (fours, rest) = normals.as_chunks_mut::<4>();
+        for four in fours {
+            let [a, b, c, d] = *four;
+            *four = [sum + a, sum + (a + b), sum + (a + b + c), sum + (a + b + (c + d))];
+            sum = four[3];
+        }
+        for normal in rest {
+            sum += *normal;
+            *normal = sum;
+        }
+        let deviation = (t / parts).sqrt();
+        Self { start, slope: (end - start) / parts - deviation * sum / (parts + parts.sqrt()), deviation }
     }
-    for value in rest {
-        sum += *value;
-        *value = sum;
-    }
-    let deviation = (t / parts).sqrt();
-    let slope = (end - start) / parts - deviation * sum / (parts + parts.sqrt());
-    for (value, k) in values.iter_mut().zip(1i32..) {
-        *value = start + f64::from(k) * slope + deviation * *value;
+
+    /// Its value after `k` parts, where the running sum is this.
+    #[inline(always)]
+    pub fn at(self, k: f64, sum: f64) -> f64 {
+        self.start + k * self.slope + self.deviation * sum
     }
 }
 

@@ -3,6 +3,7 @@
 //! Single-precision bounds on the chances settle nearly all of them, and [`Gap::stay_probability`] the rest. So the
 //! bounds never change an answer.
 
+use crate::second_wall::Clearances;
 use crate::{Band, Gap, Space};
 use cablefield_numerics::bits::Ones;
 use cablefield_numerics::bits_x8;
@@ -29,7 +30,7 @@ pub struct Gaps<'a> {
     pub left: Option<Band>,
 }
 
-type Pair<S> = [f64x8<S>; 2];
+pub(crate) type Pair<S> = [f64x8<S>; 2];
 
 impl Gaps<'_> {
     /// The gap at a slot.
@@ -75,8 +76,15 @@ impl Gaps<'_> {
                 }
             } else {
                 for (k, (&u, start)) in uniform.iter().zip(starts).enumerate() {
-                    let [stays, leaves] = self.screen(simd, space, bands, start, u);
-                    (calls[0][k], calls[1][k]) = (stays as u16, leaves as u16);
+                    let [mut stays, mut leaves] = self.screen(simd, space, bands, start, u);
+                    let doubts = open[k / 4] >> (16 * (k % 4)) & 0xFFFF & !stays & !leaves;
+                    if let Some(within) = self.within && doubts != 0 {
+                        let calls = self.screen_beside_walls(space, bands[0], within, start, u);
+                        stays |= calls[0] & doubts;
+                        leaves |= calls[1] & doubts;
+                    }
+                    calls[0][k] = stays as u16;
+                    calls[1][k] = leaves as u16;
                 }
             }
             for (word, open) in open.iter_mut().enumerate() {
@@ -155,6 +163,50 @@ impl Gaps<'_> {
         [
             u.mul_add(known[1], MARGIN).simd_lt(least).to_bitmask() | implied,
             u.mul_sub(known[0], MARGIN).simd_gt(most).to_bitmask(),
+        ]
+    }
+
+    /// As [`Gaps::screen`], at more cost, by bounds that are relative to the chance of staying `within` its own walls.
+    /// That is tiny for a gap that ends at a cut.
+    #[inline(always)]
+    fn screen_beside_walls<S: Simd>(
+        &self,
+        space: Space,
+        band: Band,
+        within: [&[f64]; 2],
+        start: usize,
+        u: f32x16<S>,
+    ) -> [u64; 2] {
+        let simd = u.token();
+        let ends = [load(simd, self.ends[0], start), load(simd, self.ends[1], start)];
+        let [own_low, own_high] = [load(simd, within[0], start), load(simd, within[1], start)];
+        let mut t = load(simd, self.lengths, start);
+        // The distances of both ends from the lower and the upper wall, of its own band and of the part that the two share.
+        let mut own = [ends; 2];
+        let mut shared = [ends; 2];
+        let mut past = 0;
+        let mut too_close = 0;
+        for k in 0..2 {
+            t[k] *= self.beta.recip();
+            let [low, high] = space.lift_x8(band, ends[0][k]);
+            for end in 0..2 {
+                let value = ends[end][k];
+                own[0][end][k] = value - own_low[k];
+                own[1][end][k] = own_high[k] - value;
+                shared[0][end][k] = value - low.max(own_low[k]);
+                shared[1][end][k] = high.min(own_high[k]) - value;
+            }
+            for (distances, is_new) in shared.iter().zip([low.simd_gt(own_low[k]), high.simd_lt(own_high[k])]) {
+                let least = distances[0][k].min(distances[1][k]);
+                past |= (is_new & least.simd_le(0.0)).to_bitmask() << (8 * k);
+                too_close |= (is_new & (least * least).simd_lt(t[k] * 1e-18)).to_bitmask() << (8 * k);
+            }
+        }
+        let [known_least, known_most] = Clearances::new(own[0], own[1], t).survival();
+        let [least, most] = Clearances::new(shared[0], shared[1], t).survival();
+        [
+            ((u + 1e-6) * known_most).simd_lt(least).to_bitmask() & !past & !too_close,
+            ((u - 1e-6) * known_least).simd_gt(most).to_bitmask() & !too_close | past,
         ]
     }
 }

@@ -70,9 +70,10 @@ fn a_mesh_has_the_covariance_of_a_bridge() {
         let scores = (0..DRAWS).map(|seed| {
             let mut values = vec![0.0; points];
             add_normals(&mut values, 1.0, Key::new(seed));
-            bridge_from_normals([1.0, 4.0], 2.0, &mut values);
+            let bridge = EvenBridge::new([1.0, 4.0], 2.0, &mut values);
+            let value = |k: usize| bridge.at(k as f64, values[k - 1]);
             let variance = 2.0 * (f * (1.0 - f) + g * (1.0 - g) + 2.0 * f * (1.0 - g));
-            normal_cdf((values[k - 1] + values[l - 1] - 2.0 - 3.0 * (f + g)) / variance.sqrt())
+            normal_cdf((value(k) + value(l) - 2.0 - 3.0 * (f + g)) / variance.sqrt())
         });
         assert!(kolmogorov_smirnov(scores) > THRESHOLD);
     }

@@ -296,8 +296,7 @@ impl Refinement {
         Ok((edges.into_pyarray(py), offsets.into_pyarray(py)))
     }
 
-    fn values<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
-        let mesh = self.0.clone();
-        Ok(work(py, Cost::each(10.0, mesh.point_count()), move |_| Ok(mesh.values()))?.into_pyarray(py))
+    fn values<'py>(this: &Bound<'py, Self>) -> Array<'py> {
+        view(this, |own| own.0.values())
     }
 }

@@ -1,8 +1,8 @@
 //! The points of an even mesh on one edge.
 
-use super::Edges;
+use super::{Edges, Vertices};
 use cablefield_graph::{Blocks, Edge, End, Graph, Slotted, Spot};
-use cablefield_numerics::{bits, vectorized};
+use cablefield_numerics::{bits, threads, vectorized};
 
 /// What a store that keeps a leg for each point of a mesh needs for one.
 pub const BYTES_A_LEG: f64 = 300.0;
@@ -23,15 +23,59 @@ pub fn counts(graph: &Graph, block: usize, spacing: f64) -> Vec<usize> {
     counts
 }
 
-/// The offsets that cut an edge into those parts, without its ends.
+/// The offset at which part number `k` of so many starts.
+#[inline(always)]
+fn offset(k: usize, parts: usize, length: f64) -> f64 {
+    length * (k as f64 / parts as f64)
+}
+
+/// The place at that offset.
+#[inline(always)]
+pub fn spot(k: usize, parts: usize, length: f64) -> Spot {
+    Spot::at(offset(k, parts, length), length)
+}
+
+/// The offsets that cut an edge into its parts, without its ends.
 pub fn offsets(length: f64, spacing: f64) -> impl Iterator<Item = f64> {
     let parts = parts(length, spacing);
-    (1..parts).map(move |k| length * (k as f64 / parts as f64))
+    (1..parts).map(move |k| offset(k, parts, length))
 }
 
 /// The places at those offsets.
 pub fn spots(length: f64, spacing: f64) -> impl Iterator<Item = Spot> {
     offsets(length, spacing).map(move |offset| Spot::at(offset, length))
+}
+
+/// A block, and the slice for its spins on a mesh.
+pub type BlockSpins<'a> = (usize, &'a mut [f64]);
+
+/// Fills each block's slice with the spins at the ends of its edges, and between them those that `fill_inside` gives.
+pub fn with_ends(
+    vertices: &Vertices,
+    spacing: f64,
+    mut blocks: Vec<BlockSpins>,
+    fill_inside: impl FnOnce(Vec<BlockSpins>),
+) {
+    let graph = &vertices.graph;
+    let width = vertices.kind.width();
+    // The spins inside are drawn into the last part of each slice, and then moved forward.
+    let room_for_ends = |block| 2 * width * bits::count(&graph.edges_of(block));
+    fill_inside(blocks.iter_mut().map(|(block, spins)| (*block, &mut spins[room_for_ends(*block)..])).collect());
+    let size = blocks.iter().map(|(_, spins)| spins.len()).sum();
+    threads::map(size, blocks, |(block, spins)| {
+        let counts = counts(graph, block, spacing);
+        let mut from = room_for_ends(block);
+        let mut to = 0;
+        for slot in bits::indices(&graph.edges_of(block)) {
+            let [tail, head] = vertices.ends(Edge::of(block, slot));
+            let inside = width * counts[slot];
+            spins[to..][..width].copy_from_slice(tail);
+            spins.copy_within(from..from + inside, to + width);
+            spins[to + width + inside..][..width].copy_from_slice(head);
+            from += inside;
+            to += inside + 2 * width;
+        }
+    });
 }
 
 /// Fills a block's slice with the spins at the mesh points inside its edges, which it asks in order.

@@ -161,11 +161,13 @@ pub trait Edges: Send + Sync {
         (0..bands.len()).map(|k| self.local_set(bands[k], &inside[k], &sources[k])).collect()
     }
 
-    /// Fills each block's slice of zeros with the spins at the mesh points inside its edges. The blocks are in order.
+    /// Fills each block's slice of zeros with the spins on a mesh of its edges, with both ends of each. The blocks are in order.
     fn refine(&self, spacing: f64, blocks: Vec<(usize, &mut [f64])>) {
-        for (block, spins) in blocks {
-            mesh::fill_edge_by_edge(self, spacing, block, spins);
-        }
+        mesh::with_ends(self.vertices(), spacing, blocks, |blocks| {
+            for (block, spins) in blocks {
+                mesh::fill_edge_by_edge(self, spacing, block, spins);
+            }
+        });
     }
 
     /// About how many bytes a mesh takes, with what the store must remember of it.

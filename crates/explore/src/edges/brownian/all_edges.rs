@@ -2,7 +2,8 @@
 
 use super::block_history::{BlockHistory, combine};
 use super::edge_history::EdgeHistory;
-use super::nested_block::NESTED_BLOCK;
+use super::gap_table::GapTable;
+use super::nested_block::{NESTED_BLOCK, NestedBlock};
 use super::{BrownianEdges, Question};
 use crate::edges::Vertices;
 use cablefield_bridge::{Band, Gaps};
@@ -14,11 +15,35 @@ use std::sync::Arc;
 
 const NONE: BlockMask = [0; BLOCK_WORDS];
 
+/// Working space for one block after another.
 #[derive(Default)]
-struct Room {
-    ends: Gathered<f64>,
-    lifted: Vec<f64>,
-    history: EdgeHistory,
+pub(super) struct Room {
+    pub ends: Gathered<f64>,
+    pub lifted: Vec<f64>,
+    pub history: EdgeHistory,
+    pub table: GapTable,
+}
+
+/// How a block finds the cuts of a set.
+enum Route {
+    /// From one gap of each edge, as a [`NestedBlock`].
+    Nested,
+    /// From the [`GapTable`] in the [`Room`], of whose gaps these stay in the band.
+    Table(Vec<u64>),
+}
+
+/// A set's part of a block: the edges that it has whole, and for each end those that it enters there and ends on.
+#[derive(Clone, Copy)]
+struct Part {
+    whole: BlockMask,
+    cut: [BlockMask; 2],
+}
+
+impl Part {
+    /// That of a set which has `touched` these ends, if these edges are `open`.
+    fn of(open: &BlockMask, touched: [BlockMask; 2]) -> Self {
+        Self { whole: mask(|k| open[k] & touched[0][k]), cut: touched.map(|touched| mask(|k| touched[k] & !open[k])) }
+    }
 }
 
 fn mask(word: impl FnMut(usize) -> u64) -> BlockMask {
@@ -83,23 +108,81 @@ impl BrownianEdges {
         let question = Question { band, key, number: memory.questions };
         let size = self.vertices.values.len();
         let blocks = memory.blocks.iter_mut().zip(open.words_mut().as_chunks_mut().0).enumerate();
-        threads::map_with(size, blocks, Room::default, |room, (block, (known, open))| {
-            *open = match (graph.edges_within(block, inside), known) {
-                (NONE, _) => NONE,
-                (candidates, None) => self.stay_if_blank(block, &[band], None, key, candidates, room),
-                (candidates, Some(known)) => self.stay_given(block, known, question, candidates, room),
+        let staying = threads::map_with(size, blocks, Room::default, |room, (block, (known, open))| {
+            let candidates = graph.edges_within(block, inside);
+            if candidates == NONE {
+                return None;
+            }
+            let Some(known) = known else {
+                *open = self.stay_if_blank(block, &[band], None, key, candidates, room);
+                return None;
             };
+            let Route::Table(staying) = self.route(block, known, question, None, room) else {
+                *open = self.stay_given(block, known, question, candidates, room);
+                return None;
+            };
+            *open = self.stay_by_table(block, known, question, candidates, &staying, room);
+            Some(staying)
         });
         let reached = Components::of(graph, &open).reached_from(sources);
-        let blocks = memory.blocks.iter_mut().zip(open.words().as_chunks().0).enumerate();
-        let patches = threads::map_with(size, blocks, Room::default, |room, (block, (known, open))| {
+        let blocks = memory.blocks.iter_mut().zip(open.words().as_chunks().0).zip(staying).enumerate();
+        let patches = threads::map_with(size, blocks, Room::default, |room, (block, ((known, open), staying))| {
             let touched = graph.gather_bits(block, &reached);
             if touched == [NONE; 2] {
                 return None;
             }
-            Some((block, self.cut_block(block, known.get_or_insert_default(), question, open, touched, room)))
+            let known = known.get_or_insert_default();
+            let route = self.route(block, known, question, staying, room);
+            Some((block, self.cut_block(block, known, question, Part::of(open, touched), route, room)))
         });
         Subset::from_patches(graph, &reached, patches.into_iter().flatten())
+    }
+
+    /// Chooses the route of a set through a block. For a table it decides which gaps are `staying`, unless that is known.
+    fn route(
+        &self,
+        block: usize,
+        known: &mut BlockHistory,
+        question: Question,
+        staying: Option<Vec<u64>>,
+        room: &mut Room,
+    ) -> Route {
+        let Vertices { space, beta, .. } = self.vertices;
+        known.unfold_for(self, block, question.band);
+        if staying.is_none() && !known.suits_table(space, question.band) {
+            return Route::Nested;
+        }
+        self.lay_out(block, known, room);
+        let key = question.key.named("gaps").with(block as u64);
+        Route::Table(staying.unwrap_or_else(|| room.table.staying(space, beta, question.band, key)))
+    }
+
+    /// Makes the table in `room` that of a block. The edges that have merely left a band draw their exits for it.
+    pub(super) fn lay_out(&self, block: usize, known: &mut BlockHistory, room: &mut Room) {
+        known.unfold(self, block);
+        for (question, edges) in Vec::from_iter(known.merely_left().filter(|&(_, edges)| edges != NONE)) {
+            let question = Question { key: question.key.named("exits"), ..question };
+            self.cut_block(block, known, question, Part { whole: NONE, cut: [edges, NONE] }, Route::Nested, room);
+        }
+        known.tabulate(self, block, room);
+    }
+
+    /// Which of the `edges` of a block stay in the band, if these gaps of the table in `room` do.
+    fn stay_by_table(
+        &self,
+        block: usize,
+        known: &mut BlockHistory,
+        question: Question,
+        edges: BlockMask,
+        staying: &[u64],
+        room: &mut Room,
+    ) -> BlockMask {
+        let owners = mask(|k| edges[k] & known.owners()[k]);
+        let own = if owners == NONE { NONE } else { self.stay_given(block, known, question, owners, room) };
+        // Rounding can put two cuts at one place, and leave no gap between them.
+        let have_left = vectorized!(_ => known.settled(self.vertices.space, question.band).leave);
+        let whole = room.table.edges_of_only(staying);
+        mask(|k| own[k] | edges[k] & whole[k] & !have_left[k])
     }
 
     /// Which of the `edges` of a block stay in their band, if nothing is known of them but a band that they have `left`.
@@ -136,10 +219,10 @@ impl BrownianEdges {
         room: &mut Room,
     ) -> BlockMask {
         let mut open = NONE;
-        for (left, own) in known.merely_left().filter(|(left, _)| !left.includes(question.band)) {
+        for (left, own) in known.merely_left().filter(|(left, _)| !left.band.includes(question.band)) {
             let own = mask(|k| own[k] & edges[k]);
             if own != NONE {
-                let stay = self.stay_if_blank(block, &[question.band], Some(left), question.key, own, room);
+                let stay = self.stay_if_blank(block, &[question.band], Some(left.band), question.key, own, room);
                 combine(&mut open, &stay, |open, stay| open | stay);
                 combine(&mut edges, &own, |edges, own| edges & !own);
             }
@@ -194,44 +277,64 @@ impl BrownianEdges {
         whole: &BlockMask,
         touched: [BlockMask; 2],
     ) {
-        self.cut_block(block, known, question, whole, touched, &mut Room::default());
+        self.cut_block(block, known, question, Part::of(whole, touched), Route::Nested, &mut Room::default());
     }
 
-    /// Draws the cuts of the closed edges from the ends that are `touched`, and remembers the block's part of the set.
+    /// Draws the cuts that a [`NestedBlock`] can, on edges with these `ends`. It returns the edges that need their history.
+    #[expect(clippy::too_many_arguments)]
+    fn cut_nested(
+        &self,
+        block: usize,
+        known: &BlockHistory,
+        question: Question,
+        cut: &[BlockMask; 2],
+        ends: [&[f64]; 2],
+        nested: &mut NestedBlock,
+        lifted: &mut Vec<f64>,
+    ) -> BlockMask {
+        let Vertices { ref graph, space, beta, .. } = self.vertices;
+        let tangled = vectorized!(_ => known.settled(space, question.band).tangled);
+        let plain = mask(|k| (cut[0][k] | cut[1][k]) & !tangled[k]);
+        let lifted = self.lift_block(block, ends, &plain, lifted);
+        vectorized!(_ => {
+            nested.load(known, space, question.band, lifted, &plain, cut);
+            if let Some(minima) = known.minima() {
+                nested.stop_at_minima(minima, &self.vertices, block, &plain);
+            }
+            // From an end with no stop, the way to a stop of the other end may pass several knots.
+            let [tails, heads] = nested.stopped;
+            let tangled = mask(|k| tangled[k] | cut[0][k] & !tails[k] & heads[k] | cut[1][k] & !heads[k] & tails[k]);
+            let lengths = graph.lengths_of(block);
+            nested.advance(End::Tail, &mask(|k| cut[0][k] & !tangled[k]), lengths, space, beta, question);
+            nested.advance(End::Head, &mask(|k| cut[1][k] & !tangled[k]), lengths, space, beta, question);
+            tangled
+        })
+    }
+
+    /// Draws the cuts of a set's part of a block, and remembers it.
     fn cut_block(
         &self,
         block: usize,
         known: &mut BlockHistory,
         question: Question,
-        open: &BlockMask,
-        touched: [BlockMask; 2],
+        Part { whole, cut }: Part,
+        route: Route,
         room: &mut Room,
     ) -> Arc<Patch> {
         let Vertices { ref graph, space, beta, .. } = self.vertices;
-        known.unfold_for(self, block, question.band);
         if let Some(minima) = known.minima_mut() {
             minima.list_places(&self.vertices);
         }
-        let whole = mask(|k| open[k] & touched[0][k]);
-        let cut = touched.map(|touched| mask(|k| touched[k] & !open[k]));
         let ends = graph.gather(block, &self.vertices.values, &mut room.ends);
-        let mut tangled = vectorized!(_ => known.settled(space, question.band).tangled);
-        let plain = mask(|k| (cut[0][k] | cut[1][k]) & !tangled[k]);
-        let lifted = self.lift_block(block, ends, &plain, &mut room.lifted);
+        let for_block = Question { key: question.key.named("cuts").with(block as u64), ..question };
         let patch = NESTED_BLOCK.with_borrow_mut(|nested| {
-            vectorized!(_ => {
-                nested.load(known, space, question.band, lifted, &plain, &cut);
-                if let Some(minima) = known.minima() {
-                    nested.stop_at_minima(minima, &self.vertices, block, &plain);
+            let tangled = match route {
+                Route::Nested => self.cut_nested(block, known, for_block, &cut, ends, nested, &mut room.lifted),
+                Route::Table(staying) => {
+                    room.table.cut(&staying, &cut, space, beta, for_block, nested);
+                    *known.owners()
                 }
-                // From an end with no stop, the way to a stop of the other end may pass several knots.
-                let [tails, heads] = nested.stopped;
-                tangled = mask(|k| tangled[k] | cut[0][k] & !tails[k] & heads[k] | cut[1][k] & !heads[k] & tails[k]);
-                let lengths = graph.lengths_of(block);
-                let own = Question { key: question.key.named("cuts").with(block as u64), ..question };
-                nested.advance(End::Tail, &mask(|k| cut[0][k] & !tangled[k]), lengths, space, beta, own);
-                nested.advance(End::Head, &mask(|k| cut[1][k] & !tangled[k]), lengths, space, beta, own);
-            });
+            };
             for slot in bits::indices(&mask(|k| (cut[0][k] | cut[1][k]) & tangled[k])) {
                 let edge = Edge::of(block, slot);
                 let mut stopped = None;

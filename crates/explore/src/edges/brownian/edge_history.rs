@@ -27,10 +27,27 @@ pub(super) struct EdgeHistory {
 pub(super) type Stopped = (usize, f64);
 
 impl EdgeHistory {
-    /// Forgets all but the values at the two ends, and the knots `inside`.
+    /// Forgets all but the values at the two ends.
     #[inline]
-    pub fn reset(&mut self, [tail, head]: [f64; 2], inside: impl Iterator<Item = Knot>) {
-        self.knots.reset([Knot::new(TAIL, tail)].into_iter().chain(inside).chain([Knot::new(HEAD, head)]));
+    pub fn reset(&mut self, [tail, head]: [f64; 2]) {
+        self.knots.reset([Knot::new(TAIL, tail), Knot::new(HEAD, head)].into_iter());
+    }
+
+    /// Records again the values at some places inside, which increase.
+    pub fn replay_values(&mut self, values: impl Iterator<Item = (Spot, f64)>) {
+        let mut values = values.peekable();
+        let mut merged: Vec<Knot> = Vec::with_capacity(self.knots.last() + 1 + values.size_hint().0);
+        let mut within = Band::ALL;
+        for &knot in self.knots.iter() {
+            while let Some((spot, value)) = values.next_if(|&(spot, _)| spot <= knot.spot) {
+                if spot != knot.spot {
+                    merged.push(Knot { spot, value, within });
+                }
+            }
+            merged.push(knot);
+            within = knot.within;
+        }
+        self.knots = merged.into();
     }
 
     /// The index of the knot at an end.

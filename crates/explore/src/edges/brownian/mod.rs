@@ -1,11 +1,13 @@
 //! Brownian bridges on the line or on the circle, revealed a question at a time.
 //!
 //! A question about one edge goes to its [`EdgeHistory`]. One about all edges is put to each block in vector registers
-//! (`all_edges.rs`), and its answers are kept by the block's [`BlockHistory`].
+//! (`all_edges.rs`, `mesh.rs`), and its answers are kept by the block's [`BlockHistory`]. Such a question sees a block that
+//! has a history as one gap for each edge if the bands are nested (`nested_block.rs`), and else as all its gaps (`gap_table.rs`).
 
 mod all_edges;
 mod block_history;
 mod edge_history;
+mod gap_table;
 mod knots;
 mod mesh;
 mod minima;
@@ -240,11 +242,14 @@ impl Edges for BrownianEdges {
         self.refine_by_blocks(spacing, blocks);
     }
 
-    /// A blank path keeps only the mesh's key, and an explored edge keeps a knot for each point.
+    /// A blank path keeps only the mesh's key. An explored one keeps its values, and an edge with its own history a knot for each.
     fn mesh_bytes(&self, spacing: f64) -> f64 {
-        let is_blank = self.memory.lock().is_ok_and(|memory| memory.questions == 0);
-        let bytes_a_point = if is_blank { 8.0 } else { 80.0 };
-        bytes_a_point * self.vertices.graph.lengths().total / spacing
+        let memory = self.memory.lock().unwrap_or_else(PoisonError::into_inner);
+        let lengths = self.vertices.graph.lengths();
+        let owners: usize = memory.blocks.iter().flatten().map(|known| bits::count(known.owners())).sum();
+        let with_knots = lengths.total.min(owners as f64 * lengths.max);
+        let kept = if memory.questions == 0 { lengths.max } else { lengths.total };
+        (8.0 * (lengths.total + kept) + 72.0 * with_knots) / spacing
     }
 }
 

@@ -25,7 +25,7 @@ pub(super) struct NestedBlock {
     /// The walls that edges are known to stay between, if `walled`.
     walls: [[f64; BLOCK]; 2],
     walled: bool,
-    exits: Exits<BLOCK>,
+    pub exits: Exits<BLOCK>,
     /// For each of the exits: its slot, the two places that it lies between, and the length of its edge.
     slots: [u16; BLOCK],
     between: [[Spot; BLOCK]; 2],

@@ -30,8 +30,9 @@ impl BrownianEdges {
                 }
             }
             for (Question { band, number, .. }, outcomes) in known.outcomes() {
-                // One question can be about both halves.
-                let exploration = explorations.entry((number, band.low.to_bits())).or_insert_with(|| Exploration {
+                // One question can be about both halves, and the exits that it left to its key may have been drawn since.
+                let name = (number, band.low.to_bits(), outcomes.cuts.is_some());
+                let exploration = explorations.entry(name).or_insert_with(|| Exploration {
                     band,
                     question: number,
                     outcomes: Vec::new(),

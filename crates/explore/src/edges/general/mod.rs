@@ -129,7 +129,7 @@ impl Edges for GeneralEdges {
     }
 
     fn refine(&self, spacing: f64, blocks: Vec<(usize, &mut [f64])>) {
-        self.fill_mesh(spacing, blocks);
+        mesh::with_ends(&self.vertices, spacing, blocks, |blocks| self.fill_mesh(spacing, blocks));
     }
 
     /// Only the edge in hand, and those that keep their own legs, have a leg for each point.

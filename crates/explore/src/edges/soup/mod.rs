@@ -219,7 +219,9 @@ impl Edges for SoupEdges {
 
     fn refine(&self, spacing: f64, blocks: Vec<(usize, &mut [f64])>) {
         let size = blocks.iter().map(|(_, values)| WORK * values.len()).sum();
-        threads::map(size, blocks, |(block, values)| mesh::fill_edge_by_edge(self, spacing, block, values));
+        mesh::with_ends(&self.vertices, spacing, blocks, |blocks| {
+            threads::map(size, blocks, |(block, values)| mesh::fill_edge_by_edge(self, spacing, block, values));
+        });
     }
 
     fn mesh_bytes(&self, spacing: f64) -> f64 {

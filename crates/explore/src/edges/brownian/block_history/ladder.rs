@@ -101,7 +101,7 @@ impl BlockHistory {
             later.band.includes(earlier.band) && goes_beyond(outer, inner)
         });
         match sets.pop() {
-            Some((question, patch)) if are_growing && self.own.is_empty() && self.mesh.is_none() => {
+            Some((question, patch)) if are_growing && self.own.is_empty() && self.meshes.is_empty() => {
                 let ladder = self.ladder.get_or_insert_default();
                 sets.into_iter().for_each(|(question, patch)| ladder.push(question, &patch));
                 self.clear_answers();

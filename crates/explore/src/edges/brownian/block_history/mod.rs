@@ -25,10 +25,12 @@
 //! 3. *It wants cuts in another band.* Then E is drawn, and the edge is asked given E. If the set touches the edge, its
 //!    answer is remembered and E is replayed before it ever after. If not, the set does not depend on what the edge said,
 //!    nothing is remembered, and the edge has still merely left A.
+//!    A block that is about to be laid out as a table of gaps first takes way 2 from every tail, so that its E are cuts.
 //!
 //! In each way, an edge that a second answer speaks of has no longer merely left anything.
 
 mod ladder;
+mod layers;
 mod nest_index;
 mod recall;
 
@@ -39,12 +41,11 @@ use super::{Question, has_no_ceiling};
 use crate::edges::revealed::Outcomes;
 use cablefield_bridge::{Band, Space};
 use cablefield_graph::{BLOCK_WORDS, BlockMask, Edge, End, Patch, Slotted};
-use cablefield_numerics::{Key, vectorized};
+use cablefield_numerics::vectorized;
 use ladder::Ladder;
 use nest_index::NestIndex;
 use recall::Recalled;
 use rustc_hash::FxHashMap;
-use std::cell::OnceCell;
 use std::sync::Arc;
 
 /// From this many answers on, keeping a [`NestIndex`] and [`Recalled`] histories costs less than reading them all.
@@ -62,8 +63,7 @@ pub(super) struct BlockHistory {
     /// The edges that an answer speaks of, and those among them that have merely left its band.
     spoken_of: BlockMask,
     merely_left: BlockMask,
-    /// The mesh that the block was refined to while nothing else was known of it: its spacing, key and values.
-    mesh: Option<(f64, Key, OnceCell<Mesh>)>,
+    meshes: Vec<Mesh>,
     own: FxHashMap<u16, EdgeHistory>,
     has_own: BlockMask,
     recalled: FxHashMap<u16, Recalled>,
@@ -104,7 +104,7 @@ pub(super) fn combine(into: &mut BlockMask, other: &BlockMask, operation: impl F
 
 impl BlockHistory {
     pub fn is_blank(&self) -> bool {
-        self.answers.is_empty() && self.mesh.is_none() && self.own.is_empty() && self.minima.is_none()
+        self.answers.is_empty() && self.meshes.is_empty() && self.own.is_empty() && self.minima.is_none()
     }
 
     /// The lifted values at the two ends of an edge, if it has a history of its own.
@@ -173,9 +173,17 @@ impl BlockHistory {
         nested.iter().chain(&self.unnested).map(|&index| &self.answers[index])
     }
 
-    pub fn remember_mesh(&mut self, spacing: f64, key: Key) {
-        self.mesh = Some((spacing, key, OnceCell::new()));
+    /// Adds a mesh that was drawn given all answers so far. No edge may have merely left a band.
+    pub fn remember_mesh(&mut self, mut mesh: Mesh) {
+        mesh.answers_before = self.answers.len();
+        self.meshes.reserve_exact(1);
+        self.meshes.push(mesh);
         self.spoken_of = [u64::MAX; BLOCK_WORDS];
+        self.recalled.clear();
+    }
+
+    pub fn meshes(&self) -> &[Mesh] {
+        &self.meshes
     }
 
     /// Adds the answer to a question: the edges that stayed `whole` in its band, and those that `left` it. What other
@@ -260,7 +268,7 @@ impl BlockHistory {
     #[inline(always)]
     pub fn settled(&self, space: Space, band: Band) -> Settled {
         let mut settled = Settled {
-            tangled: if self.mesh.is_some() { [u64::MAX; BLOCK_WORDS] } else { self.has_own },
+            tangled: if self.meshes.is_empty() { self.has_own } else { [u64::MAX; BLOCK_WORDS] },
             ..Settled::default()
         };
         if let Some((index, rank)) = self.index_for(band) {
@@ -303,10 +311,10 @@ impl BlockHistory {
         settled
     }
 
-    /// Each band that some edges have merely left, with those edges.
-    pub fn merely_left(&self) -> impl Iterator<Item = (Band, BlockMask)> {
+    /// Each question whose band edges may have merely left, with those edges.
+    pub fn merely_left(&self) -> impl Iterator<Item = (Question, BlockMask)> {
         let answers = self.unnested_answers().filter(|answer| answer.cuts.is_none());
-        answers.map(|answer| (answer.question.band, std::array::from_fn(|k| answer.left[k] & self.merely_left[k])))
+        answers.map(|answer| (answer.question, std::array::from_fn(|k| answer.left[k] & self.merely_left[k])))
     }
 
     /// For each end, the edges that have a cut in one of the [`BlockHistory::cut_tables`].
@@ -345,7 +353,7 @@ impl BlockHistory {
     /// The edges of which more is known than [`BlockHistory::outcomes`] says: those with a history of their own,
     /// those on a mesh, and those where a later answer may rest on an exit that is kept only as a key.
     pub fn beyond_outcomes(&self) -> BlockMask {
-        let mut edges = if self.mesh.is_some() { [u64::MAX; BLOCK_WORDS] } else { self.has_own };
+        let mut edges = if self.meshes.is_empty() { self.has_own } else { [u64::MAX; BLOCK_WORDS] };
         for answer in self.answers.iter().filter(|answer| answer.cuts.is_none()) {
             (0..BLOCK_WORDS).for_each(|k| edges[k] |= answer.left[k] & !self.merely_left[k]);
         }

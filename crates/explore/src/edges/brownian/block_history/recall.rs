@@ -3,8 +3,6 @@
 use super::{Answer, BlockHistory, MANY_ANSWERS};
 use crate::edges::brownian::BrownianEdges;
 use crate::edges::brownian::edge_history::EdgeHistory;
-use crate::edges::brownian::knots::Knot;
-use crate::edges::brownian::mesh::Mesh;
 use cablefield_bridge::Space;
 use cablefield_graph::{Edge, End, Slotted};
 use cablefield_numerics::bits;
@@ -79,12 +77,7 @@ impl BlockHistory {
         let space = path.vertices.space;
         history.length = path.vertices.graph.length(edge);
         history.pace = path.vertices.beta.recip();
-        if let Some((spacing, key, mesh)) = &self.mesh {
-            let inside = mesh.get_or_init(|| Mesh::draw(path, edge.block(), *spacing, *key)).on(slot, history.length);
-            history.reset(path.lift(edge, ends), inside.map(|(spot, value)| Knot::new(spot, value)));
-        } else {
-            history.reset(path.lift(edge, ends), std::iter::empty());
-        }
+        history.reset(path.lift(edge, ends));
         if !bits::contains(&self.spoken_of, slot) {
             return;
         }
@@ -93,11 +86,12 @@ impl BlockHistory {
             only.expect("an edge has merely left the band of an answer").question.draw_exit(space, edge, history);
             return;
         }
-        let before_minima = self.minima.as_ref().map_or(self.answers.len(), |&(_, earlier)| earlier);
-        let (earlier, later) = self.answers.split_at(before_minima);
-        let mut answers = earlier.iter().filter(|answer| answer.speaks_of(slot)).peekable();
+        // A keyed exit must find the edge as it was, so meshes and minima keep their places among the answers.
+        let meshes = self.meshes.iter().map(|mesh| mesh.answers_before);
+        let plain = meshes.chain(self.minima.iter().map(|&(_, before)| before)).min().unwrap_or(self.answers.len());
+        let mut answers = self.answers[..plain].iter().filter(|answer| answer.speaks_of(slot)).peekable();
         if let Some(first) = answers.next() {
-            let had_merely_left = self.mesh.is_none() && first.cuts.is_none() && bits::contains(&first.left, slot);
+            let had_merely_left = first.cuts.is_none() && bits::contains(&first.left, slot);
             match answers.next_if(|second| had_merely_left && second.cuts.is_none()) {
                 Some(second) => first.replay_with(second, space, edge, history),
                 None if had_merely_left => first.question.draw_exit(space, edge, history),
@@ -105,10 +99,17 @@ impl BlockHistory {
             }
         }
         answers.for_each(|answer| answer.replay(space, edge, history));
-        if let Some(minima) = self.minima() {
-            history.replay_minimum(minima.place(&path.vertices, edge), minima.values()[slot]);
+        for position in plain..=self.answers.len() {
+            for mesh in self.meshes.iter().filter(|mesh| mesh.answers_before == position) {
+                history.replay_values(mesh.on(path, edge, history.length));
+            }
+            if let Some((minima, _)) = self.minima.as_ref().filter(|&&(_, before)| before == position) {
+                history.replay_minimum(minima.place(&path.vertices, edge), minima.values()[slot]);
+            }
+            if let Some(answer) = self.answers.get(position).filter(|answer| answer.speaks_of(slot)) {
+                answer.replay(space, edge, history);
+            }
         }
-        later.iter().filter(|answer| answer.speaks_of(slot)).for_each(|answer| answer.replay(space, edge, history));
     }
 }
 
@@ -150,7 +151,7 @@ impl Answer {
             return;
         }
         loop {
-            history.reset(ends, std::iter::empty());
+            history.reset(ends);
             history.walk(0, 1, own, 1.0, &mut rng);
             if history.walk(0, history.end(End::Head), other, rng.uniform(), &mut rng).is_some() {
                 return;

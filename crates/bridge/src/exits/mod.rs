@@ -1,5 +1,8 @@
 //! The first exits of many gaps: [`Gap::exit`], eight at a time. With one wall there is nothing to reject. With two, the
 //! first attempt of each free gap is made here, and the few that fail are left to [`Gap::exit`], like all other gaps.
+//! Those are the draws of first and of nested sets. For all other sets, `confined.rs` makes the first attempt of every gap.
+
+mod confined;
 
 use crate::exit::rho;
 use crate::{Band, Exit, Gap, Space};
@@ -22,6 +25,8 @@ pub struct Exits<const N: usize> {
     pub times: [[f64; N]; 2],
     /// The value at its exit.
     pub values: [f64; N],
+    /// How far δ ranges beyond its least, if the rest of the path is kept off a wall. Otherwise it is infinite.
+    pub further: [f64; N],
     /// Between two walls, the attempt stands if ρ is above this. It is 0 where a bound has shown that.
     pub needed: [f64; N],
 }
@@ -35,6 +40,7 @@ impl<const N: usize> Default for Exits<N> {
             walled: false,
             times: [[0.0; N]; 2],
             values: [0.0; N],
+            further: [0.0; N],
             needed: [0.0; N],
         }
     }
@@ -52,48 +58,75 @@ impl<const N: usize> Exits<N> {
             vectorized!(simd => {
                 let mut lanes = Lanes::new(simd, key);
                 self.choose_walls(simd, vectors, space, band, &mut lanes);
-                self.hit_walls(simd, vectors, space, band, None, &mut lanes);
+                self.hit_walls(simd, vectors, space, band, false, &mut lanes);
                 self.screen(simd, vectors, space, band, &mut lanes);
             });
         } else if !(self.walled && has_other_wall()) {
             self.values[..8 * vectors].fill(level);
-            let wall = self.walled.then_some(wall);
-            return vectorized!(simd => self.hit_walls(simd, vectors, Space::Line, band, wall, &mut Lanes::new(simd, key)));
+            return vectorized!(simd => {
+                if self.walled {
+                    self.keep_off(simd, vectors, wall, level);
+                }
+                self.hit_walls(simd, vectors, Space::Line, band, self.walled, &mut Lanes::new(simd, key));
+            });
         }
         let mut rng = key.named("singly").stream();
         for index in 0..count {
-            let within =
-                if self.walled { Band { low: self.within[0][index], high: self.within[1][index] } } else { Band::ALL };
+            let gap = self.gap(index);
+            let Gap { ends: [start, end], t, within } = gap;
             if has_two_walls && within == Band::ALL && (self.needed[index] == 0.0 || self.stands(index, space, band)) {
                 continue;
             }
-            let (start, end, t) = (self.ends[0][index], self.ends[1][index], self.t[index]);
-            let gap = Gap { ends: [start, end], t, within };
             let band = space.lift(band, start);
             let stays = (end == within.low || end == within.high) && rng.uniform() < gap.stay_probability(band);
-            let exit = if stays { Exit { before: t, after: 0.0, value: end } } else { gap.exit(band, &mut rng) };
-            self.times[0][index] = exit.before;
-            self.times[1][index] = exit.after;
-            self.values[index] = exit.value;
+            self.set(index, if stays { Exit { before: t, after: 0.0, value: end } } else { gap.exit(band, &mut rng) });
         }
     }
 
+    #[inline(always)]
+    fn gap(&self, index: usize) -> Gap {
+        let within =
+            if self.walled { Band { low: self.within[0][index], high: self.within[1][index] } } else { Band::ALL };
+        Gap { ends: [self.ends[0][index], self.ends[1][index]], t: self.t[index], within }
+    }
+
+    #[inline(always)]
+    fn set(&mut self, index: usize, exit: Exit) {
+        self.times[0][index] = exit.before;
+        self.times[1][index] = exit.after;
+        self.values[index] = exit.value;
+    }
+
     fn stands(&self, index: usize, space: Space, band: Band) -> bool {
-        let (start, value) = (self.ends[0][index], self.values[index]);
+        let start = self.ends[0][index];
+        let value = self.values[index];
         let Band { low, high } = space.lift(band, start);
         let distances =
             if value - low < high - value { [start - low, high - start] } else { [high - start, start - low] };
         self.needed[index] < rho(distances, high - low, self.times[0][index])
     }
 
+    /// Keeps the path after an exit at `level` off the gap's own `wall`, which lies beyond that.
+    #[inline(always)]
+    fn keep_off<S: Simd>(&mut self, simd: S, vectors: usize, wall: usize, level: f64) {
+        let inwards = if wall == 0 { 1.0 } else { -1.0 };
+        for k in 0..vectors {
+            let own = at(simd, &self.within[wall], k);
+            let clearance = ((at(simd, &self.ends[1], k) - own) * inwards).min((-own + level) * inwards);
+            self.further.as_chunks_mut().0[k] = *(clearance.max(0.0) * 2.0);
+        }
+    }
+
     /// Takes each wall in proportion to the chance of meeting it, exp(−(α + δ)²/2t), or that which the start is past.
     #[inline(always)]
     fn choose_walls<S: Simd>(&mut self, simd: S, vectors: usize, space: Space, band: Band, lanes: &mut Lanes<S>) {
         for k in 0..vectors {
-            let (start, end, t) = (at(simd, &self.ends[0], k), at(simd, &self.ends[1], k), at(simd, &self.t, k));
+            let [start, end] = [at(simd, &self.ends[0], k), at(simd, &self.ends[1], k)];
+            let t = at(simd, &self.t, k);
             let [low, high] = space.lift_x8(band, start);
             let u = lanes.uniforms();
-            let (down, up) = (start - low + (end - low).abs(), high - start + (end - high).abs());
+            let down = start - low + (end - low).abs();
+            let up = high - start + (end - high).abs();
             let goes_up = (ln(u / (-u + 1.0)) * (t + t)).simd_lt((down - up) * (down + up));
             let goes_up = (goes_up & start.simd_gt(low)) | start.simd_ge(high);
             self.values.as_chunks_mut().0[k] = *goes_up.select(high, low);
@@ -104,8 +137,9 @@ impl<const N: usize> Exits<N> {
     #[inline(always)]
     fn screen<S: Simd>(&mut self, simd: S, vectors: usize, space: Space, band: Band, lanes: &mut Lanes<S>) {
         for k in 0..vectors {
-            let (start, value, s) =
-                (at(simd, &self.ends[0], k), at(simd, &self.values, k), at(simd, &self.times[0], k));
+            let start = at(simd, &self.ends[0], k);
+            let value = at(simd, &self.values, k);
+            let s = at(simd, &self.times[0], k);
             let [low, high] = space.lift_x8(band, start);
             let u = lanes.uniforms();
             let alpha = (start - value).abs();
@@ -116,7 +150,7 @@ impl<const N: usize> Exits<N> {
         }
     }
 
-    /// Draws when each gap reaches its value, as if the band had no other wall. It may be kept off its own `wall`. Each
+    /// Draws when each gap reaches its value, as if the band had no other wall. If `is_walled`, δ ranges `further`. Each
     /// stage has a loop of its own, since short chains of dependent steps keep the processor full.
     #[inline(always)]
     fn hit_walls<S: Simd>(
@@ -125,14 +159,11 @@ impl<const N: usize> Exits<N> {
         vectors: usize,
         space: Space,
         band: Band,
-        wall: Option<usize>,
+        is_walled: bool,
         lanes: &mut Lanes<S>,
     ) {
-        let is_walled = wall.is_some();
-        let wall = wall.unwrap_or(0);
-        let (level, sign) = if wall == 0 { (band.low, 1.0) } else { (band.high, -1.0) };
-        let [starts, ends, durations, walls, values] =
-            [&self.ends[0], &self.ends[1], &self.t, &self.within[wall], &self.values]
+        let [starts, ends, durations, furthers, values] =
+            [&self.ends[0], &self.ends[1], &self.t, &self.further, &self.values]
                 .map(|column| &column.as_chunks::<8>().0[..vectors]);
         let [befores, afters] = self.times.each_mut().map(|column| &mut column.as_chunks_mut::<8>().0[..vectors]);
         let zero = f64x8::splat(simd, 0.0);
@@ -142,21 +173,21 @@ impl<const N: usize> Exits<N> {
         }
         let walled_vectors = if is_walled { vectors } else { 0 };
         for k in 0..walled_vectors {
-            let end = f64x8::load_array(simd, ends[k]);
-            let own = f64x8::load_array(simd, walls[k]);
+            let value = f64x8::load_array(simd, values[k]);
             let t = f64x8::load_array(simd, durations[k]);
-            let further = own.is_finite().select(((end - own) * sign).min((-own + level) * sign).max(0.0) * 2.0, zero);
-            let least = (f64x8::load_array(simd, starts[k]) - level) * sign + (end - level).abs();
-            let u = lanes.uniforms();
+            let further = f64x8::load_array(simd, furthers[k]);
+            let further = further.is_finite().select(further, zero);
+            let least =
+                (f64x8::load_array(simd, starts[k]) - value).abs() + (f64x8::load_array(simd, ends[k]) - value).abs();
             let range = further * (least + least + further) / (t + t);
-            // An exponential number, modulo the range, is one that is below it. For a tiny range a series is more accurate.
-            let series = u * ((u - 1.0) * range * ((u + u - 1.0) * range * (1.0 / 6.0) + 0.5) + 1.0);
-            let excess = range.simd_lt(1e-4).select(series, (-ln(u) / range).fract()) * range * (t + t);
+            let excess = truncated_shares(range, lanes.uniforms()) * range * (t + t);
             afters[k] = *(excess / ((least * least + excess).sqrt() + least).max(f64::MIN_POSITIVE));
         }
         for k in 0..vectors {
-            let (z, t) = (f64x8::load_array(simd, befores[k]), f64x8::load_array(simd, durations[k]));
-            let (start, value) = (f64x8::load_array(simd, starts[k]), f64x8::load_array(simd, values[k]));
+            let z = f64x8::load_array(simd, befores[k]);
+            let t = f64x8::load_array(simd, durations[k]);
+            let start = f64x8::load_array(simd, starts[k]);
+            let value = f64x8::load_array(simd, values[k]);
             let alpha = (start - value).abs();
             let mut delta = (f64x8::load_array(simd, ends[k]) - value).abs();
             let [low, high] = space.lift_x8(band, start);
@@ -164,7 +195,7 @@ impl<const N: usize> Exits<N> {
             let mut then_hits = zero.is_nan();
             if is_walled {
                 delta += f64x8::load_array(simd, afters[k]);
-                then_hits = f64x8::load_array(simd, walls[k]).is_finite();
+                then_hits = f64x8::load_array(simd, furthers[k]).is_finite();
             }
             let product = alpha * delta;
             let spread = z * z * t * 0.5;
@@ -172,7 +203,8 @@ impl<const N: usize> Exits<N> {
             let chance = then_hits.select((root + alpha * alpha) * delta, root);
             let total = root + product;
             let early = (lanes.uniforms() * then_hits.select(total * (alpha + delta), total)).simd_lt(chance);
-            let (before, after) = (early.select(alpha * alpha, root), early.select(root, delta * delta));
+            let before = early.select(alpha * alpha, root);
+            let after = early.select(root, delta * delta);
             let scale = t / (before + after);
             let at_once = start.simd_le(low) | start.simd_ge(high);
             befores[k] = *at_once.select(zero, before * scale);
@@ -181,7 +213,16 @@ impl<const N: usize> Exits<N> {
     }
 }
 
+/// Exponential numbers of mean 1 that are given to be below `range`, as shares of it, from uniform numbers.
 #[inline(always)]
-fn at<S: Simd>(simd: S, column: &[f64], vector: usize) -> f64x8<S> {
+pub(crate) fn truncated_shares<S: Simd>(range: f64x8<S>, u: f64x8<S>) -> f64x8<S> {
+    // An exponential number, modulo the range, is one that is below it. For a tiny range a series is more accurate.
+    let series = u * ((u - 1.0) * range * ((u + u - 1.0) * range * (1.0 / 6.0) + 0.5) + 1.0);
+    range.simd_lt(1e-4).select(series, (-ln(u) / range).fract())
+}
+
+/// The eight values of a column that make up this `vector`.
+#[inline(always)]
+pub(crate) fn at<S: Simd>(simd: S, column: &[f64], vector: usize) -> f64x8<S> {
     f64x8::load_array(simd, column.as_chunks().0[vector])
 }

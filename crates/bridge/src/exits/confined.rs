@@ -1,0 +1,146 @@
+//! The first exits of many gaps that have any walls of their own, from any band. The first attempt of `exit.rs` is made
+//! in vector registers, without its tilt. A gap whose attempt falls starts anew in [`Gap::exit`].
+
+use super::{Exits, at};
+use crate::exit::rho;
+use crate::second_wall::Clearances;
+use crate::stays::{load, narrowed};
+use crate::survival::Clearance;
+use crate::{Band, Exit, Gap, Space};
+use cablefield_numerics::bits::{self, Ones};
+use cablefield_numerics::vector::{exp, ln};
+use cablefield_numerics::{Key, Lanes, Stream, vectorized};
+use fearless_simd::{f64x8, prelude::*};
+
+impl<const N: usize> Exits<N> {
+    /// Draws the first exit from `band` of the first `count` gaps, which stay `within` their walls and are known to leave.
+    pub fn draw_confined(&mut self, count: usize, space: Space, band: Band, key: Key) {
+        self.walled = true;
+        let vectors = 2 * count.div_ceil(16);
+        let mut rng = key.named("singly").stream();
+        vectorized!(simd => {
+            let mut lanes = Lanes::new(simd, key);
+            self.weigh_walls(simd, vectors, space, band, &mut lanes);
+            self.hit_walls(simd, vectors, space, band, true, &mut lanes);
+            for first in (0..count).step_by(16) {
+                let [stand, fall] = self.screen_confined(simd, first, space, band, &mut lanes);
+                for lane in Ones(!stand & bits::lowest((count - first).min(16))) {
+                    let index = first + lane;
+                    let band = space.lift(band, self.ends[0][index]);
+                    if fall >> lane & 1 == 1 || !self.stands_confined(index, band) {
+                        self.set(index, exit_or_end(self.gap(index), band, &mut rng));
+                    }
+                }
+            }
+        });
+    }
+
+    /// Takes each wall of the band that can be reached, in proportion to the mass of its proposal.
+    #[inline(always)]
+    fn weigh_walls<S: Simd>(&mut self, simd: S, vectors: usize, space: Space, band: Band, lanes: &mut Lanes<S>) {
+        for k in 0..vectors {
+            let ends = [at(simd, &self.ends[0], k), at(simd, &self.ends[1], k)];
+            let own = [at(simd, &self.within[0], k), at(simd, &self.within[1], k)];
+            let t = at(simd, &self.t, k);
+            let [low, high] = space.lift_x8(band, ends[0]);
+            let down = Proposals::new(low, ends, own, t);
+            let up = Proposals::new(high, ends, own, t);
+            let u = lanes.uniforms();
+            let odds = ln(u * down.weight / ((-u + 1.0) * up.weight));
+            let goes_up = (odds * (t + t)).simd_lt((down.least - up.least) * (down.least + up.least));
+            let goes_up = (goes_up & high.simd_lt(own[1])) | low.simd_le(own[0]);
+            self.values.as_chunks_mut().0[k] = *goes_up.select(high, low);
+            self.further.as_chunks_mut().0[k] = *goes_up.select(up.further, down.further);
+        }
+    }
+
+    /// Which of sixteen attempts surely stand, and which fall. One stands if the path misses the band's other wall before
+    /// its exit, and its own second wall after. A start on a wall always falls, and so do gaps that cannot leave.
+    #[inline(always)]
+    fn screen_confined<S: Simd>(
+        &mut self,
+        simd: S,
+        first: usize,
+        space: Space,
+        band: Band,
+        lanes: &mut Lanes<S>,
+    ) -> [u64; 2] {
+        let zeros = [f64x8::splat(simd, 0.0); 2];
+        let mut u = zeros;
+        // For the time before the exit and that after it: the distances of its two ends from its near and its far wall.
+        let mut near = [[zeros; 2]; 2];
+        let mut far = near;
+        let mut unfit = 0;
+        for half in 0..2 {
+            let k = first / 8 + half;
+            let [start, value, end] =
+                [at(simd, &self.ends[0], k), at(simd, &self.values, k), at(simd, &self.ends[1], k)];
+            let [own_low, own_high] = [at(simd, &self.within[0], k), at(simd, &self.within[1], k)];
+            let [low, high] = space.lift_x8(band, start);
+            let [low, high] = [low.max(own_low), high.min(own_high)];
+            let is_unfit = start.simd_le(low) | start.simd_ge(high) | value.simd_le(own_low) | value.simd_ge(own_high);
+            unfit |= is_unfit.to_bitmask() << (8 * half);
+            near[0][0][half] = (start - value).abs();
+            far[0][0][half] = value.simd_eq(low).select(high - start, start - low);
+            far[0][1][half] = high - low;
+            let keeps_off_high = (own_high - value.max(end)).simd_lt(value.min(end) - own_low);
+            for (place, value) in [value, end].into_iter().enumerate() {
+                near[1][place][half] = keeps_off_high.select(own_high - value, value - own_low);
+                far[1][place][half] = keeps_off_high.select(value - own_low, own_high - value);
+            }
+            u[half] = lanes.uniforms();
+            self.needed.as_chunks_mut().0[k] = *u[half];
+        }
+        let before = Clearances::new(near[0], far[0], load(simd, &self.times[0], first)).miss_far_wall();
+        let after = Clearances::new(near[1], far[1], load(simd, &self.times[1], first)).miss_far_wall();
+        [
+            narrowed(u).simd_lt(before[0] * after[0]).to_bitmask() & !unfit,
+            narrowed(u).simd_gt(before[1] * after[1]).to_bitmask() | unfit,
+        ]
+    }
+
+    /// The exact rule, for an attempt that the screen leaves open. The band is lifted.
+    #[inline(never)]
+    fn stands_confined(&self, index: usize, band: Band) -> bool {
+        let Gap { ends: [start, end], within, .. } = self.gap(index);
+        let value = self.values[index];
+        let [before, after] = [self.times[0][index], self.times[1][index]];
+        let Band { low, high } = band.meet(within);
+        let mut chance = 1.0;
+        if before > 0.0 {
+            let other = if value == low { high - start } else { start - low };
+            chance *= rho([(start - value).abs(), other], high - low, before);
+        }
+        if after > 0.0 {
+            let kept_off = usize::from(within.high - value.max(end) < value.min(end) - within.low);
+            chance *= Clearance::new([value, end], within, after).survival_given(kept_off, after);
+        }
+        self.needed[index] < chance
+    }
+}
+
+/// Only rounding lets a gap that is confined to a band be known to leave it. Then it leaves at its end.
+#[inline(never)]
+fn exit_or_end(gap: Gap, band: Band, rng: &mut Stream) -> Exit {
+    if band.includes(gap.within) { Exit { before: gap.t, after: 0.0, value: gap.ends[1] } } else { gap.exit(band, rng) }
+}
+
+/// The proposals of eight gaps for one wall. The mass of each is `weight`·exp(−`least`²/2t).
+struct Proposals<S: Simd> {
+    /// α + δ at its least, and how much further δ ranges.
+    least: f64x8<S>,
+    further: f64x8<S>,
+    weight: f64x8<S>,
+}
+
+impl<S: Simd> Proposals<S> {
+    #[inline(always)]
+    fn new(wall: f64x8<S>, [start, end]: [f64x8<S>; 2], [own_low, own_high]: [f64x8<S>; 2], t: f64x8<S>) -> Self {
+        let least = (start - wall).abs() + (end - wall).abs();
+        // As in a `Clearance`, an end on its wall is a hair's breadth inside.
+        let further = (wall.min(end) - own_low).min(own_high - wall.max(end)).max(t.sqrt() * 1e-50) * 2.0;
+        let range = further * (least + least + further) / (t + t);
+        let series = range * ((range * (1.0 / 6.0) - 0.5) * range + 1.0);
+        Self { least, further, weight: range.simd_lt(1e-4).select(series, -exp(-range) + 1.0) }
+    }
+}

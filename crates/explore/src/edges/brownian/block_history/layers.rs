@@ -1,0 +1,82 @@
+//! Putting the histories of all edges of a block together at once, as a table of gaps.
+//!
+//! A mask of whole edges, a mesh and a table of cuts each state facts, so they can be laid over the table in any order. An
+//! exit that is kept as a key depends on what came before it, so the few edges that have one are recalled singly.
+
+use super::{Answer, BlockHistory, MANY_ANSWERS, are_nested, combine};
+use crate::edges::brownian::BrownianEdges;
+use crate::edges::brownian::all_edges::Room;
+use cablefield_bridge::{Band, Space};
+use cablefield_graph::{BLOCK, BLOCK_WORDS, BlockMask, Blocks, Edge, End, Slotted};
+use cablefield_numerics::bits;
+use std::f64::consts::TAU;
+
+/// With more points of meshes than this in a block, a set would pay more for its table than for walks that end early.
+const MANY_POINTS: usize = 128 * BLOCK;
+
+impl BlockHistory {
+    /// Whether a set in `band` should be drawn from a table. It is not if the bands are nested, or if there are minima:
+    /// those have a cheaper way. Nor is it if the edges are crowded with knots, over which a history can leap.
+    pub fn suits_table(&self, space: Space, band: Band) -> bool {
+        let points: usize = self.meshes.iter().map(|mesh| mesh.point_count).sum();
+        // A gap finds its copy of an arc by its own start, which does not tell apart two copies that touch.
+        let is_whole_circle = space == Space::Circle && band.high - band.low > TAU - 1e-3;
+        if self.minima.is_some() || self.answers.len() >= MANY_ANSWERS || points > MANY_POINTS || is_whole_circle {
+            return false;
+        }
+        let overlap = |a: Band, b: Band| !are_nested(a, b) && !space.are_apart(a, b);
+        let is_in_the_way = |answer: &Answer| {
+            let own = answer.question.band;
+            if answer.cuts.is_some() { overlap(own, band) } else { own != band && !space.are_apart(own, band) }
+        };
+        let overlaps_another =
+            |answer: &Answer| self.answers.iter().any(|other| overlap(answer.question.band, other.question.band));
+        !self.meshes.is_empty()
+            || self.answers.iter().any(is_in_the_way)
+            || self.unnested_answers().any(overlaps_another)
+    }
+
+    /// Makes the table in `room` that of all edges with no history of their own. It must be unfolded.
+    pub fn tabulate(&mut self, path: &BrownianEdges, block: usize, room: &mut Room) {
+        let Room { ends, lifted, history, table } = room;
+        let graph = &path.vertices.graph;
+        let space = path.vertices.space;
+        let mut edges = graph.edges_of(block);
+        combine(&mut edges, &self.has_own, |edges, own| edges & !own);
+        let mut singly = if self.minima.is_some() { edges } else { [0; BLOCK_WORDS] };
+        for answer in self.unnested_answers().filter(|answer| answer.cuts.is_none()) {
+            (0..BLOCK_WORDS).for_each(|k| singly[k] |= answer.left[k] & edges[k]);
+        }
+        let together: BlockMask = std::array::from_fn(|k| edges[k] & !singly[k]);
+
+        let ends = graph.gather(block, &path.vertices.values, ends);
+        let lifted = path.lift_block(block, ends, &edges, lifted);
+        let lengths = graph.lengths_of(block);
+        table.reset(edges, lifted, lengths, self.meshes.iter().map(|mesh| mesh.point_count).sum());
+        for answer in &self.answers {
+            let whole: BlockMask = std::array::from_fn(|k| answer.whole[k] & together[k]);
+            bits::for_each(&whole, |slot| {
+                table.confine_undivided(slot, space.lift(answer.question.band, ends[0][slot]))
+            });
+        }
+        for mesh in &self.meshes {
+            for slot in bits::indices(&together) {
+                table.add_values(slot, mesh.on(path, Edge::of(block, slot), lengths[slot]));
+            }
+        }
+        // From the widest band on, each cut lies in the outermost gap.
+        for answer in self.nested.iter().rev().chain(&self.unnested).map(|&index| &self.answers[index]) {
+            let Some(patch) = &answer.cuts else { continue };
+            patch.take_cuts(
+                &mut [together; 2],
+                #[inline(always)]
+                |cut| table.add_cut(cut, space.lift(answer.question.band, lifted[cut.side as usize][cut.slot])),
+            );
+        }
+        for slot in bits::indices(&singly) {
+            let history =
+                self.recall(path, Edge::of(block, slot), End::BOTH.map(|end| ends[end as usize][slot]), history);
+            table.add_knots(slot, history.knots.iter());
+        }
+    }
+}
