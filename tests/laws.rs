@@ -109,7 +109,7 @@ fn the_order_of_questions_changes_no_joint_law() {
     let both: [Box<dyn Fn(u64) -> Field>; 2] = [Box::new(gff_fields(&graph)), Box::new(villain_fields(&graph, 0.7))];
     for fields in both {
         for order in [[0, 1, 2, 3, 4, 5, 6, 7], [3, 2, 1, 0, 6, 4, 7, 5], [5, 4, 1, 3, 0, 2, 7, 6]] {
-            // After a mesh and a value, every question goes through the histories of single edges.
+            // After a mesh, no set takes the way of nested ones.
             assert_same_laws(
                 |seed| numbers(fields(seed), [7, 6, 3, 4, 0, 2, 1, 5]),
                 |seed| numbers(fields(seed), order),
@@ -127,8 +127,10 @@ fn connections_and_then_sets_have_the_joint_law_of_the_sets_alone() {
     let numbers = |field: Field, connections: usize| {
         let reached =
             Vec::from_iter(bands[..connections].iter().map(|&band| field.connection(Origin::Points(&from), band)));
-        // With none, a mesh sends every question through the histories of single edges.
-        (connections == 0).then(|| field.refine(1.0).unwrap());
+        if connections == 0 {
+            // After a mesh, every set is drawn from a table of gaps.
+            field.refine(1.0).unwrap();
+        }
         let sets = bands.map(|band| field.local_set(Origin::Points(&from), band).unwrap());
         for (reached, set) in reached.into_iter().zip(&sets) {
             assert!(reached.unwrap().vertices().eq(set.vertices()));

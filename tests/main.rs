@@ -7,6 +7,7 @@ mod domains;
 mod energy;
 mod errors;
 mod estimators;
+mod explored;
 mod geometry;
 mod hard_cases;
 mod heights;

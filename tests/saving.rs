@@ -3,7 +3,7 @@
 use cablefield::statistics::{THRESHOLD, same_law};
 use cablefield::*;
 
-fn reloaded(field: &Field) -> Field {
+pub fn reloaded(field: &Field) -> Field {
     let folder = tempfile::tempdir().unwrap();
     field.save(folder.path().join("f.npz")).unwrap();
     Field::load(folder.path().join("f.npz")).unwrap()

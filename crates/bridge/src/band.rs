@@ -1,5 +1,6 @@
 //! The two spaces that a field takes its values in, and the bands of them that explorations stay in.
 
+use crate::circle::wrap_x8;
 use crate::wrap;
 use cablefield_numerics::{Result, ensure};
 use fearless_simd::{f64x8, prelude::*};
@@ -127,6 +128,13 @@ impl Space {
     #[doc(hidden)]
     pub fn report(self, value: f64) -> f64 {
         if self == Self::Circle { wrap(value) } else { value }
+    }
+
+    /// [`Space::report`] for eight values.
+    #[inline(always)]
+    #[doc(hidden)]
+    pub fn report_x8<S: Simd>(self, values: f64x8<S>) -> f64x8<S> {
+        if self == Self::Circle { wrap_x8(values) } else { values }
     }
 
     /// The copy of a band on the line that is nearest to a lifted value.

@@ -6,6 +6,7 @@
 //! ```
 
 use cablefield_numerics::vector::ROUNDER;
+use fearless_simd::{f64x8, prelude::*};
 use std::f64::consts::{PI, TAU};
 
 /// π less the nearest `f64`.
@@ -26,6 +27,14 @@ pub fn wrap(x: f64) -> f64 {
     let turns = whole_turns(x);
     let angle = (x - turns * TAU) - turns * (2.0 * PI_REST);
     if angle <= -PI || angle > PI { PI } else { angle }
+}
+
+/// [`wrap`] for eight angles, to the bit.
+#[inline(always)]
+pub(crate) fn wrap_x8<S: Simd>(x: f64x8<S>) -> f64x8<S> {
+    let turns = (x * (1.0 / TAU) + ROUNDER) - ROUNDER;
+    let angle = (x - turns * TAU) - turns * (2.0 * PI_REST);
+    (angle.simd_le(-PI) | angle.simd_gt(PI)).select(f64x8::splat(x.token(), PI), angle)
 }
 
 /// Whether a kernel has a value for this duration and these places. Elsewhere its series may never end.

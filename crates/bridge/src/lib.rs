@@ -38,7 +38,7 @@ pub use jumps::Generator;
 pub use massive::Massive;
 pub use minimum::free_minima;
 pub use occupation::{LEAST_OCCUPATION, OccupationGap, Zeros};
-pub use path::{EvenBridge, bridge, check_duration, circle_bridge, circle_step, line_bridge};
+pub use path::{EvenBridge, bridge, check_duration, circle_bridge, circle_step, line_bridge, running_sums};
 pub use sphere::Sphere;
 pub use stays::Gaps;
 pub use survival::{band_survival, half_circle_survival};

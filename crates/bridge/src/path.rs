@@ -65,40 +65,40 @@ pub fn line_bridge(a: f64, b: f64, t: f64, times: &[f64], seed: u64) -> Result<V
 /// A free bridge at the n times that cut it into equal parts, as a function of n standard normal numbers.
 ///
 /// With W their running sum and m = n + 1 parts, Σ_{i≤k} (z_i − z̄) needs m numbers. Subtracting k·W_n/(m + √m) from
-/// W_k has the same covariance, k(m − l)/m, with one fewer.
+/// W_k has the same covariance, k(m − l)/m, with one fewer. So its value after k parts is start + k·`slope` + `deviation`·W_k.
 #[derive(Clone, Copy, Debug)]
 pub struct EvenBridge {
-    start: f64,
-    slope: f64,
-    deviation: f64,
+    /// What each part adds.
+    pub slope: f64,
+    /// The standard deviation of Brownian motion over one part.
+    pub deviation: f64,
 }
 
 impl EvenBridge {
-    /// The bridge of duration `t` that has these `normals`. They are replaced by their running sums.
+    /// The bridge of duration `t` and of so many `parts` whose normal numbers have this `sum`.
     #[inline(always)]
-    pub fn new([start, end]: [f64; 2], t: f64, normals: &mut [f64]) -> Self {
-        let parts = (normals.len() + 1) as f64;
-        let mut sum = 0.0;
-        // Four at a time, so that only every fourth addition waits for the one before.
-        let (fours, rest) = normals.as_chunks_mut::<4>();
-        for four in fours {
-            let [a, b, c, d] = *four;
-            *four = [sum + a, sum + (a + b), sum + (a + b + c), sum + (a + b + (c + d))];
-            sum = four[3];
-        }
-        for normal in rest {
-            sum += *normal;
-            *normal = sum;
-        }
+    pub fn new([start, end]: [f64; 2], t: f64, parts: f64, sum: f64) -> Self {
         let deviation = (t / parts).sqrt();
-        Self { start, slope: (end - start) / parts - deviation * sum / (parts + parts.sqrt()), deviation }
+        Self { slope: (end - start) / parts - deviation * sum / (parts + parts.sqrt()), deviation }
     }
+}
 
-    /// Its value after `k` parts, where the running sum is this.
-    #[inline(always)]
-    pub fn at(self, k: f64, sum: f64) -> f64 {
-        self.start + k * self.slope + self.deviation * sum
+/// Replaces numbers by their running sums, and returns the last.
+#[inline(always)]
+pub fn running_sums(numbers: &mut [f64]) -> f64 {
+    let mut sum = 0.0;
+    // Four at a time, so that only every fourth addition waits for the one before.
+    let (fours, rest) = numbers.as_chunks_mut::<4>();
+    for four in fours {
+        let [a, b, c, d] = *four;
+        *four = [sum + a, sum + (a + b), sum + (a + b + c), sum + (a + b + (c + d))];
+        sum = four[3];
     }
+    for number in rest {
+        sum += *number;
+        *number = sum;
+    }
+    sum
 }
 
 /// Draws one value of the circle bridge from `a` to `b`: that at `before` from its start and `after` from its end. Both

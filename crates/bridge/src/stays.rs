@@ -30,6 +30,13 @@ pub struct Gaps<'a> {
     pub left: Option<Band>,
 }
 
+/// The uniform numbers of the slots: the outputs of a key from a first one on, or a list.
+#[derive(Clone, Copy)]
+enum Uniforms<'a> {
+    Keyed(Key, u64),
+    Listed(&'a [f64]),
+}
+
 pub(crate) type Pair<S> = [f64x8<S>; 2];
 
 impl Gaps<'_> {
@@ -43,10 +50,19 @@ impl Gaps<'_> {
     /// Of the slots marked in `open`, whose ends lie in one of `bands`, keeps those whose gap stays in it. The bands are
     /// one, or the two halves. Slot k has the uniform number `key.uniform(first + k)`.
     pub fn keep_staying(&self, space: Space, bands: &[Band], key: Key, first: u64, open: &mut [u64]) {
+        self.decide(space, bands, Uniforms::Keyed(key, first), open);
+    }
+
+    /// As [`Gaps::keep_staying`], with a uniform number for each slot. Their ends may lie outside the band.
+    pub fn keep_staying_with(&self, space: Space, band: Band, uniforms: &[f64], open: &mut [u64]) {
+        self.decide(space, &[band], Uniforms::Listed(uniforms), open);
+    }
+
+    fn decide(&self, space: Space, bands: &[Band], source: Uniforms, open: &mut [u64]) {
         // Short loops with short chains of dependent steps keep the processor full, so each stage has its own.
         const WORDS: usize = 4;
         let Band { low, high } = bands[0];
-        let is_free = self.within.is_none() && self.left.is_none();
+        let is_free = self.within.is_none() && self.left.is_none() && matches!(source, Uniforms::Keyed(..));
         let nearer_wall = if low.is_finite() { low } else { high };
         let only_wall = (is_free && (high - low).is_infinite()).then_some(nearer_wall);
         vectorized!(simd => for (group, open) in open[..self.ends[0].len() / 64].chunks_mut(WORDS).enumerate() {
@@ -59,7 +75,10 @@ impl Gaps<'_> {
             let uniform = &mut uniform[..4 * open.len()];
             let starts = (64 * WORDS * group..).step_by(16);
             for (u, start) in uniform.iter_mut().zip(starts.clone()) {
-                *u = uniforms(simd, key, first + start as u64);
+                *u = match source {
+                    Uniforms::Keyed(key, first) => uniforms(simd, key, first + start as u64),
+                    Uniforms::Listed(numbers) => narrowed(load(simd, numbers, start)),
+                };
             }
             if let Some(level) = only_wall {
                 let mut exponents = [f32x16::splat(simd, 0.0); 4 * WORDS];
@@ -93,7 +112,11 @@ impl Gaps<'_> {
                 let leaves = joined(&calls[1]);
                 for bit in Ones(*open & !stays & !leaves) {
                     let slot = 64 * (WORDS * group + word) + bit;
-                    stays |= u64::from(self.stays(space, bands, slot, key.uniform(first + slot as u64))) << bit;
+                    let u = match source {
+                        Uniforms::Keyed(key, first) => key.uniform(first + slot as u64),
+                        Uniforms::Listed(numbers) => numbers[slot],
+                    };
+                    stays |= u64::from(self.stays(space, bands, slot, u)) << bit;
                 }
                 *open &= stays;
             }
@@ -122,7 +145,7 @@ impl Gaps<'_> {
     /// Which of sixteen gaps surely stay, and which surely leave.
     #[inline(always)]
     fn screen<S: Simd>(&self, simd: S, space: Space, bands: &[Band], start: usize, u: f32x16<S>) -> [u64; 2] {
-        let (x, y) = (load(simd, self.ends[0], start), load(simd, self.ends[1], start));
+        let [x, y] = [load(simd, self.ends[0], start), load(simd, self.ends[1], start)];
         let rate = self.rate(simd, start);
         let (mut low, mut high) = (x, x);
         for k in 0..2 {

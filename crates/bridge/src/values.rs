@@ -44,7 +44,7 @@ pub struct EvenPoints {
     pub step: f64,
     /// The time from the last point to the end.
     pub after: f64,
-    /// Where their values go. There is at least one.
+    /// Where their values go. There may be none.
     pub indices: Range<usize>,
 }
 
@@ -86,7 +86,7 @@ impl<'a> GapValues<'a> {
             points = self.add_all_but_last_part(points);
         }
         let EvenPoints { ends: [start, end], mut within, before, step, after, indices } = points;
-        let further = (indices.len() - 1) as f64;
+        let further = f64::from(indices.len() as i32 - 1);
         let reach = NEGLIGIBLE * (before + further * step + after);
         let has_low = (start - within.low) * (end - within.low) < reach;
         let has_high = (within.high - start) * (within.high - end) < reach;
@@ -97,7 +97,8 @@ impl<'a> GapValues<'a> {
             pool.advance(self.values, &mut self.rng);
         }
         let lane = pool.busy.trailing_ones() as usize % LANES;
-        pool.busy |= 1 << lane;
+        // Whether a gap has points is a matter of chance, which a branch would often miss.
+        pool.busy |= u64::from(!indices.is_empty()) << lane;
         pool.ends[0][lane] = start;
         pool.ends[1][lane] = end;
         pool.within[0][lane] = within.low;

@@ -70,13 +70,62 @@ fn a_mesh_has_the_covariance_of_a_bridge() {
         let scores = (0..DRAWS).map(|seed| {
             let mut values = vec![0.0; points];
             add_normals(&mut values, 1.0, Key::new(seed));
-            let bridge = EvenBridge::new([1.0, 4.0], 2.0, &mut values);
-            let value = |k: usize| bridge.at(k as f64, values[k - 1]);
+            let bridge = EvenBridge::new([1.0, 4.0], 2.0, (points + 1) as f64, running_sums(&mut values));
+            let value = |k: usize| 1.0 + k as f64 * bridge.slope + bridge.deviation * values[k - 1];
             let variance = 2.0 * (f * (1.0 - f) + g * (1.0 - g) + 2.0 * f * (1.0 - g));
             normal_cdf((value(k) + value(l) - 2.0 - 3.0 * (f + g)) / variance.sqrt())
         });
         assert!(kolmogorov_smirnov(scores) > THRESHOLD);
     }
+}
+
+/// The values of many copies of a gap at the times that cut it into equal parts, but for the first, which is half as long.
+fn even_values(gap: Gap, points: usize) -> Vec<f64> {
+    let mut values = vec![0.0; DRAWS as usize * points];
+    let mut gaps = GapValues::new(&mut values, Key::new(6));
+    let step = gap.t / (points as f64 + 0.5);
+    for first in (0..DRAWS as usize).map(|draw| draw * points) {
+        let indices = first..first + points;
+        gaps.add(EvenPoints { ends: gap.ends, within: gap.within, before: step / 2.0, step, after: step, indices });
+    }
+    gaps.finish();
+    values
+}
+
+/// The p-value of each `points`-th of the values, from number k on, as the values of a gap at that point.
+fn fit_at(gap: Gap, values: &[f64], points: usize, k: usize) -> f64 {
+    let s = gap.t * (k as f64 + 0.5) / (points as f64 + 0.5);
+    let low = gap.within.low.max(-6.0);
+    let width = gap.within.high.min(6.0) - low;
+    let density = |z| killed(gap.within, s, gap.ends[0], z) * killed(gap.within, gap.t - s, z, gap.ends[1]);
+    fit(values[k..].iter().step_by(points).map(|value| (value - low) / width), |u| density(low + u * width))
+}
+
+#[test]
+fn values_of_many_gaps_at_once_have_the_killed_density() {
+    let gaps = [
+        gap(0.5, -1.0, 1.0, -FAR, FAR),
+        gap(0.5, 1.0, 1.0, 0.0, FAR),
+        gap(0.0, 0.0, 2.0, -FAR, 0.0),
+        gap(0.2, 0.7, 0.3, 0.0, 1.0),
+        gap(0.3, 1.0, 0.5, 0.0, 1.0),
+        gap(0.0, 1.0, 0.02, 0.0, 1.0),
+        gap(0.6, 1e-12, 0.9, 0.0, 1.0),
+    ];
+    for (gap, points) in gaps.into_iter().map(|gap| (gap, 3)).chain([(gaps[4], 70)]) {
+        let values = even_values(gap, points);
+        for k in [0, points / 2, points - 1] {
+            assert!(fit_at(gap, &values, points, k) > THRESHOLD, "{gap:?} at point {k} of {points}");
+        }
+    }
+}
+
+#[test]
+fn values_that_miss_a_wall_only_at_the_points_are_caught() {
+    let gap = gap(0.2, 0.4, 0.3, 0.0, 1.0);
+    let one_wall = even_values(Gap { within: Band { high: FAR, ..gap.within }, ..gap }, 3);
+    let inside = one_wall.chunks(3).filter(|values| values.iter().all(|&value| value < 1.0));
+    assert!(fit_at(gap, &Vec::from_iter(inside.flatten().copied()), 3, 1) < THRESHOLD);
 }
 
 #[test]
@@ -139,6 +188,13 @@ fn exits_have_their_density_and_it_sums_to_the_chance_of_leaving() {
         };
         let left = (0..DRAWS / 400).flat_map(batch).filter(|exit| exit.after > 0.0);
         assert!(fit(left.map(rank), density) > THRESHOLD, "{gap:?} from {band:?}, together");
+        let confined = (0..DRAWS / 400).flat_map(|seed| {
+            let mut found = [Exit { before: 0.0, after: 0.0, value: 0.0 }; 400];
+            let mut exits = Exits { ends, t: [t; 400], within, ..Exits::default() };
+            exits.draw_confined(Space::Line, band, Key::new(5).with(seed), &mut found);
+            found
+        });
+        assert!(fit(confined.map(rank), density) > THRESHOLD, "{gap:?} from {band:?}, confined");
         let mass: f64 = (0..20_000).map(|cell| density((f64::from(cell) + 0.5) / 2e4) / 2e4).sum();
         let leaves = mass / TAU.sqrt() / killed(gap.within, t, gap.ends[0], gap.ends[1]);
         assert!((leaves + gap.stay_probability(band) - 1.0).abs() < 2e-3, "{gap:?} from {band:?}: {leaves}");

@@ -104,6 +104,37 @@ fn windings_and_stays_are_those_of_single_gaps() {
 }
 
 #[test]
+fn gaps_that_end_on_walls_stay_as_single_ones_do() {
+    let mut rng = Key::new(4).stream();
+    for (round, beta) in betas().flat_map(|beta| [beta; 8]).enumerate() {
+        let unit = beta.sqrt().recip();
+        let band = Band { low: -unit, high: if round % 4 == 0 { f64::INFINITY } else { 0.8 * unit } };
+        let depth = |rng: &mut Stream, shared: f64| {
+            [shared, shared * (1.0 + 1e-15), f64::INFINITY, 2.0 * unit * (0.2 + rng.uniform())][rng.below(4)]
+        };
+        let low = draw(&mut rng, |rng, _| -depth(rng, unit));
+        let high = draw(&mut rng, |rng, _| depth(rng, band.high));
+        let end = |rng: &mut Stream, slot: usize| {
+            let [low, high] = [low[slot].max(-2.0 * unit), high[slot].min(2.0 * unit)];
+            let inwards = (high - low) * [0.0, rng.uniform().powi(30), rng.uniform(), rng.uniform()][rng.below(4)];
+            if rng.below(2) == 0 { low + inwards } else { high - inwards }
+        };
+        let [tails, heads] = [(); 2].map(|()| draw(&mut rng, end));
+        let lengths = draw(&mut rng, |rng, _| 0.5 * rng.uniform().powi(3) + 0.02);
+        let uniforms = draw(&mut rng, |rng, _| rng.uniform());
+        let gaps = Gaps { ends: [&tails, &heads], lengths: &lengths, beta, within: Some([&low, &high]), left: None };
+        for (name, level) in simd::available() {
+            let mut open = [u64::MAX; 16];
+            simd::with_level(level, || gaps.keep_staying_with(Space::Line, band, &uniforms, &mut open));
+            for (slot, &u) in uniforms.iter().enumerate() {
+                let gap = gaps.at(slot);
+                assert_eq!(bits::contains(&open, slot), u < gap.stay_probability(band), "{name}: {gap:?} in {band:?}");
+            }
+        }
+    }
+}
+
+#[test]
 fn the_screen_of_exponents_changes_no_bond() {
     let mut rng = Key::new(3).stream();
     for round in 0..400 {

@@ -1,5 +1,6 @@
-//! The first exits of many gaps that have any walls of their own, from any band. The first attempt of `exit.rs` is made
-//! in vector registers, without its tilt. A gap whose attempt falls starts anew in [`Gap::exit`].
+//! The first exits of many gaps that have any walls of their own, from any band. The attempts of `exit.rs` are made in
+//! vector registers, without its tilt. The gaps whose attempts fall move up to the front and try again, and the last few
+//! start anew in [`Gap::exit`].
 
 use super::{Exits, at};
 use crate::exit::rho;
@@ -12,27 +13,61 @@ use cablefield_numerics::vector::{exp, ln};
 use cablefield_numerics::{Key, Lanes, Stream, vectorized};
 use fearless_simd::{f64x8, prelude::*};
 
+/// A gap gets at most this many attempts in vector registers. One that needs more starts close to a wall, and needs the tilt.
+const ATTEMPTS: u64 = 5;
+
 impl<const N: usize> Exits<N> {
-    /// Draws the first exit from `band` of the first `count` gaps, which stay `within` their walls and are known to leave.
-    pub fn draw_confined(&mut self, count: usize, space: Space, band: Band, key: Key) {
+    /// Draws the first exit from `band` of one gap for each place of `found`. The gaps stay `within` their walls and are known
+    /// to leave the band. All columns are spoilt.
+    pub fn draw_confined(&mut self, space: Space, band: Band, key: Key, found: &mut [Exit]) {
         self.walled = true;
-        let vectors = 2 * count.div_ceil(16);
         let mut rng = key.named("singly").stream();
-        vectorized!(simd => {
-            let mut lanes = Lanes::new(simd, key);
-            self.weigh_walls(simd, vectors, space, band, &mut lanes);
-            self.hit_walls(simd, vectors, space, band, true, &mut lanes);
-            for first in (0..count).step_by(16) {
-                let [stand, fall] = self.screen_confined(simd, first, space, band, &mut lanes);
-                for lane in Ones(!stand & bits::lowest((count - first).min(16))) {
-                    let index = first + lane;
-                    let band = space.lift(band, self.ends[0][index]);
-                    if fall >> lane & 1 == 1 || !self.stands_confined(index, band) {
-                        self.set(index, exit_or_end(self.gap(index), band, &mut rng));
+        let mut count = found.len();
+        let mut places = Vec::from_iter(0..count);
+        for attempt in 1..=ATTEMPTS {
+            if count == 0 {
+                return;
+            }
+            let vectors = 2 * count.div_ceil(16);
+            let mut fallen = 0;
+            vectorized!(simd => {
+                let mut lanes = Lanes::new(simd, key.with(attempt));
+                self.weigh_walls(simd, vectors, space, band, &mut lanes);
+                self.hit_walls(simd, vectors, space, band, true, &mut lanes);
+                for (index, &place) in places[..count].iter().enumerate() {
+                    let [before, after] = [self.times[0][index], self.times[1][index]];
+                    found[place] = Exit { before, after, value: self.values[index] };
+                }
+                for first in (0..count).step_by(16) {
+                    let [stand, fall, unfit] = self.screen_confined(simd, first, space, band, &mut lanes);
+                    let singly = if attempt == ATTEMPTS { u64::MAX } else { unfit };
+                    for lane in Ones(!stand & bits::lowest((count - first).min(16))) {
+                        let index = first + lane;
+                        let band = space.lift(band, self.ends[0][index]);
+                        if fall >> lane & 1 == 0 && self.stands_confined(index, band) {
+                            continue;
+                        }
+                        if singly >> lane & 1 == 1 {
+                            found[places[index]] = exit_or_end(self.gap(index), band, &mut rng);
+                        } else {
+                            self.move_gap(index, fallen);
+                            places[fallen] = places[index];
+                            fallen += 1;
+                        }
                     }
                 }
-            }
-        });
+            });
+            count = fallen;
+        }
+    }
+
+    #[inline(always)]
+    fn move_gap(&mut self, from: usize, to: usize) {
+        for side in 0..2 {
+            self.ends[side][to] = self.ends[side][from];
+            self.within[side][to] = self.within[side][from];
+        }
+        self.t[to] = self.t[from];
     }
 
     /// Takes each wall of the band that can be reached, in proportion to the mass of its proposal.
@@ -54,8 +89,8 @@ impl<const N: usize> Exits<N> {
         }
     }
 
-    /// Which of sixteen attempts surely stand, and which fall. One stands if the path misses the band's other wall before
-    /// its exit, and its own second wall after. A start on a wall always falls, and so do gaps that cannot leave.
+    /// Which of sixteen attempts surely stand, which surely fall, and which of those always would: they start on a wall, or
+    /// cannot leave. One stands if the path misses the band's other wall before its exit, and its own second wall after.
     #[inline(always)]
     fn screen_confined<S: Simd>(
         &mut self,
@@ -64,7 +99,7 @@ impl<const N: usize> Exits<N> {
         space: Space,
         band: Band,
         lanes: &mut Lanes<S>,
-    ) -> [u64; 2] {
+    ) -> [u64; 3] {
         let zeros = [f64x8::splat(simd, 0.0); 2];
         let mut u = zeros;
         // For the time before the exit and that after it: the distances of its two ends from its near and its far wall.
@@ -96,6 +131,7 @@ impl<const N: usize> Exits<N> {
         [
             narrowed(u).simd_lt(before[0] * after[0]).to_bitmask() & !unfit,
             narrowed(u).simd_gt(before[1] * after[1]).to_bitmask() | unfit,
+            unfit,
         ]
     }
 

@@ -1,6 +1,6 @@
 //! The first exits of many gaps: [`Gap::exit`], eight at a time. With one wall there is nothing to reject. With two, the
 //! first attempt of each free gap is made here, and the few that fail are left to [`Gap::exit`], like all other gaps.
-//! Those are the draws of first and of nested sets. For all other sets, `confined.rs` makes the first attempt of every gap.
+//! Those are the draws of first and of nested sets. For all other sets, `confined.rs` makes the attempts of every gap.
 
 mod confined;
 
@@ -79,7 +79,10 @@ impl<const N: usize> Exits<N> {
             }
             let band = space.lift(band, start);
             let stays = (end == within.low || end == within.high) && rng.uniform() < gap.stay_probability(band);
-            self.set(index, if stays { Exit { before: t, after: 0.0, value: end } } else { gap.exit(band, &mut rng) });
+            let exit = if stays { Exit { before: t, after: 0.0, value: end } } else { gap.exit(band, &mut rng) };
+            self.times[0][index] = exit.before;
+            self.times[1][index] = exit.after;
+            self.values[index] = exit.value;
         }
     }
 
@@ -88,13 +91,6 @@ impl<const N: usize> Exits<N> {
         let within =
             if self.walled { Band { low: self.within[0][index], high: self.within[1][index] } } else { Band::ALL };
         Gap { ends: [self.ends[0][index], self.ends[1][index]], t: self.t[index], within }
-    }
-
-    #[inline(always)]
-    fn set(&mut self, index: usize, exit: Exit) {
-        self.times[0][index] = exit.before;
-        self.times[1][index] = exit.after;
-        self.values[index] = exit.value;
     }
 
     fn stands(&self, index: usize, space: Space, band: Band) -> bool {

@@ -24,12 +24,11 @@ pub(super) struct Room {
     pub table: GapTable,
 }
 
-/// How a block finds the cuts of a set.
+/// How a set sees a block that has a history: as a [`NestedBlock`], or as a [`GapTable`].
+#[derive(Clone, Copy, PartialEq)]
 enum Route {
-    /// From one gap of each edge, as a [`NestedBlock`].
     Nested,
-    /// From the [`GapTable`] in the [`Room`], of whose gaps these stay in the band.
-    Table(Vec<u64>),
+    Table,
 }
 
 /// A set's part of a block: the edges that it has whole, and for each end those that it enters there and ends on.
@@ -108,81 +107,71 @@ impl BrownianEdges {
         let question = Question { band, key, number: memory.questions };
         let size = self.vertices.values.len();
         let blocks = memory.blocks.iter_mut().zip(open.words_mut().as_chunks_mut().0).enumerate();
-        let staying = threads::map_with(size, blocks, Room::default, |room, (block, (known, open))| {
+        let routes = threads::map_with(size, blocks, Room::default, |room, (block, (known, open))| {
             let candidates = graph.edges_within(block, inside);
             if candidates == NONE {
                 return None;
             }
             let Some(known) = known else {
                 *open = self.stay_if_blank(block, &[band], None, key, candidates, room);
-                return None;
+                return Some(Route::Nested);
             };
-            let Route::Table(staying) = self.route(block, known, question, None, room) else {
-                *open = self.stay_given(block, known, question, candidates, room);
-                return None;
+            let route = self.prepare(block, known, band, room);
+            *open = match route {
+                Route::Nested => self.stay_given(block, known, question, candidates, room),
+                Route::Table => self.stay_by_table(block, known, question, candidates, room),
             };
-            *open = self.stay_by_table(block, known, question, candidates, &staying, room);
-            Some(staying)
+            Some(route)
         });
         let reached = Components::of(graph, &open).reached_from(sources);
-        let blocks = memory.blocks.iter_mut().zip(open.words().as_chunks().0).zip(staying).enumerate();
-        let patches = threads::map_with(size, blocks, Room::default, |room, (block, ((known, open), staying))| {
+        let blocks = memory.blocks.iter_mut().zip(open.words().as_chunks().0).zip(routes).enumerate();
+        let patches = threads::map_with(size, blocks, Room::default, |room, (block, ((known, open), route))| {
             let touched = graph.gather_bits(block, &reached);
             if touched == [NONE; 2] {
                 return None;
             }
             let known = known.get_or_insert_default();
-            let route = self.route(block, known, question, staying, room);
+            let route = route.unwrap_or_else(|| self.prepare(block, known, band, room));
             Some((block, self.cut_block(block, known, question, Part::of(open, touched), route, room)))
         });
         Subset::from_patches(graph, &reached, patches.into_iter().flatten())
     }
 
-    /// Chooses the route of a set through a block. For a table it decides which gaps are `staying`, unless that is known.
-    fn route(
-        &self,
-        block: usize,
-        known: &mut BlockHistory,
-        question: Question,
-        staying: Option<Vec<u64>>,
-        room: &mut Room,
-    ) -> Route {
-        let Vertices { space, beta, .. } = self.vertices;
-        known.unfold_for(self, block, question.band);
-        if staying.is_none() && !known.suits_table(space, question.band) {
+    /// Chooses the route of a set in `band` through a block, and makes the block ready for it.
+    fn prepare(&self, block: usize, known: &mut BlockHistory, band: Band, room: &mut Room) -> Route {
+        known.unfold_for(self, block, band);
+        if !known.suits_table(self.vertices.space, band) {
             return Route::Nested;
         }
-        self.lay_out(block, known, room);
-        let key = question.key.named("gaps").with(block as u64);
-        Route::Table(staying.unwrap_or_else(|| room.table.staying(space, beta, question.band, key)))
+        self.prepare_table(block, known, room);
+        Route::Table
     }
 
-    /// Makes the table in `room` that of a block. The edges that have merely left a band draw their exits for it.
-    pub(super) fn lay_out(&self, block: usize, known: &mut BlockHistory, room: &mut Room) {
+    /// Makes a block ready to be [tabulated](BlockHistory::tabulate): the edges that have merely left a band draw where.
+    pub(super) fn prepare_table(&self, block: usize, known: &mut BlockHistory, room: &mut Room) {
         known.unfold(self, block);
         for (question, edges) in Vec::from_iter(known.merely_left().filter(|&(_, edges)| edges != NONE)) {
             let question = Question { key: question.key.named("exits"), ..question };
             self.cut_block(block, known, question, Part { whole: NONE, cut: [edges, NONE] }, Route::Nested, room);
         }
-        known.tabulate(self, block, room);
     }
 
-    /// Which of the `edges` of a block stay in the band, if these gaps of the table in `room` do.
+    /// As [`BrownianEdges::stay_given`], from a table of gaps.
     fn stay_by_table(
         &self,
         block: usize,
         known: &mut BlockHistory,
         question: Question,
         edges: BlockMask,
-        staying: &[u64],
         room: &mut Room,
     ) -> BlockMask {
+        let Vertices { space, beta, .. } = self.vertices;
         let owners = mask(|k| edges[k] & known.owners()[k]);
         let own = if owners == NONE { NONE } else { self.stay_given(block, known, question, owners, room) };
-        // Rounding can put two cuts at one place, and leave no gap between them.
-        let have_left = vectorized!(_ => known.settled(self.vertices.space, question.band).leave);
-        let whole = room.table.edges_of_only(staying);
-        mask(|k| own[k] | edges[k] & whole[k] & !have_left[k])
+        let settled = vectorized!(_ => known.settled(space, question.band));
+        known.tabulate(self, block, mask(|k| edges[k] & !settled.stay[k] & !settled.leave[k]), room);
+        let open = room.table.staying_edges(space, beta, question.for_block(block));
+        mask(|k| own[k] | open[k] | settled.stay[k] & edges[k])
     }
 
     /// Which of the `edges` of a block stay in their band, if nothing is known of them but a band that they have `left`.
@@ -325,13 +314,16 @@ impl BrownianEdges {
         if let Some(minima) = known.minima_mut() {
             minima.list_places(&self.vertices);
         }
+        if route == Route::Table {
+            known.tabulate(self, block, mask(|k| cut[0][k] | cut[1][k]), room);
+        }
         let ends = graph.gather(block, &self.vertices.values, &mut room.ends);
-        let for_block = Question { key: question.key.named("cuts").with(block as u64), ..question };
+        let for_block = question.for_block(block);
         let patch = NESTED_BLOCK.with_borrow_mut(|nested| {
             let tangled = match route {
                 Route::Nested => self.cut_nested(block, known, for_block, &cut, ends, nested, &mut room.lifted),
-                Route::Table(staying) => {
-                    room.table.cut(&staying, &cut, space, beta, for_block, nested);
+                Route::Table => {
+                    room.table.cut(&cut, space, beta, for_block, nested);
                     *known.owners()
                 }
             };

@@ -8,15 +8,16 @@
 //!   last. If those are one gap, the second cut is drawn on what the first leaves of it.
 //! - The points of a mesh are drawn gap by gap.
 //!
-//! What the other gaps said is forgotten, since no answer rests on it.
+//! What the other gaps said is forgotten, since no answer rests on it. A gap's uniform number is keyed by its place, so it says
+//! the same in a table of other edges.
 
 use super::Question;
 use super::knots::Knot;
 use super::nested_block::NestedBlock;
-use crate::edges::{HEAD, TAIL, mesh};
-use cablefield_bridge::{Band, EvenPoints, GapValues, Gaps, Space};
-use cablefield_graph::{BLOCK, BLOCK_WORDS, BlockMask, Cut, End, Spot};
-use cablefield_numerics::{Key, bits, memory};
+use crate::edges::{HEAD, TAIL};
+use cablefield_bridge::{Band, EvenPoints, Exit, GapValues, Gaps, Space};
+use cablefield_graph::{BLOCK, BlockMask, Cut, End, Spot};
+use cablefield_numerics::{Key, bits, memory, vectorized};
 
 /// What lies beyond the end of an edge.
 const NO_ROW: u32 = u32::MAX;
@@ -36,7 +37,7 @@ struct Row {
     slot: u16,
 }
 
-/// The rows are in no order, but that row k belongs to slot k.
+/// The gaps of some of a block's edges, as rows in no order.
 #[derive(Default)]
 pub(super) struct GapTable {
     edges: BlockMask,
@@ -44,8 +45,11 @@ pub(super) struct GapTable {
     /// For each slot: the length of its edge, and the row at each end.
     lengths: Vec<f64>,
     outermost: Vec<[u32; 2]>,
-    /// The rows as vector code reads them: the two values, the two walls and the length.
-    columns: [Vec<f64>; 5],
+    /// The rows as vector code reads them: the two values, the two walls, the length and a uniform number.
+    columns: [Vec<f64>; 6],
+    /// The rows that stay in the band of the last question.
+    staying: Vec<u64>,
+    exits: Vec<Exit>,
 }
 
 /// Whether, going `from` an end, one place comes before another.
@@ -56,21 +60,26 @@ fn comes_before(from: End, one: Spot, other: Spot) -> bool {
 
 impl GapTable {
     /// Starts from these `edges` as free gaps between their lifted ends, with room for `more` rows.
+    #[inline(always)]
     pub fn reset(&mut self, edges: BlockMask, [tails, heads]: [&[f64]; 2], lengths: &[f64], more: usize) {
         self.edges = edges;
         self.rows.clear();
         memory::reserve(&mut self.rows, 2 * tails.len() + more);
-        self.rows.extend(tails.iter().zip(heads).zip(0..BLOCK as u16).map(|((&tail, &head), slot)| Row {
-            spots: [TAIL, HEAD],
-            values: [tail, head],
-            within: Band::ALL,
-            beside: [NO_ROW; 2],
-            slot,
-        }));
-        lengths.clone_into(&mut self.lengths);
-        self.lengths.resize(tails.len(), 1.0);
-        self.outermost.clear();
-        self.outermost.extend((0..tails.len() as u32).map(|row| [row; 2]));
+        lengths[..lengths.len().min(tails.len())].clone_into(&mut self.lengths);
+        self.outermost.resize(tails.len(), [NO_ROW; 2]);
+        for (word, &edges) in edges.iter().enumerate() {
+            for slot in bits::Ones(edges).map(|bit| 64 * word + bit) {
+                self.outermost[slot] = [self.rows.len() as u32; 2];
+                let values = [tails[slot], heads[slot]];
+                self.rows.push(Row {
+                    spots: [TAIL, HEAD],
+                    values,
+                    within: Band::ALL,
+                    beside: [NO_ROW; 2],
+                    slot: slot as u16,
+                });
+            }
+        }
     }
 
     #[inline(always)]
@@ -82,7 +91,7 @@ impl GapTable {
     /// Records that an edge which is still one gap stays in `band`.
     #[inline(always)]
     pub fn confine_undivided(&mut self, slot: usize, band: Band) {
-        self.confine(slot, band);
+        self.confine(self.outermost[slot][0] as usize, band);
     }
 
     /// Records that the path, going on `from` an end through `row`, stays in `band` up to a place where it has this value.
@@ -140,9 +149,10 @@ impl GapTable {
 
     /// Gives an edge that is still one free gap all its knots, from the tail to the head.
     pub fn add_knots<'a>(&mut self, slot: usize, knots: impl Iterator<Item = &'a Knot>) {
+        let row = self.outermost[slot][0] as usize;
         let mut within = Band::ALL;
         for knot in knots {
-            self.pass(slot, End::Tail, within, knot.spot, knot.value);
+            self.pass(row, End::Tail, within, knot.spot, knot.value);
             within = knot.within;
         }
     }
@@ -152,74 +162,84 @@ impl GapTable {
         row.spots[0].to(row.spots[1], self.lengths[usize::from(row.slot)]).max(SHORTEST)
     }
 
-    /// Draws which rows stay in `band`.
-    pub fn staying(&mut self, space: Space, beta: f64, band: Band, key: Key) -> Vec<u64> {
+    /// Draws which rows stay in the band of a question to this block.
+    fn decide(&mut self, space: Space, beta: f64, question: Question) {
+        let key = question.key.named("gaps");
         let count = self.rows.len();
         let padded = count.next_multiple_of(64);
         let mut columns = std::mem::take(&mut self.columns);
-        let [tails, heads, lows, highs, lengths] = columns.each_mut().map(|column| {
+        let [tails, heads, lows, highs, lengths, uniforms] = columns.each_mut().map(|column| {
             column.resize(column.len().max(padded), 1.0);
             &mut column[..padded]
         });
-        for (index, row) in self.rows.iter().enumerate() {
+        vectorized!(_ => for (index, row) in self.rows.iter().enumerate().take(padded) {
             [tails[index], heads[index]] = row.values;
             lows[index] = row.within.low;
             highs[index] = row.within.high;
             lengths[index] = self.length(row);
-        }
-        let mut staying = Vec::from_iter((0..padded).step_by(64).map(|first| bits::lowest(count - first)));
-        let words = self.lengths.len() / 64;
-        staying[..words].copy_from_slice(&self.edges[..words]);
+            uniforms[index] = key.with(row.slot.into()).uniform(row.spots[0].signed_distance().to_bits());
+        });
+        self.staying.clear();
+        self.staying.extend((0..padded).step_by(64).map(|first| bits::lowest(count - first)));
         let gaps = Gaps { ends: [tails, heads], lengths, beta, within: Some([lows, highs]), left: None };
-        gaps.keep_staying(space, &[band], key, 0, &mut staying);
+        gaps.keep_staying_with(space, question.band, uniforms, &mut self.staying);
         self.columns = columns;
-        staying
     }
 
-    /// The edges that have no rows but these.
-    pub fn edges_of_only(&self, rows: &[u64]) -> BlockMask {
-        let words = self.lengths.len() / 64;
-        let mut edges = [0; BLOCK_WORDS];
-        edges[..words].copy_from_slice(&rows[..words]);
-        for (chunk, word) in self.rows.chunks(64).zip(rows).skip(words) {
-            for bit in bits::Ones(!word & bits::lowest(chunk.len())) {
-                bits::remove(&mut edges, usize::from(chunk[bit].slot));
+    /// Draws which of its edges stay in the band of a question to this block.
+    pub fn staying_edges(&mut self, space: Space, beta: f64, question: Question) -> BlockMask {
+        self.decide(space, beta, question);
+        let mut edges = self.edges;
+        for (rows, staying) in self.rows.chunks(64).zip(&self.staying) {
+            for bit in bits::Ones(!staying & bits::lowest(rows.len())) {
+                bits::remove(&mut edges, usize::from(rows[bit].slot));
             }
         }
         edges
     }
 
-    /// The first row of an edge that is not `staying`, seen `from` an end.
+    /// For each end and slot, the outermost row that does not stay.
     #[inline(always)]
-    fn first_leaving(&self, slot: usize, from: End, staying: &[u64]) -> Option<usize> {
-        let mut row = self.outermost[slot][from as usize];
-        while row != NO_ROW && bits::contains(staying, row as usize) {
-            row = self.rows[row as usize].beside[from.other() as usize];
+    fn outermost_leaving(&self) -> [[u32; BLOCK]; 2] {
+        let mut found = [[NO_ROW; BLOCK]; 2];
+        for (word, staying) in self.staying.iter().enumerate() {
+            for index in bits::Ones(!staying & bits::lowest(self.rows.len() - 64 * word)).map(|bit| 64 * word + bit) {
+                let Row { spots: [spot, _], slot, .. } = self.rows[index];
+                for from in End::BOTH {
+                    // Where there is none yet, the row is compared with itself.
+                    let best = &mut found[from as usize][usize::from(slot) % BLOCK];
+                    let rival = (*best).min(index as u32);
+                    let is_beaten = comes_before(from, self.rows[rival as usize].spots[0], spot);
+                    *best = std::hint::select_unpredictable(is_beaten, rival, index as u32);
+                }
+            }
         }
-        (row != NO_ROW).then_some(row as usize)
+        found
     }
 
     /// Draws the cuts of the edges that are marked for each end, as the `spots` and the `values` of `found`. That spoils
     /// the table.
     pub fn cut(
         &mut self,
-        staying: &[u64],
         to_cut: &[BlockMask; 2],
         space: Space,
         beta: f64,
         question: Question,
         found: &mut NestedBlock,
     ) {
+        self.decide(space, beta, question);
         let NestedBlock { spots, values, exits, .. } = found;
         let pace = beta.recip();
-        let mut leaving = [0; BLOCK];
+        let mut leaving = vectorized!(_ => self.outermost_leaving());
         for from in End::BOTH {
             let near = from as usize;
             let far = from.other() as usize;
             let edges: BlockMask = std::array::from_fn(|k| to_cut[near][k] & self.edges[k]);
+            // The rows of the marked edges move up to the front.
+            let leaving = &mut leaving[near];
             let mut count = 0;
-            bits::for_each(&edges, |slot| {
-                let Some(index) = self.first_leaving(slot, from, staying) else {
+            vectorized!(_ => bits::for_each(&edges, #[inline(always)] |slot| {
+                let Some(row) = self.rows.get(leaving[slot] as usize) else {
                     // Only rounding lets a walk get through a closed edge. Then it ends where it gets to, and one from
                     // the head goes no further than that.
                     let stop = if bits::contains(&to_cut[0], slot) { End::Head } else { End::Tail } as usize;
@@ -228,82 +248,89 @@ impl GapTable {
                     values[near][slot] = last.values[stop];
                     return;
                 };
-                let row = &self.rows[index];
                 exits.ends[0][count] = row.values[near];
                 exits.ends[1][count] = row.values[far];
                 exits.within[0][count] = row.within.low;
                 exits.within[1][count] = row.within.high;
                 exits.t[count] = (self.length(row) * pace).max(SHORTEST);
-                leaving[count] = index as u32;
+                leaving[count] = leaving[slot];
                 count += 1;
-            });
-            exits.draw_confined(count, space, question.band, question.key.with(near as u64));
-            for (k, &index) in leaving[..count].iter().enumerate() {
+            }));
+            self.exits.resize(count, Exit { before: 0.0, after: 0.0, value: 0.0 });
+            exits.draw_confined(space, question.band, question.key.with(near as u64), &mut self.exits);
+            vectorized!(_ => for (&index, exit) in leaving.iter().zip(&self.exits) {
                 let row = &mut self.rows[index as usize];
                 let slot = usize::from(row.slot);
-                let [before, after] = [exits.times[near][k] * beta, exits.times[far][k] * beta];
-                row.spots[near] = row.spots[0].split(row.spots[1], before, after, self.lengths[slot]);
-                row.values[near] = exits.values[k];
-                spots[near][slot] = row.spots[near];
-                values[near][slot] = row.values[near];
-            }
+                let times = [exit.before * beta, exit.after * beta];
+                let spot = row.spots[0].split(row.spots[1], times[near], times[far], self.lengths[slot]);
+                row.spots[near] = spot;
+                row.values[near] = exit.value;
+                spots[near][slot] = spot;
+                values[near][slot] = exit.value;
+            });
         }
     }
 
     /// Draws the values at the mesh points inside its edges. Each slot has its count of them, one slot after the other.
     pub fn fill_mesh(&self, counts: &[usize], beta: f64, key: Key, values: &mut [f64]) {
-        let mut gaps = GapValues::new(values, key);
         let mut first = 0;
-        let pace = beta.recip();
-        for (slot, &count) in counts.iter().enumerate() {
-            if count > 0 && bits::contains(&self.edges, slot) {
-                self.add_mesh_points(slot, first, count + 1, pace, &mut gaps);
-            }
+        let scales = Vec::from_iter(counts.iter().zip(&self.lengths).map(|(&count, &length)| {
+            let parts = (count + 1) as f64;
             first += count;
-        }
+            Scale { first: first - count, length, parts_a_length: parts / length, step: length / (parts * beta) }
+        }));
+        let mut gaps = GapValues::new(values, key);
+        vectorized!(_ => for row in &self.rows {
+            let scale = &scales[usize::from(row.slot)];
+            let start = scale.locate(row.spots[0]);
+            let end = scale.locate(row.spots[1]);
+            let first = start.point + f64::from(u8::from(start.beyond >= 0.0));
+            let last = end.point - f64::from(u8::from(end.beyond <= 0.0));
+            gaps.add(EvenPoints {
+                ends: row.values,
+                within: row.within,
+                before: (first - start.point - start.beyond) * scale.step,
+                step: scale.step,
+                after: (end.point - last + end.beyond) * scale.step,
+                indices: scale.index(first)..scale.index(last + 1.0),
+            });
+            if (end.beyond == 0.0) & (1.0 <= end.point) & (end.point <= counts[usize::from(row.slot)] as f64) {
+                gaps.set(scale.index(end.point), row.values[1]);
+            }
+        });
         gaps.finish();
     }
+}
 
-    /// Adds each gap of an edge with its points of a mesh. Point k starts part k, and its value is number `first` + k − 1.
+/// The mesh of one edge, whose points are numbered from 0 at the tail.
+struct Scale {
+    /// Where the value of point 1 goes.
+    first: usize,
+    length: f64,
+    parts_a_length: f64,
+    /// The duration of a part.
+    step: f64,
+}
+
+/// A place, as the nearest point of a mesh and how many parts it lies beyond that.
+struct Located {
+    point: f64,
+    beyond: f64,
+}
+
+impl Scale {
+    /// A place that only rounding keeps from a point is taken for that point.
     #[inline(always)]
-    fn add_mesh_points(&self, slot: usize, first: usize, parts: usize, pace: f64, gaps: &mut GapValues) {
-        let length = self.lengths[slot];
-        let step = length / parts as f64;
-        let mut row = &self.rows[self.outermost[slot][0] as usize];
-        let mut start = 0.0;
-        let mut next = 1;
-        loop {
-            let is_last = row.beside[1] == NO_ROW;
-            let end = row.spots[1].offset(length);
-            // The first point that is not before the gap's end, and whether it is that end.
-            let mut stop = parts;
-            let mut is_knot = false;
-            if !is_last {
-                let nearest = ((end / step + 0.5) as usize).min(parts);
-                let spot = mesh::spot(nearest, parts, length);
-                stop = nearest + usize::from(spot < row.spots[1]);
-                is_knot = spot == row.spots[1];
-            }
-            if next < stop {
-                gaps.add(EvenPoints {
-                    ends: row.values,
-                    within: row.within,
-                    before: ((next as f64 * step - start) * pace).max(SHORTEST),
-                    step: step * pace,
-                    after: ((end - (stop - 1) as f64 * step) * pace).max(SHORTEST),
-                    indices: first + next - 1..first + stop - 1,
-                });
-                next = stop;
-            }
-            if is_knot {
-                gaps.set(first + stop - 1, row.values[1]);
-                next = stop + 1;
-            }
-            if next >= parts {
-                return;
-            }
-            start = end;
-            row = &self.rows[row.beside[1] as usize];
-        }
+    fn locate(&self, spot: Spot) -> Located {
+        let position = spot.offset(self.length) * self.parts_a_length;
+        let point = position.round_ties_even();
+        let beyond = position - point;
+        Located { point, beyond: if beyond.abs() <= 4.0 * f64::EPSILON * point { 0.0 } else { beyond } }
+    }
+
+    /// Where the value of a point goes. The tail counts as point 1.
+    #[inline(always)]
+    fn index(&self, point: f64) -> usize {
+        self.first + (point.max(1.0) - 1.0) as i64 as usize
     }
 }

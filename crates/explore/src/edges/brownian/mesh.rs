@@ -5,9 +5,10 @@ use super::all_edges::Room;
 use super::{BlockHistory, BrownianEdges};
 use crate::edges::Vertices;
 use crate::edges::mesh::{self, BlockSpins};
-use cablefield_bridge::{EvenBridge, Space};
+use cablefield_bridge::{EvenBridge, Space, running_sums};
 use cablefield_graph::{Blocks, Edge, Slotted, Spot};
 use cablefield_numerics::{Key, add_normals, bits, memory, threads, vectorized};
+use fearless_simd::{f64x8, prelude::*};
 use std::cell::OnceCell;
 
 /// The lifted values at the mesh points inside the edges of a block.
@@ -46,22 +47,31 @@ impl Mesh {
         }
     }
 
-    /// The places and the values inside an edge, which has this length.
+    /// Its points, for reading edge by edge.
     #[inline]
-    pub fn on<'a>(
-        &'a self,
-        path: &BrownianEdges,
-        edge: Edge,
-        length: f64,
-    ) -> impl Iterator<Item = (Spot, f64)> + use<'a> {
+    pub fn points(&self, path: &BrownianEdges, block: usize) -> Points<'_> {
         let starts = self.starts.get_or_init(|| {
-            let mut starts = vec![0];
-            for count in mesh::counts(&path.vertices.graph, edge.block(), self.spacing) {
-                starts.push(starts[starts.len() - 1] + count);
-            }
-            starts
+            let mut total = 0;
+            let ends = mesh::counts(&path.vertices.graph, block, self.spacing).into_iter().map(|count| {
+                total += count;
+                total
+            });
+            [0].into_iter().chain(ends).collect()
         });
-        let values = &self.values(path, edge.block())[starts[edge.slot()]..starts[edge.slot() + 1]];
+        Points { starts, values: self.values(path, block) }
+    }
+}
+
+pub(super) struct Points<'a> {
+    starts: &'a [usize],
+    values: &'a [f64],
+}
+
+impl<'a> Points<'a> {
+    /// The places and the values inside the edge at a slot, which has this length.
+    #[inline(always)]
+    pub fn on(&self, slot: usize, length: f64) -> impl Iterator<Item = (Spot, f64)> + use<'a> {
+        let values = &self.values[self.starts[slot]..self.starts[slot + 1]];
         values.iter().enumerate().map(move |(k, &value)| (mesh::spot(k + 1, values.len() + 1, length), value))
     }
 }
@@ -74,33 +84,42 @@ struct Sheet<'a> {
 }
 
 impl Sheet<'_> {
-    /// Writes an edge with these `ends`. Its k-th value inside is `value` of k and of the k-th of the `numbers`.
+    /// Writes an edge with these `ends`. Its values inside are the first `count` of the `numbers`, or those of a `bridge`
+    /// that has them as its running sums.
     #[inline(always)]
-    fn write(&mut self, ends: [f64; 2], count: usize, numbers: &[f64], value: impl Fn(f64, f64) -> f64) {
+    fn write<S: Simd>(&mut self, simd: S, ends: [f64; 2], count: usize, numbers: &[f64], bridge: Option<EvenBridge>) {
         let margin = usize::from(self.shown_in.is_some());
         let space = self.shown_in.unwrap_or(Space::Line);
         let inside = &mut self.unwritten[margin..];
         // Loops of any length end at unforeseen branches. So eight are written at a time, and the next edge overwrites the excess.
+        let mut k = f64x8::load_array(simd, [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0]);
         let mut done = 0;
-        let mut k = [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0];
-        while done < count
-            && let Some(&numbers) = numbers[done..].first_chunk::<8>()
-            && let Some(values) = inside[done..].first_chunk_mut::<8>()
-        {
-            for lane in 0..8 {
-                values[lane] = space.report(value(k[lane], numbers[lane]));
-                k[lane] += 8.0;
+        while done < count {
+            let mut values = f64x8::load_array(
+                simd,
+                numbers[done..].first_chunk().copied().unwrap_or_else(|| padded(&numbers[done..])),
+            );
+            if let Some(EvenBridge { slope, deviation }) = bridge {
+                values = k * slope + ends[0] + values * deviation;
             }
+            let values = *space.report_x8(values);
+            match inside[done..].first_chunk_mut() {
+                Some(eight) => *eight = values,
+                None => inside[done..count].copy_from_slice(&values[..count - done]),
+            }
+            k += 8.0;
             done += 8;
-        }
-        for index in done..count {
-            inside[index] = space.report(value((index + 1) as f64, numbers[index]));
         }
         if margin == 1 {
             [self.unwritten[0], self.unwritten[count + 1]] = ends;
         }
         self.unwritten = &mut std::mem::take(&mut self.unwritten)[count + 2 * margin..];
     }
+}
+
+#[cold]
+fn padded(numbers: &[f64]) -> [f64; 8] {
+    std::array::from_fn(|lane| numbers.get(lane).copied().unwrap_or(0.0))
 }
 
 impl BrownianEdges {
@@ -130,9 +149,9 @@ impl BrownianEdges {
                 });
                 let mut inside = known.meshes()[position].values(self, block);
                 let [tails, heads] = graph.gather(block, &self.vertices.values, &mut room.ends);
-                vectorized!(_ => bits::for_each(&graph.edges_of(block), #[inline(always)] |slot| {
-                    sheet.write([tails[slot], heads[slot]], counts[slot], inside, #[inline(always)] |_, value| value);
-                    inside = &inside[counts[slot]..];
+                vectorized!(simd => bits::for_each(&graph.edges_of(block), #[inline(always)] |slot| {
+                sheet.write(simd, [tails[slot], heads[slot]], counts[slot], inside, None);
+                inside = &inside[counts[slot]..];
                 }));
             },
         );
@@ -149,26 +168,51 @@ impl BrownianEdges {
         let [_, lifted] = self.lift_block(block, [tails, heads], &edges, &mut room.lifted);
         let total: usize = counts.iter().sum();
         let mut normals = Vec::new();
-        let mut used = 0;
         let mut drawn = 0;
-        vectorized!(_ => bits::for_each(&edges, #[inline(always)] |slot| {
-            let count = counts[slot];
-            if normals.len() < used + count {
+        let mut first = 0;
+        // Each stage has its own loop, over as many edges as there are numbers for, so that none waits for a division.
+        let mut sums = [0.0; 64];
+        let mut slopes = [0.0; 64];
+        let mut deviations = [0.0; 64];
+        let mut used = 0;
+        while first < counts.len() {
+            if normals.len() < used + counts[first] {
                 normals.drain(..used);
                 used = 0;
-                memory::reserve(&mut normals, count + AHEAD.min(total));
-                while normals.len() < count {
-                    let more = AHEAD.min(total - drawn);
-                    let start = normals.len();
-                    normals.resize(start + more, 0.0);
-                    add_normals(&mut normals[start..], 1.0, key.with(drawn as u64));
-                    drawn += more;
-                }
+                memory::reserve(&mut normals, counts[first] + AHEAD.min(total));
             }
-            let bridge = EvenBridge::new([tails[slot], lifted[slot]], lengths[slot] / beta, &mut normals[used..used + count]);
-            sheet.write([tails[slot], heads[slot]], count, &normals[used..], #[inline(always)] |k, sum| bridge.at(k, sum));
-            used += count;
-        }));
+            while normals.len() < used + counts[first] {
+                let start = normals.len();
+                normals.resize(start + AHEAD.min(total - drawn), 0.0);
+                add_normals(&mut normals[start..], 1.0, key.with(drawn as u64));
+                drawn += normals.len() - start;
+            }
+            vectorized!(simd => {
+                let mut unsummed = &mut normals[used..];
+                let mut stop = first;
+                for (sum, &count) in sums.iter_mut().zip(&counts[first..]) {
+                    let Some(own) = unsummed.split_off_mut(..count) else { break };
+                    *sum = running_sums(own);
+                    stop += 1;
+                }
+                let [tails, heads, lifted, lengths] =
+                    [&tails[first..stop], &heads[first..stop], &lifted[first..stop], &lengths[first..stop]];
+                let counts = &counts[first..stop];
+                for k in 0..counts.len().min(64) {
+                    let bridge = EvenBridge::new([tails[k], lifted[k]], lengths[k] / beta, counts[k] as f64 + 1.0, sums[k]);
+                    slopes[k] = bridge.slope;
+                    deviations[k] = bridge.deviation;
+                }
+                for (k, &count) in counts.iter().enumerate() {
+                    if bits::contains(&edges, first + k) {
+                        let bridge = EvenBridge { slope: slopes[k], deviation: deviations[k] };
+                        sheet.write(simd, [tails[k], heads[k]], count, &normals[used..], Some(bridge));
+                        used += count;
+                    }
+                }
+                first = stop;
+            });
+        }
     }
 
     /// Draws the lifted values at these `counts` of points inside the edges, given what is known.
@@ -182,7 +226,8 @@ impl BrownianEdges {
     ) -> Vec<f64> {
         let Vertices { ref graph, beta, .. } = self.vertices;
         let mut values = memory::zeros(counts.iter().sum());
-        self.lay_out(block, known, room);
+        self.prepare_table(block, known, room);
+        known.tabulate(self, block, graph.edges_of(block), room);
         room.table.fill_mesh(counts, beta, key, &mut values);
         let owners = *known.owners();
         if bits::count(&owners) == 0 {

@@ -69,6 +69,12 @@ impl Question {
         self.key.uniform(edge.index() as u64)
     }
 
+    /// The question with the key from which a whole block draws at once.
+    #[inline]
+    fn for_block(self, block: usize) -> Self {
+        Self { key: self.key.named("cuts").with(block as u64), ..self }
+    }
+
     /// Draws the first exit from the tail of a blank edge that is known to leave the band.
     #[inline]
     fn draw_exit(self, space: Space, edge: Edge, history: &mut EdgeHistory) {

@@ -8,7 +8,7 @@ use crate::edges::brownian::BrownianEdges;
 use crate::edges::brownian::all_edges::Room;
 use cablefield_bridge::{Band, Space};
 use cablefield_graph::{BLOCK, BLOCK_WORDS, BlockMask, Blocks, Edge, End, Slotted};
-use cablefield_numerics::bits;
+use cablefield_numerics::{bits, vectorized};
 use std::f64::consts::TAU;
 
 /// With more points of meshes than this in a block, a set would pay more for its table than for walks that end early.
@@ -36,12 +36,11 @@ impl BlockHistory {
             || self.unnested_answers().any(overlaps_another)
     }
 
-    /// Makes the table in `room` that of all edges with no history of their own. It must be unfolded.
-    pub fn tabulate(&mut self, path: &BrownianEdges, block: usize, room: &mut Room) {
+    /// Makes the table in `room` that of those of the `edges` which have no history of their own. It must be unfolded.
+    pub fn tabulate(&mut self, path: &BrownianEdges, block: usize, mut edges: BlockMask, room: &mut Room) {
         let Room { ends, lifted, history, table } = room;
         let graph = &path.vertices.graph;
         let space = path.vertices.space;
-        let mut edges = graph.edges_of(block);
         combine(&mut edges, &self.has_own, |edges, own| edges & !own);
         let mut singly = if self.minima.is_some() { edges } else { [0; BLOCK_WORDS] };
         for answer in self.unnested_answers().filter(|answer| answer.cuts.is_none()) {
@@ -52,27 +51,26 @@ impl BlockHistory {
         let ends = graph.gather(block, &path.vertices.values, ends);
         let lifted = path.lift_block(block, ends, &edges, lifted);
         let lengths = graph.lengths_of(block);
-        table.reset(edges, lifted, lengths, self.meshes.iter().map(|mesh| mesh.point_count).sum());
-        for answer in &self.answers {
-            let whole: BlockMask = std::array::from_fn(|k| answer.whole[k] & together[k]);
-            bits::for_each(&whole, |slot| {
-                table.confine_undivided(slot, space.lift(answer.question.band, ends[0][slot]))
-            });
-        }
-        for mesh in &self.meshes {
-            for slot in bits::indices(&together) {
-                table.add_values(slot, mesh.on(path, Edge::of(block, slot), lengths[slot]));
+        let meshes = Vec::from_iter(self.meshes.iter().map(|mesh| mesh.points(path, block)));
+        vectorized!(_ => {
+            table.reset(edges, lifted, lengths, self.meshes.iter().map(|mesh| mesh.point_count).sum());
+            for answer in &self.answers {
+                let whole: BlockMask = std::array::from_fn(|k| answer.whole[k] & together[k]);
+                bits::for_each(&whole, #[inline(always)] |slot| {
+                    table.confine_undivided(slot, space.lift(answer.question.band, ends[0][slot]));
+                });
             }
-        }
-        // From the widest band on, each cut lies in the outermost gap.
-        for answer in self.nested.iter().rev().chain(&self.unnested).map(|&index| &self.answers[index]) {
-            let Some(patch) = &answer.cuts else { continue };
-            patch.take_cuts(
-                &mut [together; 2],
-                #[inline(always)]
-                |cut| table.add_cut(cut, space.lift(answer.question.band, lifted[cut.side as usize][cut.slot])),
-            );
-        }
+            for mesh in &meshes {
+                bits::for_each(&together, #[inline(always)] |slot| table.add_values(slot, mesh.on(slot, lengths[slot])));
+            }
+            // From the widest band on, each cut lies in the outermost gap.
+            for answer in self.nested.iter().rev().chain(&self.unnested).map(|&index| &self.answers[index]) {
+                let Some(patch) = &answer.cuts else { continue };
+                patch.take_cuts(&mut [together; 2], #[inline(always)] |cut| {
+                    table.add_cut(cut, space.lift(answer.question.band, lifted[cut.side as usize][cut.slot]));
+                });
+            }
+        });
         for slot in bits::indices(&singly) {
             let history =
                 self.recall(path, Edge::of(block, slot), End::BOTH.map(|end| ends[end as usize][slot]), history);

@@ -101,7 +101,7 @@ impl BlockHistory {
         answers.for_each(|answer| answer.replay(space, edge, history));
         for position in plain..=self.answers.len() {
             for mesh in self.meshes.iter().filter(|mesh| mesh.answers_before == position) {
-                history.replay_values(mesh.on(path, edge, history.length));
+                history.replay_values(mesh.points(path, edge.block()).on(slot, history.length));
             }
             if let Some((minima, _)) = self.minima.as_ref().filter(|&&(_, before)| before == position) {
                 history.replay_minimum(minima.place(&path.vertices, edge), minima.values()[slot]);
