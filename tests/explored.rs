@@ -4,6 +4,7 @@
 
 use cablefield::statistics::{THRESHOLD, same_law};
 use cablefield::*;
+use cablefield_graph::Slotted;
 
 const EDGES: usize = 10_000;
 const ENDS: [Point; 2] = [Point::Vertex(0), Point::Vertex(1)];

@@ -42,10 +42,72 @@ def _changed_draws(model: Model, journal: Journal) -> str | None:
     methods = {method for _, method, _ in journal.values()}
     if "resample_outside" in methods and model.name != "gff":
         return "a field that a Markov chain resampled"
+    is_brownian = model.name in ("gff", "villain") and "mass" not in model._parameters
+    if is_brownian and (changed := _changed_on_explored_field(model, journal)):
+        return changed
     for _, _, arguments in journal.values():
         angles = [] if model._kind == "heights" else _numbers(arguments)
         if any(_LARGEST_ANGLE < abs(angle) < math.inf for angle in angles):
             return "a question about an angle beyond 1e12"
+    return None
+
+
+class _Bands(NamedTuple):
+    """What all edges were asked: the walls of a band, or else the two sides of an axis."""
+
+    walls: tuple[float, float] | None
+    axis: float = 0.0
+    has_cuts: bool = True
+
+    def is_nested_with(self, later: _Bands) -> bool:
+        if (self.walls, self.axis) == (later.walls, later.axis):
+            return True
+        if not (self.has_cuts and self.walls and later.walls):
+            return False
+        (low, high), (other_low, other_high) = self.walls, later.walls
+        is_wider = low <= other_low and other_high <= high
+        return is_wider or (other_low <= low and high <= other_high)
+
+
+#: What a mesh leaves, or a question to a field that reads from the same path.
+_NESTED_WITH_NONE = _Bands(None, math.nan)
+
+
+def _changed_on_explored_field(model: Model, journal: Journal) -> str | None:
+    """A Brownian path draws otherwise a mesh that is not its first question, and a set
+    whose band is not nested with all that came before.
+
+    Reflected and resampled fields ask edge by edge, and draw as they did.
+    """
+    top = math.inf if model._kind == "heights" else math.pi
+    descended: set[int] = set()
+    asked: dict[int, _Bands] = {}
+    for index, (token, (subject, method, arguments)) in enumerate(journal.items()):
+        if subject in descended or method in ("reflect", "resample_outside"):
+            descended.add(token)
+        bands = None
+        if subject in descended:
+            asked[token] = _NESTED_WITH_NONE
+        elif method == "refine":
+            if index > 0:
+                return "a mesh of a field that was asked something before"
+            asked[token] = _NESTED_WITH_NONE
+        elif method == "clusters":
+            axis, level = arguments
+            walls = None if level is None else (level, top)
+            asked[token] = _Bands(walls, axis, has_cuts=False)
+        elif method == "local_set":
+            _, low, high = arguments
+            bands = _Bands((low, top if high is None else high))
+        elif method == "cluster":
+            bands = _Bands(None, arguments[1])
+        elif method in ("lengths", "picture") and subject in asked:
+            # These draw the end points of all clusters.
+            bands = asked[subject]._replace(has_cuts=True)
+        if bands is not None:
+            if not all(earlier.is_nested_with(bands) for earlier in asked.values()):
+                return "a set whose band is not nested with the earlier questions"
+            asked[token] = bands
     return None
 
 

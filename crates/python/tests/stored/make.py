@@ -103,6 +103,39 @@ def grown(model):
     return things
 
 
+def drawn_as_before():
+    """Brownian fields that were asked only what is still drawn in the same way.
+
+    Each comes with some points, sets and meshes, and with its answers.
+    Version 0.1.0 pickled this as nested-0.1.0.pkl.
+    """
+    graph = cf.Graph("box:7x6").with_boundary({"all": 0.3})
+    points = graph.point([1, 7, 7, 20], [0.3, 0.1, 0.9, 0.5])
+    rows = []
+    for name in ("gff", "villain"):
+        meshed, nested, clustered = (MODELS[name](graph).sample(seed=s) for s in (1, 2, 3))
+        mesh = meshed.refine(0.4)
+        meshed.picture(size=120)
+        meshed.clusters()
+        rows.append((meshed, [], [mesh]))
+        nested.at(points)
+        sets = [nested.first_passage_set(level) for level in (-0.5, -1.5, -0.9)]
+        sets += [nested.two_valued_set(-0.2, high) for high in (1.0, 0.6)]
+        nested.picture(sets[0], size=120)
+        nested.clusters()
+        rows.append((nested, sets, []))
+        clustered.clusters().picture(size=120)
+        sets = [clustered.cluster(x) for x in graph.vertices[8:34:2]]
+        inner = next(own for own in sets if not own.touches_boundary)
+        reflected = clustered.reflect(inner)
+        sets.append(reflected.two_valued_set(-0.7, 0.9))
+        rows.append((reflected, sets, [reflected.refine(0.4)]))
+    return [
+        (field, points, sets, meshes, plain([field.at(points), *map(of_set, sets)]))
+        for field, sets, meshes in rows
+    ]
+
+
 def results():
     """What rests on no field."""
     network = cf.Graph.from_edges([("a", (1, 2), 0.5), ((1, 2), 3, 2.0)], {"a": 1.0})
