@@ -76,4 +76,8 @@ def meshes() -> Iterator[Row]:
             spacing = graph.total_length / graph.edge_count / (points + 1)
             job = partial(extended_values, model, angles, spacing)
             inner = job().size - 2 * graph.edge_count
-            yield f"{points} points an edge on {place}", least_ns(job, 7) / inner, theirs
+            yield (
+                f"{points} points an edge on {place}",
+                least_ns(job, 7) / inner,
+                theirs,
+            )

@@ -29,7 +29,9 @@ def test_a_copy_knows_what_was_revealed(box: cf.Graph, kind: Any) -> None:
         assert np.array_equal(twin.at(box.point(np.arange(50), 0.3)), first)
         assert np.array_equal(twin.at(mesh), mesh.value)
         assert np.array_equal(twin.first_passage_set(-0.4).intervals, above.intervals)
-    assert np.array_equal(again(field).refine(0.07).value, field.refine(0.07).value)
+    # Single points are drawn from all that is known of their edges, and from nothing else.
+    finer = again(field).refine(0.07)
+    assert np.array_equal(again(field).at(finer), field.at(finer))
     assert np.array_equal(again(mesh).value, mesh.value)
 
 

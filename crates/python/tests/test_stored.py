@@ -14,12 +14,15 @@ import cablefield as cf
 from cablefield.journal import _replay
 
 STORED = Path(__file__).parent / "stored"
-describe = runpy.run_path(str(STORED / "make.py"))["describe"]
+MAKE = runpy.run_path(str(STORED / "make.py"))
+describe = MAKE["describe"]
 
 
 def needs_converting(path):
     is_free = path.stem.startswith(("gff", "massive"))
-    return path.parent.name == "0.1.0" and "resampled" in path.stem and not is_free
+    has_other_mesh = path.stem in ("gff", "villain")
+    has_changed = has_other_mesh or ("resampled" in path.stem and not is_free)
+    return path.parent.name == "0.1.0" and has_changed
 
 
 def files(pattern, *, converted=False):
@@ -64,13 +67,39 @@ def test_a_journal_with_a_question_that_is_refused_now_names_the_converter():
         _replay("0.1.0", model, np.zeros(9), 1, 2**62, journal)
 
 
+def test_first_meshes_and_nested_sets_need_no_converter():
+    rows = pickle.loads((STORED / "nested-0.1.0.pkl").read_bytes())
+    assert len(rows) == 6
+    for field, points, sets, meshes, known in rows:
+        assert MAKE["plain"]([field.at(points), *map(MAKE["of_set"], sets)]) == known
+        assert all((field.at(mesh) == mesh.value).all() for mesh in meshes)
+
+
+@pytest.mark.parametrize("model", [cf.GFF, cf.Villain])
+@pytest.mark.parametrize(
+    "questions",
+    [
+        [(0, "at", ((3, 0.5),)), (0, "refine", (0.5,))],
+        [(0, "refine", (0.5,)), (0, "cluster", (4, 0.0))],
+        [(0, "local_set", (None, -0.5, None)), (0, "local_set", (None, -1.0, 1.0))],
+        [(0, "clusters", (0.0, -0.5)), (0, "local_set", (None, -1.0, None))],
+        [(0, "clusters", (0.0, None)), (0, "clusters", (0.0, 1.0)), (1, "lengths", ())],
+        [(0, "refine", (0.5,)), (0, "clusters", (0.0, None)), (2, "picture", ({},))],
+    ],
+)
+def test_a_changed_question_to_an_explored_field_names_the_converter(model, questions):
+    journal = dict(enumerate(questions, 1))
+    with pytest.raises(pickle.UnpicklingError, match="(mesh|band).*cablefield.convert"):
+        _replay("0.1.0", model("box:3x3"), np.zeros(9), 1, 0, journal)
+
+
 @files("*/*.npz")
 def test_a_saved_field_opens(path):
     assert answers(cf.load(path), path) == expected(path)["field"]
 
 
 def test_the_converter_rewrites_every_pickle_of_a_file(tmp_path):
-    paths = [STORED / "0.1.0" / name for name in ("gff-resampled.pkl", "villain.pkl")]
+    paths = [STORED / "0.1.0" / name for name in ("gff-resampled.pkl", "gff-grown.pkl")]
     old, new = tmp_path / "old.pkl", tmp_path / "new.pkl"
     old.write_bytes(b"".join(path.read_bytes() for path in paths))
     convert = [sys.executable, "-m", "cablefield.convert", old]

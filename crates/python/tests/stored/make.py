@@ -113,7 +113,9 @@ def drawn_as_before():
     points = graph.point([1, 7, 7, 20], [0.3, 0.1, 0.9, 0.5])
     rows = []
     for name in ("gff", "villain"):
-        meshed, nested, clustered = (MODELS[name](graph).sample(seed=s) for s in (1, 2, 3))
+        meshed, nested, clustered = (
+            MODELS[name](graph).sample(seed=s) for s in (1, 2, 3)
+        )
         mesh = meshed.refine(0.4)
         meshed.picture(size=120)
         meshed.clusters()
