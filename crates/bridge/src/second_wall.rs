@@ -80,6 +80,31 @@ impl<S: Simd> Clearances<S> {
     }
 }
 
+/// Bounds on the chance that a tilted attempt of `exit.rs` stands: ρ_s over its bound (2α′w/eτ)·exp(τ/s), where τ is the tilt.
+/// The arguments are α′/w, which is below 1/12; τ/w²; and τ/s.
+///
+/// The images at c ± α′, for c = w, 3w, …, each add this to ρ_s, in which nothing cancels as α′ vanishes:
+///
+/// ```text
+/// (2α′/α) · ((c + α′)(c/s)(1 − exp(−z))/z − 1) · exp((α² − (c − α′)²)/2s),      z = 2cα′/s.
+/// ```
+#[inline(always)]
+pub(crate) fn tilted_chance<S: Simd>(other: Pair<S>, tilt: Pair<S>, haste: Pair<S>) -> [f32x16<S>; 2] {
+    let a = narrowed(other).max(1e-30);
+    let x = narrowed([haste[0] / tilt[0], haste[1] / tilt[1]]).min(1e15);
+    let y = narrowed(haste).min(1e4);
+    let z = narrowed([other[0] * haste[0] / tilt[0], other[1] * haste[1] / tilt[1]]).min(1e4) * 2.0;
+    let tilt = narrowed(tilt);
+    let first = y * (a + 1.0) * mean_decay(z, decay(z)) - tilt;
+    let second = (y * (a + 3.0) * 3.0 * mean_decay(z * 3.0, decay(z * 3.0)) - tilt) * decay(x * (-a + 2.0) * 2.0);
+    let rest = (y * 26.0 + tilt) * decay(x * 11.6) * 1.1;
+    let factor = decay(y - 1.0) / (-a + 1.0);
+    let margin = factor * (rest + (y * 10.0 + 1.0) * ERROR) + 1e-5;
+    let margin = x.simd_lt(0.3).select(f32x16::splat(x.token(), 1e9), margin);
+    let chance = factor * (first + second);
+    [(chance - margin).max(0.0), (chance + margin).min(1.0)]
+}
+
 /// Distances in other units, held to a range in which their products neither vanish nor overflow.
 #[inline(always)]
 fn scaled<S: Simd>(distances: Pair<S>, scale: Pair<S>) -> f32x16<S> {
@@ -134,5 +159,24 @@ mod tests {
             }
         }
         assert!(close > 50_000, "{close}");
+    }
+
+    #[test]
+    fn the_bounds_of_a_tilted_attempt_hold_and_are_close() {
+        let mut rng = Key::new(2).stream();
+        let mut close = 0;
+        for _ in 0..50_000 {
+            let tilt = rng.uniform().powi([1, 10][rng.below(2)]).max(1e-20) / 3.0;
+            let other = tilt / 4.0 * rng.uniform().powi([1, 30][rng.below(2)]).max(1e-40);
+            let s = tilt * (2.0 * rng.normal()).exp();
+            let exact = crate::exit::rho([1.0 - other, other], 1.0, s) * tilt / (2.0 * other) * (1.0 - tilt / s).exp();
+            let [least, most] = cablefield_numerics::vectorized!(simd => {
+                let pair = |value: f64| [f64x8::splat(simd, value); 2];
+                tilted_chance(pair(other), pair(tilt), pair(tilt / s)).map(|bound| f64::from(bound[9]))
+            });
+            assert!(least <= exact && exact <= most, "{least} {exact} {most} for {other} {tilt} {s}");
+            close += usize::from(most - least < 0.03);
+        }
+        assert!(close > 40_000, "{close}");
     }
 }

@@ -64,13 +64,15 @@ pub struct GapValues<'a> {
     values: &'a mut [f64],
     /// Gaps with no wall in reach, with one, and with two.
     pools: [Pool; 3],
+    /// Those that are yet to get a lane, each with its number of walls.
+    waiting: Vec<(EvenPoints, usize)>,
     rng: Stream,
 }
 
 impl<'a> GapValues<'a> {
     /// Starts with no gaps.
     pub fn new(values: &'a mut [f64], key: Key) -> Self {
-        Self { values, pools: [0, 1, 2].map(Pool::new), rng: key.stream() }
+        Self { values, pools: [0, 1, 2].map(Pool::new), waiting: Vec::with_capacity(LANES), rng: key.stream() }
     }
 
     /// Sets a value that is known already.
@@ -85,29 +87,29 @@ impl<'a> GapValues<'a> {
         if points.indices.len() > LONGEST {
             points = self.add_all_but_last_part(points);
         }
-        let EvenPoints { ends: [start, end], mut within, before, step, after, indices } = points;
-        let further = f64::from(indices.len() as i32 - 1);
-        let reach = NEGLIGIBLE * (before + further * step + after);
-        let has_low = (start - within.low) * (end - within.low) < reach;
-        let has_high = (within.high - start) * (within.high - end) < reach;
-        within.low = if has_low { within.low } else { Band::ALL.low };
-        within.high = if has_high { within.high } else { Band::ALL.high };
-        let pool = &mut self.pools[usize::from(has_low) + usize::from(has_high)];
-        while pool.busy == u64::MAX {
-            pool.advance(self.values, &mut self.rng);
+        let EvenPoints { ends: [start, end], within: Band { low, high }, before, step, after, .. } = points;
+        let reach = NEGLIGIBLE * (before + f64::from(points.indices.len() as i32 - 1) * step + after);
+        let has_low = (start - low) * (end - low) < reach;
+        let has_high = (high - start) * (high - end) < reach;
+        points.within.low = if has_low { low } else { Band::ALL.low };
+        points.within.high = if has_high { high } else { Band::ALL.high };
+        // The choice of a lane has a loop of its own, in which it need not wait for this arithmetic.
+        self.waiting.push((points, usize::from(has_low) + usize::from(has_high)));
+        if self.waiting.len() == LANES {
+            self.fill_lanes();
         }
-        let lane = pool.busy.trailing_ones() as usize % LANES;
-        // Whether a gap has points is a matter of chance, which a branch would often miss.
-        pool.busy |= u64::from(!indices.is_empty()) << lane;
-        pool.ends[0][lane] = start;
-        pool.ends[1][lane] = end;
-        pool.within[0][lane] = within.low;
-        pool.within[1][lane] = within.high;
-        pool.before[lane] = before;
-        pool.step[lane] = step;
-        pool.after_last[lane] = after;
-        pool.further[lane] = further;
-        pool.index[lane] = indices.start;
+    }
+
+    #[inline(never)]
+    fn fill_lanes(&mut self) {
+        for (points, walls) in &self.waiting {
+            let pool = &mut self.pools[*walls];
+            while pool.busy == u64::MAX {
+                pool.advance(self.values, &mut self.rng);
+            }
+            pool.take_on(points);
+        }
+        self.waiting.clear();
     }
 
     /// Parts a long gap at some of its points, whose values are drawn singly.
@@ -128,6 +130,7 @@ impl<'a> GapValues<'a> {
 
     /// Draws all that is left.
     pub fn finish(mut self) {
+        self.fill_lanes();
         for pool in &mut self.pools {
             while pool.busy != 0 {
                 pool.advance(self.values, &mut self.rng);
@@ -175,6 +178,23 @@ impl Pool {
             busy: 0,
             walls,
         }
+    }
+
+    /// Gives a gap the first lane that is not busy.
+    #[inline(always)]
+    fn take_on(&mut self, points: &EvenPoints) {
+        let lane = self.busy.trailing_ones() as usize % LANES;
+        // Whether a gap has points is a matter of chance, which a branch would often miss.
+        self.busy |= u64::from(!points.indices.is_empty()) << lane;
+        self.ends[0][lane] = points.ends[0];
+        self.ends[1][lane] = points.ends[1];
+        self.within[0][lane] = points.within.low;
+        self.within[1][lane] = points.within.high;
+        self.before[lane] = points.before;
+        self.step[lane] = points.step;
+        self.after_last[lane] = points.after;
+        self.further[lane] = f64::from(points.indices.len() as i32 - 1);
+        self.index[lane] = points.indices.start;
     }
 
     /// One round: tries a value in each lane, and moves those on that accept it.

@@ -27,8 +27,18 @@ pub struct Exits<const N: usize> {
     pub values: [f64; N],
     /// How far δ ranges beyond its least, if the rest of the path is kept off a wall. Otherwise it is infinite.
     pub further: [f64; N],
+    /// The tilt of a confined gap's proposal, or 0.
+    pub tilts: [f64; N],
     /// Between two walls, the attempt stands if ρ is above this. It is 0 where a bound has shown that.
     pub needed: [f64; N],
+}
+
+/// Which columns a proposal reads beside the ends: none, `further`, or that and `tilts`.
+#[derive(Clone, Copy, PartialEq)]
+enum Proposing {
+    Free,
+    KeptOff,
+    Tilted,
 }
 
 impl<const N: usize> Default for Exits<N> {
@@ -41,6 +51,7 @@ impl<const N: usize> Default for Exits<N> {
             times: [[0.0; N]; 2],
             values: [0.0; N],
             further: [0.0; N],
+            tilts: [0.0; N],
             needed: [0.0; N],
         }
     }
@@ -58,16 +69,18 @@ impl<const N: usize> Exits<N> {
             vectorized!(simd => {
                 let mut lanes = Lanes::new(simd, key);
                 self.choose_walls(simd, vectors, space, band, &mut lanes);
-                self.hit_walls(simd, vectors, space, band, false, &mut lanes);
+                self.hit_walls(simd, vectors, space, band, Proposing::Free, &mut lanes);
                 self.screen(simd, vectors, space, band, &mut lanes);
             });
         } else if !(self.walled && has_other_wall()) {
             self.values[..8 * vectors].fill(level);
             return vectorized!(simd => {
+                let mut proposing = Proposing::Free;
                 if self.walled {
                     self.keep_off(simd, vectors, wall, level);
+                    proposing = Proposing::KeptOff;
                 }
-                self.hit_walls(simd, vectors, Space::Line, band, self.walled, &mut Lanes::new(simd, key));
+                self.hit_walls(simd, vectors, Space::Line, band, proposing, &mut Lanes::new(simd, key));
             });
         }
         let mut rng = key.named("singly").stream();
@@ -146,7 +159,7 @@ impl<const N: usize> Exits<N> {
         }
     }
 
-    /// Draws when each gap reaches its value, as if the band had no other wall. If `is_walled`, δ ranges `further`. Each
+    /// Draws when each gap reaches its value, as if the band had no other wall. Each
     /// stage has a loop of its own, since short chains of dependent steps keep the processor full.
     #[inline(always)]
     fn hit_walls<S: Simd>(
@@ -155,7 +168,7 @@ impl<const N: usize> Exits<N> {
         vectors: usize,
         space: Space,
         band: Band,
-        is_walled: bool,
+        proposing: Proposing,
         lanes: &mut Lanes<S>,
     ) {
         let [starts, ends, durations, furthers, values] =
@@ -163,6 +176,7 @@ impl<const N: usize> Exits<N> {
                 .map(|column| &column.as_chunks::<8>().0[..vectors]);
         let [befores, afters] = self.times.each_mut().map(|column| &mut column.as_chunks_mut::<8>().0[..vectors]);
         let zero = f64x8::splat(simd, 0.0);
+        let is_walled = proposing != Proposing::Free;
         // Until the last stage, `befores` holds the normal numbers and `afters` how far δ is beyond its least.
         for pair in befores.as_chunks_mut::<2>().0 {
             *pair = lanes.normals().map(|z| *z);
@@ -173,8 +187,11 @@ impl<const N: usize> Exits<N> {
             let t = f64x8::load_array(simd, durations[k]);
             let further = f64x8::load_array(simd, furthers[k]);
             let further = further.is_finite().select(further, zero);
-            let least =
-                (f64x8::load_array(simd, starts[k]) - value).abs() + (f64x8::load_array(simd, ends[k]) - value).abs();
+            let mut alpha = (f64x8::load_array(simd, starts[k]) - value).abs();
+            if proposing == Proposing::Tilted {
+                alpha = tilted(alpha, at(simd, &self.tilts, k));
+            }
+            let least = alpha + (f64x8::load_array(simd, ends[k]) - value).abs();
             let range = further * (least + least + further) / (t + t);
             let excess = truncated_shares(range, lanes.uniforms()) * range * (t + t);
             afters[k] = *(excess / ((least * least + excess).sqrt() + least).max(f64::MIN_POSITIVE));
@@ -184,9 +201,15 @@ impl<const N: usize> Exits<N> {
             let t = f64x8::load_array(simd, durations[k]);
             let start = f64x8::load_array(simd, starts[k]);
             let value = f64x8::load_array(simd, values[k]);
-            let alpha = (start - value).abs();
+            let mut alpha = (start - value).abs();
             let mut delta = (f64x8::load_array(simd, ends[k]) - value).abs();
             let [low, high] = space.lift_x8(band, start);
+            let mut at_once = start.simd_le(low) | start.simd_ge(high);
+            if proposing == Proposing::Tilted {
+                let tilt = at(simd, &self.tilts, k);
+                alpha = tilted(alpha, tilt);
+                at_once &= tilt.simd_eq(0.0);
+            }
             // False in every lane.
             let mut then_hits = zero.is_nan();
             if is_walled {
@@ -202,11 +225,16 @@ impl<const N: usize> Exits<N> {
             let before = early.select(alpha * alpha, root);
             let after = early.select(root, delta * delta);
             let scale = t / (before + after);
-            let at_once = start.simd_le(low) | start.simd_ge(high);
             befores[k] = *at_once.select(zero, before * scale);
             afters[k] = *at_once.select(t, after * scale);
         }
     }
+}
+
+/// The distance from which a proposal with this tilt starts, in place of α.
+#[inline(always)]
+fn tilted<S: Simd>(alpha: f64x8<S>, tilt: f64x8<S>) -> f64x8<S> {
+    (alpha * alpha - tilt - tilt).sqrt()
 }
 
 /// Exponential numbers of mean 1 that are given to be below `range`, as shares of it, from uniform numbers.

@@ -45,8 +45,9 @@ pub(super) struct GapTable {
     /// For each slot: the length of its edge, and the row at each end.
     lengths: Vec<f64>,
     outermost: Vec<[u32; 2]>,
-    /// The rows as vector code reads them: the two values, the two walls, the length and a uniform number.
+    /// The rows as vector code reads them: the two values, the two walls, the length and a uniform number; and the slot.
     columns: [Vec<f64>; 6],
+    slots: Vec<u64>,
     /// The rows that stay in the band of the last question.
     staying: Vec<u64>,
     exits: Vec<Exit>,
@@ -172,13 +173,23 @@ impl GapTable {
             column.resize(column.len().max(padded), 1.0);
             &mut column[..padded]
         });
-        vectorized!(_ => for (index, row) in self.rows.iter().enumerate().take(padded) {
-            [tails[index], heads[index]] = row.values;
-            lows[index] = row.within.low;
-            highs[index] = row.within.high;
-            lengths[index] = self.length(row);
-            uniforms[index] = key.with(row.slot.into()).uniform(row.spots[0].signed_distance().to_bits());
+        let mut slots = std::mem::take(&mut self.slots);
+        slots.resize(padded, 0);
+        vectorized!(_ => {
+            // Until the second loop, the uniform numbers are the places that they are keyed by.
+            for (index, row) in self.rows[..count].iter().enumerate() {
+                [tails[index], heads[index]] = row.values;
+                lows[index] = row.within.low;
+                highs[index] = row.within.high;
+                lengths[index] = self.length(row);
+                uniforms[index] = row.spots[0].signed_distance();
+                slots[index] = row.slot.into();
+            }
+            for (u, &slot) in uniforms.iter_mut().zip(&slots) {
+                *u = key.with(slot).uniform(u.to_bits());
+            }
         });
+        self.slots = slots;
         self.staying.clear();
         self.staying.extend((0..padded).step_by(64).map(|first| bits::lowest(count - first)));
         let gaps = Gaps { ends: [tails, heads], lengths, beta, within: Some([lows, highs]), left: None };

@@ -103,6 +103,7 @@ impl Sheet<'_> {
                 values = k * slope + ends[0] + values * deviation;
             }
             let values = *space.report_x8(values);
+            memory::prefetch(inside, done + 256);
             match inside[done..].first_chunk_mut() {
                 Some(eight) => *eight = values,
                 None => inside[done..count].copy_from_slice(&values[..count - done]),
