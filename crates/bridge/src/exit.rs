@@ -137,7 +137,8 @@ impl Proposal {
     /// The integral of this bound over that of another.
     fn mass_over(&self, other: &Self) -> f64 {
         let weight = |of: &Self| of.factor * of.kept_off.map_or(1.0, |(_, further)| -(-of.range(further)).exp_m1());
-        let (own, others) = (self.alpha + self.delta, other.alpha + other.delta);
+        let own = self.alpha + self.delta;
+        let others = other.alpha + other.delta;
         weight(self) / weight(other) * ((others - own) * (others + own) / (2.0 * self.t)).exp()
     }
 

@@ -76,7 +76,8 @@ impl Gap {
         // Kept off one wall, the path is the norm of a bridge in three dimensions, to a point of a sphere whose
         // direction has density ∝ exp(κ cos). The other wall is left to rejection.
         let wall = usize::from(clearance.start[1] < clearance.start[0]);
-        let (start, end) = (clearance.start[wall], clearance.end[wall]);
+        let start = clearance.start[wall];
+        let end = clearance.end[wall];
         let kappa = start * end / t;
         // The second leg misses the other wall at most this often, however far from it the value is.
         let ceiling = -(-2.0 * clearance.end[1 - wall] * clearance.width() / after).exp_m1();

@@ -1,4 +1,6 @@
 //! Asking all edges at once whether they stay in a band: a bond rule on slices, a mask, components, and then the cuts.
+//!
+//! A block with a history takes one of two [`Route`]s. The edges that neither can speak for go singly, by their histories.
 
 use super::block_history::{BlockHistory, combine};
 use super::edge_history::EdgeHistory;
@@ -269,22 +271,21 @@ impl BrownianEdges {
         self.cut_block(block, known, question, Part::of(whole, touched), Route::Nested, &mut Room::default());
     }
 
-    /// Draws the cuts that a [`NestedBlock`] can, on edges with these `ends`. It returns the edges that need their history.
-    #[expect(clippy::too_many_arguments)]
+    /// Draws the cuts that a [`NestedBlock`] can. It returns the edges that need their history.
     fn cut_nested(
         &self,
         block: usize,
         known: &BlockHistory,
         question: Question,
         cut: &[BlockMask; 2],
-        ends: [&[f64]; 2],
         nested: &mut NestedBlock,
-        lifted: &mut Vec<f64>,
+        room: &mut Room,
     ) -> BlockMask {
         let Vertices { ref graph, space, beta, .. } = self.vertices;
         let tangled = vectorized!(_ => known.settled(space, question.band).tangled);
         let plain = mask(|k| (cut[0][k] | cut[1][k]) & !tangled[k]);
-        let lifted = self.lift_block(block, ends, &plain, lifted);
+        let ends = graph.gather(block, &self.vertices.values, &mut room.ends);
+        let lifted = self.lift_block(block, ends, &plain, &mut room.lifted);
         vectorized!(_ => {
             nested.load(known, space, question.band, lifted, &plain, cut);
             if let Some(minima) = known.minima() {
@@ -310,18 +311,17 @@ impl BrownianEdges {
         route: Route,
         room: &mut Room,
     ) -> Arc<Patch> {
-        let Vertices { ref graph, space, beta, .. } = self.vertices;
+        let Vertices { space, beta, .. } = self.vertices;
         if let Some(minima) = known.minima_mut() {
             minima.list_places(&self.vertices);
         }
         if route == Route::Table {
             known.tabulate(self, block, mask(|k| cut[0][k] | cut[1][k]), room);
         }
-        let ends = graph.gather(block, &self.vertices.values, &mut room.ends);
         let for_block = question.for_block(block);
         let patch = NESTED_BLOCK.with_borrow_mut(|nested| {
             let tangled = match route {
-                Route::Nested => self.cut_nested(block, known, for_block, &cut, ends, nested, &mut room.lifted),
+                Route::Nested => self.cut_nested(block, known, for_block, &cut, nested, room),
                 Route::Table => {
                     room.table.cut(&cut, space, beta, for_block, nested);
                     *known.owners()
@@ -330,7 +330,7 @@ impl BrownianEdges {
             for slot in bits::indices(&mask(|k| (cut[0][k] | cut[1][k]) & tangled[k])) {
                 let edge = Edge::of(block, slot);
                 let mut stopped = None;
-                let history = known.recall(self, edge, ends.map(|values| values[slot]), &mut room.history);
+                let history = known.recall(self, edge, self.vertices.end_values(edge), &mut room.history);
                 for side in End::BOTH.into_iter().filter(|&side| bits::contains(&cut[side as usize], slot)) {
                     // Only rounding lets a walk get through a closed edge. Then it ends where it gets to.
                     let (knot, value) = question.walk(space, edge, history, side, stopped).unwrap_or_else(|| {
@@ -346,7 +346,7 @@ impl BrownianEdges {
         });
         for slot in bits::indices(&mask(|k| whole[k] & known.owners()[k])) {
             let history = known.own(self, Edge::of(block, slot));
-            history.knots.confine(0..history.end(End::Head), space.lift(question.band, ends[0][slot]));
+            history.confine_whole(space, question.band);
         }
         known.remember_drawn_set(question, patch.clone());
         patch

@@ -3,7 +3,7 @@
 
 use super::knots::{Knot, Knots};
 use crate::edges::{Extreme, HEAD, TAIL};
-use cablefield_bridge::{Band, Exit, Gap};
+use cablefield_bridge::{Band, Exit, Gap, Space};
 use cablefield_graph::{End, Spot};
 use cablefield_numerics::Stream;
 use std::ops::Range;
@@ -31,6 +31,12 @@ impl EdgeHistory {
     #[inline]
     pub fn reset(&mut self, [tail, head]: [f64; 2]) {
         self.knots.reset([Knot::new(TAIL, tail), Knot::new(HEAD, head)].into_iter());
+    }
+
+    /// Records that it stays in `band` from end to end.
+    #[inline]
+    pub fn confine_whole(&mut self, space: Space, band: Band) {
+        self.knots.confine(0..self.knots.last(), space.lift(band, self.knots[0].value));
     }
 
     /// Records again the values at some places inside, which increase.
@@ -146,7 +152,7 @@ impl EdgeHistory {
 
     /// Records again that the minimum of the whole edge has this place and value.
     pub fn replay_minimum(&mut self, spot: Spot, value: f64) {
-        self.knots.confine(0..self.end(End::Head), Band { low: value, ..Band::ALL });
+        self.confine_whole(Space::Line, Band { low: value, ..Band::ALL });
         let index = self.knots.first_from(spot).saturating_sub(1);
         self.split_inside(index, spot, value);
     }

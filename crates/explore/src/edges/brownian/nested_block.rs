@@ -2,8 +2,8 @@
 //!
 //! A cut of a narrower band is then a *front*: the path up to it is known to be in the new band, so the edge is trimmed
 //! there. So is a cut of a band apart, since no walk from the other end gets past it. A cut of a wider band is a *stop*:
-//! the path has left the new band by then. So is the minimum of a closed edge. Either way one gap is all that matters from each end, so later sets are
-//! explored by columns, like the first, and no history is put together.
+//! the path has left the new band by then. So is the minimum of a closed edge. Either way one gap is all that matters from
+//! each end, so later sets are explored by columns, like the first, and no history is put together.
 
 use super::Question;
 use super::block_history::{BlockHistory, combine};

@@ -25,9 +25,9 @@
 //! 3. *It wants cuts in another band.* Then E is drawn, and the edge is asked given E. If the set touches the edge, its
 //!    answer is remembered and E is replayed before it ever after. If not, the set does not depend on what the edge said,
 //!    nothing is remembered, and the edge has still merely left A.
-//!    A block that is about to be laid out as a table of gaps first takes way 2 from every tail, so that its E are cuts.
 //!
-//! In each way, an edge that a second answer speaks of has no longer merely left anything.
+//! In each way, an edge that a second answer speaks of has no longer merely left anything. Nor has any edge of a block that
+//! is laid out as a table of gaps: it first takes way 2 from every tail, which makes each E a cut.
 
 mod ladder;
 mod layers;

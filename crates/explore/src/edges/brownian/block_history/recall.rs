@@ -123,7 +123,7 @@ impl Answer {
     #[inline]
     fn replay(&self, space: Space, edge: Edge, history: &mut EdgeHistory) {
         if bits::contains(&self.whole, edge.slot()) {
-            history.knots.confine(0..history.end(End::Head), space.lift(self.question.band, history.knots[0].value));
+            history.confine_whole(space, self.question.band);
             return;
         }
         let Some(patch) = &self.cuts else {
