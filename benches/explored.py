@@ -18,6 +18,7 @@ EXPLORATIONS: dict[str, Question] = {
     ],
     "clusters": lambda field: field.clusters(),
     "a two-valued set": lambda field: field.two_valued_set(-0.9, 1.5),
+    "a wider one": lambda field: field.two_valued_set(-1.5, 1.5),
     "a mesh": lambda field: field.refine(0.5),
 }
 QUESTIONS: dict[str, Question] = {
@@ -76,8 +77,5 @@ def meshes() -> Iterator[Row]:
             spacing = graph.total_length / graph.edge_count / (points + 1)
             job = partial(extended_values, model, angles, spacing)
             inner = job().size - 2 * graph.edge_count
-            yield (
-                f"{points} points an edge on {place}",
-                least_ns(job, 7) / inner,
-                theirs,
-            )
+            own = least_ns(job, 7, clock=time.process_time) / inner
+            yield f"{points} points an edge on {place}", own, theirs
