@@ -159,6 +159,48 @@ fn the_unions_end_where_their_clusters_do() {
     }
 }
 
+/// The cuts of plain edges are drawn by blocks, with no legs. An edge that is looked into afterwards, or saved, draws them
+/// again alone.
+#[test]
+fn cuts_that_are_drawn_by_blocks_are_found_again_edge_by_edge() {
+    let key = Key::new(1);
+    let pairs = (0..2500).map(|k| (key.bits(k) as usize % 700, k as usize % 700));
+    let edges = pairs.zip(0..).map(|((a, b), k)| (a, b, [1.0, 1.0, 0.3, 2.5, 1e-7, 60.0][k % 6]));
+    let graph = Graph::from_edges(edges).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    for (seed, make) in (0..).zip(MODELS) {
+        let model = make(&graph);
+        let mut rng = key.with(seed).stream();
+        // Neighbours are unrelated, however short their edge. Some are on a wall, at a pole, or opposite each other.
+        let spin = |_| match (model.kind(), model.bridges()) {
+            (Kind::Vectors { width, .. }, Bridges::Diffusion(space)) => match rng.below(8) {
+                0 => space.at_angle(rng.below(4) as f64 * std::f64::consts::FRAC_PI_2).to_vec(),
+                1 if model.kind().sphere().is_some() => Vec::from_iter((0..width).map(|k| f64::from(k == 2))),
+                _ => space.uniform(&mut rng).to_vec(),
+            },
+            (Kind::States { first, count, .. }, _) => vec![f64::from(first) + rng.below(count) as f64],
+            _ => vec![(4.0 * rng.normal()).round() / 4.0],
+        };
+        let field = model.extend((0..graph.vertex_count()).flat_map(spin).collect(), seed).unwrap();
+        let cuts_of = |field: &Field| {
+            Vec::from_iter(field.clusters().unwrap().unions().iter().map(|set| Vec::from_iter(set.cuts())))
+        };
+        // The order of the walks on an edge follows that of the questions.
+        field.cluster(seed as usize).unwrap();
+        let by_blocks = cuts_of(&field);
+        assert!(by_blocks.iter().flatten().count() > 1000);
+        let path = folder.path().join("field.npz");
+        if model.kind().sphere().is_some() || model.kind().width() == 1 {
+            field.save(&path).unwrap();
+            assert!(cuts_of(&Field::load(&path).unwrap()) == by_blocks, "model {seed}, saved");
+        }
+        for edge in graph.edges() {
+            field.at(graph.point(graph.edge_number(edge), graph.length(edge) / 3.0).unwrap()).unwrap();
+        }
+        assert!(cuts_of(&field) == by_blocks, "model {seed}");
+    }
+}
+
 /// On a torus with one spin everywhere all edges have one law, so a key that two blocks shared would give them the same
 /// answers, slot by slot.
 #[test]

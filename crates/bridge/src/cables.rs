@@ -41,34 +41,85 @@ impl Leg {
         Self::free(spin_of(start), spin_of(end), t)
     }
 
-    /// The same path, run backwards.
-    #[must_use]
-    #[inline]
-    pub fn reversed(mut self) -> Self {
-        self.ends.reverse();
-        self
-    }
-
     /// Its two parts, if it has this spin at `before` from its start and `after` from its end.
     #[inline(always)]
     pub fn split(self, spin: Spin, before: f64, after: f64) -> [Self; 2] {
         let Self { ends: [start, end], within, .. } = self;
         [Self { ends: [start, spin_of(&spin)], t: before, within }, Self { ends: [spin, end], t: after, within }]
     }
+
+    /// Adds to `legs` its part in `band`, which ends at the spin `last`, and the free rest. Returns the index of that.
+    #[inline(always)]
+    pub(crate) fn cut(self, band: Band, last: Spin, departure: Departure, legs: &mut Vec<Self>) -> usize {
+        let [start, end] = self.ends;
+        legs.push(Self { ends: [start, last], t: departure.before, within: Some(band) });
+        legs.push(Self::free(departure.spin, end, departure.after));
+        legs.len() - 1
+    }
+}
+
+/// A free bridge that is followed from its start, with the random numbers of [`BridgeLaw::follow`].
+pub struct Walk<'a> {
+    /// The spins at its start and at its end.
+    pub ends: [&'a [f64]; 2],
+    /// Its duration.
+    pub t: f64,
+    /// It stays in a band if this is below its chance of that. With 1 it surely leaves.
+    pub u: f64,
+    /// The source of all other draws.
+    pub rng: Stream,
+}
+
+/// Where a walk first leaves its band.
+pub struct Departure {
+    /// The time from its start.
+    pub before: f64,
+    /// The time to its end.
+    pub after: f64,
+    /// The spin from which the rest is a free bridge: on the wall, or just after a jump.
+    pub spin: Spin,
+}
+
+impl Departure {
+    /// That of a walk which does not start inside its band.
+    #[inline]
+    pub(crate) fn at_once(walk: &Walk) -> Self {
+        Self { before: 0.0, after: walk.t, spin: spin_of(walk.ends[0]) }
+    }
+}
+
+/// A function of the duration that remembers its last value, since the edges of a lattice have few lengths.
+#[inline(always)]
+pub(crate) fn remembering<T: Copy>(function: impl Fn(f64) -> T) -> impl FnMut(f64) -> T {
+    let mut last = None;
+    move |t| match last {
+        Some((own, value)) if own == t => value,
+        _ => {
+            let value = function(t);
+            last = Some((t, value));
+            value
+        }
+    }
 }
 
 /// The law of the path along an edge.
+///
+/// [`BridgeLaw::stay`] and [`BridgeLaw::leave`] take many free legs at once, and give each to the bit what
+/// [`BridgeLaw::follow`] does with the same random numbers.
 pub trait BridgeLaw: Send + Sync {
     /// Fails unless it can say whether a path stays in `band`.
     fn check(&self, band: Band) -> Result<()>;
 
-    /// Whether `u` is below the chance that a bridge of duration `t` between two spins in `band` stays there.
-    fn stays(&self, ends: [&[f64]; 2], t: f64, band: Band, u: f64) -> bool;
+    /// Whether each of these walks, whose ends are in `band`, stays there.
+    fn stay(&self, walks: &[Walk], band: Band) -> Vec<bool>;
+
+    /// Where each of these walks, whose starts are in `band`, leaves it, if it does.
+    fn leave(&self, walks: &mut [Walk], band: Band) -> Vec<Option<Departure>>;
 
     /// Draws the spin of a leg at the time that is `before` from its start and `after` from its end. Both are positive.
     fn value(&self, leg: &Leg, before: f64, after: f64, rng: &mut Stream) -> Spin;
 
     /// Follows a leg until it leaves `band`, and adds to `legs` the parts that it has become. If it leaves, returns how
-    /// many of `legs` come before that. A free leg stays just if [`BridgeLaw::stays`] says so for `u`.
+    /// many of `legs` come before that.
     fn follow(&self, leg: Leg, band: Band, u: f64, rng: &mut Stream, legs: &mut Vec<Leg>) -> Option<usize>;
 }

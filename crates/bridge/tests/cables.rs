@@ -1,9 +1,10 @@
 //! The kernels and the bridges of spheres, jumps and the massive field, each against a second route.
 
 use cablefield_bridge::*;
-use cablefield_numerics::Key;
 use cablefield_numerics::goodness::{THRESHOLD, chi_square, kolmogorov_smirnov, normal_cdf, same_law};
+use cablefield_numerics::{Key, Stream};
 use std::f64::consts::PI;
+use std::sync::Arc;
 
 const DURATIONS: [f64; 12] = [1e-12, 1e-9, 9e-7, 1e-5, 1e-3, 0.03, 0.2, 0.69, 0.71, 2.0, 10.0, 1e3];
 
@@ -123,6 +124,7 @@ fn first_hits_on_spheres_have_the_law_that_bisection_gives() {
     // The duration, and the heights of the two ends and the angle between them, in units of its root.
     let cases = [
         (0.9, [0.8, 0.5, 1.0]),
+        (2.0, [0.2, -0.1, 2.2]),
         (0.06, [1.2, -1.0, 0.7]),
         (0.06, [0.3, 0.0, 0.0]),
         (1e-3, [4.0, -2.0, 3.0]),
@@ -139,7 +141,7 @@ fn first_hits_on_spheres_have_the_law_that_bisection_gives() {
         let (a, b) = (spin(x, 0.0), spin(y, apart));
         let rows = [None, Some(sphere)].map(|direct| {
             let (cables, mut rng) = (
-                Hemispheres { space: std::sync::Arc::new(sphere), sphere: direct },
+                Hemispheres { space: Arc::new(sphere), sphere: direct },
                 Key::new(5).with(direct.is_some().into()).stream(),
             );
             let mut draw = |_| {
@@ -152,7 +154,11 @@ fn first_hits_on_spheres_have_the_law_that_bisection_gives() {
                 // The first value leaves a long leg that ends near the wall.
                 let [late, middle] = [0.95, 0.6].map(|share| {
                     let mut left = share * time;
-                    let index = legs.iter().position(|leg| left < leg.t || (left -= leg.t, false).1).unwrap();
+                    let mut index = 0;
+                    while left >= legs[index].t {
+                        left -= legs[index].t;
+                        index += 1;
+                    }
                     let (leg, after) = (legs[index].clone(), legs[index].t - left);
                     let spin = cables.value(&leg, left, after, &mut rng);
                     legs.splice(index..=index, leg.split(spin.clone(), left, after));
@@ -187,6 +193,106 @@ fn first_hits_on_spheres_have_the_law_that_bisection_gives() {
     }
 }
 
+/// The chances of the cells of a first hit, by the share of the time before it and by its angle from the start's meridian.
+///
+/// Its density is the kernel from the place to the end `b`, times the normal derivative of the kernel from the start `a`.
+fn first_hit_chances(sphere: Sphere, [a, b]: [&[f64]; 2], t: f64) -> Vec<f64> {
+    let density = |share: f64, angle: f64| {
+        let from_start =
+            |height: f64| sphere.log_kernel(share * t, a, &[height, angle.cos(), angle.sin(), 0.0][..a.len()]).exp();
+        let to_end = |turn: f64| {
+            let place = [0.0, angle.cos(), angle.sin() * turn.cos(), angle.sin() * turn.sin()];
+            sphere.log_kernel((1.0 - share) * t, &place[..a.len()], b).exp()
+        };
+        let ring = match sphere.width() {
+            3 => to_end(0.0) + to_end(PI),
+            _ => angle.sin() * simpson(PI, 12, to_end),
+        };
+        (from_start(1e-5) - from_start(-1e-5)) * ring
+    };
+    // The ends of the time are left out, where the density is 0 and the kernels have no meaning.
+    let cell = |k: usize| {
+        let share = |more: f64| ((k / 8) as f64 / 8.0 + more).clamp(1e-9, 1.0 - 1e-9);
+        simpson(1.0 / 8.0, 16, |more| {
+            simpson(PI / 8.0, 6, |further| density(share(more), (k % 8) as f64 * PI / 8.0 + further))
+        })
+    };
+    let cells = Vec::from_iter((0..64).map(cell));
+    Vec::from_iter(cells.iter().map(|cell| cell / cells.iter().sum::<f64>()))
+}
+
+#[test]
+fn first_hits_on_spheres_have_the_law_of_their_kernels() {
+    // The duration, the latitudes of the two ends, and the angle between their meridians.
+    let cases = [
+        (0.9, 0.6, 0.7, 1.0),
+        (0.67, 1.5, 0.5, 2.0),
+        (1.0, 0.5, 1.52, 0.3),
+        (1.0, 0.7, 0.7, PI),
+        (2.0, 0.9, 0.8, 2.5),
+        (0.25, 0.4, 0.4, 1.2),
+        (0.2, 0.5, 0.5, PI),
+        (5.0, PI / 2.0, 1.2, 1.0_f64),
+    ];
+    for (sphere, (t, alpha, delta, apart)) in spheres().into_iter().flat_map(|sphere| cases.map(|case| (sphere, case)))
+    {
+        let a = &[f64::sin(alpha), alpha.cos(), 0.0, 0.0][..sphere.width()];
+        let b = &[-f64::sin(delta), delta.cos() * apart.cos(), delta.cos() * apart.sin(), 0.0][..sphere.width()];
+        let law = Hemispheres { space: Arc::new(sphere), sphere: Some(sphere) };
+        let chances = first_hit_chances(sphere, [a, b], t);
+        let p_value = |t: f64| {
+            let mut walks = Vec::from_iter((0..50_000).map(|k| Walk {
+                ends: [a, b],
+                t,
+                u: 0.5,
+                rng: Key::new(9).with(k).stream(),
+            }));
+            let mut counts = [0; 64];
+            for hit in law.leave(&mut walks, Space::Circle.halves(0.0).unwrap()[0]).into_iter().flatten() {
+                assert!(hit.spin[0] == 0.0 && (dot(&hit.spin, &hit.spin) - 1.0).abs() < 1e-13, "{:?}", hit.spin);
+                counts[8 * (8.0 * hit.before / t) as usize
+                    + (8.0 * hit.spin[1].clamp(-1.0, 1.0).acos() / PI) as usize] += 1;
+            }
+            chi_square(&counts, &chances)
+        };
+        assert!(p_value(t) > THRESHOLD, "{sphere:?} at {t} from {a:?} to {b:?}");
+        assert!(t != 0.9 || p_value(1.1 * t) < THRESHOLD);
+    }
+}
+
+/// Near the wall a value is drawn directly. The second route is to reject the free bridges that do not stay.
+#[test]
+fn values_above_an_equator_are_those_of_the_free_bridges_that_stay() {
+    let band = Space::Circle.halves(0.0).unwrap()[0];
+    // The times from the two ends, their heights, and the angle between their meridians.
+    let cases = [
+        ([0.5, 0.4], [0.5, 0.3], 1.0),
+        ([1.0, 1.0], [0.4, 0.6], PI),
+        ([0.4, 0.4], [0.2, 0.2], 3.0),
+        ([1.9, 0.02], [0.9, 0.3], 2.0),
+    ];
+    for (sphere, ([before, after], heights, apart)) in
+        spheres().into_iter().flat_map(|sphere| cases.map(|case| (sphere, case)))
+    {
+        let spin =
+            |height: f64, along: f64| [height.sin(), height.cos() * along.cos(), height.cos() * along.sin(), 0.0];
+        let ends = [spin(heights[0], 0.0), spin(heights[1], apart)];
+        let leg = Leg {
+            within: Some(band),
+            ..Leg::between(ends.each_ref().map(|end| &end[..sphere.width()]), before + after)
+        };
+        let mut rng = Key::new(10).stream();
+        let [direct, plain] = [Some(sphere), None].map(|direct| {
+            let law = Hemispheres { space: Arc::new(sphere), sphere: direct };
+            Vec::from_iter((0..8000).map(|_| law.value(&leg, before, after, &mut rng)))
+        });
+        for k in 0..sphere.width() {
+            let p_value = same_law(direct.iter().map(|spin| spin[k]), plain.iter().map(|spin| spin[k]));
+            assert!(p_value > THRESHOLD, "{sphere:?}, {before} + {after}, component {k}");
+        }
+    }
+}
+
 #[test]
 fn transitions_keep_their_relative_accuracy() {
     let generator = Generator::dilute(0, 2, 0.7, 1.5).unwrap();
@@ -201,39 +307,112 @@ fn transitions_keep_their_relative_accuracy() {
     }
 }
 
-/// There is no jump before s with probability exp(sQᵢᵢ) exp((t − s)Q)ᵢⱼ / exp(tQ)ᵢⱼ.
-#[test]
-fn first_jumps_have_their_law_on_short_and_on_long_edges() {
-    let (generator, mut rng) = (Generator::dilute(0, 2, 0.7, 1.5).unwrap(), Key::new(4).stream());
-    for (t, (i, j)) in
-        [1e-9, 1e-3, 0.8, 30.0, 1e9].into_iter().flat_map(|t| [(1, 0), (1, 2), (0, 2), (1, 1)].map(|ends| (t, ends)))
-    {
-        let waits = |s: f64| (-s * if i == 0 { 3.0 } else { 0.7 }).exp() * generator.transitions(t - s)[3 * i + j];
-        let mut rank = |_| {
-            let (leg, mut legs) =
-                (Leg::free(Spin::from_elem(i as f64, 1), Spin::from_elem(j as f64, 1), t), Vec::new());
-            generator.follow(leg, Band { low: i as f64 - 0.25, high: i as f64 + 0.25 }, 1.0, &mut rng, &mut legs);
-            (waits(legs[0].t) - waits(t)) / (waits(0.0) - waits(t))
-        };
-        // So short an edge never leaves and comes back.
-        assert!((i == j && t < 1e-6) || kolmogorov_smirnov((0..5000).map(&mut rank)) > THRESHOLD, "{i} to {j} in {t}");
-    }
+/// The chain that goes up and down between the states from 0 to `top` at the rate 1.
+fn ladder(top: usize) -> Generator {
+    let rate = |i: usize, j: usize| {
+        if i == j { -f64::from(i > 0) - f64::from(i < top) } else { f64::from(i.abs_diff(j) == 1) }
+    };
+    Generator::new(&Vec::from_iter((0..=top).map(|i| (0..=top).map(|j| rate(i, j)).collect()))).unwrap()
 }
 
-/// The rank of the time is the uniform number that it was drawn with, however many jumps the bridge needs.
+/// The p-values of the times and of the states of first jumps, from bridges that last `drawn_for`, against their law at `t`.
+///
+/// There is no jump before s with probability exp(sQᵢᵢ) exp((t − s)Q)ᵢⱼ / exp(tQ)ᵢⱼ. One at s goes to k with the weight
+/// Qᵢₖ exp((t − s)Q)ₖⱼ.
+fn first_jump_p_values(generator: &Generator, [i, j]: [usize; 2], t: f64, drawn_for: f64) -> [f64; 2] {
+    let rates = &generator.rows()[i];
+    let count = rates.len();
+    let ends = [[i as f64], [j as f64]];
+    let walk = |k| Walk { ends: [&ends[0], &ends[1]], t: drawn_for, u: 1.0, rng: Key::new(4).with(k).stream() };
+    let jumps =
+        generator.leave(&mut Vec::from_iter((0..2500).map(walk)), Band { low: i as f64 - 0.25, high: i as f64 + 0.25 });
+    let all = generator.transitions(t)[count * i + j];
+    let never = if i == j { (t * rates[i]).exp() } else { 0.0 };
+    let mut rng = Key::new(5).stream();
+    let mut ranks = [Vec::new(), Vec::new()];
+    for Departure { before, after, spin } in jumps.into_iter().flatten() {
+        assert!(((before + after) / drawn_for - 1.0).abs() < 1e-14);
+        let rest = generator.transitions(after * t / drawn_for);
+        ranks[0].push(((before * t / drawn_for * rates[i]).exp() * rest[count * i + j] - never) / (all - never));
+        let weight = |k: usize| rates[k].max(0.0) * rest[count * k + j];
+        let below = |state: usize| (0..state).map(weight).sum::<f64>();
+        ranks[1].push((below(spin[0] as usize) + rng.uniform() * weight(spin[0] as usize)) / below(count));
+    }
+    ranks.map(kolmogorov_smirnov)
+}
+
 #[test]
-fn first_jumps_invert_their_law_on_a_long_ladder() {
-    for (top, t) in [(3, 0.1), (10, 1.0), (20, 1.0), (20, 1e4)] {
-        let rate = |i: usize, j: usize| {
-            if i == j { -f64::from(i > 0) - f64::from(i < top) } else { f64::from(i.abs_diff(j) == 1) }
+fn first_jumps_have_their_law_on_short_and_on_long_edges() {
+    let check = |generator: &Generator, ends, t| {
+        let p_values = first_jump_p_values(generator, ends, t, t);
+        assert!(p_values.iter().all(|&p| p > THRESHOLD), "{:?}, {ends:?} in {t}: {p_values:?}", generator.rows());
+    };
+    let potts = Generator::dilute(0, 2, 0.7, 1.5).unwrap();
+    for t in [1e-9, 1e-3, 0.8, 10.0, 11.0, 100.0, 1e9] {
+        // On a shorter edge, the chance of leaving and coming back is lost in the rounding of this formula.
+        let returns = (t > 1e-6).then_some([1, 1]);
+        [[1, 0], [1, 2], [0, 2]].into_iter().chain(returns).for_each(|ends| check(&potts, ends, t));
+    }
+    let stiff =
+        Generator::new(&[vec![-1.5, 1.0, 0.5], vec![2.0, -2.0 - 1e7, 1e7], vec![1.0, 1e7, -1.0 - 1e7]]).unwrap();
+    for t in [2e-6, 0.7] {
+        [[0, 2], [1, 0], [2, 2]].into_iter().for_each(|ends| check(&stiff, ends, t));
+    }
+    check(&stiff, [0, 0], 0.7);
+    for (top, ends, t) in
+        [(3, [0, 3], 0.1), (10, [4, 4], 3.0), (10, [3, 10], 40.0), (16, [0, 16], 1e-12), (16, [1, 16], 1.0)]
+    {
+        check(&ladder(top), ends, t);
+    }
+    assert!(first_jump_p_values(&potts, [1, 2], 0.8, 2.0)[0] < THRESHOLD);
+    assert!(first_jump_p_values(&ladder(10), [3, 6], 1.0, 3.0)[1] < THRESHOLD);
+}
+
+/// Walks that are taken together end, to the bit, where each does that is followed alone.
+#[test]
+fn walks_do_not_depend_on_their_company() {
+    let mut rng = Key::new(6).stream();
+    let mut spins = |count, draw: &dyn Fn(&mut Stream) -> Spin| Vec::from_iter((0..count).map(|_| draw(&mut rng)));
+    let state = Band { low: 0.75, high: 1.25 };
+    let mut laws: Vec<(Box<dyn BridgeLaw>, Band, Vec<Spin>)> = vec![
+        (
+            Box::new(Massive(2.0)),
+            Band { low: 0.0, ..Band::ALL },
+            spins(900, &|rng| Spin::from_elem((4.0 * rng.normal()).round() / 4.0, 1)),
+        ),
+        (
+            Box::new(Generator::dilute(0, 2, 0.7, 1.5).unwrap()),
+            state,
+            spins(900, &|rng| Spin::from_elem(rng.below(3) as f64, 1)),
+        ),
+    ];
+    for sphere in spheres() {
+        let anywhere = |rng: &mut Stream| {
+            if rng.below(9) == 0 { sphere.at_angle(PI / 2.0 * rng.below(4) as f64) } else { sphere.uniform(rng) }
         };
-        let ladder =
-            Generator::new(&Vec::from_iter((0..=top).map(|i| (0..=top).map(|j| rate(i, j)).collect()))).unwrap();
-        for key in (0..1500).map(Key::new) {
-            let (leg, mut legs) = (Leg::free(Spin::from_elem(0.0, 1), Spin::from_elem(top as f64, 1), t), Vec::new());
-            ladder.follow(leg, Band { low: -0.25, high: 0.25 }, 0.5, &mut key.stream(), &mut legs);
-            let waits = (-legs[0].t).exp() * ladder.transitions(t - legs[0].t)[top] / ladder.transitions(t)[top];
-            assert!((1.0 - waits - key.uniform(0)).abs() < 1e-12, "{top} jumps in {t}: {waits} at {key:?}");
+        let law = Hemispheres { space: Arc::new(sphere), sphere: Some(sphere) };
+        laws.push((Box::new(law), Space::Circle.halves(0.0).unwrap()[0], spins(2000, &anywhere)));
+    }
+    for (law, band, spins) in laws {
+        let is_inside = |spin: &[f64]| band.contains(if spin.len() == 1 { spin[0] } else { longitude(spin) });
+        let walks = || {
+            let pairs = spins.windows(2).zip(0..).filter(|(pair, _)| is_inside(&pair[0]));
+            Vec::from_iter(pairs.map(|(pair, k)| Walk {
+                ends: [&pair[0], &pair[1]],
+                t: DURATIONS[k as usize / 3 % DURATIONS.len()],
+                u: Key::new(7).uniform(k),
+                rng: Key::new(8).with(k).stream(),
+            }))
+        };
+        for (mut walk, departure) in walks().into_iter().zip(law.leave(&mut walks(), band)) {
+            if is_inside(walk.ends[1]) {
+                assert_eq!(law.stay(std::slice::from_ref(&walk), band), [departure.is_none()]);
+            }
+            let mut legs = Vec::new();
+            let exit = law.follow(Leg::between(walk.ends, walk.t), band, walk.u, &mut walk.rng, &mut legs);
+            let alone =
+                exit.map(|exit| (legs[..exit].iter().map(|leg| leg.t).sum(), legs[exit].t, legs[exit].ends[0].clone()));
+            assert_eq!(alone, departure.map(|own| (own.before, own.after, own.spin)));
         }
     }
 }

@@ -8,6 +8,7 @@ The fixtures of the tests show which are, and any other journal is refused.
 from __future__ import annotations
 
 import contextlib
+import itertools
 import math
 import pickle
 from collections.abc import Iterator
@@ -20,6 +21,12 @@ from cablefield.models import Model
 
 #: A larger axis or end of an arc is refused now, and so would reveal nothing.
 _LARGEST_ANGLE = 1e12
+
+#: The models that draw otherwise where an edge first leaves a hemisphere or a state.
+_WITH_OTHER_CUTS = ("sphere", "dilute-ising", "dilute-potts", "chain")
+
+#: The methods that ask only for values, as long as no cut has been drawn.
+_FOR_VALUES = ("at", "refine", "reveal", "picture")
 
 #: The methods that draw as those of a journal did, where these now draw otherwise.
 _AS_RECORDED = {"resample_outside": "resample_outside_as_first_released"}
@@ -45,6 +52,8 @@ def _changed_draws(model: Model, journal: Journal) -> str | None:
     is_brownian = model.name in ("gff", "villain") and "mass" not in model._parameters
     if is_brownian and (changed := _changed_on_explored_field(model, journal)):
         return changed
+    if model.name in _WITH_OTHER_CUTS and _rests_on_cuts(journal):
+        return "end points of clusters of spheres or of states"
     for _, _, arguments in journal.values():
         angles = [] if model._kind == "heights" else _numbers(arguments)
         if any(_LARGEST_ANGLE < abs(angle) < math.inf for angle in angles):
@@ -109,6 +118,16 @@ def _changed_on_explored_field(model: Model, journal: Journal) -> str | None:
                 return "a set whose band is not nested with the earlier questions"
             asked[token] = bands
     return None
+
+
+def _rests_on_cuts(journal: Journal) -> bool:
+    """Whether an answer may depend on where an edge leaves a cluster.
+
+    The labels of all clusters do not, but whatever else is asked after them does.
+    """
+    questions = [(method, arguments) for _, method, arguments in journal.values()]
+    later = list(itertools.dropwhile(lambda own: own[0] in _FOR_VALUES, questions))
+    return any(own[0] != "clusters" or own != later[0] for own in later)
 
 
 def _numbers(arguments: tuple[Any, ...]) -> Iterator[float]:

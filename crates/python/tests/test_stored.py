@@ -21,7 +21,9 @@ describe = MAKE["describe"]
 def needs_converting(path):
     is_free = path.stem.startswith(("gff", "massive"))
     has_other_mesh = path.stem in ("gff", "villain")
-    has_changed = has_other_mesh or ("resampled" in path.stem and not is_free)
+    has_other_cuts = path.stem.startswith(("sphere", "dilute", "chain"))
+    was_resampled = "resampled" in path.stem and not is_free
+    has_changed = has_other_mesh or has_other_cuts or was_resampled
     return path.parent.name == "0.1.0" and has_changed
 
 
@@ -91,6 +93,24 @@ def test_a_changed_question_to_an_explored_field_names_the_converter(model, ques
     journal = dict(enumerate(questions, 1))
     with pytest.raises(pickle.UnpicklingError, match="(mesh|band).*cablefield.convert"):
         _replay("0.1.0", model("box:3x3"), np.zeros(9), 1, 0, journal)
+
+
+def test_values_and_labels_of_spheres_and_states_need_no_converter():
+    rows = pickle.loads((STORED / "without-cuts-0.1.0.pkl").read_bytes())
+    assert len(rows) == 4
+    for field, points, mesh, clusters, (values, on_mesh, labels) in rows:
+        assert field.at(points).tolist() == values
+        assert field.at(mesh).tolist() == on_mesh
+        assert clusters.labels.tolist() == labels
+
+
+@pytest.mark.parametrize(
+    "later", [("refine", (0.5,)), ("lengths", ()), ("clusters", (1.0, None))]
+)
+def test_a_question_after_the_labels_of_a_sphere_names_the_converter(later):
+    journal = {2**62 + 1: (2**62, "clusters", (0.0, None)), 2**62 + 2: (2**62, *later)}
+    with pytest.raises(pickle.UnpicklingError, match="end points.*cablefield.convert"):
+        _replay("0.1.0", cf.Sphere("box:3x3"), np.zeros(27), 1, 2**62, journal)
 
 
 @files("*/*.npz")

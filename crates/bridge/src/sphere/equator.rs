@@ -1,13 +1,13 @@
-//! Where a short bridge first meets an equator, and bridges that stay above one.
+//! The flux through an equator, and bridges that stay above one.
 //!
 //! From a, at the height aₙ above the equator, the path first meets it at w and s with density ∝ aₙ G_s(|a − w|²), where
 //! G = −∂p/∂q. Both p_t and 2t·G_t are close to the Gaussian of the chord, γ_t(q) = (2πt)^(−m/2) exp(−q/2t): the
-//! logarithm of each ratio, its *excess*, is below t. So draws are made as if space were flat, and then corrected by
+//! logarithm of each ratio, its *excess*, is of the order of t. So draws are made as if space were flat, and then corrected by
 //! rejection. Bounds settle most of them. For the rest G is a difference quotient, which is good to 1e-11.
 
-use super::Sphere;
 use super::bridge::{across, arc_excess, padded, stray};
-use crate::{Band, Exit, Gap, Spin, chord_squared, dot};
+use super::{Sphere, angle_of_chord};
+use crate::{Spin, chord_squared, dot};
 use cablefield_numerics::Stream;
 use std::array::from_fn;
 use std::f64::consts::TAU;
@@ -18,52 +18,31 @@ fn least_excess(t: f64, q: f64) -> f64 {
 }
 
 impl Sphere {
-    /// The longest bridge that these methods take.
-    pub(crate) const SHORT: f64 = 1.0 / 16.0;
+    /// The longest bridge whose first hit is drawn directly, and so the longest that ends on the equator.
+    pub(crate) const LONGEST: f64 = 2.0;
 
-    /// Whether [`Sphere::first_hit`] takes a bridge.
-    pub(crate) fn is_short([a, b]: [&[f64]; 2], t: f64) -> bool {
-        t <= Self::SHORT && chord_squared(a, b).powi(2) <= 2.0 * t
+    /// No excess is more, up to [`Sphere::LONGEST`].
+    fn most_excess(self, t: f64) -> f64 {
+        0.62 * self.equator_dimension() * t
     }
 
-    fn kernel_excess(self, t: f64, q: f64) -> f64 {
-        self.log_kernel_at_chord(t, q) + q / (2.0 * t) + (self.0 - 1) as f64 / 2.0 * (TAU * t).ln()
+    /// The excesses of the kernel at these squared chords.
+    fn kernel_excesses<const N: usize>(self, t: f64, chords: [f64; N]) -> [f64; N] {
+        let kernels = self.log_kernels_at(t, chords.map(angle_of_chord));
+        let volume = (self.0 - 1) as f64 / 2.0 * (TAU * t).ln();
+        from_fn(|k| kernels[k] + chords[k] / (2.0 * t) + volume)
     }
 
-    fn flux_excess(self, t: f64, q: f64) -> f64 {
+    pub(super) fn kernel_excess(self, t: f64, q: f64) -> f64 {
+        self.kernel_excesses(t, [q])[0]
+    }
+
+    pub(super) fn flux_excess(self, t: f64, q: f64) -> f64 {
         const STEP: f64 = 2e-3;
         let step = if q < 2.0 { STEP } else { -STEP };
-        let excess: [f64; 5] = from_fn(|k| self.kernel_excess(t, q + k as f64 * step));
+        let excess = self.kernel_excesses::<5>(t, from_fn(|k| q + k as f64 * step));
         let slope = dot(&excess, &[-25.0, 48.0, -36.0, 16.0, -3.0]) / (12.0 * step);
         excess[0] + (-2.0 * t * slope).ln_1p()
-    }
-
-    /// Draws the first hit of a bridge from `a` to a spin `b` beyond the equator: the times before and after, and the spin.
-    ///
-    /// In flat space the time is that of the height alone, and the spin is Gaussian around a point of the chord. That
-    /// point is a little inside the sphere, and a slightly wider Gaussian covers the law on the equator.
-    pub(crate) fn first_hit(self, [a, b]: [&[f64]; 2], t: f64, normal: [f64; 2], rng: &mut Stream) -> ([f64; 2], Spin) {
-        let [a, b, normal] = [a, b, &normal].map(padded::<4>);
-        let heights = Gap::free(dot(&a, &normal), dot(&b, &normal), t);
-        let narrowness = 1.0 - chord_squared(&a, &b) - 0.1 * t;
-        loop {
-            let Exit { before, after, .. } = heights.exit(Band { low: 0.0, ..Band::ALL }, rng);
-            let centre = across(from_fn(|k| (after * a[k] + before * b[k]) / t), &normal);
-            let size = dot(&centre, &centre).sqrt();
-            let variance = before * after / t;
-            let (spin, q) =
-                stray(&centre.map(|part| part / size), across(self.noise(rng), &normal), variance / narrowness);
-            let stretch = if self.0 == 3 { (1.0 - q / 4.0).ln() / 2.0 } else { 0.0 };
-            let level =
-                rng.exponential() - ((1.0 - size).powi(2) + (size - narrowness) * q) / (2.0 * variance) - stretch;
-            let [first, second] = [a, b].map(|end| chord_squared(&end, &spin));
-            let passes_by_bounds = || level > t - least_excess(before, first) - least_excess(after, second);
-            let passes_exactly = || level > t - self.flux_excess(before, first) - self.kernel_excess(after, second);
-            // The wider Gaussian covers the law up to a quarter turn, which is at most e⁻⁴⁰ as likely as none.
-            if q < 2.0 && level > 0.0 && (passes_by_bounds() || passes_exactly()) {
-                return ([before, after], Spin::from_buf_and_len(spin, self.0));
-            }
-        }
     }
 
     /// That of the kernel less its mirror image, which is at the squared chord `q + further`. It is a mean of those of G.
@@ -72,7 +51,7 @@ impl Sphere {
         if fall < 1e-4 {
             return self.flux_excess(t, q + further / 2.0);
         }
-        let [near, far] = [q, q + further].map(|q| self.kernel_excess(t, q));
+        let [near, far] = self.kernel_excesses(t, [q, q + further]);
         near + ((far - near - fall).exp_m1() / (-fall).exp_m1()).ln()
     }
 
@@ -89,16 +68,31 @@ impl Sphere {
         let [a, b] = [0, 1].map(|k| heights[k] / times[k]);
         let along = dot(&flat, &flat);
         let most = (along + (a + b) * (a + b)).sqrt();
+        // The law of von Mises and Fisher gains mass as κ falls below this. Then it is so wide that a uniform one covers it.
+        let is_wide = along + (a - b) * (a - b) < half_dimension * half_dimension;
         loop {
             let cosine = 2.0 * rng.uniform() - 1.0;
             let lift = ((a - b) * (a - b) + 2.0 * a * b * (1.0 + cosine)).sqrt();
-            let kappa = (along + lift * lift).sqrt();
-            let (drawn, q) =
-                stray::<6>(&from_fn(|k| (flat[k] + lift * normal[k]) / kappa), self.noise(rng), kappa.recip());
-            // The mass of von Mises and Fisher's law, and the part of its density that the Gaussian lacks.
-            let loss = 2.0 * a * b * (1.0 - cosine) / (most + kappa);
-            let weight = half_dimension * (loss / kappa).ln_1p() - loss + (half_dimension - 1.0) * (-q / 4.0).ln_1p();
-            let level = rng.exponential() + weight - times[0] - times[1];
+            let pull: [f64; 6] = from_fn(|k| flat[k] + lift * normal[k]);
+            let noise: [f64; 6] = self.noise(rng);
+            let (drawn, weight) = if is_wide {
+                let size = dot(&noise, &noise).sqrt();
+                (noise.map(|part| part / size), dot(&pull, &noise) / size - most)
+            } else {
+                let kappa = (along + lift * lift).sqrt();
+                let (drawn, q) = stray(&pull.map(|part| part / kappa), noise, kappa.recip());
+                if q >= 4.0 {
+                    continue;
+                }
+                // The mass of von Mises and Fisher's law, and the part of its density that the Gaussian lacks.
+                let loss = 2.0 * a * b * (1.0 - cosine) / (most + kappa);
+                (drawn, half_dimension * (loss / kappa).ln_1p() - loss + (half_dimension - 1.0) * (-q / 4.0).ln_1p())
+            };
+            let slack = rng.exponential() + weight;
+            if slack < 0.0 {
+                continue;
+            }
+            let level = slack - self.most_excess(times[0] + times[1]);
 
             let own = dot(&drawn, &normal);
             let height = (own * own + dot(&drawn[4..], &drawn[4..])).sqrt();
@@ -108,7 +102,7 @@ impl Sphere {
             // Beyond 80 times its duration, an image adds nothing to the mean.
             let least = |k: usize| least_excess(times[k], chords[k] + further[k].min(80.0 * times[k]));
             let excess = |k: usize| self.killed_excess(times[k], chords[k], further[k]);
-            if q < 4.0 && (level + least(0) + least(1) > 0.0 || level + excess(0) + excess(1) > 0.0) {
+            if level + least(0) + least(1) > 0.0 || level + excess(0) + excess(1) > 0.0 {
                 return Spin::from_buf_and_len(spin, self.0);
             }
         }
@@ -121,13 +115,16 @@ mod tests {
 
     #[test]
     fn each_excess_keeps_its_bounds() {
-        for (sphere, t) in [3, 4]
-            .into_iter()
-            .flat_map(|n| [1e-9, 9e-7, 2e-6, 1e-3, 0.005, 0.03, Sphere::SHORT].map(|t| (Sphere(n), t)))
-        {
+        for (sphere, t) in [3, 4].into_iter().flat_map(|n| {
+            [1e-9, 9e-7, 2e-6, 1e-3, 0.005, 0.03, 0.06, 0.2, 0.5, 0.8, 1.0, 1.1, 1.2, 1.3, 1.6, Sphere::LONGEST]
+                .map(|t| (Sphere(n), t))
+        }) {
             for q in (0..=400).map(|k| f64::from(k) * (t / 4.0).min(0.0099)) {
                 for excess in [sphere.kernel_excess(t, q), sphere.flux_excess(t, q)] {
-                    assert!((least_excess(t, q)..t).contains(&excess), "{sphere:?} at {t} and {q}: {excess}");
+                    assert!(
+                        (least_excess(t, q)..sphere.most_excess(t)).contains(&excess),
+                        "{sphere:?} at {t} and {q}: {excess}"
+                    );
                 }
             }
         }

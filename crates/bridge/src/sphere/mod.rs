@@ -10,10 +10,14 @@
 
 mod bridge;
 mod equator;
+mod first_hit;
+mod proposal;
+mod screen;
 
 use crate::circle::NEGLIGIBLE;
 use crate::{Spin, SpinSpace, chord_squared, dot, random_direction};
 use cablefield_numerics::{Result, Stream, ensure};
+pub(crate) use first_hit::Crossing;
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 /// From this duration on the modes are used. At the antipode they cancel to three digits.
@@ -40,6 +44,11 @@ impl Sphere {
             "a sphere's spins have n = 3 components (S²) or n = 4 (S³), not {width}; the circle is the model `villain`"
         );
         Ok(Self(width))
+    }
+
+    #[inline(always)]
+    fn equator_dimension(self) -> f64 {
+        self.0 as f64 - 2.0
     }
 
     /// ln p_t at the angle `d`, from 0 to π.

@@ -131,7 +131,7 @@ impl Edges for BondEdges {
         let graph = &self.vertices.graph;
         let open = self.open_edges(&[band], std::slice::from_ref(inside));
         let reached = Components::of(graph, &open).reached_from(sources);
-        Subset::around(graph, &reached, &open, 1, |(), edge| {
+        Subset::around(graph, &reached, &open, 1, |edge| {
             let values = self.vertices.end_values(edge);
             End::BOTH.map(|end| (Spot::end(end), values[end as usize]))
         })

@@ -153,7 +153,7 @@ pub trait Edges: Send + Sync {
             exit.unwrap_or((far_end, values[far]))
         };
         // Claiming no work keeps these questions on one thread, and so in order.
-        Subset::around(graph, &reached, &open, 0, |(), edge| End::BOTH.map(|end| cut(edge, end)))
+        Subset::around(graph, &reached, &open, 0, |edge| End::BOTH.map(|end| cut(edge, end)))
     }
 
     /// [`Edges::local_set`] for each of several bands, in order.

@@ -12,24 +12,13 @@ pub trait Stretches: Sized {
 
     /// The `open` edges between the vertices `reached`, and the parts of their other edges up to the places and values
     /// that `cuts` gives for the two ends. That takes about `work` times as long as an edge of a sweep.
-    fn around<R: Default>(
+    fn around(
         graph: &Graph,
         reached: &Bits,
         open: &Bits,
         work: usize,
-        cuts: impl Fn(&mut R, Edge) -> [(Spot, f64); 2] + Sync,
-    ) -> Self {
-        Self::around_each(graph, &[[reached, open]], work, |room, _, edge| cuts(room, edge)).swap_remove(0)
-    }
-
-    /// [`Stretches::around`] for several pairs of vertices that are reached and edges that are open. Each block is done for
-    /// all pairs in turn, and `cuts` is told for which.
-    fn around_each<R: Default>(
-        graph: &Graph,
-        pairs: &[[&Bits; 2]],
-        work: usize,
-        cuts: impl Fn(&mut R, usize, Edge) -> [(Spot, f64); 2] + Sync,
-    ) -> Vec<Self>;
+        cuts: impl Fn(Edge) -> [(Spot, f64); 2] + Sync,
+    ) -> Self;
 
     /// Its vertices that `other` lacks, in order. The cost follows the blocks, and those vertices.
     fn vertices_beyond<'a>(&'a self, other: Option<&'a Self>) -> impl Iterator<Item = Vertex> + 'a;
@@ -57,40 +46,33 @@ impl Stretches for Subset {
         Self { graph: graph.clone(), vertices, patches: patches.into_iter().collect() }
     }
 
-    fn around_each<R: Default>(
+    fn around(
         graph: &Graph,
-        pairs: &[[&Bits; 2]],
+        reached: &Bits,
+        open: &Bits,
         work: usize,
-        cuts: impl Fn(&mut R, usize, Edge) -> [(Spot, f64); 2] + Sync,
-    ) -> Vec<Self> {
-        let room = || (R::default(), Box::new([[Spot::end(End::Tail); BLOCK]; 2]), Box::new([[0.0; BLOCK]; 2]));
+        cuts: impl Fn(Edge) -> [(Spot, f64); 2] + Sync,
+    ) -> Self {
+        let room = || (Box::new([[Spot::end(End::Tail); BLOCK]; 2]), Box::new([[0.0; BLOCK]; 2]));
         let blocks = 0..graph.block_count();
-        let patches = threads::map_with(work * graph.edge_count(), blocks, room, |(room, spots, values), block| {
-            let mut patches = Vec::new();
-            for (pair, [reached, open]) in pairs.iter().enumerate() {
-                let touched = graph.gather_bits(block, reached);
-                if touched == [[0; BLOCK_WORDS]; 2] {
-                    continue;
-                }
-                let open = &open.words().as_chunks::<BLOCK_WORDS>().0[block];
-                let cut: [BlockMask; 2] = touched.map(|touched| std::array::from_fn(|k| touched[k] & !open[k]));
-                let cut_edges: BlockMask = std::array::from_fn(|k| cut[0][k] | cut[1][k]);
-                bits::for_each(&cut_edges, |slot| {
-                    for (side, (spot, value)) in cuts(room, pair, Edge::of(block, slot)).into_iter().enumerate() {
-                        spots[side][slot] = spot;
-                        values[side][slot] = value;
-                    }
-                });
-                let whole = std::array::from_fn(|k| open[k] & touched[0][k]);
-                patches.push((pair, block, Arc::new(Patch::from_ends(whole, cut, spots, values))));
+        let patches = threads::map_with(work * graph.edge_count(), blocks, room, |(spots, values), block| {
+            let touched = graph.gather_bits(block, reached);
+            if touched == [[0; BLOCK_WORDS]; 2] {
+                return None;
             }
-            patches
+            let open = &open.words().as_chunks::<BLOCK_WORDS>().0[block];
+            let cut: [BlockMask; 2] = touched.map(|touched| std::array::from_fn(|k| touched[k] & !open[k]));
+            let cut_edges: BlockMask = std::array::from_fn(|k| cut[0][k] | cut[1][k]);
+            bits::for_each(&cut_edges, |slot| {
+                for (side, (spot, value)) in cuts(Edge::of(block, slot)).into_iter().enumerate() {
+                    spots[side][slot] = spot;
+                    values[side][slot] = value;
+                }
+            });
+            let whole = std::array::from_fn(|k| open[k] & touched[0][k]);
+            Some((block, Arc::new(Patch::from_ends(whole, cut, spots, values))))
         });
-        let mut by_pair = vec![Vec::new(); pairs.len()];
-        for (pair, block, patch) in patches.into_iter().flatten() {
-            by_pair[pair].push((block, patch));
-        }
-        pairs.iter().zip(by_pair).map(|([reached, _], patches)| Self::from_patches(graph, reached, patches)).collect()
+        Self::from_patches(graph, reached, patches.into_iter().flatten())
     }
 
     fn vertices_beyond<'a>(&'a self, other: Option<&'a Self>) -> impl Iterator<Item = Vertex> + 'a {

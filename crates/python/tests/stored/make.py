@@ -138,6 +138,26 @@ def drawn_as_before():
     ]
 
 
+def without_cuts():
+    """Fields that were asked only for values and labels, each with its answers.
+
+    Version 0.1.0 pickled this as without-cuts-0.1.0.pkl.
+    """
+    graph = cf.Graph("box:5x4").with_boundary({"all": 1})
+    rows = []
+    for name in ("sphere", "dilute-ising", "dilute-potts", "chain"):
+        field = MODELS[name](graph).sample(seed=1)
+        points = graph.point([1, 7, 7, 20], [0.3, 0.1, 0.9, 0.5])
+        values = field.at(points)
+        field.reveal([X], [(3, 0.2, 0.6)])
+        mesh = field.refine(0.6)
+        field.picture(size=120)
+        clusters = field.clusters()
+        answers = plain([values, mesh.value, clusters.labels])
+        rows.append((field, points, mesh, clusters, answers))
+    return rows
+
+
 def results():
     """What rests on no field."""
     network = cf.Graph.from_edges([("a", (1, 2), 0.5), ((1, 2), 3, 2.0)], {"a": 1.0})

@@ -1,17 +1,17 @@
-//! The questions to all edges at once: whether they stay in a band, where they leave it, and a mesh.
+//! The questions to all edges at once: how they are noted and drawn again, which edges stay in a band, and a mesh.
 
 use super::{GeneralEdges, Legs, Memory};
-use crate::edges::{Exit, Vertices, mesh};
+use crate::edges::{Exit, HEAD, TAIL, mesh};
 use cablefield_bridge::Band;
-use cablefield_graph::{BLOCK, BLOCK_WORDS, Blocks, Components, Edge, End, Slotted, Spot, Stretches, Subset};
+use cablefield_graph::{BLOCK_WORDS, BlockMask, Blocks, Edge, End, Slotted, Spot};
 use cablefield_numerics::{Bits, Key, bits, threads};
-use std::sync::{MutexGuard, PoisonError};
+use std::sync::MutexGuard;
 
 /// An edge is about this many times the work of one of a sweep.
-const WORK: usize = 16;
+pub(super) const WORK: usize = 16;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Question {
+pub(super) enum Question {
     /// To the edges with both ends inside.
     Stays(Band),
     /// From each end that is inside.
@@ -21,34 +21,15 @@ enum Question {
 
 /// A question that was put to all edges, and the vertices that lie inside its band.
 pub(super) struct Survey {
-    question: Question,
-    key: Key,
-    inside: Bits,
+    pub question: Question,
+    pub key: Key,
+    pub inside: Bits,
+    /// For [`Question::Stays`], the edges that do, once they are known.
+    open: Option<Bits>,
 }
 
 /// The first exit from each end.
-type Exits = [Option<Exit>; 2];
-
-/// A band whose set is being cut off, and the place of that question.
-struct Side {
-    band: Band,
-    place: usize,
-    reached: Bits,
-    open: Bits,
-}
-
-/// What the cutting of a block keeps from one edge to the next.
-struct Room {
-    legs: Legs,
-    /// For each slot, the last answer that was drawn on the way to another: its edge, its question's place, and the exits.
-    passed: Vec<Option<(Edge, usize, Exits)>>,
-}
-
-impl Default for Room {
-    fn default() -> Self {
-        Self { legs: Legs::default(), passed: vec![None; BLOCK] }
-    }
-}
+pub(super) type Exits = [Option<Exit>; 2];
 
 impl Survey {
     #[inline]
@@ -63,13 +44,13 @@ impl Survey {
 
 impl GeneralEdges {
     /// Notes a question unless it was asked before, and gives its place. Edges with their own legs answer at once.
-    fn note(&self, question: Question, inside: &Bits) -> (MutexGuard<'_, Memory>, usize) {
+    pub(super) fn note(&self, question: Question, inside: &Bits) -> (MutexGuard<'_, Memory>, usize) {
         let (mut memory, key) = self.ask();
         let Memory { surveys, edges, .. } = &mut *memory;
         if let Some(place) = surveys.iter().position(|survey| survey.question == question) {
             return (memory, place);
         }
-        let survey = Survey { question, key, inside: inside.clone() };
+        let survey = Survey { question, key, inside: inside.clone(), open: None };
         for (&edge, legs) in edges {
             if survey.concerns(self.vertices.graph.ends(edge)) {
                 self.put(&survey, edge, legs, |_| {});
@@ -81,7 +62,7 @@ impl GeneralEdges {
     }
 
     /// Puts a question to an edge that it concerns. The spins of a mesh go to `report`.
-    fn put(&self, survey: &Survey, edge: Edge, legs: &mut Legs, mut report: impl FnMut(&[f64])) -> Exits {
+    pub(super) fn put(&self, survey: &Survey, edge: Edge, legs: &mut Legs, mut report: impl FnMut(&[f64])) -> Exits {
         let mut from = |end: End, band, key| self.walk(edge, legs, [Spot::end(end), Spot::end(end.other())], band, key);
         match survey.question {
             Question::Stays(band) => [from(End::Tail, band, survey.key), None],
@@ -119,7 +100,14 @@ impl GeneralEdges {
     }
 
     /// Makes `legs` those with which an edge answers the question at `place`. Answers that it draws again go to `pass`.
-    fn recall(&self, memory: &Memory, place: usize, edge: Edge, legs: &mut Legs, pass: impl FnMut(usize, Exits)) {
+    pub(super) fn recall(
+        &self,
+        memory: &Memory,
+        place: usize,
+        edge: Edge,
+        legs: &mut Legs,
+        pass: impl FnMut(usize, Exits),
+    ) {
         match memory.edges.get(&edge) {
             Some(own) => legs.clone_from(own),
             None => self.replay(&memory.surveys[..place], edge, legs, pass),
@@ -139,81 +127,91 @@ impl GeneralEdges {
         self.put(&memory.surveys[place], edge, scratch, report)
     }
 
-    /// Adds to `open` the edges that stay in `band`, whose vertices are `inside`.
-    pub(super) fn mark_open(&self, band: Band, inside: &Bits, open: &mut Bits) {
-        let Vertices { ref graph, beta, .. } = self.vertices;
-        let (memory, place) = self.note(Question::Stays(band), inside);
-        let memory = &*memory;
-        let blocks = open.words_mut().as_chunks_mut::<BLOCK_WORDS>().0.iter_mut().enumerate();
-        threads::map_with(WORK * graph.edge_count(), blocks, Legs::default, |scratch, (block, open)| {
-            bits::for_each(&graph.edges_within(block, inside), |slot| {
-                let edge = Edge::of(block, slot);
-                let is_blank = !memory.edges.contains_key(&edge)
-                    && !self.is_given(edge)
-                    && !memory.surveys[..place].iter().any(|survey| survey.concerns(graph.ends(edge)));
-                let stays = if is_blank {
-                    let u = memory.surveys[place].key.uniform(edge.index() as u64);
-                    self.law.stays(self.vertices.ends(edge), graph.length(edge) / beta, band, u)
-                } else {
-                    self.answer(memory, place, edge, scratch, |_| {})[0].is_none()
-                };
-                open[slot / 64] |= u64::from(stays) << (slot % 64);
-            });
-        });
+    /// Whether nothing is known of an edge when it gets the question at `place`.
+    #[inline]
+    fn is_blank(&self, memory: &Memory, place: usize, edge: Edge) -> bool {
+        !memory.edges.contains_key(&edge)
+            && !self.is_given(edge)
+            && !memory.surveys[..place].iter().any(|survey| survey.concerns(self.vertices.graph.ends(edge)))
     }
 
-    /// For each band, whose vertices are `inside`, the set that is joined to its `sources` by the edges that stay in it.
-    ///
-    /// An edge between two bands draws its cut for the earlier on the way to that for the later. So the later goes first.
-    pub(super) fn cut_off(&self, bands: &[Band], inside: &[Bits], sources: &[Bits]) -> Vec<Subset> {
-        let graph = &self.vertices.graph;
-        let mut sides = Vec::new();
-        for ((&band, inside), sources) in bands.iter().zip(inside).zip(sources) {
-            let mut open = graph.no_edges();
-            self.mark_open(band, inside, &mut open);
-            let reached = Components::of(graph, &open).reached_from(sources);
-            let place = self.note(Question::Cuts(band), inside).1;
-            sides.push(Side { band, place, reached, open });
+    /// The edges that stay in `band`, whose vertices are `inside`.
+    pub(super) fn staying(&self, band: Band, inside: &Bits) -> Bits {
+        let (mut memory, place) = self.note(Question::Stays(band), inside);
+        if let Some(open) = &memory.surveys[place].open {
+            return open.clone();
         }
-        sides.reverse();
-        let memory = &*self.memory.lock().unwrap_or_else(PoisonError::into_inner);
-        let pairs = Vec::from_iter(sides.iter().map(|side| [&side.reached, &side.open]));
-        let mut subsets = Subset::around_each(graph, &pairs, WORK, |room: &mut Room, side, edge| {
-            let Side { band, place, ref reached, .. } = sides[side];
-            let passed = &mut room.passed[edge.slot()];
-            let [tail, head] = match *passed {
-                Some((own_edge, own_place, exits)) if own_edge == edge && own_place == place => exits,
-                _ => {
-                    self.recall(memory, place, edge, &mut room.legs, |place, exits| {
-                        *passed = Some((edge, place, exits))
-                    });
-                    self.put(&memory.surveys[place], edge, &mut room.legs, |_| {})
-                }
-            };
-            // Only rounding lets a walk get through a closed edge. Then it ends where it gets to. An end that is outside
-            // the set has no cut, and nothing is read for it.
-            let through = |far: End| {
-                let is_cut = reached.contains(graph.ends(edge)[far.other() as usize]);
-                let value = if is_cut { self.last_value(band, self.vertices.ends(edge)[far as usize]) } else { 0.0 };
-                (Spot::end(far), value)
-            };
-            [tail.unwrap_or_else(|| through(End::Head)), head.unwrap_or_else(|| through(End::Tail))]
+        let graph = &self.vertices.graph;
+        let mut open = graph.no_edges();
+        let blocks = open.words_mut().as_chunks_mut::<BLOCK_WORDS>().0.iter_mut().enumerate();
+        let known = &*memory;
+        threads::map_with(WORK * graph.edge_count(), blocks, Legs::default, |scratch, (block, open)| {
+            self.mark_staying(known, place, band, block, open, scratch);
         });
-        subsets.reverse();
-        subsets
+        memory.surveys[place].open = Some(open.clone());
+        open
+    }
+
+    /// Adds to `open` the edges of a block that stay in `band`, which is the question at `place`.
+    fn mark_staying(
+        &self,
+        memory: &Memory,
+        place: usize,
+        band: Band,
+        block: usize,
+        open: &mut BlockMask,
+        scratch: &mut Legs,
+    ) {
+        let Survey { key, inside, .. } = &memory.surveys[place];
+        let asked = self.vertices.graph.edges_within(block, inside);
+        let mut blank = asked;
+        bits::for_each(&asked, |slot| {
+            let edge = Edge::of(block, slot);
+            if !self.is_blank(memory, place, edge) {
+                bits::remove(&mut blank, slot);
+                if self.answer(memory, place, edge, scratch, |_| {})[0].is_none() {
+                    bits::insert(open, slot);
+                }
+            }
+        });
+        let walks = self.walks(block, &blank, End::Tail, *key);
+        for (slot, stays) in bits::indices(&blank).zip(self.law.stay(&walks, band)) {
+            open[slot / 64] |= u64::from(stays) << (slot % 64);
+        }
     }
 
     /// Fills each block's slice with the spins at the mesh points inside its edges.
     pub(super) fn fill_mesh(&self, spacing: f64, blocks: Vec<(usize, &mut [f64])>) {
+        let graph = &self.vertices.graph;
         let (memory, place) = self.note(Question::Mesh(spacing), &Bits::default());
         let memory = &*memory;
         let size = blocks.iter().map(|(_, spins)| WORK * spins.len()).sum();
         threads::map_with(size, blocks, Legs::default, |scratch, (block, spins)| {
             let mut spins = spins.iter_mut();
-            for edge in bits::indices(&self.vertices.graph.edges_of(block)).map(|slot| Edge::of(block, slot)) {
-                let report = |spin: &[f64]| spin.iter().zip(&mut spins).for_each(|(part, to)| *to = *part);
-                self.answer(memory, place, edge, scratch, report);
-            }
+            let mut report = |spin: &[f64]| spin.iter().zip(&mut spins).for_each(|(part, to)| *to = *part);
+            bits::for_each(&graph.edges_of(block), |slot| {
+                let edge = Edge::of(block, slot);
+                // On a piece of an edge that is cut, users' offsets may round two points to one.
+                if self.is_blank(memory, place, edge) && !graph.is_cut() {
+                    self.mesh_of_blank_edge(edge, spacing, memory.surveys[place].key, &mut report);
+                } else {
+                    self.answer(memory, place, edge, scratch, &mut report);
+                }
+            });
         });
+    }
+
+    /// The spins that [`GeneralEdges::put`] draws for a mesh, with no list of legs.
+    fn mesh_of_blank_edge(&self, edge: Edge, spacing: f64, key: Key, mut report: impl FnMut(&[f64])) {
+        let mut rng = key.with(edge.index() as u64).stream();
+        let mut rest = self.free_leg(edge);
+        let mut start = TAIL;
+        for spot in mesh::spots(self.vertices.graph.length(edge), spacing) {
+            let after = self.duration(edge, spot, HEAD);
+            rest.ends[0] = self.law.value(&rest, self.duration(edge, start, spot), after, &mut rng);
+            rest.t = after;
+            start = spot;
+            report(&rest.ends[0]);
+        }
     }
 }

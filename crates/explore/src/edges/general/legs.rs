@@ -2,7 +2,7 @@
 
 use super::GeneralEdges;
 use crate::edges::{Exit, HEAD, TAIL};
-use cablefield_bridge::{Band, Leg};
+use cablefield_bridge::{Band, Leg, Space, wrap};
 use cablefield_graph::{Edge, End, Slotted, Spot};
 use cablefield_numerics::{Key, Stream};
 use cablefield_sample::Kind;
@@ -134,7 +134,7 @@ impl GeneralEdges {
                 leg.ends.reverse();
             }
             let exit = self.law.follow(leg, band, u, &mut rng, &mut parts);
-            let exit = exit.map(|exit| (exit, self.last_value(band, &parts[exit].ends[0])));
+            let exit = exit.map(|exit| (exit, LastValue::new(self.vertices.kind, band).of(&parts[exit].ends[0])));
             let count = parts.len();
             if !forwards {
                 parts.reverse();
@@ -180,17 +180,38 @@ impl GeneralEdges {
         legs[index].1 = parts.swap_remove(0);
         legs[index + 1..].rotate_left(known - index - 1);
     }
+}
 
-    /// The state of a band, or the wall at which a path with this spin has left it.
+/// The last value in a band of a path that leaves it.
+pub(super) enum LastValue {
+    /// The band's state, or its one wall.
+    Only(f64),
+    /// The lower and the upper wall of a half circle, and the direction of the upper.
+    Nearer([f64; 2], [f64; 2]),
+}
+
+impl LastValue {
     #[inline]
-    pub(super) fn last_value(&self, band: Band, spin: &[f64]) -> f64 {
-        let value = self.vertices.kind.coordinate(spin);
-        let Band { low, high } = self.vertices.kind.space().lift(band, value);
-        match self.vertices.kind {
-            Kind::States { .. } if low.is_finite() => low.ceil(),
-            Kind::States { .. } => high.floor(),
-            _ if (value - low).abs() < (high - value).abs() => low,
-            _ => high,
+    pub fn new(kind: Kind, band @ Band { low, high }: Band) -> Self {
+        match kind {
+            Kind::Vectors { .. } => {
+                let (sin, cos) = high.sin_cos();
+                Self::Nearer(
+                    [Space::Circle.lift(band, wrap(low)).low, Space::Circle.lift(band, wrap(high)).high],
+                    [cos, sin],
+                )
+            }
+            Kind::States { .. } => Self::Only(if low.is_finite() { low.ceil() } else { high.floor() }),
+            _ => Self::Only(if low.is_finite() { low } else { high }),
+        }
+    }
+
+    /// That of a path which leaves with this spin.
+    #[inline]
+    pub fn of(&self, spin: &[f64]) -> f64 {
+        match self {
+            Self::Only(value) => *value,
+            Self::Nearer(walls, upper) => walls[usize::from(spin[0] * upper[0] + spin[1] * upper[1] >= 0.0)],
         }
     }
 }

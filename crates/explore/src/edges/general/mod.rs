@@ -1,9 +1,12 @@
 //! One path over cables of any law, revealed a question at a time: spheres, jumps, and bridges with a mass.
 //!
 //! An edge that was asked about on its own keeps a list of legs. A question to all edges at once is only noted: its
-//! answers are keyed by the edge, so an edge that is looked into later draws them again first.
+//! answers are keyed by the edge, so an edge that is looked into later draws them again first. Those of edges
+//! about which little is known are drawn a block at a time: `all_edges.rs` says which stay in a band, and `cuts.rs` where the
+//! others leave it.
 
 mod all_edges;
+mod cuts;
 mod legs;
 mod revealed;
 
@@ -115,7 +118,8 @@ impl Edges for GeneralEdges {
     fn open_edges(&self, bands: &[Band], inside: &[Bits]) -> Bits {
         let mut open = self.vertices.graph.no_edges();
         for (&band, inside) in bands.iter().zip(inside) {
-            self.mark_open(band, inside, &mut open);
+            let own = self.staying(band, inside);
+            open.words_mut().iter_mut().zip(own.words()).for_each(|(open, own)| *open |= own);
         }
         open
     }

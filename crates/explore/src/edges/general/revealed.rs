@@ -11,7 +11,7 @@ use std::sync::PoisonError;
 /// What a saved path had revealed. It comes before every question.
 pub(super) struct Given {
     /// The edges of which something is known.
-    known: Bits,
+    pub known: Bits,
     /// Those of which it is only that they stay in a band.
     stayed: Vec<(Band, Bits)>,
     knots: Knots,

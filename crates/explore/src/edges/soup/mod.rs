@@ -206,7 +206,7 @@ impl Edges for SoupEdges {
         let graph = &self.vertices.graph;
         let open = self.open_edges(&[band], std::slice::from_ref(inside));
         let reached = Components::of(graph, &open).reached_from(sources);
-        Subset::around(graph, &reached, &open, WORK, |(), edge| {
+        Subset::around(graph, &reached, &open, WORK, |edge| {
             // With no zero inside, an edge is closed only by one at an end.
             let cuts = self.inside(edge).zeros().unwrap_or_else(|| match self.vertices.end_values(edge) {
                 [0.0, 0.0] => [TAIL, HEAD],

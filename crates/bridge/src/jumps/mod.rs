@@ -1,13 +1,12 @@
-//! A reversible Markov chain on finitely many states, and its bridges.
+//! A reversible Markov chain on finitely many states.
 //!
-//! exp(tQ) is a Poisson mixture of powers of the matrix 1 + Q/λ, which has no negative entry. So nothing cancels, and a
+//! exp(tQ) is a Poisson mixture of powers of the matrix P = 1 + Q/λ, which has no negative entry. So nothing cancels, and a
 //! transition that needs several jumps keeps its relative accuracy however short the edge.
 
-use crate::cables::spin_of;
-use crate::{Band, BridgeLaw, Leg, Spin};
-use cablefield_numerics::{Result, Stream, ensure, invalid};
+mod bridge;
+
+use cablefield_numerics::{Result, ensure, invalid};
 use nalgebra::DMatrix;
-use smallvec::SmallVec;
 
 /// The most states of a chain.
 const MOST_STATES: usize = 128;
@@ -16,12 +15,12 @@ const MOST_STATES: usize = 128;
 const SLACK: f64 = 1e-5;
 
 /// Up to this many expected jumps, the mixture is summed as it stands. Longer times are halved, and squared back.
-const MOST_EXPECTED: f64 = 8.0;
+const MOST_EXPECTED: f64 = 32.0;
 
 /// With this many jumps expected, how many more than a transition needs are above rounding.
 #[inline]
 fn spare_jumps(expected: f64) -> usize {
-    (15.0 + 12.0 * expected.sqrt()) as usize
+    (15.0 + 12.0 * expected.sqrt() + expected / 2.0) as usize
 }
 
 /// The rates Q of a chain that is reversible for its stationary law μ. Its states are consecutive whole numbers.
@@ -32,9 +31,14 @@ pub struct Generator {
     rows: Vec<Vec<f64>>,
     rates: DMatrix<f64>,
     law: Vec<f64>,
-    /// λ, the largest rate of leaving a state, and for each entry in turn its powers of 1 + Q/λ, each over its factorial.
+    /// λ, the largest rate of leaving a state.
     pace: f64,
+    /// For each entry in turn, that of Pⁿ Xⁿ/n! for n = 0, 1, …, where X is [`MOST_EXPECTED`].
     series: Vec<Vec<f64>>,
+    /// For each state, its diagonal entry's series over the paths that leave it on the way.
+    returns: Vec<Vec<f64>>,
+    /// For each state, the others that it jumps to, with their rates.
+    moves: Vec<Vec<(usize, f64)>>,
 }
 
 impl Generator {
@@ -83,15 +87,26 @@ impl Generator {
             powers.push(&powers[powers.len() - 1] * &step);
             reached += &powers[powers.len() - 1];
         }
-        let mut factorial = 1.0;
-        for (k, power) in powers.iter_mut().enumerate().skip(1) {
-            factorial *= k as f64;
-            *power /= factorial;
+        let mut weight = 1.0;
+        for (n, power) in powers.iter_mut().enumerate().skip(1) {
+            weight *= MOST_EXPECTED / n as f64;
+            *power *= weight;
         }
         let series = (0..count * count)
             .map(|entry| powers.iter().map(|power| power[(entry / count, entry % count)]).collect())
             .collect();
-        Ok(Self { first: 0, rows: rows.to_vec(), rates, law, pace, series })
+        let moves_from = |i| Vec::from_iter((0..count).map(|k| (k, rates[(i, k)])).filter(|&(_, rate)| rate > 0.0));
+        let moves = Vec::from_iter((0..count).map(moves_from));
+        let returns_to = |i: usize| {
+            let mut returns = vec![0.0; powers.len()];
+            for n in 1..powers.len() {
+                let leaving: f64 = moves[i].iter().map(|&(k, _)| step[(i, k)] * powers[n - 1][(k, i)]).sum();
+                returns[n] = (step[(i, i)] * returns[n - 1] + leaving) * MOST_EXPECTED / n as f64;
+            }
+            returns
+        };
+        let returns = (0..count).map(returns_to).collect();
+        Ok(Self { first: 0, rows: rows.to_vec(), rates, law, pace, series, returns, moves })
     }
 
     /// The dilute Potts chain: each of `q` colours goes to the vacant state 0 at the rate `leave`, and that to each
@@ -162,7 +177,7 @@ impl Generator {
     /// The entries of exp(tQ).
     #[inline(always)]
     fn exp(&self, t: f64) -> impl Fn(usize, usize) -> f64 {
-        let squared = (self.pace * t > MOST_EXPECTED).then(|| self.by_squaring(t));
+        let squared = (self.pace * t > MOST_EXPECTED).then(|| self.by_squaring(t, drop));
         let mixture = self.mixture((self.pace * t).min(MOST_EXPECTED));
         #[inline(always)]
         move |i, j| match &squared {
@@ -171,90 +186,54 @@ impl Generator {
         }
     }
 
+    /// The series of an entry.
+    #[inline(always)]
+    fn series(&self, i: usize, j: usize) -> &[f64] {
+        &self.series[i * self.law.len() + j]
+    }
+
     /// The entries of exp(tQ), for a time in which few jumps are `expected`.
     #[inline(always)]
     fn mixture(&self, expected: f64) -> impl Fn(usize, usize) -> f64 {
-        let count = self.law.len();
-        let terms = self.series[0].len() + spare_jumps(expected.min(MOST_EXPECTED)) - spare_jumps(MOST_EXPECTED);
         let none = (-expected).exp();
-        let fourth = expected.powi(4);
-        // Horner's rule in the fourth power, on four sums that need not wait for each other.
         #[inline(always)]
-        move |i, j| {
-            let mut sums = [0.0; 4];
-            for quad in self.series[i * count + j][..terms].as_chunks::<4>().0.iter().rev() {
-                for k in 0..4 {
-                    sums[k] = sums[k] * fourth + quad[k];
-                }
-            }
-            let [a, b, c, d] = sums;
-            none * (a + expected * (b + expected * (c + expected * d)))
-        }
+        move |i, j| none * sum(self.series(i, j), expected)
     }
 
-    /// exp(tQ), for a time in which many jumps are expected.
-    fn by_squaring(&self, t: f64) -> DMatrix<f64> {
+    /// exp(tQ), for a time in which many jumps are expected. Those of …, t/4 and t/2 go to `pass`.
+    fn by_squaring(&self, t: f64, mut pass: impl FnMut(DMatrix<f64>)) -> DMatrix<f64> {
         let count = self.law.len();
         let halvings = (self.pace * t / MOST_EXPECTED).log2().ceil();
         let mut matrix = DMatrix::from_fn(count, count, self.mixture(self.pace * t / halvings.exp2()));
-        let mut square = DMatrix::zeros(count, count);
         for _ in 0..halvings as usize {
-            matrix.mul_to(&matrix, &mut square);
+            let mut square = &matrix * &matrix;
             // Otherwise each squaring would double the error in a row's total.
             square.row_iter_mut().for_each(|mut row| row /= row.sum());
-            std::mem::swap(&mut matrix, &mut square);
+            pass(std::mem::replace(&mut matrix, square));
         }
         matrix
-    }
-
-    /// The time by which a bridge from i to j that jumps has done so with probability `u`.
-    ///
-    /// It has none before s with probability exp(sQᵢᵢ) exp((t − s)Q)ᵢⱼ / exp(tQ)ᵢⱼ, and false position inverts that. An end
-    /// that is kept has its excess scaled down as Anderson and Björck do, but at most halved: where many jumps are
-    /// needed the function is nearly flat, and their weight would stall.
-    fn first_jump(&self, i: usize, j: usize, t: f64, u: f64) -> f64 {
-        let rate = self.rates[(i, i)];
-        let all = self.exp(t)(i, j);
-        let never = if i == j { (t * rate).exp() } else { 0.0 };
-        let level = all - u * (all - never);
-        // Two times on either side of the root, each with its excess over the level.
-        let (mut kept, mut kept_excess) = (0.0, all - level);
-        let (mut last, mut last_excess) = (t.min(-800.0 / rate), never - level);
-        for _ in 0..200 {
-            if last_excess.abs() <= 1e-15 * all || (last - kept).abs() <= 1e-15 * last {
-                break;
-            }
-            let s = ((kept * last_excess - last * kept_excess) / (last_excess - kept_excess)).min(t);
-            let excess = (s * rate).exp() * self.exp(t - s)(i, j) - level;
-            if (excess > 0.0) == (last_excess > 0.0) {
-                kept_excess *= (1.0 - excess / last_excess).max(0.5);
-            } else {
-                (kept, kept_excess) = (last, last_excess);
-            }
-            (last, last_excess) = (s, excess);
-        }
-        // Strictly inside the leg, where each state on the way to j has a chance.
-        last.min(t * (1.0 - f64::EPSILON))
     }
 
     fn index(&self, spin: &[f64]) -> usize {
         (spin[0] - f64::from(self.first)) as usize
     }
+}
 
-    fn draw(&self, weight: impl Fn(usize) -> f64, rng: &mut Stream) -> Spin {
-        let mut weights = SmallVec::<[f64; 16]>::new();
-        for state in 0..self.law.len() {
-            weights.push(weight(state));
+/// The sum of a series, where this many jumps are `expected`.
+#[inline(always)]
+fn sum(series: &[f64], expected: f64) -> f64 {
+    let terms = series.len() + spare_jumps(expected.min(MOST_EXPECTED)) - spare_jumps(MOST_EXPECTED);
+    let y = expected / MOST_EXPECTED;
+    let fourth = y.powi(4);
+    // Horner's rule in the fourth power, on four sums that need not wait for each other.
+    let mut sums = [0.0; 4];
+    for quad in series[..terms].as_chunks::<4>().0.iter().rev() {
+        for k in 0..4 {
+            sums[k] = sums[k] * fourth + quad[k];
         }
-        let mut left = rng.uniform() * weights.iter().sum::<f64>();
-        let chosen = weights.iter().position(|weight| {
-            left -= weight;
-            left < 0.0
-        });
-        // Rounding may leave a little over.
-        let index = chosen.or_else(|| weights.iter().rposition(|&weight| weight > 0.0)).unwrap_or(0);
-        spin_of(&[index as f64 + f64::from(self.first)])
     }
+    let [a, b, c, d] = sums;
+    a + y * (b + y * (c + y * d))
 }
 
 /// The law in detailed balance with the rates, along a spanning tree; the other rates must agree with it.
@@ -288,47 +267,4 @@ fn balanced_law(rows: &[Vec<f64>]) -> Result<Vec<f64>> {
     let total: f64 = law.iter().sum();
     ensure!(law.iter().all(|share| share / total > 1e-100), "a state is more than 1e100 times as rare as another");
     Ok(law.into_iter().map(|share| share / total).collect())
-}
-
-impl BridgeLaw for Generator {
-    fn check(&self, band: Band) -> Result<()> {
-        let states = (self.first..).take(self.law.len()).filter(|&state| band.contains(state.into()));
-        ensure!(states.count() <= 1, "a field of states has no level sets: ask for clusters, which are by state");
-        Ok(())
-    }
-
-    fn stays(&self, [start, _]: [&[f64]; 2], t: f64, _: Band, u: f64) -> bool {
-        let i = self.index(start);
-        let never_jumps = (t * self.rates[(i, i)]).exp();
-        u < never_jumps || u * self.exp(t)(i, i) < never_jumps
-    }
-
-    fn value(&self, leg: &Leg, before: f64, after: f64, rng: &mut Stream) -> Spin {
-        if leg.within.is_some() {
-            return spin_of(&leg.ends[0]);
-        }
-        let [i, j] = [0, 1].map(|end| self.index(&leg.ends[end]));
-        let (first, second) = (self.exp(before), self.exp(after));
-        self.draw(|k| first(i, k) * second(k, j), rng)
-    }
-
-    fn follow(&self, leg: Leg, band: Band, u: f64, rng: &mut Stream, legs: &mut Vec<Leg>) -> Option<usize> {
-        let [i, j] = [0, 1].map(|end| self.index(&leg.ends[end]));
-        let t = leg.t;
-        if !band.contains(leg.ends[0][0]) {
-            legs.push(leg);
-            return Some(legs.len() - 1);
-        }
-        if leg.within.is_some() || (i == j && self.stays([&leg.ends[0]; 2], t, band, u)) {
-            legs.push(Leg { within: Some(band), ..leg });
-            return None;
-        }
-        let before = self.first_jump(i, j, t, rng.uniform());
-        let rest = self.exp(t - before);
-        let [start, end] = leg.ends;
-        let next = self.draw(|k| if self.rates[(i, k)] > 0.0 { self.rates[(i, k)] * rest(k, j) } else { 0.0 }, rng);
-        legs.push(Leg { within: Some(band), ..Leg::between([&start, &start], before) });
-        legs.push(Leg::free(next, end, t - before));
-        Some(legs.len() - 1)
-    }
 }
