@@ -51,7 +51,9 @@ mod vertices;
 use bonds::BondEdges;
 use brownian::BrownianEdges;
 use cablefield_bridge::{Band, BridgeLaw, Hemispheres, Massive, Spin};
-use cablefield_graph::{Blocks, Components, Edge, End, Slotted, Spot, Stretch, Stretches, Subset};
+use cablefield_graph::{
+    BLOCK_WORDS, BlockMask, Blocks, Components, Edge, End, Slotted, Spot, Stretch, Stretches, Subset,
+};
 use cablefield_numerics::{Bits, Key, Result, bits};
 use cablefield_sample::{Bridges, Traffic};
 use general::GeneralEdges;
@@ -65,6 +67,15 @@ pub use vertices::Vertices;
 
 const TAIL: Spot = Spot::end(End::Tail);
 const HEAD: Spot = Spot::end(End::Head);
+
+/// No edge of a block.
+const NONE: BlockMask = [0; BLOCK_WORDS];
+
+/// The edges of a block, word by word.
+#[inline]
+fn mask(word: impl FnMut(usize) -> u64) -> BlockMask {
+    std::array::from_fn(word)
+}
 
 /// Where a path first leaves a band, and its last value in there, in any lift.
 pub type Exit = (Spot, f64);

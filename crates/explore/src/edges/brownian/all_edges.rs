@@ -7,15 +7,13 @@ use super::edge_history::EdgeHistory;
 use super::gap_table::GapTable;
 use super::nested_block::{NESTED_BLOCK, NestedBlock};
 use super::{BrownianEdges, Question};
-use crate::edges::Vertices;
+use crate::edges::{NONE, Vertices, mask};
 use cablefield_bridge::{Band, Gaps};
 use cablefield_graph::{
     BLOCK, BLOCK_WORDS, BlockMask, Blocks, Components, Edge, End, Gathered, Patch, Slotted, Stretches, Subset,
 };
 use cablefield_numerics::{Bits, Key, bits, threads, vectorized};
 use std::sync::Arc;
-
-const NONE: BlockMask = [0; BLOCK_WORDS];
 
 /// Working space for one block after another.
 #[derive(Default)]
@@ -45,10 +43,6 @@ impl Part {
     fn of(open: &BlockMask, touched: [BlockMask; 2]) -> Self {
         Self { whole: mask(|k| open[k] & touched[0][k]), cut: touched.map(|touched| mask(|k| touched[k] & !open[k])) }
     }
-}
-
-fn mask(word: impl FnMut(usize) -> u64) -> BlockMask {
-    std::array::from_fn(word)
 }
 
 impl BrownianEdges {

@@ -8,19 +8,13 @@
 use super::all_edges::{Exits, Question, WORK};
 use super::legs::LastValue;
 use super::{GeneralEdges, Legs, Memory};
-use crate::edges::{HEAD, TAIL};
+use crate::edges::{HEAD, NONE, TAIL, mask};
 use cablefield_bridge::{Band, Departure, Walk};
 use cablefield_graph::{
     BLOCK, BLOCK_WORDS, BlockMask, Blocks, Components, Edge, End, Patch, Slotted, Spot, Stretches, Subset,
 };
 use cablefield_numerics::{Bits, Key, bits, threads};
 use std::sync::{Arc, PoisonError};
-
-const NONE: BlockMask = [0; BLOCK_WORDS];
-
-fn mask(word: impl FnMut(usize) -> u64) -> BlockMask {
-    std::array::from_fn(word)
-}
 
 /// A band whose set is being cut off, and the place of that question.
 struct Side {
