@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 /// The edition of the observables' meanings. Raise it when one changes, and give that observable's estimator the new
 /// number as its `since`, wherever its numbers differ.
-pub(crate) const EDITION: u32 = 2;
+pub(crate) const EDITION: u32 = 3;
 
 /// What a run is of, and what each series of its records means.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

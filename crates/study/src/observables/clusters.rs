@@ -87,11 +87,15 @@ fn one_arm(setting: &Setting) -> Result<Estimator> {
     let is_never_empty = setting.probe.level.is_none() || is_held;
     let least = if is_never_empty { 0.0 } else { f64::NEG_INFINITY };
     let arms = origins.map(|origins| Arms::new(setting, origins, &radii)).transpose()?;
+    let meets_held_vertices =
+        setting.model.as_soup().is_some_and(|soup| soup.intensity() >= 1.0 || radii.contains(&0.0));
+    let since = (arms.is_some() && meets_held_vertices).then_some(3);
     let tail = Tail { over: Over::Radius, thresholds: radii, least, averaged };
-    Ok(tail.estimator(setting, move |snapshot| match &arms {
+    let estimator = tail.estimator(setting, move |snapshot| match &arms {
         Some(arms) => arms.reaches(snapshot),
         None => Ok(vec![reach(snapshot.cluster()?, &ruler)]),
-    }))
+    });
+    Ok(Estimator { since, ..estimator })
 }
 
 /// The key of an observable at each of these coordinates, and their array. With just one, the key is its name.
