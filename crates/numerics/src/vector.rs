@@ -52,6 +52,16 @@ pub fn rough_exp2<S: Simd>(x: f32x16<S>) -> f32x16<S> {
     f32x16::from_bits(fraction.to_bits() + (rounded.to_bits() << 23))
 }
 
+/// A bound on the error of [`crude_exp2`], relative to its result.
+pub const CRUDE_EXP2_ERROR: f32 = 0.031;
+
+/// 2^x for x up to 0, held to at least −60, by the straight lines between the powers of two, lowered to fit.
+#[inline(always)]
+pub fn crude_exp2<S: Simd>(x: f32x16<S>) -> f32x16<S> {
+    const UNIT: f32 = (1 << 23) as f32;
+    x.max(-60.0).mul_add(UNIT, (127.0 - 0.043) * UNIT).to_int::<i32x16<S>>().bitcast()
+}
+
 /// The natural logarithm of positive normal numbers, to a few units in the last place.
 #[inline(always)]
 pub fn ln<S: Simd>(x: f64x8<S>) -> f64x8<S> {
@@ -220,6 +230,7 @@ mod tests {
                 };
                 simd::dispatch!(level, simd => {
                     close(rough_exp2(f32x16::splat(simd, power))[3].into(), f64::from(power).exp2(), ROUGH_EXP2_ERROR.into());
+                    close(f64::from(-power.abs()).exp2(), crude_exp2(f32x16::splat(simd, -power.abs()))[5].into(), CRUDE_EXP2_ERROR.into());
                     close(ln(f64x8::splat(simd, small))[1], small.ln(), 1e-15);
                     close(exp(f64x8::splat(simd, power.into()))[2], f64::from(power).exp(), 2e-14);
                     let (sin, cos) = sin_cos_octant(f64x8::splat(simd, octant));

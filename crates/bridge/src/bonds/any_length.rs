@@ -4,14 +4,16 @@
 use super::Angle;
 use super::screen::middle;
 use crate::stays::{load, narrowed};
-use cablefield_numerics::vector::{half_turns, rough_exp2, sin_quarter_turns, versine};
+use cablefield_numerics::vector::{CRUDE_EXP2_ERROR, crude_exp2, half_turns, rough_exp2, sin_quarter_turns};
 use fearless_simd::{f32x16, i16x32, i32x16, prelude::*, u32x16};
 use std::f64::consts::{LOG2_E, PI};
+
+const HALF_TURN: Angle = 1 << 31;
 
 /// At this duration the images left out weigh e^(−2π²/t) = 1.3e-4 of the kernel, and the modes 2e^(−9t/2) = 1e-4.
 const LONG: f32 = 2.2;
 
-/// Those, and three exponentials that are each off by 6e-5, with room for rounding.
+/// Those, and two exponentials that are each off by 6e-5, with room for rounding.
 const MARGIN: f32 = 4e-4;
 
 /// Which of the 32 edges from slot `start` are surely open, and which may be.
@@ -45,8 +47,10 @@ pub(super) fn screen<S: Simd>(
             let (long_excess, long_margin) = by_modes(apart, reflected, t, u);
             (long.select(long_excess, short_excess), long.select(long_margin, short_margin))
         };
-        open |= excess.simd_gt(margin).to_bitmask() << half;
-        maybe |= excess.simd_ge(-margin).to_bitmask() << half;
+        // The others are closed, and what was worked out for them means nothing.
+        let can_open = reflected.simd_gt(apart);
+        open |= (excess.simd_gt(margin) & can_open).to_bitmask() << half;
+        maybe |= (excess.simd_ge(-margin) & can_open).to_bitmask() << half;
     }
     [open, maybe]
 }
@@ -57,15 +61,22 @@ fn folded<S: Simd>(angle: u32x16<S>) -> u32x16<S> {
     angle.bitcast::<i32x16<S>>().unsigned_abs()
 }
 
+/// An angle from −2³¹ to below 2³¹.
+#[inline(always)]
+fn signed<S: Simd>(angle: u32x16<S>) -> f32x16<S> {
+    angle.bitcast::<i32x16<S>>().to_float()
+}
+
+/// With γ the Gaussian, w(x) = γ(x)(1 + γ(2π − x)/γ(x)). Differences are taken in integers, since the cold magnifies them.
 #[inline(always)]
 fn by_images<S: Simd>(apart: u32x16<S>, reflected: u32x16<S>, t: f32x16<S>, u: f32x16<S>) -> (f32x16<S>, f32x16<S>) {
-    let rate = f32x16::splat(t.token(), (PI * PI / 2.0 * LOG2_E) as f32) / t;
-    // Differences are taken in integers, since the cold magnifies them.
-    let sum = half_turns(apart).abs() + half_turns(reflected).abs();
-    let difference = half_turns(apart.min(reflected) - apart.max(reflected)).abs();
-    let exponent = apart.simd_lt(reflected).select(-difference, difference) * rate * sum;
-    let left = u * with_image(apart, rate);
-    (left - rough_exp2(exponent) * with_image(reflected, rate), left.mul_add(MARGIN, 2e-5))
+    let rate = f32x16::splat(t.token(), (2.0 * PI * PI * LOG2_E) as f32 / HALF_TURN as f32) / t;
+    let sum = (signed(apart).abs() + signed(reflected).abs()) * (0.25 / HALF_TURN as f32);
+    let gaussians = rough_exp2(signed(apart - reflected) * sum * rate);
+    // This image is large only if the two ends are nearly opposite, and then few edges can open.
+    let image = u * crude_exp2(signed(apart - HALF_TURN) * rate);
+    let right = gaussians.mul_add(rough_exp2(signed(reflected - HALF_TURN) * rate), gaussians);
+    (u + image - right, image.mul_add(CRUDE_EXP2_ERROR + MARGIN, u.mul_add(MARGIN, 2e-5)))
 }
 
 #[inline(always)]
@@ -77,21 +88,14 @@ fn by_modes<S: Simd>(apart: u32x16<S>, reflected: u32x16<S>, t: f32x16<S>, u: f3
 /// cos r − cos a is a product of two sines, which keeps its accuracy in the cold.
 #[inline(always)]
 fn by_cosines<S: Simd>(apart: u32x16<S>, reflected: u32x16<S>, t: f32x16<S>, u: f32x16<S>) -> (f32x16<S>, f32x16<S>) {
-    let sum = apart + reflected;
-    let difference = half_turns(apart.min(reflected) - apart.max(reflected)).abs();
-    let size = sin_quarter_turns(half_turns(sum).abs()) * sin_quarter_turns(difference) * (2.0 * LOG2_E) as f32 / t;
-    (u - rough_exp2(apart.simd_lt(reflected).select(-size, size)), u.mul_add(MARGIN, 2e-5))
-}
-
-/// 1 + γ(2π − x)/γ(x).
-#[inline(always)]
-fn with_image<S: Simd>(x: u32x16<S>, rate: f32x16<S>) -> f32x16<S> {
-    rough_exp2(half_turns(x ^ (1 << 31)).abs() * (rate * -4.0)) + 1.0
+    let sines =
+        sin_quarter_turns(half_turns(apart + reflected).abs()) * sin_quarter_turns(half_turns(apart - reflected));
+    (u - rough_exp2(sines * (2.0 * LOG2_E) as f32 / t), u.mul_add(MARGIN, 2e-5))
 }
 
 /// 1 + 2q cos x + 2q⁴ cos 2x.
 #[inline(always)]
 fn two_modes<S: Simd>(x: u32x16<S>, q: f32x16<S>) -> f32x16<S> {
-    let cos = -versine(x) + 1.0;
+    let cos = -sin_quarter_turns(signed(x - HALF_TURN / 2) * (2.0 / HALF_TURN as f32));
     ((q * q) * (q * q) * 2.0).mul_add((cos + cos).mul_sub(cos, 1.0), (q + q).mul_add(cos, 1.0))
 }
