@@ -52,10 +52,14 @@ def sweeps() -> Iterator[Row]:
             ours("sweep", torus_file(side), VILLAIN),
             textbook(side),
         )
-    one, two = (
-        ours("sweep", "torus:4096x4096", VILLAIN, threads) for threads in (1, 2)
-    )
-    yield "torus 4096², two threads, against one", two, one
+    for size in (5000, 100_000, 1_000_000):
+        tails, heads, lengths = planar_edges(size)
+        spent = ours("sweep", write_edges("planar", tails, heads, lengths), VILLAIN)
+        yield (
+            f"a Delaunay network of {size}",
+            spent * 2 * size / len(tails),
+            textbook(256),
+        )
 
 
 def cost_of_accuracy(model: str, side: int, sweeps: int) -> float:

@@ -84,14 +84,16 @@ def ours(
     threads: int = 1,
     simd: str = "",
     model: str = "villain",
+    only_serial: bool = False,
     **parameters: Any,
 ) -> float:
     """Nanoseconds for each unit of a job of jobs.rs."""
     spec = json.dumps({"model": model, "beta": beta, **parameters})
     command = [programs()["jobs"], job, graph, str(beta), str(threads), spec]
-    return float(
-        subprocess.check_output(command, env={**os.environ, "CABLEFIELD_SIMD": simd})
+    variables = {"CABLEFIELD_SIMD": simd} | (
+        {"ONLY_SERIAL": "1"} if only_serial else {}
     )
+    return float(subprocess.check_output(command, env=os.environ | variables))
 
 
 def execute(program: str, arguments: str) -> tuple[Any, float, int]:

@@ -4,23 +4,28 @@
 //!     cargo bench --bench jobs -- JOB GRAPH [BETA [THREADS [MODEL]]]
 //!
 //! MODEL is a name, or its description in JSON. A job that is not listed in `time` is a list of observables,
-//! which may include `profile` or `map`.
+//! which may include `profile` or `map`. With the variable `ONLY_SERIAL` set, work that threads share is not counted.
 
 use cablefield::{
     Field, Fields, Gff, Graph, Key, Model, ModelSpec, ReadOptions, Result, RunOptions, Sample, Start, Stop, Study,
     Update,
 };
+use cablefield_numerics::threads::time_shared;
 use std::hint::black_box;
 use std::time::Instant;
 
 /// The least time of `work`, over at least three calls and half a second. `prepare` is not timed.
 fn best<P, T>(mut prepare: impl FnMut(u64) -> Result<P>, mut work: impl FnMut(P) -> Result<T>) -> Result<f64> {
-    let (start, mut least) = (Instant::now(), f64::INFINITY);
+    let only_serial = std::env::var_os("ONLY_SERIAL").is_some();
+    let start = Instant::now();
+    let mut least = f64::INFINITY;
     for call in (0..).take_while(|&call| call < 3 || start.elapsed().as_secs_f64() < 0.5) {
         let input = prepare(call)?;
+        let shared_before = time_shared();
         let clock = Instant::now();
         black_box(work(input)?);
-        least = least.min(clock.elapsed().as_secs_f64());
+        let spent = if only_serial { clock.elapsed() - (time_shared() - shared_before) } else { clock.elapsed() };
+        least = least.min(spent.as_secs_f64());
     }
     Ok(1e9 * least)
 }

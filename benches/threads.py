@@ -1,19 +1,44 @@
-"""One chain or one field, shared between two threads."""
+"""One chain or one field, shared between threads."""
 
 from collections.abc import Iterator
 
 from harness import CRITICAL, Row, ours, planar_edges, write_edges
 
+BETA = CRITICAL["villain"]
+
+
+def main_jobs() -> Iterator[tuple[str, str, str, float]]:
+    """Each job in words, and as jobs.rs takes it: with its graph and β."""
+    yield "a cluster sweep on 2048²", "sweep", "torus:2048x2048", BETA
+    yield "a default sweep there", "auto", "torus:2048x2048", BETA
+    yield "the same at β = 3", "auto", "torus:2048x2048", 3
+    yield (
+        "a measured sweep there",
+        "susceptibility,edge_cosine",
+        "torus:2048x2048",
+        BETA,
+    )
+    yield "a default sweep on 150³", "auto", "torus:150x150x150", 0.333
+    for size in (100_000, 700_000):
+        network = write_edges("planar", *planar_edges(size))
+        yield f"a default sweep on a planar network of {size}", "auto", network, BETA
+        yield "a free field there", "gff", network, 1
+    yield "a first passage set there", "first_passage", network, 1
+    yield "a free field on 2049²", "gff", "box:2049x2049", 1
+    for side in (1500, 2049):
+        yield (
+            f"a first passage set on {side}²",
+            "first_passage",
+            f"box:{side}x{side}",
+            1,
+        )
+    for side in (129, 180):
+        yield f"sign clusters on {side}³", "sign_clusters", f"box:{side}^3", 1
+
 
 def threads() -> Iterator[Row]:
-    """Two threads, against one: ns for a vertex, or for two edges."""
-    beta = CRITICAL["villain"]
-    network = write_edges("planar", *planar_edges(100_000))
-    for work, *job in (
-        ("a cluster sweep on 2048²", "sweep", "torus:2048x2048", beta),
-        ("a default sweep there", "auto", "torus:2048x2048", beta),
-        ("a default sweep on a planar network of 10⁵", "auto", network, beta),
-        ("a first passage set on 2049²", "first_passage", "box:2049x2049", 1.0),
-        ("sign clusters on 129³", "sign_clusters", "box:129x129x129", 1.0),
-    ):
-        yield work, ours(*job, threads=2), ours(*job, threads=1)
+    """Two threads, and what of their work is serial, against one thread: ns for a vertex."""
+    for work, *job in main_jobs():
+        alone = ours(*job)
+        yield work, ours(*job, threads=2), alone
+        yield "its serial part", ours(*job, threads=2, only_serial=True), alone

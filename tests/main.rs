@@ -19,6 +19,7 @@ mod meanings;
 #[cfg(target_os = "linux")]
 mod memory;
 mod models;
+mod networks;
 mod on_a_level;
 mod parts;
 mod planted_faults;

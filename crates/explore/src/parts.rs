@@ -8,11 +8,11 @@
 
 use crate::Field;
 use cablefield_bridge::wrap;
-use cablefield_graph::{BLOCK, BlockMask, Blocks, Gathered, Laplacian, Point};
+use cablefield_graph::{BlockMask, Blocks, Gathered, Laplacian, Point};
 use cablefield_numerics::unwind::remembered;
 use cablefield_numerics::vector::ROUNDER;
 use cablefield_numerics::{Result, bits, ensure, memory, threads, vectorized};
-use cablefield_sample::{Kind, Model, add_charges, clear_empty_slots};
+use cablefield_sample::{Kind, Model, clear_empty_slots, to_currents};
 use std::f64::consts::TAU;
 use std::sync::OnceLock;
 
@@ -164,30 +164,31 @@ impl Field {
         }));
         // Consecutive blocks of a lattice read the same angles.
         blocks.sort_unstable_by_key(|&(block, _)| block);
-        // Spliced edges put questions to their paths. Claiming no work keeps those on one thread, and so in order.
-        let work = if self.is_spliced() { 0 } else { graph.vertex_count() };
-        threads::map_with(work, blocks, Room::default, |room, (block, windings)| {
+        threads::map_with(self.shared_work(), blocks, Room::default, |room, (block, windings)| {
             let [_, heads, lifted] = self.ends_of_block(block, room);
             vectorized!(_ => count_turns(heads, lifted, &graph.edges_of(block), windings));
         });
         windings
     }
 
+    /// How much work threads may share. Spliced edges put questions to their paths, which one thread keeps in order.
+    fn shared_work(&self) -> usize {
+        if self.is_spliced() { 0 } else { self.graph().vertex_count() }
+    }
+
     /// div(−ρ/ℓ) at each vertex, whose potential is the spin wave.
     fn divergence_of_falls(&self) -> Vec<f64> {
         let graph = self.graph();
         let mut divergence = memory::zeros(graph.vertex_count());
-        let mut room = Room::default();
-        let mut falls = [0.0; BLOCK];
-        for block in 0..graph.block_count() {
+        graph.divergence(self.shared_work(), &mut divergence, |room, block, falls| {
             memory::check();
-            let [tails, _, lifted] = self.ends_of_block(block, &mut room);
+            let [tails, _, lifted] = self.ends_of_block(block, room);
             vectorized!(_ => {
                 falls.iter_mut().zip(tails.iter().zip(lifted)).for_each(|(fall, (tail, head))| *fall = tail - head);
-                clear_empty_slots(graph, block, &mut falls);
-                add_charges(graph, block, &mut falls, &mut divergence);
+                clear_empty_slots(graph, block, falls);
+                to_currents(graph, block, falls);
             });
-        }
+        });
         divergence
     }
 }

@@ -66,7 +66,7 @@ impl Graph {
 
     /// A block's tails on a lattice, and its edges on a network.
     #[inline]
-    fn extent(&self, block: usize) -> Range<usize> {
+    pub(crate) fn extent(&self, block: usize) -> Range<usize> {
         let (first, all) = match &self.cables.shape {
             Shape::Lattice(lattice) => (lattice.block(block).0, lattice.vertex_count()),
             Shape::Network(wiring) => (block * BLOCK, wiring.list.ends.len()),
@@ -105,9 +105,14 @@ pub trait Blocks {
     /// The edges of a block with both ends among `vertices`.
     fn edges_within(&self, block: usize, vertices: &Bits) -> BlockMask;
 
-    /// Adds each slot's `flow` to `charges` at the tail of its edge, and takes it from the head. It must be 0 at
-    /// empty slots.
-    fn add_divergence(&self, block: usize, flow: &[f64], charges: &mut [f64]);
+    /// Sets `charges` to the flow out of each vertex. `flow_of` gives that from tail to head for each slot of a block,
+    /// with 0 at empty ones, and may be asked twice. Threads share that as work on `size` elements.
+    fn divergence<R: Default>(
+        &self,
+        size: usize,
+        charges: &mut [f64],
+        flow_of: impl Fn(&mut R, usize, &mut [f64; BLOCK]) + Sync,
+    );
 
     /// The vertices of the boundary, as a mask.
     fn boundary_mask(&self) -> &Bits;
@@ -226,32 +231,13 @@ impl Blocks for Graph {
         std::array::from_fn(|k| tails[k] & heads[k])
     }
 
-    #[inline(always)]
-    fn add_divergence(&self, block: usize, flow: &[f64], charges: &mut [f64]) {
-        match &self.cables.shape {
-            Shape::Lattice(lattice) => {
-                let (first, axis) = lattice.block(block);
-                let vertices = charges.len();
-                let stride = lattice.strides()[axis];
-                let flow = &flow[..self.extent(block).len()];
-                charges[first..].iter_mut().zip(flow).for_each(|(charge, flow)| *charge += flow);
-                charges[vertices.min(first + stride)..].iter_mut().zip(flow).for_each(|(charge, flow)| *charge -= flow);
-                if lattice.wraps(axis) {
-                    for slot in bits::indices(&lattice.last(axis)[first / 64..][..flow.len().div_ceil(64)]) {
-                        charges[first + slot - lattice.wrap(axis)] -= flow[slot];
-                        if let Some(charge) = charges.get_mut(first + slot + stride) {
-                            *charge += flow[slot];
-                        }
-                    }
-                }
-            }
-            Shape::Network(wiring) => {
-                for (ends, flow) in wiring.list.ends[self.extent(block)].iter().zip(flow) {
-                    charges[ends[0] as usize] += flow;
-                    charges[ends[1] as usize] -= flow;
-                }
-            }
-        }
+    fn divergence<R: Default>(
+        &self,
+        size: usize,
+        charges: &mut [f64],
+        flow_of: impl Fn(&mut R, usize, &mut [f64; BLOCK]) + Sync,
+    ) {
+        self.divergence_by_strips(size, charges, flow_of);
     }
 
     fn boundary_mask(&self) -> &Bits {
@@ -269,9 +255,11 @@ fn copy_ends<T: Copy>(ends: &[[u32; 2]], lengths: &[f64], values: &[T], tails: &
     for (line, (ends, (tails, heads))) in lines.iter().zip(outputs).enumerate() {
         memory::prefetch(lengths, 8 * line);
         memory::prefetch(ends, BLOCK);
-        for (k, &[tail, head]) in ends.iter().enumerate() {
-            tails[k] = values[tail as usize];
-            heads[k] = values[head as usize];
+        for (k, &ends) in ends.iter().enumerate() {
+            // Both ends come by one load.
+            let both = u64::from_le_bytes(bytemuck::cast(ends.map(u32::to_le_bytes)));
+            tails[k] = values[both as u32 as usize];
+            heads[k] = values[(both >> 32) as usize];
         }
     }
     for (slot, &[tail, head]) in (8 * lines.len()..).zip(rest) {

@@ -211,6 +211,17 @@ impl Graph {
         Ok(Self { cables: self.cables.clone(), boundary: Arc::new(boundary) })
     }
 
+    /// The graph of these cables and held vertices, whose Laplacian is known.
+    pub(crate) fn with_laplacian(
+        cables: Arc<CableSystem>,
+        mut held: Vec<(Vertex, Held)>,
+        laplacian: Laplacian,
+    ) -> Self {
+        held.sort_by_key(|entry| entry.0);
+        let laplacian = Arc::new(Ok(laplacian).into());
+        Self { boundary: Arc::new(Boundary { laplacian, ..Boundary::new(held, cables.vertex_count()) }), cables }
+    }
+
     /// This graph with no boundary. If it [is cut](Self::is_cut) it stays so, and its points stay valid.
     #[must_use]
     pub fn without_boundary(&self) -> Self {

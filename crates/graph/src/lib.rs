@@ -4,6 +4,7 @@
 //! A lattice stores its shape and no edges; any other graph lists them. Both hand out their edges in blocks and label
 //! components from a bit mask, so the crates above need not ask which kind they have.
 
+mod adjacency;
 mod arcs;
 mod blocks;
 mod boundary;
@@ -29,9 +30,11 @@ mod periods;
 mod plane;
 mod point;
 mod potential;
+mod renumbering;
 mod seam;
 mod search;
 mod spelling;
+mod strips;
 mod subdivision;
 mod subset;
 
@@ -53,6 +56,7 @@ pub use notes::Notes;
 pub use patch::{Cut, Patch, Stretch};
 pub use plane::{Plane, Walk};
 pub use point::{Edge, End, Point, Spot, Vertex};
+pub use renumbering::{Renumbering, pick};
 pub use seam::Seam;
 pub use spelling::standard_spelling;
 pub use subset::{Interval, Labelled, Members, Paths, Stretches, Subset, SubsetBuilder, SubsetHoles, graph_of};

@@ -1,10 +1,11 @@
 //! Graphs that list their edges: any lengths, parallel edges, self-loops and several components.
 
 use crate::lattice::MAX_VERTICES;
-use crate::{Graph, Labels, Vertex};
+use crate::{BLOCK, Graph, Labels, Renumbering, Vertex};
 use cablefield_numerics::{Error, Result, ensure, memory};
 use petgraph::graph::{NodeIndex, UnGraph};
-use std::sync::OnceLock;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 /// Fails unless `length` is positive and finite.
 pub fn check_length(length: f64) -> Result<f64> {
@@ -63,15 +64,25 @@ impl Network {
 }
 
 /// A checked network. Sweeps read its flat lists; searches walk a petgraph, which is built when one first needs it.
-#[derive(Debug)]
 pub(crate) struct Wiring {
     pub list: Network,
+    pub renumbering: OnceLock<Arc<Renumbering>>,
     adjacency: OnceLock<UnGraph<(), ()>>,
+    spans: OnceLock<Vec<Range<Vertex>>>,
 }
 
 impl Wiring {
     pub fn new(list: Network) -> Self {
-        Self { list, adjacency: OnceLock::new() }
+        Self { list, renumbering: OnceLock::new(), adjacency: OnceLock::new(), spans: OnceLock::new() }
+    }
+
+    /// For each block, the vertices from the first to the last of its ends.
+    pub fn spans(&self) -> &[Range<Vertex>] {
+        let span = |ends: &[[u32; 2]]| {
+            let ends = || ends.as_flattened().iter().copied();
+            ends().fold(u32::MAX, u32::min) as Vertex..ends().fold(0, u32::max) as Vertex + 1
+        };
+        self.spans.get_or_init(|| memory::collect(self.list.ends.chunks(BLOCK).map(span)))
     }
 
     pub fn adjacency(&self) -> &UnGraph<(), ()> {

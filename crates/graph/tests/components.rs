@@ -3,6 +3,7 @@
 use cablefield_graph::{Blocks, Components, Edge, Gathered, Graph, Slotted};
 use cablefield_numerics::{Bits, Key, bits, simd, threads::with_threads};
 use petgraph::unionfind::UnionFind;
+use std::collections::BTreeSet;
 
 fn graphs() -> Vec<Graph> {
     let names = "torus:1 cycle:2 path:1 path:130 cycle:1025 torus:1x1 torus:2x2 torus:3x1x5 grid:7x9 box:3x700 torus:700x3 \
@@ -23,22 +24,15 @@ fn blocks_numbers_and_incidence_describe_the_same_edges() {
             identity.len(),
             identity.iter().copied().filter(|&v| Key::new(2).uniform(v as u64) < 0.5),
         );
-        let (mut room, mut divergence, mut expected) =
-            (Gathered::default(), vec![0.0; identity.len()], vec![0.0; identity.len()]);
+        let mut room = Gathered::default();
         for block in 0..graph.block_count() {
             let (ends, masks) = (graph.gather(block, &identity, &mut room), graph.gather_bits(block, &chosen));
-            let mut flow = vec![0.0; ends[0].len()];
             for slot in bits::indices(&graph.edges_of(block)) {
                 let [tail, head] = graph.ends(Edge::of(block, slot));
                 assert_eq!(ends.map(|end| end[slot]), [tail, head], "{graph:?}");
                 assert_eq!(masks.map(|mask| bits::contains(&mask, slot)), [tail, head].map(|end| chosen.contains(end)));
-                flow[slot] = slot as f64;
-                expected[tail] += flow[slot];
-                expected[head] -= flow[slot];
             }
-            graph.add_divergence(block, &flow, &mut divergence);
         }
-        assert_eq!(divergence, expected, "{graph:?}");
         assert!(graph.edges().enumerate().all(|(k, edge)| graph.edge_number(edge) == k && graph.edge(k) == Ok(edge)));
         let mut incidences = 0;
         for vertex in identity {
@@ -50,6 +44,42 @@ fn blocks_numbers_and_incidence_describe_the_same_edges() {
     }
 }
 
+/// A network of 70,000 vertices whose edges are short, but for a few. So threads cut it into strips.
+fn banded_network() -> Graph {
+    let mut rng = Key::new(4).stream();
+    let mut edge = |k: usize| {
+        let head = if k % 50_000 == 7 { rng.below(70_000) } else { (k / 2 + rng.below(300)).saturating_sub(150) };
+        (k / 2, head.min(69_999), 1.0)
+    };
+    Graph::from_edges((0..140_000).map(&mut edge)).unwrap()
+}
+
+#[test]
+fn the_divergence_adds_up_the_edges_on_any_threads() {
+    for graph in graphs().into_iter().chain([banded_network()]) {
+        let divergence = |flow_on: &(dyn Fn(Edge) -> f64 + Sync)| {
+            let mut charges = vec![f64::NAN; graph.vertex_count()];
+            graph.divergence(usize::MAX, &mut charges, |(), block, flow| {
+                flow.fill(0.0);
+                bits::for_each(&graph.edges_of(block), |slot| flow[slot] = flow_on(Edge::of(block, slot)));
+            });
+            charges
+        };
+        let mut expected = vec![0.0; graph.vertex_count()];
+        for edge in graph.edges() {
+            expected[graph.ends(edge)[0]] += edge.index() as f64;
+            expected[graph.ends(edge)[1]] -= edge.index() as f64;
+        }
+        let rounded = [1, 2, 7].map(|threads| {
+            with_threads(threads, || {
+                assert!(divergence(&|edge| edge.index() as f64) == expected, "{graph:?} on {threads} threads");
+                divergence(&|edge| Key::new(5).uniform(edge.index() as u64))
+            })
+        });
+        assert!(rounded.iter().all(|own| *own == rounded[0]), "{graph:?}");
+    }
+}
+
 /// Checks everything that `Components` gives, and returns its coins.
 fn check(graph: &Graph, density: f64) -> Bits {
     let (n, key) = (graph.vertex_count(), Key::new(density.to_bits()));
@@ -58,8 +88,14 @@ fn check(graph: &Graph, density: f64) -> Bits {
         open.insert(edge.index());
         plain.union(graph.ends(edge)[0], graph.ends(edge)[1]);
     }
-    let (mut numbers, mut count) = (vec![None; n], 0);
-    let mut number = |root: usize| *numbers[root].get_or_insert_with(|| (count, count += 1).0);
+    let mut numbers = vec![None; n];
+    let mut count = 0;
+    let mut number = |root: usize| {
+        *numbers[root].get_or_insert_with(|| {
+            count += 1;
+            count - 1
+        })
+    };
     let expected: Vec<u32> = plain.into_labeling().into_iter().map(&mut number).collect();
     let mut components = Components::of(graph, &open);
     assert!(
@@ -67,6 +103,12 @@ fn check(graph: &Graph, density: f64) -> Bits {
             && components.count() == count as usize,
         "{graph:?} at {density}"
     );
+    let mut sizes = vec![0; n];
+    expected.iter().for_each(|&label| sizes[label as usize] += 1);
+    let left_out = Bits::from_indices(n, (0..n).step_by(3).filter(|&v| sizes[expected[v] as usize] == 1));
+    let kept = Vec::from_iter((0..n).filter(|&v| !left_out.contains(v)).map(|v| expected[v]).collect::<BTreeSet<_>>());
+    let rank = |label: &u32| kept.binary_search(label).map_or(u32::MAX, |rank| rank as u32);
+    assert!(components.clone().into_labels(&left_out) == (expected.iter().map(rank).collect(), kept.len()));
     assert!((0..n).all(|v| (components.root(v) == components.root(n / 2)) == (expected[v] == expected[n / 2])));
 
     let sources = Bits::from_indices(n, [0, n / 3, n - 1]);
@@ -122,11 +164,11 @@ fn threads_share_many_sources() {
 
 #[test]
 fn threads_change_nothing() {
-    for name in ["torus:300x301", "box:45x43x41", "cycle:70001", "torus:2x40000"] {
-        let graph = Graph::named(name).unwrap();
+    let names = ["torus:300x301", "box:45x43x41", "cycle:70001", "torus:2x40000"];
+    for graph in names.map(|name| Graph::named(name).unwrap()).into_iter().chain([banded_network()]) {
         for density in [0.25, 0.5, 0.99999] {
             let [one, two, seven] = [1, 2, 7].map(|threads| with_threads(threads, || check(&graph, density)).unwrap());
-            assert!(one == two && one == seven, "{name}");
+            assert!(one == two && one == seven, "{graph:?}");
         }
     }
 }

@@ -3,6 +3,7 @@
 
 pub mod bits;
 pub mod cholesky;
+pub mod columns;
 pub mod dense;
 pub mod doubt;
 mod error;

@@ -3,14 +3,21 @@
 use crate::{Error, Result, memory};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
+use std::cell::Cell;
 use std::sync::atomic::{AtomicPtr, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 /// Work on fewer vertices or edges than this costs less than waking a thread.
 const WORTH_SHARING: usize = 1 << 16;
 
+/// The elements of an array that a thread takes at a time.
+const PIECE: usize = 1 << 13;
+
 /// The bytes of a thread's stack.
 const STACK: f64 = 2.2e6;
+
+thread_local!(static TIME_SHARED: Cell<Duration> = const { Cell::new(Duration::ZERO) });
 
 /// Runs `job` with this many threads, in place of one for each core.
 pub fn with_threads<T: Send>(threads: usize, job: impl FnOnce() -> T + Send) -> Result<T> {
@@ -131,8 +138,65 @@ pub fn map_with<P: Send, W, T: Send>(
         let mut scratch = scratch();
         return pieces.into_iter().map(|piece| job(&mut scratch, piece)).collect();
     }
-    let pieces = memory::collect(pieces);
-    let share = || pieces.into_par_iter().map_init(&scratch, job).collect();
+    let mut pieces = memory::collect(pieces);
+    if pieces.len() < 2 {
+        return pieces.pop().map(|piece| job(&mut scratch(), piece)).into_iter().collect();
+    }
+    in_pool(|| pieces.into_par_iter().map_init(&scratch, job).collect())
+}
+
+/// Does `job` on the pieces of an array. It is told the index at which each starts.
+pub fn for_each_piece<T: Send>(values: &mut [T], job: impl Fn(usize, &mut [T]) + Sync) {
+    map(values.len(), values.chunks_mut(PIECE).enumerate(), |(piece, values)| job(piece * PIECE, values));
+}
+
+/// As [`memory::zeros`], for an array that will be written all over. The C library would clear it on one thread, or
+/// leave it to the kernel, which interrupts all threads for each fresh page that is read before it is written.
+pub fn zeros<T: bytemuck::Zeroable + Clone + Send>(len: usize) -> Vec<T> {
+    if count(len) == 1 {
+        return memory::zeros(len);
+    }
+    let mut values = memory::room_for(len);
+    in_pool(|| values.par_extend(rayon::iter::repeat_n(T::zeroed(), len).with_min_len(PIECE)));
+    values
+}
+
+/// Drops `items`, which together hold `size` elements. It waits for no thread that is busy with other work, and never
+/// unwinds, so it may be part of another drop.
+pub fn release<T: Send + 'static>(size: usize, items: Vec<T>) {
+    let threads = count(size);
+    if threads == 1 {
+        return;
+    }
+    // Neighbours were made by one thread, and the C library has a lock for what each has made.
+    let share = items.len().div_ceil(threads).max(1);
+    if rayon::current_thread_index().is_some() {
+        return in_pool(|| items.into_par_iter().with_min_len(share / 2).for_each(drop));
+    }
+    let mut items = items.into_iter();
+    let shares = Vec::from_iter((0..threads).map(|_| Vec::from_iter(items.by_ref().take(share))));
+    let shares = Arc::new(Mutex::new(shares));
+    let drop_all = move || {
+        let next = || shares.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        std::iter::from_fn(next).for_each(drop);
+    };
+    if let Some(pool) = default_pool() {
+        (1..threads).for_each(|_| pool.spawn(drop_all.clone()));
+    }
+    drop_all();
+}
+
+/// Runs `job` in the caller's pool, or else in the default one.
+fn in_pool<T: Send>(job: impl FnOnce() -> T + Send) -> T {
     let is_in_pool = rayon::current_thread_index().is_some();
-    if !is_in_pool && let Some(pool) = default_pool() { pool.install(share) } else { share() }
+    let before = TIME_SHARED.get();
+    let clock = Instant::now();
+    let result = if !is_in_pool && let Some(pool) = default_pool() { pool.install(job) } else { job() };
+    TIME_SHARED.set(before + clock.elapsed());
+    result
+}
+
+/// How long this thread has spent on work that it shared with others. The rest of its time was serial.
+pub fn time_shared() -> Duration {
+    TIME_SHARED.get()
 }

@@ -4,7 +4,7 @@
 use crate::model::check_scalar_unbuilt;
 use crate::{Bridges, Chain, ChainOptions, Kind, Model, ModelSpec, Start, State, Update};
 use cablefield_graph::{Complement, Graph, Held, Laplacian, Noise, Subset};
-use cablefield_numerics::{Key, Result, ensure, memory, unwind};
+use cablefield_numerics::{Key, Result, ensure, memory, threads, unwind};
 use std::sync::{Arc, OnceLock};
 
 /// The Gaussian free field on a graph. Its covariance is G/β, and its mean is the harmonic extension of the boundary.
@@ -69,8 +69,12 @@ impl Gff {
     fn operator(&self) -> Result<(&Laplacian, &[f64])> {
         self.graph.build()?;
         if self.mass > 0.0 {
-            let (laplacian, mean) =
-                self.massive.get_or_init(|| self.massive_operator()).as_ref().map_err(Clone::clone)?;
+            if self.massive.get().is_none() {
+                // It is made outside the lock: a thread that waits in a solve takes up other work, which may ask for it too.
+                let operator = self.massive_operator();
+                self.massive.get_or_init(|| operator);
+            }
+            let (laplacian, mean) = self.massive.wait().as_ref().map_err(Clone::clone)?;
             return Ok((laplacian, mean));
         }
         let mean = if self.graph.has_zero_boundary() { &[] } else { self.graph.harmonic_values()? };
@@ -86,7 +90,9 @@ impl Gff {
         let (laplacian, mean) = self.operator()?;
         let laplacian = if follows_another { laplacian.for_many(&self.graph)? } else { laplacian };
         laplacian.colour(heights, self.noise(key));
-        heights.iter_mut().zip(mean).for_each(|(height, mean)| *height += mean);
+        threads::for_each_piece(&mut heights[..mean.len()], |first, heights| {
+            heights.iter_mut().zip(&mean[first..]).for_each(|(height, mean)| *height += mean);
+        });
         Ok(())
     }
 }
@@ -165,7 +171,7 @@ impl Model for Gff {
     fn draw(&self, _: Start, key: Key, options: &ChainOptions) -> Result<Vec<f64>> {
         check_exact(options.update)?;
         self.graph.build()?;
-        let mut heights = memory::zeros(self.graph.vertex_count());
+        let mut heights = threads::zeros(self.graph.vertex_count());
         self.fill(&mut heights, key, false)?;
         Ok(heights)
     }
@@ -183,7 +189,7 @@ impl crate::sealed::Sealed for Draws {}
 
 impl Chain for Draws {
     fn step(&mut self, key: Key) {
-        self.heights.fill(0.0);
+        threads::for_each_piece(&mut self.heights, |_, heights| heights.fill(0.0));
         self.model.fill(&mut self.heights, key, self.has_drawn).unwrap_or_else(|error| unwind::raise(error));
         self.has_drawn = true;
     }

@@ -89,11 +89,30 @@ pub(crate) struct MarkovChain<S> {
 
 impl<S: Spins> MarkovChain<S> {
     pub fn new(recipe: &impl Recipe<Spins = S>, start: Start, update: Update) -> Result<Self> {
-        let mut moves = recipe.moves(update)?;
-        let (spins, rest) = recipe.spins(start)?;
-        let tuning: Vec<u32> = rest.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect();
-        moves.iter_mut().for_each(|own| own.restore(&tuning));
-        Ok(Self { sweep: Sweep::new(spins.graph()), spins, moves })
+        let moves = recipe.moves(update)?;
+        let (spins, tuning) = recipe.spins(start)?;
+        let mut chain = Self { sweep: Sweep::new(spins.graph()), spins, moves };
+        chain.restore(tuning);
+        Ok(chain)
+    }
+
+    /// The bytes of these spins, and then the tuning as little-endian 32-bit words.
+    pub fn save_with(&self, spins: &S) -> Vec<u8> {
+        let mut bytes = spins.save();
+        bytes.extend(self.moves.iter().flat_map(|own| own.tuning()).flat_map(|word| word.to_le_bytes()));
+        bytes
+    }
+
+    /// Takes back the tuning from its bytes.
+    pub fn restore(&mut self, tuning: &[u8]) {
+        let tuning: Vec<u32> = tuning.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect();
+        self.moves.iter_mut().for_each(|own| own.restore(&tuning));
+    }
+
+    /// As [`Chain::parts`], for `spins` that are its own in any numbering.
+    pub fn parts_of(&self, spins: &S) -> Option<Parts> {
+        let State::Angles(angles) = spins.state() else { return None };
+        Parts::from_noise(spins.graph(), angles, self.sweep.spin_wave?).ok()
     }
 
     pub fn advance(&mut self, key: Key, wants_estimate: bool) -> Option<f64> {
@@ -118,15 +137,11 @@ impl<S: Spins> Chain for MarkovChain<S> {
     }
 
     fn parts(&self) -> Option<Parts> {
-        let State::Angles(angles) = self.spins.state() else { return None };
-        Parts::from_noise(self.spins.graph(), angles, self.sweep.spin_wave?).ok()
+        self.parts_of(&self.spins)
     }
 
-    /// The spins, and then the tuning as little-endian 32-bit words.
     fn save(&self) -> Vec<u8> {
-        let mut bytes = self.spins.save();
-        bytes.extend(self.moves.iter().flat_map(|own| own.tuning()).flat_map(|word| word.to_le_bytes()));
-        bytes
+        self.save_with(&self.spins)
     }
 
     fn state(&self) -> State<'_> {

@@ -20,21 +20,23 @@ impl Parts {
     /// The parts of angles whose edges have the rises of this key. Those are never all held at once.
     pub fn draw(graph: &Graph, beta: f64, angles: &[Angle], key: Key) -> Result<Self> {
         let mut charges = memory::zeros(angles.len());
-        add_drawn_charges(graph, beta, angles, key, &mut charges);
+        draw_charges(graph, beta, angles, key, &mut charges);
         Ok(Self::with_spin_wave(angles, spin_wave_of(graph, charges)?))
     }
 
     /// The parts of angles whose spin wave was just drawn from this noise. That takes half a solve, and no rises.
     pub(crate) fn from_noise(graph: &Graph, angles: &[Angle], noise: Noise) -> Result<Self> {
-        let mut spin_wave = memory::zeros(angles.len());
+        let mut spin_wave = threads::zeros(angles.len());
         Laplacian::of(graph)?.colour(&mut spin_wave, noise);
         Ok(Self::with_spin_wave(angles, spin_wave))
     }
 
     fn with_spin_wave(angles: &[Angle], spin_wave: Vec<f64>) -> Self {
-        let mut vortex_part = memory::copy(angles);
-        vectorized!(_ => for (angle, &wave) in vortex_part.iter_mut().zip(&spin_wave) {
-            *angle = angle.wrapping_sub(to_angle(wave));
+        let mut vortex_part = threads::zeros(angles.len());
+        threads::for_each_piece(&mut vortex_part, |first, parts| {
+            vectorized!(_ => for ((part, angle), &wave) in parts.iter_mut().zip(&angles[first..]).zip(&spin_wave[first..]) {
+                *part = angle.wrapping_sub(to_angle(wave));
+            });
         });
         Self { spin_wave, vortex_part }
     }
@@ -47,23 +49,22 @@ fn spin_wave_of(graph: &Graph, mut charges: Vec<f64>) -> Result<Vec<f64>> {
     Ok(charges)
 }
 
-/// Adds div(ρ/ℓ) to the charges, for the [`rises`] of this key.
-pub(crate) fn add_drawn_charges(graph: &Graph, beta: f64, angles: &[Angle], key: Key, charges: &mut [f64]) {
-    let mut room = Gathered::default();
-    let mut rises = [0.0; BLOCK];
-    vectorized!(_ => for block in 0..graph.block_count() {
-        block_rises(graph, beta, angles, block, key, &mut room, &mut rises);
-        add_charges(graph, block, &mut rises, charges);
+/// Sets the charges to div(ρ/ℓ), for the [`rises`] of this key.
+pub(crate) fn draw_charges(graph: &Graph, beta: f64, angles: &[Angle], key: Key, charges: &mut [f64]) {
+    graph.divergence(angles.len(), charges, |room, block, rises| {
+        vectorized!(_ => {
+            block_rises(graph, beta, angles, block, key, room, rises);
+            to_currents(graph, block, rises);
+        });
     });
 }
 
-/// Adds div(ρ/ℓ) for the rises of one block, which it spoils. They must be 0 at its empty slots.
+/// Divides the rises of a block by the lengths of their edges.
 #[inline(always)]
-pub fn add_charges(graph: &Graph, block: usize, rises: &mut [f64; BLOCK], charges: &mut [f64]) {
+pub fn to_currents(graph: &Graph, block: usize, rises: &mut [f64]) {
     if graph.unit_lattice().is_none() {
         rises.iter_mut().zip(graph.lengths_of(block)).for_each(|(rise, length)| *rise /= length);
     }
-    graph.add_divergence(block, rises, charges);
 }
 
 /// Σ weight·ρ over the rises of this key, with each weight at its edge's index. With the current of a unit charge

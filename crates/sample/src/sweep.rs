@@ -2,12 +2,14 @@
 //! not touch the boundary.
 
 use crate::markov::Spins;
-use crate::moments::BLOCKS_A_PIECE;
 use cablefield_graph::{BLOCK_WORDS, BlockMask, Blocks, Components, Graph, Noise, Vertex};
 use cablefield_numerics::{Bits, Key, Stream, threads};
 
 /// Projections on a mirror's normal are rounded to whole numbers, at this scale.
 pub(crate) const PROJECTION_SCALE: f32 = (1 << 20) as f32;
+
+/// The blocks whose bonds a thread draws at a time.
+const BLOCKS_A_PIECE: usize = 4;
 
 /// Spins that have mirrors.
 pub(crate) trait Mirrored: Spins {

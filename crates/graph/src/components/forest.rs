@@ -39,13 +39,12 @@ impl<'a> Linker<'a> {
     }
 
     /// For each bit of `links`, joins the later member that `members` gives to the earlier one. It is passed the bits
-    /// up to that one. The ancestors that are `STEPS` above the two stand for their parents.
+    /// up to that one.
     #[inline(always)]
-    pub fn link<S: Simd, const STEPS: usize>(&mut self, simd: S, mut links: u64, members: impl Fn(u64) -> [u32; 2]) {
+    pub fn link<S: Simd>(&mut self, simd: S, mut links: u64, members: impl Fn(u64) -> [u32; 2]) {
         while links != 0 {
             let [later, earlier] = members(links ^ (links - 1));
-            let ancestor = |member: u32| (0..STEPS).fold(member, |member, _| self.parents[member as usize]);
-            let (old, new) = (ancestor(later), ancestor(earlier));
+            let (old, new) = (self.parents[later as usize], self.parents[earlier as usize]);
             self.parents[later as usize] = old.min(new);
             self.pending
                 .iter_mut()

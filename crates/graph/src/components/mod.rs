@@ -6,19 +6,20 @@
 
 mod batch;
 mod forest;
+mod labels;
+mod network;
 mod rows;
 mod seams;
 mod spread;
 
 use crate::graph::Shape;
-use crate::{Graph, Lattice, Network, Vertex};
+use crate::{Graph, Lattice, Vertex};
 use cablefield_numerics::{Bits, bits, memory, threads, vectorized};
-use fearless_simd::Simd;
 use forest::{Linker, Pending};
 use std::ops::Range;
 
 /// Finding a root takes about as long as labelling this many vertices.
-const COST_OF_A_ROOT: usize = 4;
+const COST_OF_A_ROOT: usize = 16;
 
 /// Which vertices are joined by open edges. It can be relabelled without allocating.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +30,7 @@ pub struct Components {
     /// The number of runs that start before each word, and in all.
     before: Vec<u32>,
     /// For each run, an earlier one of its strip and component, or itself; counted from the strip's first run.
+    /// Those of a strip start at the index of its first vertex.
     parents: Vec<u32>,
     /// The words of each strip. It owns the runs that start in them.
     strips: Vec<Range<usize>>,
@@ -48,28 +50,36 @@ impl Components {
 
     /// Becomes the components of the edges marked in `open`, which must mark no empty slot.
     pub fn relabel(&mut self, graph: &Graph, open: &Bits) {
-        let (vertices, words) = (graph.vertex_count(), graph.vertex_count().div_ceil(64));
+        let vertices = graph.vertex_count();
+        let words = vertices.div_ceil(64);
         if self.vertices != vertices {
             // A spare word at the end lets 64 bits be read from any vertex.
             let (starts, before) = (memory::zeros(words + 2), memory::zeros(words + 3));
-            *self = Self { vertices, starts, before, parents: memory::zeros(vertices + 8), ..Self::default() };
+            *self = Self { vertices, starts, before, parents: threads::zeros(64 * words), ..Self::default() };
         }
         vectorized!(_ => self.find_runs(graph.lattice(), open.words()));
-        let threads = if graph.lattice().is_some() { threads::count(vertices) } else { 1 };
-        self.strips.clear();
-        self.strips.extend((0..threads).map(|strip| words * strip / threads..words * (strip + 1) / threads));
+        let strips = graph.strips(vertices).into_iter();
+        self.strips = strips.map(|strip| strip.start.div_ceil(64)..strip.end.div_ceil(64)).collect();
         let runs = Runs { starts: &self.starts, before: &self.before };
-        let seams = threads::map(vertices, runs.share(&self.strips, &mut self.parents), |(words, parents)| {
+        let seams = threads::map(vertices, labels::by_vertices(&self.strips, &mut self.parents), |(words, parents)| {
             let mut seam = Vec::new();
-            let mut pending: Pending = [[0; _]; _];
-            vectorized!(simd => {
-                let mut linker = Linker::new(parents, &mut pending);
-                match &graph.cables.shape {
-                    Shape::Lattice(lattice) => runs.link_lattice(simd, lattice, open.words(), words, &mut linker, &mut seam),
-                    Shape::Network(wiring) => link_network(simd, &wiring.list, open.words(), &mut linker),
+            let own = runs.starting_in(&words);
+            let parents = &mut parents[..own.len()];
+            match &graph.cables.shape {
+                Shape::Lattice(lattice) => vectorized!(simd => {
+                    let mut pending: Pending = [[0; _]; _];
+                    let mut linker = Linker::new(parents, &mut pending);
+                    runs.link_lattice(simd, lattice, open.words(), words, &mut linker, &mut seam);
+                    linker.settle(simd);
+                }),
+                Shape::Network(wiring) => {
+                    vectorized!(simd => network::link_network(simd, wiring, open.words(), own.clone(), parents, &mut seam))
                 }
-                linker.settle(simd);
-            });
+            }
+            // These parents are still in this thread's cache.
+            for run in seam.as_flattened_mut().iter_mut().filter(|run| own.contains(&(**run as usize))) {
+                *run = own.start as u32 + forest::root(parents, *run - own.start as u32);
+            }
             seam
         });
         self.sew(seams);
@@ -97,11 +107,21 @@ impl Components {
         self.before.last().map_or(0, |&runs| runs as usize)
     }
 
+    /// The parents of the runs of the strip with these words.
+    fn parents_in(&self, words: &Range<usize>) -> &[u32] {
+        &self.parents[64 * words.start..][..self.runs().starting_in(words).len()]
+    }
+
+    #[inline]
+    fn strip_of(&self, run: u32) -> usize {
+        self.strips[1..].partition_point(|words| self.before[words.start] <= run)
+    }
+
     #[inline]
     fn root_in_strip(&self, run: u32) -> u32 {
-        let strip = self.strips[1..].partition_point(|words| self.before[words.start] <= run);
-        let first = self.before[self.strips[strip].start];
-        first + forest::root(&self.parents[first as usize..], run - first)
+        let word = self.strips[self.strip_of(run)].start;
+        let first = self.before[word];
+        first + forest::root(&self.parents[64 * word..], run - first)
     }
 
     /// A number that two vertices share just if they are in one component. It is `u32::MAX` for an unknown vertex.
@@ -116,8 +136,7 @@ impl Components {
     /// The number of components.
     pub fn count(&self) -> usize {
         let roots = |words: &Range<usize>| {
-            let parents = &self.parents[self.runs().starting_in(words)];
-            parents.iter().zip(0..).filter(|&(&parent, run)| parent == run).count()
+            self.parents_in(words).iter().zip(0..).filter(|&(&parent, run)| parent == run).count()
         };
         self.strips.iter().map(roots).sum::<usize>() - self.merges.len()
     }
@@ -168,22 +187,4 @@ impl Runs<'_> {
 fn first_of_each(marks: u64, starts: u64) -> u64 {
     // Subtracting a segment's lowest bit borrows up to its first mark, or to its last bit.
     marks & !(marks | starts >> 1 | 1 << 63).wrapping_sub(starts | 1)
-}
-
-#[inline(always)]
-fn link_network<S: Simd>(simd: S, network: &Network, open: &[u64], linker: &mut Linker) {
-    linker.admit(network.vertices);
-    for (index, (ends, &word)) in network.ends.chunks(64).zip(open).enumerate() {
-        (0..8).for_each(|line| memory::prefetch(&network.ends, 64 * (index + 8) + 8 * line));
-        // Edges come in any order, so parents are often out of date. Two steps find more links that need no merge.
-        linker.link::<S, 2>(
-            simd,
-            word,
-            #[inline(always)]
-            |up_to| {
-                let [a, b] = ends[up_to.count_ones() as usize - 1];
-                [a.max(b), a.min(b)]
-            },
-        );
-    }
 }

@@ -167,7 +167,7 @@ impl Links {
     #[inline(always)]
     fn make<S: Simd>(self, simd: S, linker: &mut Linker) {
         let [later, earlier] = self.windows;
-        linker.link::<S, 1>(
+        linker.link(
             simd,
             self.places,
             #[inline(always)]

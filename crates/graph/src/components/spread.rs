@@ -3,12 +3,15 @@
 use super::{COST_OF_A_ROOT, Components, Runs, first_of_each, forest};
 use crate::{BLOCK, BLOCK_WORDS};
 use cablefield_numerics::{Bits, Key, bits, memory, sum_of, threads, vectorized};
-use fearless_simd::{i32x16, mask8x64, mask32x16, prelude::*, u8x64, u32x8};
+use fearless_simd::{i32x16, mask8x64, mask32x16, prelude::*, u8x64};
 use std::cell::Cell;
 use std::ops::Range;
 
 /// The flag of the run before the first is read, so flags start at this index.
 const FIRST_FLAG: usize = 1;
+
+/// The words of a mask that a thread takes at a time.
+const WORDS_A_PIECE: usize = 1024;
 
 impl Components {
     /// Sets `heads` to the vertices of the components whose fair coin shows heads, leaving out those that meet `held`.
@@ -31,10 +34,12 @@ impl Components {
             all_flags = memory::zeros(FIRST_FLAG + self.vertices + 128);
         }
         let flags = &mut all_flags[FIRST_FLAG..];
-        let chunks = &mut flags.as_chunks_mut::<64>().0[..self.run_count().div_ceil(64)];
-        vectorized!(simd => for (chunk, index) in chunks.iter_mut().zip(0..) {
-            let heads = mask8x64::from_bitmask(simd, coins.map_or(0, |key| key.bits(index)));
-            heads.select(u8x64::splat(simd, 1), u8x64::splat(simd, 0)).store_array(chunk);
+        let pieces = flags.as_chunks_mut::<64>().0[..self.run_count().div_ceil(64)].chunks_mut(WORDS_A_PIECE);
+        threads::map(self.run_count() / 16, pieces.enumerate(), |(piece, chunks)| {
+            vectorized!(simd => for (chunk, index) in chunks.iter_mut().zip(piece * WORDS_A_PIECE..) {
+                let heads = mask8x64::from_bitmask(simd, coins.map_or(0, |key| key.bits(index as u64)));
+                heads.select(u8x64::splat(simd, 1), u8x64::splat(simd, 0)).store_array(chunk);
+            });
         });
         // Bit 1 of a flag says that its component is marked.
         let marked_flag = 2 | u8::from(coins.is_none());
@@ -49,11 +54,10 @@ impl Components {
         }
 
         threads::map(self.vertices, self.runs().share(&self.strips, flags), |(words, flags)| {
-            inherit(flags, &self.parents[self.runs().starting_in(&words)]);
+            inherit(flags, self.parents_in(&words));
         });
-        const WORDS: usize = 1024;
-        threads::map(self.vertices, painted.words_mut().chunks_mut(WORDS).enumerate(), |(piece, words)| {
-            let runs = self.starts[piece * WORDS..].iter().zip(&self.before[piece * WORDS..]);
+        threads::map(self.vertices, painted.words_mut().chunks_mut(WORDS_A_PIECE).enumerate(), |(piece, words)| {
+            let runs = self.starts[piece * WORDS_A_PIECE..].iter().zip(&self.before[piece * WORDS_A_PIECE..]);
             vectorized!(simd => for (word, (&starts, &before)) in words.iter_mut().zip(runs) {
                 *word = paint_word(simd, starts, &all_flags[before as usize..][..65]);
             });
@@ -81,7 +85,7 @@ impl Components {
         }
         threads::map(count * COST_OF_A_ROOT, runs.share(&self.strips, flags), |(words, flags)| {
             let own = runs.starting_in(&words);
-            let parents = &self.parents[own.clone()];
+            let parents = self.parents_in(&words);
             vectorized!(_ => for (&marked, word) in marked_in(&words).iter().zip(words.start..) {
                 for bit in bits::Ones(first_of_each(marked, runs.starts[word])) {
                     if let Some(run) = runs.of(64 * word + bit).checked_sub(own.start as u32) {
@@ -90,45 +94,6 @@ impl Components {
                 }
             });
         });
-    }
-
-    /// The component of each vertex, numbered from 0 in the order of their first vertices, and the number of components.
-    /// The vertices `left_out`, which must be isolated, get `u32::MAX`.
-    pub fn into_labels(mut self, left_out: &Bits) -> (Vec<u32>, usize) {
-        // The parents turn into the labels of the runs, and those into the labels of the vertices, all in one array.
-        let mut labels = std::mem::take(&mut self.parents);
-        left_out.iter().for_each(|vertex| labels[self.runs().of(vertex) as usize] = u32::MAX);
-        let mut next = 0;
-        let mut merges = self.merges.as_slice();
-        for runs in self.strips.iter().map(|words| self.runs().starting_in(words)) {
-            let mut first = runs.start;
-            while first < runs.end {
-                let merge = merges.split_first().filter(|(merge, _)| (merge[0] as usize) < runs.end);
-                let end = merge.map_or(runs.end, |(merge, _)| merge[0] as usize);
-                let strip = &mut labels[runs.clone()];
-                for run in first - runs.start..end - runs.start {
-                    let parent = strip[run];
-                    let fresh = next;
-                    let is_root = parent as usize == run;
-                    next += u32::from(is_root);
-                    strip[run] = std::hint::select_unpredictable(is_root, fresh, strip[run.min(parent as usize)]);
-                }
-                if let Some((&[root, leader], rest)) = merge {
-                    labels[root as usize] = labels[leader as usize];
-                    merges = rest;
-                }
-                first = end + 1;
-            }
-        }
-        vectorized!(simd => for first in (0..self.vertices).step_by(8).rev() {
-            let run = self.runs().of(first) as usize;
-            let later_starts = (self.starts[first / 64] >> (first % 64)) as u32 & 0xFE;
-            let ranks = (u32x8::load_array(simd, [0, 3, 7, 15, 31, 63, 127, 255]) & later_starts).count_ones();
-            let spread = u32x8::from_slice(simd, &labels[run..][..8]).swizzle_dyn((ranks * 0x0404_0404 + 0x0302_0100).to_bytes());
-            spread.store_slice(&mut labels[first..][..8]);
-        });
-        labels.truncate(self.vertices);
-        (labels, next as usize)
     }
 
     /// Σ over components of (Σ over its vertices of a weight)². `weigh(first, weights)` gives the weights of the
@@ -140,7 +105,7 @@ impl Components {
         }
         let runs = self.runs();
         let spills = threads::map(self.vertices, runs.share(&self.strips, &mut totals), |(words, totals)| {
-            let parents = &self.parents[runs.starting_in(&words)];
+            let parents = self.parents_in(&words);
             let spill = vectorized!(simd => add_up_runs(simd, runs, words.clone(), self.vertices, &weigh, totals));
             for (run, &parent) in parents.iter().enumerate().rev() {
                 let total = std::mem::take(&mut totals[run]);
@@ -154,10 +119,11 @@ impl Components {
         for &[root, first] in &self.merges {
             totals[first as usize] += std::mem::take(&mut totals[root as usize]);
         }
-        let found = &totals[..self.run_count()];
-        let sum = sum_of(found, found, |total, _| total as f64 * total as f64);
+        let pieces = totals[..self.run_count()].chunks(64 * WORDS_A_PIECE);
+        let sums =
+            threads::map(self.run_count() / 2, pieces, |own| sum_of(own, own, |total, _| total as f64 * total as f64));
         self.totals = totals;
-        sum
+        sums.iter().sum()
     }
 }
 

@@ -2,6 +2,7 @@
 //! in memory, whatever the order of the file, which speeds up ordering and iterating.
 
 use super::{Noise, dissection};
+use crate::adjacency::Adjacency;
 use crate::{Blocks, Graph};
 use cablefield_numerics::cholesky::{Link, Plan};
 use cablefield_numerics::{Result, add_normals, memory};
@@ -51,7 +52,8 @@ impl Circuit {
                 links.push((a as u32, b as u32, conductance));
             }
         }
-        let (free, widest_cut) = breadth_first(graph, &links);
+        let roots = (0..graph.vertex_count() as u32).filter(|&root| !graph.boundary_mask().contains(root as usize));
+        let (free, widest_cut) = adjacency(&links, graph.vertex_count()).breadth_first(roots);
         let mut unknown = memory::zeros(graph.vertex_count());
         free.iter().zip(0..).for_each(|(&vertex, number)| unknown[vertex as usize] = number);
         links.iter_mut().for_each(|(a, b, _)| (*a, *b) = (unknown[*a as usize], unknown[*b as usize]));
@@ -91,7 +93,7 @@ impl Circuit {
 
     /// That, or one by nested dissection if it has fewer entries.
     pub fn thorough_plan(&self) -> Result<Plan<'_>> {
-        let order = dissection::order(&Adjacency::new(&self.links, self.free.len()), self.free.len());
+        let order = dissection::order(&adjacency(&self.links, self.free.len()), self.free.len());
         let dissected = Plan::in_order(&self.links, &self.leaks, &order)?;
         Ok(std::cmp::min_by_key(self.plan()?, dissected, Plan::entries))
     }
@@ -131,56 +133,6 @@ impl Circuit {
     }
 }
 
-/// The neighbours of each end of some links.
-pub(super) struct Adjacency {
-    starts: Vec<usize>,
-    neighbours: Vec<u32>,
-}
-
-impl Adjacency {
-    fn new(links: &[Link], n: usize) -> Self {
-        let mut starts: Vec<usize> = memory::zeros(n + 1);
-        links.iter().flat_map(|&(a, b, _)| [a, b]).for_each(|end| starts[end as usize] += 1);
-        (0..n).for_each(|i| starts[i + 1] += starts[i]);
-        let mut neighbours = memory::zeros(2 * links.len());
-        for (from, to) in links.iter().flat_map(|&(a, b, _)| [(a, b), (b, a)]) {
-            starts[from as usize] -= 1;
-            neighbours[starts[from as usize]] = to;
-        }
-        Self { starts, neighbours }
-    }
-
-    #[inline]
-    pub fn of(&self, from: u32) -> &[u32] {
-        &self.neighbours[self.starts[from as usize]..self.starts[from as usize + 1]]
-    }
-}
-
-/// The free vertices in the order of a search, and its widest cut.
-fn breadth_first(graph: &Graph, links: &[Link]) -> (Vec<u32>, usize) {
-    let n = graph.vertex_count();
-    let adjacency = Adjacency::new(links, n);
-    let mut depth = memory::filled(u32::MAX, n);
-    let mut order = memory::room_for(n);
-    let mut widest = 0;
-    for root in (0..n).filter(|&root| !graph.boundary_mask().contains(root)) {
-        let mut level = if depth[root] == u32::MAX { order.len()..order.len() + 1 } else { continue };
-        depth[root] = 0;
-        order.push(root as u32);
-        while !level.is_empty() {
-            let (here, mut cycles) = (depth[order[level.start] as usize], 0);
-            for index in level.clone() {
-                for &to in adjacency.of(order[index]) {
-                    if depth[to as usize] == u32::MAX {
-                        depth[to as usize] = here + 1;
-                        order.push(to);
-                    } else {
-                        cycles += usize::from(depth[to as usize] >= here);
-                    }
-                }
-            }
-            (widest, level) = (widest.max(cycles.min(level.len())), level.end..order.len());
-        }
-    }
-    (order, widest)
+fn adjacency(links: &[Link], n: usize) -> Adjacency {
+    Adjacency::new(links.iter().map(|&(a, b, _)| [a, b]), n)
 }

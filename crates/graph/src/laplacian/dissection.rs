@@ -4,7 +4,7 @@
 //! A level of a breadth-first search from a far end separates a network. It is eliminated last, after the two sides, which
 //! are ordered in the same way.
 
-use super::circuit::Adjacency;
+use crate::adjacency::Adjacency;
 use cablefield_numerics::memory;
 
 /// A part this small is left in the order that it has.

@@ -10,7 +10,7 @@ use super::spectral::{Axis, Spectral};
 use super::tiling::Placement;
 use super::{Noise, conductances};
 use crate::outside::Pins;
-use crate::{Blocks, Graph, Held, Lattice, Subset, Vertex};
+use crate::{Blocks, Graph, Held, Lattice, Subset, Vertex, pick};
 use cablefield_numerics::transform::Ends;
 use cablefield_numerics::{Bits, memory, threads};
 use std::sync::Arc;
@@ -49,7 +49,8 @@ impl Embedded {
             return None;
         }
         let pins = memory::collect(pins.into_iter().map(|pin| embedded.on_host(pin)));
-        let (host, size) = (&embedded.host, embedded.host.size());
+        let host = &embedded.host;
+        let size = host.size();
         let rim = if pins.len() <= MOST_COLUMNS {
             Capacitance::by_columns(pins, size, |column| host.solve(column, true, None, 0..size))
         } else if host.sides().len() == 2 {
@@ -98,7 +99,8 @@ impl Embedded {
         if graph.lengths().max > MOST_ANISOTROPY * graph.lengths().min {
             return None;
         }
-        let (boundary, grounded) = (graph.boundary_mask(), grounded(graph));
+        let boundary = graph.boundary_mask();
+        let grounded = grounded(graph);
         let mut own = Bits::new(graph.vertex_count());
         let mut axes = Vec::new();
         for (axis, &sites) in lattice.sides().iter().enumerate() {
@@ -121,9 +123,7 @@ impl Embedded {
         let anchor = if mass == 0.0 && own.count() == 0 { grounded.first().copied() } else { None };
         let has_free_neighbour = |vertex: Vertex| {
             let mut found = false;
-            graph.for_each_incident(vertex, |edge, end| {
-                found |= !boundary.contains(graph.ends(edge)[end.other() as usize]);
-            });
+            graph.for_each_neighbour(vertex, |_, other| found |= !boundary.contains(other));
             found
         };
         let needs_pin =
@@ -188,14 +188,12 @@ impl Embedded {
             clear_boundary(values);
         }
         if let Some(sites) = &self.sites {
-            let mut on_host = memory::zeros(self.host.size());
+            let mut on_host = threads::zeros(self.host.size());
             if charged {
                 sites.iter().zip(&*values).for_each(|(&site, &charge)| on_host[site as usize] = charge);
             }
             solve_on_host(&mut on_host);
-            threads::map(sites.len(), values.chunks_mut(1 << 14).zip(sites.chunks(1 << 14)), |(values, sites)| {
-                values.iter_mut().zip(sites).for_each(|(value, &site)| *value = on_host[site as usize]);
-            });
+            pick(values, &on_host, sites);
         } else {
             solve_on_host(values);
         }

@@ -21,13 +21,15 @@ mod honeycomb;
 mod host;
 mod images;
 mod pinned;
+mod recursion;
 mod regression;
 mod sparsified;
 mod spectral;
 mod tiling;
+mod unknowns;
 
-use crate::{Graph, Vertex};
-use cablefield_numerics::cholesky::{Cholesky, Plan};
+use crate::{Graph, Renumbering, Vertex};
+use cablefield_numerics::cholesky::Cholesky;
 use cablefield_numerics::unwind::{self, catch};
 use cablefield_numerics::{Key, Result, add_normals, memory};
 pub(crate) use capacitance::Pin;
@@ -37,7 +39,8 @@ use embedded::Embedded;
 use gauss_seidel::GaussSeidel;
 pub(crate) use pinned::Pinned;
 use sparsified::Sparsified;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
+use unknowns::Unknowns;
 
 /// A factor with more entries is not made where iteration can do.
 const LARGEST_FACTOR: f64 = 5e8;
@@ -62,12 +65,14 @@ pub struct Laplacian {
     factored: OnceLock<Result<Option<Box<Self>>>>,
 }
 
-/// Those of a circuit come with the vertex of each unknown.
+/// Those of a circuit work on its unknowns.
 enum Solver {
     Embedded(Embedded),
-    Direct(Cholesky, Vec<u32>),
-    GaussSeidel(GaussSeidel, Vec<u32>),
-    Sparsified(Sparsified, Vec<u32>),
+    Direct(Cholesky, Unknowns),
+    GaussSeidel(GaussSeidel, Unknowns),
+    Sparsified(Sparsified, Unknowns),
+    /// The graph is a copy of this one, and uses its solver.
+    Renumbered(Graph, Arc<Renumbering>, OnceLock<Unknowns>),
 }
 
 impl Solver {
@@ -75,19 +80,49 @@ impl Solver {
         if circuit.is_well_connected() {
             let trial = if circuit.is_even() { GaussSeidel::if_within(&circuit, gauss_seidel::QUICK) } else { None };
             if let Some(solver) = trial {
-                return Ok(Self::GaussSeidel(solver, circuit.free));
+                return Ok(Self::GaussSeidel(solver, Unknowns::new(circuit.free)));
             }
         } else if !circuit.is_solid()? {
-            return Ok(Self::direct(&circuit, circuit.plan()?));
+            return Ok(Self::direct(&circuit, circuit.plan()?.factor().for_threads()));
         }
-        let free = memory::copy(&circuit.free);
+        let free = Unknowns::new(memory::copy(&circuit.free));
         Ok(Self::Sparsified(Sparsified::new(circuit), free))
     }
 
-    fn direct(circuit: &Circuit, plan: Plan) -> Self {
-        let factor = plan.factor();
+    fn direct(circuit: &Circuit, factor: Cholesky) -> Self {
         let order = memory::collect(factor.order().iter().map(|&unknown| circuit.free[unknown as usize]));
-        Self::Direct(factor, order)
+        Self::Direct(factor, Unknowns::new(order))
+    }
+
+    /// What it works on, unless that is the vertices.
+    fn unknowns(&self) -> Option<&Unknowns> {
+        match self {
+            Self::Direct(_, unknowns) | Self::GaussSeidel(_, unknowns) | Self::Sparsified(_, unknowns) => {
+                Some(unknowns)
+            }
+            Self::Embedded(_) | Self::Renumbered(..) => None,
+        }
+    }
+
+    fn solve(&self, x: &mut [f64], charged: bool, noise: Option<Noise>) -> Result<()> {
+        match self {
+            Self::Embedded(embedded) => {
+                embedded.solve(x, charged, noise, embedded.rim.as_ref().map(|rim| (rim, &[][..])))
+            }
+            Self::GaussSeidel(solver, _) => solver.solve(x, noise)?,
+            Self::Sparsified(solver, _) => solver.solve(x, noise)?,
+            Self::Direct(factor, _) => {
+                if charged {
+                    factor.forward(x);
+                }
+                if let Some(Noise { scale, key }) = noise {
+                    add_normals(x, scale, key);
+                }
+                factor.backward(x);
+            }
+            Self::Renumbered(..) => unreachable!("a copy is not copied again"),
+        }
+        Ok(())
     }
 }
 
@@ -123,10 +158,15 @@ impl Laplacian {
         let circuit = Circuit::new(network, mass);
         let trial = circuit.is_well_connected().then(|| GaussSeidel::if_within(&circuit, gauss_seidel::PATIENCE));
         let solver = match trial.flatten() {
-            Some(solver) => Solver::GaussSeidel(solver, circuit.free),
-            None => Solver::direct(&circuit, circuit.plan()?),
+            Some(solver) => Solver::GaussSeidel(solver, Unknowns::new(circuit.free)),
+            None => Solver::direct(&circuit, circuit.plan()?.factor()),
         };
         Ok(Self { drifts: false, ..Self::with_solver(network, mass, solver) })
+    }
+
+    /// The Laplacian of a renumbered copy of `original`.
+    pub(crate) fn renumbered(original: &Graph, renumbering: &Arc<Renumbering>) -> Self {
+        Self::with_solver(original, 0.0, Solver::Renumbered(original.clone(), renumbering.clone(), OnceLock::new()))
     }
 
     fn new(graph: &Graph, mass: f64, embedded: Option<Embedded>) -> Result<Self> {
@@ -148,6 +188,7 @@ impl Laplacian {
             Solver::Embedded(embedded) => embedded.iterates(),
             Solver::Sparsified(..) => true,
             Solver::Direct(..) | Solver::GaussSeidel(..) => false,
+            Solver::Renumbered(original, ..) => return Self::of(original).and(Ok(self)),
         };
         if !iterates {
             return Ok(self);
@@ -164,7 +205,11 @@ impl Laplacian {
             if plan.entries() as f64 > most_entries {
                 return Ok(None);
             }
-            Ok(Some(Box::new(Self::with_solver(&graph, self.mass, Solver::direct(&circuit, plan)))))
+            Ok(Some(Box::new(Self::with_solver(
+                &graph,
+                self.mass,
+                Solver::direct(&circuit, plan.factor().for_threads()),
+            ))))
         };
         catch(|| match self.factored.get_or_init(factored) {
             Ok(factored) => Ok(factored.as_deref().unwrap_or(self)),
@@ -188,31 +233,17 @@ impl Laplacian {
     }
 
     fn apply(&self, values: &mut [f64], charged: bool, noise: Option<Noise>) {
-        let mut on_unknowns = |unknowns: &[u32], solve: &dyn Fn(&mut [f64]) -> Result<()>| {
-            let mut x = memory::zeros(unknowns.len());
-            if charged {
-                x.iter_mut().zip(unknowns).for_each(|(x, &vertex)| *x = values[vertex as usize]);
-                values.fill(0.0);
+        let (solver, unknowns) = match &self.solver {
+            Solver::Renumbered(original, renumbering, unknowns) => {
+                let solver = &Self::of(original).unwrap_or_else(|error| unwind::raise(error)).solver;
+                (solver, Some(unknowns.get_or_init(|| Unknowns::renumbered(solver.unknowns(), renumbering))))
             }
-            solve(&mut x).unwrap_or_else(|error| unwind::raise(error));
-            unknowns.iter().zip(x).for_each(|(&vertex, x)| values[vertex as usize] = x);
+            solver => (solver, solver.unknowns()),
         };
-        match &self.solver {
-            Solver::Embedded(embedded) => {
-                embedded.solve(values, charged, noise, embedded.rim.as_ref().map(|rim| (rim, &[][..])));
-            }
-            Solver::GaussSeidel(solver, free) => on_unknowns(free, &|x| solver.solve(x, noise)),
-            Solver::Sparsified(solver, free) => on_unknowns(free, &|x| solver.solve(x, noise)),
-            Solver::Direct(factor, order) => on_unknowns(order, &|x| {
-                if charged {
-                    factor.forward(x);
-                }
-                if let Some(Noise { scale, key }) = noise {
-                    add_normals(x, scale, key);
-                }
-                factor.backward(x);
-                Ok(())
-            }),
+        let solve = |x: &mut [f64]| solver.solve(x, charged, noise).unwrap_or_else(|error| unwind::raise(error));
+        match unknowns {
+            Some(unknowns) => unknowns.work_on(values, charged, solve),
+            None => solve(values),
         }
     }
 
@@ -220,9 +251,8 @@ impl Laplacian {
     pub fn extension(&self, graph: &Graph) -> Vec<f64> {
         let mut values = memory::zeros(self.vertices);
         for &(vertex, value) in graph.boundary().iter().filter(|(_, value)| *value != 0.0) {
-            graph.for_each_incident(vertex, |edge, end| {
-                values[graph.ends(edge)[end.other() as usize]] +=
-                    value * conductances(self.mass, graph.length(edge))[0];
+            graph.for_each_neighbour(vertex, |edge, other| {
+                values[other] += value * conductances(self.mass, graph.length(edge))[0];
             });
         }
         graph.boundary().iter().for_each(|&(vertex, _)| values[vertex] = 0.0);
@@ -265,10 +295,10 @@ impl Laplacian {
 
     /// Twice the energy of a few charges b: bᵀΔ⁻¹b.
     pub fn energy(&self, charges: &[(Vertex, f64)]) -> f64 {
-        if let Solver::Direct(factor, order) = &self.solver {
+        if let Solver::Direct(factor, unknowns) = &self.solver {
             // A sum of squares keeps a tiny resistance that a difference of potentials would lose.
             let charges = self.spread(charges);
-            let mut x: Vec<f64> = memory::collect(order.iter().map(|&vertex| charges[vertex as usize]));
+            let mut x: Vec<f64> = memory::collect(unknowns.vertices.iter().map(|&vertex| charges[vertex as usize]));
             factor.forward(&mut x);
             return x.iter().fold(0.0, |sum, x| sum + x * x);
         }
@@ -284,6 +314,7 @@ impl Laplacian {
             Solver::Direct(factor, _) => 10.0 + 2.0 * factor.entries() as f64 / vertices,
             Solver::GaussSeidel(solver, _) => solver.work() / vertices,
             Solver::Sparsified(solver, _) => solver.work() / vertices,
+            Solver::Renumbered(original, ..) => Self::of(original).unwrap_or_else(|error| unwind::raise(error)).work(),
         }
     }
 }

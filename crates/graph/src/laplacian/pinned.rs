@@ -28,7 +28,7 @@ impl Laplacian {
                 }
                 Capacitance::by_columns(pins.to_vec(), self.vertices, |column| self.solve(column, None))
             }
-            Solver::GaussSeidel(..) | Solver::Sparsified(..) => None,
+            Solver::GaussSeidel(..) | Solver::Sparsified(..) | Solver::Renumbered(..) => None,
         };
         Some(Pinned { laplacian: self, capacitance: capacitance? })
     }

@@ -1,21 +1,14 @@
-//! The Laplacian of a box, cylinder or torus: transforms along all axes but the first, and a recursion along that one.
-//!
-//! Along the first axis, a mode of the others with eigenvalue λ obeys (2 + λ − S − S⁻¹)x = b, S being the shift.
-//! That operator is (1 − rS)(1 − rS⁻¹)/r with r + 1/r = 2 + λ, so it is inverted by one recursion up the rows and one
-//! down, and white noise put in between comes out with the right covariance. What the recursions get wrong at the
-//! ends is a multiple of r^j, which is added afterwards.
+//! The Laplacian of a box, cylinder or torus: transforms along all axes but the first, and a [`Recursion`] along that one.
 
 use super::Noise;
 use super::host::{Host, coordinates};
 use super::images::Images;
+use super::recursion::Recursion;
 use cablefield_numerics::transform::{Ends, Scratch, Transform};
 use cablefield_numerics::{add_normals, memory, sum, threads, vectorized};
 use std::f64::consts::PI;
 use std::ops::Range;
 use std::sync::OnceLock;
-
-/// Modes are corrected this many at a time, until all of them have died out.
-const MODES_AT_ONCE: usize = 64;
 
 /// One axis of a box.
 pub(super) struct Axis {
@@ -33,11 +26,8 @@ pub(super) struct Spectral {
     first: FirstAxis,
     /// The other axes, with their strides.
     others: Vec<(Transform, usize)>,
-    /// For each mode of the other axes: λ, and −ln r, r and √r.
+    /// λ, for each mode of the other axes.
     eigenvalues: Vec<f64>,
-    decay: Vec<f64>,
-    ratio: Vec<f64>,
-    gain: Vec<f64>,
     /// On a triangular lattice, the sine and cosine of half the wave number of the modes from 1 to below the middle.
     half_steps: Option<Vec<(f64, f64)>>,
     /// The site that is held if no face is, with its coordinates.
@@ -46,8 +36,8 @@ pub(super) struct Spectral {
 }
 
 enum FirstAxis {
-    Fixed,
-    Joined,
+    /// Both its ends are fixed, or they are joined.
+    Recursive(Recursion),
     /// A free end needs corrections that depend on each other, so this axis is transformed like the others.
     Free(Transform),
     /// A path with free ends is a random walk, whose recursions need no correction.
@@ -69,12 +59,12 @@ impl Spectral {
             others.push((transform, sides[number + 1..].iter().product()));
         }
         let first = match axes[0].ends {
-            Ends::Fixed => FirstAxis::Fixed,
-            Ends::Joined => FirstAxis::Joined,
+            ends @ (Ends::Fixed | Ends::Joined) => {
+                FirstAxis::Recursive(Recursion::new(&eigenvalues, ends == Ends::Joined))
+            }
             Ends::Free if others.is_empty() => FirstAxis::Walk,
             ends => FirstAxis::Free(Transform::new(ends, sides[0])),
         };
-        let [decay, ratio, gain] = recursions(&eigenvalues);
         Self {
             anchor: anchor.map(|site| (site, coordinates(&sides, [site]))),
             ends: axes.iter().map(|axis| axis.ends).collect(),
@@ -83,9 +73,6 @@ impl Spectral {
             first,
             others,
             eigenvalues,
-            decay,
-            ratio,
-            gain,
             half_steps: None,
             images: OnceLock::new(),
         }
@@ -103,18 +90,19 @@ impl Spectral {
         let eigenvalue =
             |&half: &f64| (leak + 4.0 * half.sin().powi(2) + 8.0 * (half / 2.0).sin().powi(2)) / coupling(half);
         let eigenvalues = memory::collect(half_angles.iter().map(eigenvalue));
-        let [decay, ratio, mut gain] = recursions(&eigenvalues);
-        gain.iter_mut().zip(&half_angles).for_each(|(gain, &half)| *gain /= coupling(half).sqrt());
+        let mut recursion = Recursion::new(&eigenvalues, false);
+        recursion.gain.iter_mut().zip(&half_angles).for_each(|(gain, &half)| *gain /= coupling(half).sqrt());
         let half_steps = Some(memory::collect(half_angles[1..columns.div_ceil(2)].iter().map(|half| half.sin_cos())));
-        Self { eigenvalues, decay, ratio, gain, half_steps, ..Self::new(&axes, None) }
+        Self { eigenvalues, first: FirstAxis::Recursive(recursion), half_steps, ..Self::new(&axes, None) }
     }
 
     /// Transforms the rows that are not zero, or else back those that have `wanted` sites or the anchor.
     fn transform_rows(&self, x: &mut [f64], to_modes: bool, wanted: &Range<usize>) {
-        let row = self.ratio.len();
+        let row = self.eigenvalues.len();
         // An even number of rows, since lines are transformed in pairs.
         let rows = if self.others.len() == 1 { (8192 / row).max(1).next_multiple_of(2) } else { (8192 / row).max(1) };
-        let (size, pieces) = (x.len(), x.chunks_mut(rows * row).zip((0..).step_by(rows * row)));
+        let size = x.len();
+        let pieces = x.chunks_mut(rows * row).zip((0..).step_by(rows * row));
         threads::map_with(size, pieces, Scratch::default, |scratch, (rows, start)| {
             let sites = start..start + rows.len();
             let has_anchor = self.anchor.as_ref().is_some_and(|anchor| sites.contains(&anchor.0));
@@ -137,7 +125,7 @@ impl Spectral {
     /// On a triangular lattice, moves the odd rows by half a step: that turns each mode into its mirror image a little.
     fn shift_odd_rows(&self, rows: &mut [f64], sign: f64) {
         let Some(half_steps) = &self.half_steps else { return };
-        vectorized!(_ => for row in rows.chunks_exact_mut(self.ratio.len()).skip(1).step_by(2) {
+        vectorized!(_ => for row in rows.chunks_exact_mut(self.eigenvalues.len()).skip(1).step_by(2) {
             let (modes, mirrored) = row[1..].split_at_mut(half_steps.len());
             for ((mode, mirrored), &(sin, cos)) in modes.iter_mut().zip(mirrored.iter_mut().rev()).zip(half_steps) {
                 [*mode, *mirrored] = [cos * *mode + sign * sin * *mirrored, cos * *mirrored - sign * sin * *mode];
@@ -165,108 +153,29 @@ impl Spectral {
     }
 
     fn first_half(&self, x: &mut [f64]) {
-        let width = self.ratio.len();
         match &self.first {
             FirstAxis::Free(transform) => {
-                transform.apply(x, width, true, &mut Scratch::default());
+                transform.apply(x, self.eigenvalues.len(), true, &mut Scratch::default());
                 self.divide_by_roots(transform, x);
             }
             FirstAxis::Walk => accumulate(x.iter_mut()),
-            FirstAxis::Fixed => self.recur(x.chunks_exact_mut(width)),
-            FirstAxis::Joined => {
-                self.recur(x.chunks_exact_mut(width));
-                self.close_cycle(x, false);
-            }
+            FirstAxis::Recursive(recursion) => recursion.go_up(x),
         }
     }
 
     fn second_half(&self, x: &mut [f64]) {
-        let width = self.ratio.len();
-        let x = match &self.first {
+        match &self.first {
             FirstAxis::Free(transform) => {
                 self.divide_by_roots(transform, x);
-                return transform.apply(x, width, false, &mut Scratch::default());
+                transform.apply(x, self.eigenvalues.len(), false, &mut Scratch::default());
             }
-            FirstAxis::Fixed => {
-                let (rows, last) = x.split_at_mut(x.len() - width);
-                last.fill(0.0);
-                rows
-            }
-            FirstAxis::Joined => x,
-            FirstAxis::Walk => return accumulate(x.iter_mut().rev()),
-        };
-        self.recur(x.chunks_exact_mut(width).rev());
-        let n = (x.len() / width) as f64;
-        // A mode with λ = 0 is a random walk from the row after the last. It is tied to 0 at the first. So is one with a
-        // very slight mass, whose two corrections below would cancel.
-        let slowest = self.decay[0];
-        if slowest == 0.0 || (matches!(self.first, FirstAxis::Fixed) && slowest * n < 1e-2) {
-            let start = x[0];
-            let harmonic =
-                |j: f64| if slowest == 0.0 { 1.0 - j / n } else { (slowest * (n - j)).sinh() / (slowest * n).sinh() };
-            x.iter_mut().step_by(width).zip(0..).for_each(|(x, j)| *x -= start * harmonic(f64::from(j)));
+            FirstAxis::Walk => accumulate(x.iter_mut().rev()),
+            FirstAxis::Recursive(recursion) => recursion.go_down(x),
         }
-        if matches!(self.first, FirstAxis::Joined) {
-            return self.close_cycle(x, true);
-        }
-        // Take away x₀·(r^j − r^(2n−j))/(1 − r^2n), which is harmonic, and is x₀ at row 0 and 0 at row n.
-        let near: Vec<f64> = self.over_cycle(&x[..width], 2.0 * n).map(|amplitude| -amplitude).collect();
-        let far = near.iter().zip(&self.decay).map(|(near, decay)| -near * fade(decay * (n + 1.0))).collect();
-        self.add_decaying(x, near, false);
-        self.add_decaying(x, far, true);
-        x[..width].fill(0.0);
-    }
-
-    /// row ← r·(the row before) + √r·row, in the order given.
-    fn recur<'a>(&self, rows: impl Iterator<Item = &'a mut [f64]>) {
-        let zeros = memory::zeros(self.ratio.len());
-        let mut before = zeros.as_slice();
-        vectorized!(_ => for row in rows {
-            for ((x, before), (ratio, gain)) in row.iter_mut().zip(before).zip(self.ratio.iter().zip(&self.gain)) {
-                *x = ratio * before + gain * *x;
-            }
-            before = row;
-        });
-    }
-
-    /// Each mode's value, summed over all turns of a cycle of `n` rows: x/(1 − r^n). It is 0 where λ = 0.
-    fn over_cycle(&self, row: &[f64], n: f64) -> impl Iterator<Item = f64> {
-        row.iter().zip(&self.decay).map(move |(&x, &decay)| match decay * n {
-            0.0 => 0.0,
-            40.0.. => x,
-            exponent => x / -(-exponent).exp_m1(),
-        })
-    }
-
-    /// Turns a recursion that started from zero into the one that started from its own end.
-    fn close_cycle(&self, x: &mut [f64], downwards: bool) {
-        let width = self.ratio.len();
-        let end = if downwards { &x[..width] } else { &x[x.len() - width..] };
-        let amplitudes =
-            self.over_cycle(end, (x.len() / width) as f64).zip(&self.ratio).map(|(end, r)| end * r).collect();
-        self.add_decaying(x, amplitudes, downwards);
-    }
-
-    /// Adds amplitude·r^j to the j-th row, counted from the last if `downwards`.
-    fn add_decaying(&self, x: &mut [f64], mut amplitudes: Vec<f64>, downwards: bool) {
-        let (width, rows) = (self.ratio.len(), x.len() / self.ratio.len());
-        vectorized!(_ => for (group, amplitudes) in amplitudes.chunks_mut(MODES_AT_ONCE).enumerate() {
-            let first = group * MODES_AT_ONCE;
-            let alive = amplitudes.iter().zip(&self.decay[first..]).filter(|(amplitude, _)| **amplitude != 0.0);
-            let slowest = alive.fold(f64::INFINITY, |slowest, (_, &decay)| slowest.min(decay));
-            for j in 0..rows.min((40.0 / slowest).ceil() as usize) {
-                let row = &mut x[if downwards { rows - 1 - j } else { j } * width + first..];
-                for ((x, amplitude), ratio) in row.iter_mut().zip(amplitudes.iter_mut()).zip(&self.ratio[first..]) {
-                    *x += *amplitude;
-                    // Subnormal numbers are slow.
-                    *amplitude = if amplitude.abs() < 1e-200 { 0.0 } else { *amplitude * ratio };
-                }
-            }
-        });
     }
 
     fn divide_by_roots(&self, first: &Transform, x: &mut [f64]) {
-        vectorized!(_ => for (mode, row) in x.chunks_exact_mut(self.ratio.len()).enumerate() {
+        vectorized!(_ => for (mode, row) in x.chunks_exact_mut(self.eigenvalues.len()).enumerate() {
             let own = first.eigenvalue(mode);
             for (x, eigenvalue) in row.iter_mut().zip(&self.eigenvalues) {
                 *x = if own + eigenvalue > 0.0 { *x / (own + eigenvalue).sqrt() } else { 0.0 };
@@ -283,7 +192,7 @@ impl Host for Spectral {
     fn solve(&self, x: &mut [f64], charged: bool, noise: Option<Noise>, wanted: Range<usize>) {
         if charged {
             if self.unit != 1.0 {
-                x.iter_mut().for_each(|charge| *charge /= self.unit);
+                threads::for_each_piece(x, |_, x| x.iter_mut().for_each(|charge| *charge /= self.unit));
             }
             if let Some((anchor, _)) = self.anchor {
                 x[anchor] -= sum(x);
@@ -298,7 +207,7 @@ impl Host for Spectral {
         self.transform_rows(x, false, &wanted);
         if let Some((anchor, _)) = self.anchor {
             let level = x[anchor];
-            vectorized!(_ => x.iter_mut().for_each(|x| *x -= level));
+            threads::for_each_piece(x, |_, x| vectorized!(_ => x.iter_mut().for_each(|x| *x -= level)));
         }
     }
 
@@ -316,14 +225,6 @@ impl Host for Spectral {
     }
 }
 
-/// −ln r, r and √r for each λ.
-fn recursions(eigenvalues: &[f64]) -> [Vec<f64>; 3] {
-    let decay = memory::collect(eigenvalues.iter().map(|eigenvalue| 2.0 * (eigenvalue.sqrt() / 2.0).asinh()));
-    let ratio = memory::collect(decay.iter().map(|decay| (-decay).exp()));
-    let gain = memory::collect(ratio.iter().map(|r| r.sqrt()));
-    [decay, ratio, gain]
-}
-
 fn is_zero(values: &[f64]) -> bool {
     values.chunks(64).all(|values| values.iter().fold(0, |bits, value| bits | value.to_bits()) == 0)
 }
@@ -334,9 +235,4 @@ fn accumulate<'a>(values: impl Iterator<Item = &'a mut f64>) {
         *value += total;
         total = *value;
     }
-}
-
-/// e^(−x), or 0 where that is below rounding.
-fn fade(x: f64) -> f64 {
-    if x < 40.0 { (-x).exp() } else { 0.0 }
 }

@@ -23,7 +23,7 @@ use crate::{
     BLOCK, BLOCK_WORDS, BlockMask, Blocks, Components, Cut, Edge, End, Graph, Patch, Point, Ruler, Slotted, Spot,
     Stretch, Vertex,
 };
-use cablefield_numerics::{Result, bits, vectorized};
+use cablefield_numerics::{Result, bits, threads, vectorized};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -188,12 +188,13 @@ impl Subset {
     /// Its total length.
     pub fn length(&self) -> f64 {
         let are_unit = self.graph.unit_lattice().is_some();
-        let mut parts = Vec::new();
-        let mut length = 0.0;
-        vectorized!(_ => for (&block, patch) in &self.patches {
-            length += patch.length(self.graph.lengths_of(block), are_unit, &mut parts);
-        });
-        length
+        let lengths = threads::map_with(
+            64 * self.patches.len(),
+            &self.patches,
+            Vec::new,
+            |parts, (&block, patch)| vectorized!(_ => patch.length(self.graph.lengths_of(block), are_unit, parts)),
+        );
+        lengths.iter().fold(0.0, |sum, length| sum + length)
     }
 
     /// How far its farthest point is; 0 if it is empty.

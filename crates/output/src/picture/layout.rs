@@ -27,8 +27,7 @@ fn pairs(graph: &Graph) -> Vec<([u16; 2], Option<u16>)> {
         let mut queue = std::collections::VecDeque::from([(source, 0)]);
         hops[source] = Some(0);
         while let Some((vertex, reached)) = queue.pop_front() {
-            graph.for_each_incident(vertex, |edge, end| {
-                let next = graph.ends(edge)[end.other() as usize];
+            graph.for_each_neighbour(vertex, |_, next| {
                 if hops[next].is_none() {
                     hops[next] = Some(reached + 1);
                     queue.push_back((next, reached + 1));

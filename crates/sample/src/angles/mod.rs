@@ -4,13 +4,14 @@
 mod spins;
 
 use crate::kind::NO_COMPLEMENT;
-use crate::markov::{self, Moves, Recipe, add};
+use crate::markov::{Moves, Recipe, add};
 use crate::model::{check_scalar, check_uncut};
+use crate::renumbered::{self, Portable};
 use crate::sweep::Sweep;
 use crate::updates::{AimedReflections, ColdMoves, Lift, Reflection, RightAngles, SpinWave, Wolff};
 use crate::{Bridges, Chain, Kind, Model, ModelSpec, Start, Update};
 use cablefield_bridge::{Bonds, Weight, to_angle};
-use cablefield_graph::{Graph, Lattice, Lengths};
+use cablefield_graph::{Graph, Lattice};
 use cablefield_numerics::{Bits, Key, Result, invalid, memory};
 pub(crate) use spins::Angles;
 use std::f64::consts::PI;
@@ -33,6 +34,11 @@ impl AngleLaw {
         Self { graph: graph.clone(), beta, weight, bonds: Arc::default(), cold_moves }
     }
 
+    /// The same law on the graph of these moves, which has the same lengths.
+    fn with_cold_moves(&self, cold_moves: ColdMoves) -> Self {
+        Self { graph: cold_moves.graph().clone(), cold_moves, ..self.clone() }
+    }
+
     /// The moves of an update, if the default is two reflections at right angles and then `more`.
     fn moves(&self, update: Update, more: impl FnOnce(&mut Moves<Angles>) -> Result<()>) -> Result<Moves<Angles>> {
         Ok(match update {
@@ -49,9 +55,12 @@ impl AngleLaw {
     /// The rule for the edges of a block. The blocks of a lattice take its axes in turn.
     fn bonds(&self, block: usize) -> &Bonds {
         let rules = self.bonds.get_or_init(|| {
-            let Lengths { min, max, .. } = self.graph.lengths();
-            let lengths =
-                if min == max { Some(vec![min]) } else { self.graph.lattice().and_then(Lattice::axis_lengths) };
+            let all = self.graph.lengths();
+            let lengths = if all.are_equal() {
+                Some(vec![all.min])
+            } else {
+                self.graph.lattice().and_then(Lattice::axis_lengths)
+            };
             match lengths {
                 Some(lengths) if self.graph.edge_count() >= 256 => {
                     lengths.into_iter().map(|length| Bonds::for_length(&self.weight, self.beta, length)).collect()
@@ -137,7 +146,7 @@ impl Model for Villain {
     }
 
     fn chain(&self, start: Start, update: Update) -> Result<Box<dyn Chain>> {
-        markov::chain(self, start, update)
+        renumbered::chain(self, start, update)
     }
 
     fn may_have_rival_phases(&self) -> bool {
@@ -164,6 +173,20 @@ impl Recipe for Villain {
 
     fn at_beta(&self, beta: f64) -> Self {
         Self::on_any_lengths(&self.0.graph, beta)
+    }
+}
+
+impl Portable for Villain {
+    fn cold_moves(&self) -> &ColdMoves {
+        &self.0.cold_moves
+    }
+
+    fn with_cold_moves(&self, cold_moves: ColdMoves) -> Self {
+        Self(self.0.with_cold_moves(cold_moves))
+    }
+
+    fn pick(spins: &mut Angles, source: &Angles, places: &[u32]) {
+        spins.pick(source, places);
     }
 }
 
@@ -246,7 +269,7 @@ impl Model for Rotors {
     }
 
     fn chain(&self, start: Start, update: Update) -> Result<Box<dyn Chain>> {
-        markov::chain(self, start, update)
+        renumbered::chain(self, start, update)
     }
 
     fn may_have_rival_phases(&self) -> bool {
@@ -274,6 +297,20 @@ impl Recipe for Rotors {
 
     fn at_beta(&self, beta: f64) -> Self {
         Self { law: AngleLaw::new(&self.law.graph, beta, self.law.weight.clone()), is_xy: self.is_xy }
+    }
+}
+
+impl Portable for Rotors {
+    fn cold_moves(&self) -> &ColdMoves {
+        &self.law.cold_moves
+    }
+
+    fn with_cold_moves(&self, cold_moves: ColdMoves) -> Self {
+        Self { law: self.law.with_cold_moves(cold_moves), is_xy: self.is_xy }
+    }
+
+    fn pick(spins: &mut Angles, source: &Angles, places: &[u32]) {
+        spins.pick(source, places);
     }
 }
 

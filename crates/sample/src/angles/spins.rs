@@ -7,7 +7,7 @@ use crate::sweep::{Mirrored, PROJECTION_SCALE, Round};
 use crate::updates::{Planar, Turnable};
 use crate::{Start, State};
 use cablefield_bridge::{Angle, radians, to_angle, wrap};
-use cablefield_graph::{BLOCK, BLOCK_WORDS, BlockMask, Blocks, Gathered, Graph, Vertex};
+use cablefield_graph::{BLOCK, BLOCK_WORDS, BlockMask, Blocks, Gathered, Graph, Vertex, pick};
 use cablefield_numerics::vector::sine;
 use cablefield_numerics::{Bits, Key, Result, Stream, bits, ensure, memory, sum, threads, vectorized};
 use fearless_simd::{i32x16, mask32x16, prelude::*, u32x16};
@@ -57,6 +57,12 @@ impl Angles {
         }
         boundary.iter().for_each(|&(vertex, value)| spins.angles[vertex] = to_angle(value));
         Ok((spins, rest))
+    }
+
+    /// Gives each vertex the angle that `source` has at its place.
+    pub(super) fn pick(&mut self, source: &Self, places: &[u32]) {
+        pick(&mut self.angles, &source.angles, places);
+        self.sweeps_since_wave = source.sweeps_since_wave;
     }
 }
 
@@ -130,7 +136,8 @@ impl Mirrored for Angles {
     }
 
     fn flip(&mut self, &mirror: &Angle, flipped: &Bits) {
-        let (size, words) = (self.angles.len(), flipped.words().chunks(BLOCKS_A_PIECE * BLOCK_WORDS));
+        let size = self.angles.len();
+        let words = flipped.words().chunks(BLOCKS_A_PIECE * BLOCK_WORDS);
         let pieces = self.angles.chunks_mut(BLOCKS_A_PIECE * BLOCK).zip(words);
         threads::map(size, pieces, |(angles, flipped)| vectorized!(simd => flip(simd, angles, flipped, mirror)));
     }
@@ -183,8 +190,10 @@ impl Planar for Angles {
     }
 
     fn turn_each(&mut self, turns: &[f64]) {
-        vectorized!(_ => for (angle, &turn) in self.angles.iter_mut().zip(turns) {
-            *angle = angle.wrapping_add(to_angle(turn));
+        threads::for_each_piece(&mut self.angles, |first, angles| {
+            vectorized!(_ => for (angle, &turn) in angles.iter_mut().zip(&turns[first..]) {
+                *angle = angle.wrapping_add(to_angle(turn));
+            });
         });
     }
 }

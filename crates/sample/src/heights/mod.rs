@@ -6,8 +6,9 @@
 
 mod spins;
 
-use crate::markov::{self, Moves, Recipe, add};
+use crate::markov::{Moves, Recipe, add};
 use crate::model::check_scalar;
+use crate::renumbered::{self, Portable};
 use crate::updates::{ColdMoves, Reflection, TwoReflections, Wolff};
 use crate::{Bridges, Chain, Kind, Model, ModelSpec, Start, Update};
 use cablefield_graph::Graph;
@@ -96,7 +97,7 @@ impl Model for IntegerGff {
     }
 
     fn chain(&self, start: Start, update: Update) -> Result<Box<dyn Chain>> {
-        markov::chain(self, start, update)
+        renumbered::chain(self, start, update)
     }
 
     fn may_have_rival_phases(&self) -> bool {
@@ -126,5 +127,19 @@ impl Recipe for IntegerGff {
 
     fn at_beta(&self, beta: f64) -> Self {
         Self::on_any_lengths(&self.graph, beta)
+    }
+}
+
+impl Portable for IntegerGff {
+    fn cold_moves(&self) -> &ColdMoves {
+        &self.cold_moves
+    }
+
+    fn with_cold_moves(&self, cold_moves: ColdMoves) -> Self {
+        Self { graph: cold_moves.graph().clone(), cold_moves, ..self.clone() }
+    }
+
+    fn pick(spins: &mut Heights, source: &Heights, places: &[u32]) {
+        cablefield_graph::pick(&mut spins.heights, &source.heights, places);
     }
 }

@@ -4,7 +4,7 @@
 use super::{BlockTurns, BoundaryReflection, Hierarchy, Lift, Seams, SiteFlips, SiteReflections, Sites, Windings};
 use crate::Kind;
 use crate::terrain::{Twist, is_stringy, is_uneven, short_length};
-use cablefield_graph::Graph;
+use cablefield_graph::{Graph, Renumbering};
 use cablefield_numerics::Result;
 use std::sync::{Arc, OnceLock};
 
@@ -19,12 +19,24 @@ struct Shared {
     seams: OnceLock<Result<Option<Arc<Seams>>>>,
     blocks: OnceLock<Option<Arc<Hierarchy>>>,
     sites: OnceLock<Arc<Sites>>,
+    on_copy: OnceLock<Option<(ColdMoves, Arc<Renumbering>)>>,
 }
 
 impl ColdMoves {
     pub fn new(graph: &Graph, kind: Kind, beta: f64) -> Self {
-        let (twist, seams, blocks, sites) = Default::default();
-        Self(Arc::new(Shared { graph: graph.clone(), kind, beta, twist, seams, blocks, sites }))
+        let (twist, seams, blocks, sites, on_copy) = Default::default();
+        Self(Arc::new(Shared { graph: graph.clone(), kind, beta, twist, seams, blocks, sites, on_copy }))
+    }
+
+    pub fn graph(&self) -> &Graph {
+        &self.0.graph
+    }
+
+    /// The same moves on the renumbered copy of the graph, if it has one.
+    pub fn on_copy(&self) -> Option<(Self, Arc<Renumbering>)> {
+        let Shared { graph, kind, beta, on_copy, .. } = &*self.0;
+        let make = || Renumbering::of(graph).map(|(copy, renumbering)| (Self::new(&copy, *kind, *beta), renumbering));
+        on_copy.get_or_init(make).clone()
     }
 
     fn twist(&self) -> Twist {

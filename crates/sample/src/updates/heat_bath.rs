@@ -11,7 +11,9 @@ pub(crate) struct HeatBath;
 impl Move<States> for HeatBath {
     fn apply(&mut self, spins: &mut States, _: &mut Sweep, key: Key) {
         let key = key.named("sites");
-        let (tables, states, held) = (&*spins.tables, &mut spins.states[..], spins.graph.boundary_mask());
+        let tables = &*spins.tables;
+        let states = &mut spins.states[..];
+        let held = spins.graph.boundary_mask();
         if let Some(rows) = &tables.plain_rows {
             let gain = |_, _, [new, old, k]: [u8; 3]| {
                 rows[usize::from(new % 128)][usize::from(k % 128)] - rows[usize::from(old % 128)][usize::from(k % 128)]
@@ -30,14 +32,16 @@ impl Move<States> for HeatBath {
 /// the two states with that of its other end.
 #[inline(never)]
 fn visit(tables: &Tables, states: &mut [u8], held: &Bits, key: Key, gain: impl Fn(u32, bool, [u8; 3]) -> f64) {
-    let (mut thresholds, count) = ([0.0; BLOCK], tables.count as u8);
+    let count = tables.count as u8;
+    let mut thresholds = [0.0; BLOCK];
     for (first, ends) in (0usize..).step_by(BLOCK).zip(tables.ends.chunks(BLOCK)) {
         fill_logistic(&mut thresholds[..ends.len()], key.with(first as u64));
-        let (mut start, mut offers) =
-            (first.checked_sub(1).map_or(0, |last| tables.ends[last]), key.named("offers").with(first as u64).stream());
+        let mut start = first.checked_sub(1).map_or(0, |last| tables.ends[last]);
+        let mut offers = key.named("offers").with(first as u64).stream();
         for ((vertex, &end), &threshold) in (first..).zip(ends).zip(&thresholds) {
             // The offer is as likely as the way back.
-            let (old, offer) = (states[vertex], (((offers.bits() >> 32) * u64::from(count - 1)) >> 32) as u8);
+            let old = states[vertex];
+            let offer = (((offers.bits() >> 32) * u64::from(count - 1)) >> 32) as u8;
             let new = offer + u8::from(offer >= old);
             let term = |&[other, kernel]: &[u32; 2]| {
                 gain(kernel, other as usize == vertex, [new, old, states[other as usize]])

@@ -14,8 +14,7 @@ impl Sites {
         let mut sites = Vec::new();
         let mut neighbours = Vec::new();
         for vertex in (0..graph.vertex_count()).filter(|&vertex| !graph.boundary_mask().contains(vertex)) {
-            graph.for_each_incident(vertex, |edge, end| {
-                let other = graph.ends(edge)[end.other() as usize];
+            graph.for_each_neighbour(vertex, |edge, other| {
                 if other != vertex {
                     memory::push(&mut neighbours, (other, beta / graph.length(edge)));
                 }

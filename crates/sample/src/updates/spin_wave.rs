@@ -7,7 +7,7 @@
 use super::Planar;
 use crate::angles::Angles;
 use crate::markov::{Move, Spins};
-use crate::parts::add_drawn_charges;
+use crate::parts::draw_charges;
 use crate::sweep::Sweep;
 use cablefield_graph::{Graph, Laplacian, Noise};
 use cablefield_numerics::{Key, Result, memory};
@@ -48,8 +48,7 @@ impl Move<Angles> for SpinWave {
         let Ok(laplacian) = Laplacian::of(spins.graph()) else { return };
         let key = key.named("spin wave");
         let noise = Noise { scale: spins.beta().sqrt().recip(), key: key.named("noise") };
-        self.turns.fill(0.0);
-        add_drawn_charges(spins.graph(), spins.beta(), &spins.angles(), key, &mut self.turns);
+        draw_charges(spins.graph(), spins.beta(), &spins.angles(), key, &mut self.turns);
         laplacian.solve(&mut self.turns, Some(noise));
         spins.turn_each(&self.turns);
         sweep.spin_wave = Some(noise);

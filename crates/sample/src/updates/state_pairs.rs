@@ -121,7 +121,8 @@ impl StatePairs {
         }
         for &(vertex, _) in graph.boundary() {
             for &[other, kernel] in tables.around(vertex) {
-                let (k, total) = (states[vertex], &mut odds[labels[other as usize] as usize]);
+                let k = states[vertex];
+                let total = &mut odds[labels[other as usize] as usize];
                 *total += tables.at(kernel, i, k) - tables.at(kernel, j, k) - tables.field(kernel, pair, k);
             }
         }

@@ -69,8 +69,8 @@ impl Wolff {
             if self.members.len() > large {
                 return self.finish_at_once(spins, sweep, &mirror, grown, Key::new(rng.bits()));
             }
-            graph.for_each_incident(vertex, |edge, end| {
-                let (other, length) = (graph.ends(edge)[end.other() as usize], graph.length(edge));
+            graph.for_each_neighbour(vertex, |edge, other| {
+                let length = graph.length(edge);
                 if !self.is_member.contains(other) && spins.is_open(&mirror, [vertex, other], length, rng.uniform()) {
                     self.is_member.insert(other);
                     self.members.push(other);

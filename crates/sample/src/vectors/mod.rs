@@ -5,8 +5,9 @@ mod spins;
 mod turns;
 
 use crate::kind::NO_COMPLEMENT;
-use crate::markov::{self, Moves, Recipe, add};
+use crate::markov::{Moves, Recipe, add};
 use crate::model::{check_beta, check_uncut};
+use crate::renumbered::{self, Portable};
 use crate::sweep::Sweep;
 use crate::updates::{AimedReflections, ColdMoves, Lift, Reflection, RightAngles, Wolff};
 use crate::{Bridges, Chain, Kind, Model, ModelSpec, Start, Update};
@@ -159,7 +160,7 @@ impl Model for Vectors {
     }
 
     fn chain(&self, start: Start, update: Update) -> Result<Box<dyn Chain>> {
-        markov::chain(self, start, update)
+        renumbered::chain(self, start, update)
     }
 
     fn may_have_rival_phases(&self) -> bool {
@@ -202,6 +203,24 @@ impl Recipe for Vectors {
             other => other.clone(),
         };
         Self::unchecked(&self.graph, beta, self.width, coupling)
+    }
+}
+
+impl Portable for Vectors {
+    fn cold_moves(&self) -> &ColdMoves {
+        &self.cold_moves
+    }
+
+    fn with_cold_moves(&self, cold_moves: ColdMoves) -> Self {
+        Self { graph: cold_moves.graph().clone(), cold_moves, ..self.clone() }
+    }
+
+    fn pick(spins: &mut UnitVectors, source: &UnitVectors, places: &[u32]) {
+        spins
+            .parts
+            .iter_mut()
+            .zip(&source.parts)
+            .for_each(|(part, source)| cablefield_graph::pick(part, source, places));
     }
 }
 

@@ -46,6 +46,13 @@ struct Memory {
     blocks: Vec<Option<Box<BlockHistory>>>,
 }
 
+impl Drop for Memory {
+    fn drop(&mut self) {
+        // Freeing the histories takes a tenth as long as drawing them.
+        cablefield_numerics::threads::release(self.blocks.len() * 64, std::mem::take(&mut self.blocks));
+    }
+}
+
 /// Whether a band is that of a first passage set on the line: all the values from a level up.
 #[inline(always)]
 fn has_no_ceiling(band: Band) -> bool {

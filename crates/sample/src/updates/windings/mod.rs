@@ -17,6 +17,7 @@ mod segments;
 
 use crate::markov::{Move, Spins};
 use crate::parts::rises;
+use crate::parts::to_currents;
 use crate::sweep::Sweep;
 use crate::terrain::{Twist, is_stringy};
 use cablefield_bridge::{Angle, Weight, radians, wrap};
@@ -251,14 +252,15 @@ struct Setting<'a> {
 impl<'a> Setting<'a> {
     fn wound(&self, rises: Vec<f64>, energy: f64) -> Wound {
         let graph = self.graph;
-        let mut currents = memory::copy(&rises);
-        self.divide_by_lengths(&mut currents);
         let mut turns = memory::zeros(graph.vertex_count());
-        vectorized!(_ => for (block, flow) in currents.chunks(BLOCK).enumerate() {
-            graph.add_divergence(block, flow, &mut turns);
+        graph.divergence(turns.len(), &mut turns, |(), block, flow| {
+            vectorized!(_ => {
+                flow.iter_mut().zip(&rises[block * BLOCK..]).for_each(|(flow, &rise)| *flow = rise);
+                to_currents(graph, block, flow);
+            });
         });
         self.laplacian.solve(&mut turns, None);
-        currents.copy_from_slice(&rises);
+        let mut currents = memory::copy(&rises);
         self.add_gradient(&turns, &mut currents);
         // The square of the strain ρ²/ℓ, in units of the median length. Unlike the strain, it falls off quickly.
         let unit = graph.lengths().median;
@@ -268,7 +270,7 @@ impl<'a> Setting<'a> {
                 *peak = (rise * rise * unit / length).powi(2).min(1e20) as f32;
             }
         });
-        self.divide_by_lengths(&mut currents);
+        currents.chunks_mut(BLOCK).enumerate().for_each(|(block, rises)| to_currents(graph, block, rises));
         bits::for_each(self.seams.held_edges.words(), |index| peaks[index] = 0.0);
         // The constant drowns the rounding, which is all there is in a field with no vortex.
         let peak_total = sum(&peaks);
@@ -276,14 +278,6 @@ impl<'a> Setting<'a> {
         let background = spread / graph.edge_count() as f64;
         let attention = Attention { peaks, peak_total, background, total: peak_total + spread };
         Wound { rises, energy, currents, attention }
-    }
-
-    fn divide_by_lengths(&self, values: &mut [f64]) {
-        if self.graph.unit_lattice().is_none() {
-            for (block, values) in values.chunks_mut(BLOCK).enumerate() {
-                values.iter_mut().zip(self.graph.lengths_of(block)).for_each(|(value, length)| *value /= length);
-            }
-        }
     }
 
     /// Adds to the rises what turning the spins does to them. Empty slots stay at 0.

@@ -4,14 +4,16 @@
 //! faer orders and factors. Its pivots cancel where a very short edge joins two unknowns; then the same pattern is
 //! filled again by an elimination that never subtracts, which is slower and right for any spread of conductances.
 
-use crate::{Error, Result, memory, vectorized};
+mod solves;
+
+use crate::{Error, Result, memory};
 use faer::dyn_stack::MemStack;
 use faer::perm::PermRef;
 use faer::sparse::linalg::amd;
 use faer::sparse::linalg::cholesky::{self, SymbolicCholesky, SymbolicCholeskyRaw, SymmetricOrdering};
 use faer::sparse::{FaerError, SparseColMatRef, SymbolicSparseColMatRef};
 use faer::{Par, Side};
-use fearless_simd::{f64x8, prelude::*};
+use solves::Branch;
 use std::ops::Range;
 
 /// A conductance between two different unknowns.
@@ -25,6 +27,7 @@ pub struct Cholesky {
     rows: Vec<u32>,
     values: Vec<f64>,
     drift: f64,
+    root: Branch,
 }
 
 /// The order and the pattern of a factor, which tell its cost before it is made.
@@ -99,7 +102,7 @@ impl<'a> Plan<'a> {
     pub fn factor(self) -> Cholesky {
         let order = memory::collect(self.order.iter().map(|&unknown| unknown as u32));
         let values = memory::zeros(self.entries());
-        let mut factor = Cholesky { order, panels: vec![], rows: vec![], values, drift: 0.0 };
+        let mut factor = Cholesky { order, panels: vec![], rows: vec![], values, drift: 0.0, root: Branch::default() };
         let Self { links, leaks, starts, rows, entries, symbolic: Some(symbolic), .. } = self else { return factor };
         let pattern = SymbolicSparseColMatRef::new_checked(leaks.len(), leaks.len(), &starts, None, &rows);
         let scratch = symbolic.factorize_numeric_llt_scratch::<f64>(Par::Seq, Default::default());
@@ -127,6 +130,7 @@ impl<'a> Plan<'a> {
                     .for_each(|(j, at)| add_panel(j..j + 1, &layout.row_idx()[at[0] + 1..at[1]], at[0]));
             }
         }
+        factor.root = Branch::whole(factor.panels.len(), leaks.len());
         let factored = symbolic
             .factorize_numeric_llt(
                 &mut factor.values,
@@ -161,41 +165,6 @@ impl Cholesky {
     /// The unknown at each position. The two solves work on vectors in this order.
     pub fn order(&self) -> &[u32] {
         &self.order
-    }
-
-    /// Replaces `x` by L⁻¹x.
-    pub fn forward(&self, x: &mut [f64]) {
-        let mut local = Vec::new();
-        vectorized!(_ => for panel in &self.panels {
-            let rows = &self.rows[panel.rows.clone()];
-            if x[rows[0] as usize..][..panel.width].iter().all(|&value| value == 0.0) {
-                continue;
-            }
-            local.clear();
-            local.extend(rows.iter().map(|&row| x[row as usize]));
-            for k in 0..panel.width {
-                let column = &self.values[panel.column(k)];
-                let solved = local[k] / column[0];
-                local[k] = solved;
-                local[k + 1..].iter_mut().zip(&column[1..]).for_each(|(value, entry)| *value -= solved * entry);
-            }
-            rows.iter().zip(&local).for_each(|(&row, &value)| x[row as usize] = value);
-        });
-    }
-
-    /// Replaces `x` by L⁻ᵀx.
-    pub fn backward(&self, x: &mut [f64]) {
-        let mut local = Vec::new();
-        vectorized!(simd => for panel in self.panels.iter().rev() {
-            let rows = &self.rows[panel.rows.clone()];
-            local.clear();
-            local.extend(rows.iter().map(|&row| x[row as usize]));
-            for k in (0..panel.width).rev() {
-                let column = &self.values[panel.column(k)];
-                local[k] = (local[k] - dot(simd, &column[1..], &local[k + 1..])) * column[0].recip();
-                x[rows[k] as usize] = local[k];
-            }
-        });
     }
 
     /// With the ground at potential 1, every unknown is at 1. Lost pivots show here.
@@ -295,18 +264,6 @@ fn upper_triangle(links: &[Link], leaks: &[f64]) -> (Vec<usize>, Vec<usize>, Vec
         starts.push(rows.len());
     }
     (starts, rows, entries)
-}
-
-#[inline(always)]
-fn dot<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
-    // The entries solved last come first, and are added last: the rest does not wait for them.
-    let (a_head, a) = a.as_rchunks::<8>();
-    let (b_head, b) = b.as_rchunks::<8>();
-    let mut sum = f64x8::splat(simd, 0.0);
-    for (a, b) in a.iter().zip(b).rev() {
-        sum = f64x8::load_array_ref(simd, a).mul_add(f64x8::load_array_ref(simd, b), sum);
-    }
-    a_head.iter().zip(b_head).rev().fold(sum.reduce_sum(), |sum, (a, b)| sum + a * b)
 }
 
 #[cfg(test)]
