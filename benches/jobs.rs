@@ -53,7 +53,7 @@ fn sweeps(model: &dyn Model, update: Update) -> Result<f64> {
 fn measured(model: &dyn Model, names: &str) -> Result<f64> {
     let listed = names.split(',').filter(|name| !["profile", "map"].contains(name));
     let (vertices, observe) = (model.graph().vertex_count(), Some(listed.map(String::from).collect()));
-    let sweeps = (2_000_000 / vertices as u64).clamp(16, 20_000);
+    let sweeps = (2_000_000 / vertices as u64).clamp(100, 20_000);
     let has = |name| names.split(',').any(|own| own == name);
     let options = RunOptions {
         radius: if has("one_arm") { vec![2.0, 4.0, 8.0] } else { Vec::new() },

@@ -13,9 +13,9 @@ def main_jobs() -> Iterator[tuple[str, str, str, float]]:
     yield "a default sweep there", "auto", "torus:2048x2048", BETA
     yield "the same at β = 3", "auto", "torus:2048x2048", 3
     yield (
-        "a measured sweep there",
+        "a measured sweep on 1200²",
         "susceptibility,edge_cosine",
-        "torus:2048x2048",
+        "torus:1200x1200",
         BETA,
     )
     yield "a default sweep on 150³", "auto", "torus:150x150x150", 0.333

@@ -13,7 +13,7 @@ const SPANS_A_STRIP: usize = 4;
 
 impl Graph {
     /// The strips for work on `size` elements. Each starts at a multiple of 64, and all but the last end at one.
-    pub(crate) fn strips(&self, size: usize) -> Vec<Range<Vertex>> {
+    pub(crate) fn strips(&self, size: usize) -> impl Iterator<Item = Range<Vertex>> + use<> {
         let vertices = self.vertex_count();
         let mut count = threads::count(size);
         if let Shape::Network(wiring) = &self.cables.shape
@@ -22,8 +22,8 @@ impl Graph {
             let total_span: usize = wiring.spans().iter().map(Range::len).sum();
             count = count.min(vertices * self.block_count() / (SPANS_A_STRIP * total_span).max(1)).max(1);
         }
-        let start = |strip: usize| vertices.min(vertices.div_ceil(64) * strip / count * 64);
-        (0..count).map(|strip| start(strip)..start(strip + 1)).collect()
+        let start = move |strip: usize| vertices.min(vertices.div_ceil(64) * strip / count * 64);
+        (0..count).map(move |strip| start(strip)..start(strip + 1))
     }
 
     /// Whether an edge of a block may have an end in a strip.
@@ -50,7 +50,7 @@ impl Graph {
         mut charges: &mut [f64],
         flow_of: impl Fn(&mut R, usize, &mut [f64; BLOCK]) + Sync,
     ) {
-        let strips = self.strips(size).into_iter().map(|vertices| Strip {
+        let strips = self.strips(size).map(|vertices| Strip {
             charges: charges.split_off_mut(..vertices.len()).unwrap_or_default(),
             first: vertices.start,
         });

@@ -16,11 +16,17 @@ pub struct Columns<'a> {
 }
 
 impl<'a> Columns<'a> {
+    /// All columns of an array with rows of this width.
+    #[inline(always)]
+    pub fn all(values: &'a mut [f64], width: usize) -> Self {
+        let height = values.len() / width;
+        Self { transposed: MatMut::from_column_major_slice_mut(values, width, height), first: 0 }
+    }
+
     /// Cuts an array with rows of this width into a strip for each thread. Each starts at a multiple of `unit`.
     pub fn strips(values: &'a mut [f64], width: usize, unit: usize) -> Vec<Self> {
-        let height = values.len() / width;
         let count = threads::count(values.len()).min(width / NARROWEST).max(1);
-        let mut rest = MatMut::from_column_major_slice_mut(values, width, height);
+        let mut rest = Self::all(values, width).transposed;
         let mut strips = Vec::with_capacity(count);
         for strip in (0..count).rev() {
             let first = width * strip / count / unit * unit;

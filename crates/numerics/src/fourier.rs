@@ -3,10 +3,13 @@
 //! Those of a field are in single precision. Take a constant from the field first, so that the relative error of about
 //! 1e-7 is on its fluctuations.
 
-use crate::transform::{Ends, Scratch, Transform};
-use crate::{memory, vectorized};
+use crate::transform::{Ends, Transform};
+use crate::{memory, threads, vectorized};
 use rustfft::{Fft, FftPlanner, num_complex::Complex32};
 use std::sync::Arc;
+
+/// A thread transforms rows with about this many values at a time.
+const PIECE: usize = 1 << 13;
 
 /// The transforms of one torus.
 pub struct Fourier {
@@ -26,10 +29,12 @@ impl Fourier {
     /// The power of a field with these real components: Σ over them of |Σ_x f(x) e^{−iqx}|², at each momentum q. It
     /// is that only in the mean of q and −q, since two components share one complex transform.
     pub fn power(&self, components: &[Vec<f32>]) -> Vec<f32> {
-        let mut power: Vec<f32> = memory::zeros(components.first().map_or(0, Vec::len));
+        let mut power: Vec<f32> = threads::zeros(components.first().map_or(0, Vec::len));
         for pair in components.chunks(2) {
             let spectrum = self.transform(&pair[0], pair.get(1).map(Vec::as_slice));
-            vectorized!(_ => power.iter_mut().zip(&spectrum).for_each(|(power, mode)| *power += mode.norm_sqr()));
+            threads::for_each_piece(&mut power, |first, power| {
+                vectorized!(_ => power.iter_mut().zip(&spectrum[first..]).for_each(|(power, mode)| *power += mode.norm_sqr()));
+            });
         }
         power
     }
@@ -46,11 +51,10 @@ impl Fourier {
 
     /// Replaces f, which is even along each axis, by Σ_x f(x) cos qx, in double precision. Twice, it multiplies by V.
     pub fn cosine_transform(&self, values: &mut [f64]) {
-        let mut scratch = Scratch::default();
         let mut stride = values.len();
         for hartley in &self.hartleys {
             stride /= hartley.sites();
-            hartley.apply(values, stride, true, &mut scratch);
+            hartley.apply_by_threads(values, stride, true);
         }
         let scale = (values.len() as f64).sqrt();
         values.iter_mut().for_each(|value| *value *= scale);
@@ -59,20 +63,38 @@ impl Fourier {
     /// Transforms the last axis and moves it to the front, until all are back in their places.
     fn transform(&self, real: &[f32], imaginary: Option<&[f32]>) -> Vec<Complex32> {
         let size = real.len();
-        let mut values = memory::room_for(size);
-        vectorized!(_ => match imaginary {
-            Some(imaginary) => values.extend(real.iter().zip(imaginary).map(|(&re, &im)| Complex32::new(re, im))),
-            None => values.extend(real.iter().map(|&re| Complex32::from(re))),
+        let mut values = threads::filled(Complex32::ZERO, size);
+        threads::for_each_piece(&mut values, |first, values| {
+            let values = values.iter_mut().zip(&real[first..]);
+            vectorized!(_ => match imaginary {
+                Some(imaginary) => values.zip(&imaginary[first..]).for_each(|((z, &re), &im)| *z = Complex32::new(re, im)),
+                None => values.for_each(|(z, &re)| *z = re.into()),
+            });
         });
-        let mut turned = memory::filled(Complex32::ZERO, size);
+        let mut turned = threads::filled(Complex32::ZERO, size);
         for fft in self.ffts.iter().rev() {
-            let mut scratch = memory::filled(Complex32::ZERO, fft.get_inplace_scratch_len());
-            fft.process_with_scratch(&mut values, &mut scratch);
-            transpose::transpose(&values, &mut turned, fft.len(), size / fft.len());
+            let scratch = || memory::filled(Complex32::ZERO, fft.get_inplace_scratch_len());
+            let pieces = values.chunks_mut(fft.len() * PIECE.div_ceil(fft.len()));
+            threads::map_with(size, pieces, scratch, |scratch, rows| fft.process_with_scratch(rows, scratch));
+            transpose(&values, &mut turned, fft.len());
             std::mem::swap(&mut values, &mut turned);
         }
         values
     }
+}
+
+/// Makes the columns of `values`, whose rows have this width, the rows of `turned`.
+fn transpose(values: &[Complex32], turned: &mut [Complex32], width: usize) {
+    /// The side of a tile that is two cache lines wide.
+    const TILE: usize = 16;
+    let height = values.len() / width;
+    threads::map(values.len(), turned.chunks_mut(TILE * height).enumerate(), |(piece, turned)| {
+        for (rows, first) in values.chunks(TILE * width).zip((0..).step_by(TILE)) {
+            for (turned, column) in turned.chunks_exact_mut(height).zip(piece * TILE..) {
+                turned[first..].iter_mut().zip(rows.chunks_exact(width)).for_each(|(value, row)| *value = row[column]);
+            }
+        }
+    });
 }
 
 #[cfg(test)]

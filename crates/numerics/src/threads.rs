@@ -153,11 +153,16 @@ pub fn for_each_piece<T: Send>(values: &mut [T], job: impl Fn(usize, &mut [T]) +
 /// As [`memory::zeros`], for an array that will be written all over. The C library would clear it on one thread, or
 /// leave it to the kernel, which interrupts all threads for each fresh page that is read before it is written.
 pub fn zeros<T: bytemuck::Zeroable + Clone + Send>(len: usize) -> Vec<T> {
+    if count(len) == 1 { memory::zeros(len) } else { filled(T::zeroed(), len) }
+}
+
+/// As [`memory::filled`].
+pub fn filled<T: Clone + Send>(value: T, len: usize) -> Vec<T> {
     if count(len) == 1 {
-        return memory::zeros(len);
+        return memory::filled(value, len);
     }
     let mut values = memory::room_for(len);
-    in_pool(|| values.par_extend(rayon::iter::repeat_n(T::zeroed(), len).with_min_len(PIECE)));
+    in_pool(|| values.par_extend(rayon::iter::repeat_n(value, len).with_min_len(PIECE)));
     values
 }
 

@@ -2,7 +2,8 @@
 //!
 //! The transforms are real, so one pass over complex numbers serves two lines: the real and the imaginary parts.
 
-use crate::memory;
+use crate::columns::Columns;
+use crate::{memory, threads, vectorized};
 use rustfft::{Fft, FftPlanner, num_complex::Complex64};
 use std::f64::consts::PI;
 use std::sync::Arc;
@@ -82,54 +83,86 @@ impl Transform {
 
     /// Transforms every line of `values`, which is an array of shape (any, sites, `stride`), along its middle axis.
     pub fn apply(&self, values: &mut [f64], stride: usize, to_modes: bool, scratch: &mut Scratch) {
-        // Neighbouring lines of a strided array share cache lines, so they are gathered together.
-        const GATHERED: usize = 8;
-        let n = self.sites;
-        let mut lines = std::mem::take(&mut scratch.line);
+        if stride == 1 {
+            self.apply_to_rows(values, to_modes, scratch);
+        } else {
+            for plane in values.chunks_mut(self.sites * stride) {
+                self.apply_to_columns(Columns::all(plane, stride), to_modes, scratch);
+            }
+        }
+    }
+
+    /// As [`Transform::apply`], shared among threads.
+    pub fn apply_by_threads(&self, values: &mut [f64], stride: usize, to_modes: bool) {
+        let (size, plane) = (values.len(), self.sites * stride);
+        if stride > 1 && size == plane {
+            threads::map_with(size, Columns::strips(values, stride, 2), Scratch::default, |scratch, strip| {
+                self.apply_to_columns(strip, to_modes, scratch);
+            });
+        } else {
+            // An even number of planes, since lines are transformed in pairs.
+            let pieces = values.chunks_mut(2 * plane * 4096usize.div_ceil(plane));
+            threads::map_with(size, pieces, Scratch::default, |scratch, piece| {
+                self.apply(piece, stride, to_modes, scratch)
+            });
+        }
+    }
+
+    /// Makes `scratch` fit, and lends its room for so many pairs of lines.
+    fn take_lines(&self, pairs: usize, scratch: &mut Scratch) -> Vec<Complex64> {
         let resize = |values: &mut Vec<Complex64>, len: usize| {
             memory::reserve(values, len.saturating_sub(values.len()));
             values.resize(len, Complex64::ZERO);
         };
-        resize(&mut lines, n * if stride == 1 { 1 } else { GATHERED });
+        resize(&mut scratch.line, self.sites * pairs);
         resize(&mut scratch.work, self.fft.len());
         resize(&mut scratch.spectrum, self.fft.len());
         resize(&mut scratch.fft, self.fft.get_outofplace_scratch_len());
-        crate::vectorized!(_ => if stride == 1 {
-            for start in (0..values.len()).step_by(2 * n) {
-                // The next pair comes from memory while this one is transformed.
-                (0..n.min(2048) / 4).for_each(|line| memory::prefetch(values, start + 2 * n + 8 * line));
-                let end = values.len().min(start + 2 * n);
-                let pair = &mut values[start..end];
-                let (first, second) = pair.split_at_mut(n);
-                let partner = if second.is_empty() { &*first } else { &*second };
-                lines.iter_mut().zip(first.iter().zip(partner)).for_each(|(z, (&re, &im))| *z = Complex64::new(re, im));
-                self.apply_to_pair(&mut lines, to_modes, scratch);
-                first.iter_mut().zip(&lines).for_each(|(value, z)| *value = z.re);
-                second.iter_mut().zip(&lines).for_each(|(value, z)| *value = z.im);
+        std::mem::take(&mut scratch.line)
+    }
+
+    fn apply_to_rows(&self, values: &mut [f64], to_modes: bool, scratch: &mut Scratch) {
+        let n = self.sites;
+        let mut lines = self.take_lines(1, scratch);
+        vectorized!(_ => for start in (0..values.len()).step_by(2 * n) {
+            // The next pair comes from memory while this one is transformed.
+            (0..n.min(2048) / 4).for_each(|line| memory::prefetch(values, start + 2 * n + 8 * line));
+            let end = values.len().min(start + 2 * n);
+            let pair = &mut values[start..end];
+            let (first, second) = pair.split_at_mut(n);
+            let partner = if second.is_empty() { &*first } else { &*second };
+            lines.iter_mut().zip(first.iter().zip(partner)).for_each(|(z, (&re, &im))| *z = Complex64::new(re, im));
+            self.apply_to_pair(&mut lines, to_modes, scratch);
+            first.iter_mut().zip(&lines).for_each(|(value, z)| *value = z.re);
+            second.iter_mut().zip(&lines).for_each(|(value, z)| *value = z.im);
+        });
+        scratch.line = lines;
+    }
+
+    fn apply_to_columns(&self, mut plane: Columns, to_modes: bool, scratch: &mut Scratch) {
+        // Neighbouring columns share cache lines, so this many pairs are gathered together.
+        const GATHERED: usize = 8;
+        let n = self.sites;
+        let width = plane.range().len();
+        let mut lines = self.take_lines(GATHERED, scratch);
+        vectorized!(_ => for start in (0..width).step_by(2 * GATHERED) {
+            let columns = start..width.min(start + 2 * GATHERED);
+            let used = columns.len().div_ceil(2);
+            for (j, row) in plane.rows().enumerate() {
+                let (pairs, odd) = row[columns.clone()].as_chunks::<2>();
+                lines[j..].iter_mut().step_by(n).zip(pairs).for_each(|(z, &[re, im])| *z = Complex64::new(re, im));
+                if let [value] = odd {
+                    lines[(used - 1) * n + j] = value.into();
+                }
             }
-        } else {
-            for plane in values.chunks_mut(n * stride) {
-                for start in (0..stride).step_by(2 * GATHERED) {
-                    let columns = start..stride.min(start + 2 * GATHERED);
-                    let used = columns.len().div_ceil(2);
-                    let odd = columns.len() % 2 == 1;
-                    for (j, row) in plane.chunks_exact(stride).enumerate() {
-                        let pairs = row[columns.clone()].as_chunks::<2>().0;
-                        lines[j..].iter_mut().step_by(n).zip(pairs).for_each(|(z, &[re, im])| *z = Complex64::new(re, im));
-                        if odd {
-                            lines[(used - 1) * n + j] = row[columns.end - 1].into();
-                        }
-                    }
-                    for line in lines.chunks_exact_mut(n).take(used) {
-                        self.apply_to_pair(line, to_modes, scratch);
-                    }
-                    for (j, row) in plane.chunks_exact_mut(stride).enumerate() {
-                        let pairs = row[columns.clone()].as_chunks_mut::<2>().0;
-                        lines[j..].iter().step_by(n).zip(pairs).for_each(|(z, pair)| *pair = [z.re, z.im]);
-                        if odd {
-                            row[columns.end - 1] = lines[(used - 1) * n + j].re;
-                        }
-                    }
+            for line in lines.chunks_exact_mut(n).take(used) {
+                self.apply_to_pair(line, to_modes, scratch);
+            }
+            for (j, row) in plane.rows().enumerate() {
+                let (pairs, odd) = row[columns.clone()].as_chunks_mut::<2>();
+                lines[j..].iter().step_by(n).zip(pairs).for_each(|(z, pair)| *pair = [z.re, z.im]);
+                if let [value] = odd {
+                    *value = lines[(used - 1) * n + j].re;
                 }
             }
         });

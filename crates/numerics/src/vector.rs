@@ -1,7 +1,7 @@
 //! Elementary functions of vectors. Each is a Taylor series on a reduced range, so its error bound is the first
 //! term left out.
 
-use crate::memory;
+use crate::threads;
 use fearless_simd::{f32x16, f64x8, i16x32, i32x16, prelude::*, u32x16};
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2, PI};
 
@@ -145,15 +145,19 @@ pub fn sine<S: Simd>(angle: u32x16<S>) -> f32x16<S> {
 
 /// The versine and the sine of `rate`·(θ − `reference`), for angles θ in units of 2⁻³² turns.
 pub fn versines_and_sines(angles: &[u32], reference: u32, rate: u32) -> [Vec<f32>; 2] {
-    let (whole, rest) = angles.as_chunks::<16>();
-    let mut padded = [reference; 16];
-    padded[..rest.len()].copy_from_slice(rest);
-    let mut parts = [(); 2].map(|()| memory::zeros::<f32>(16 * (whole.len() + 1)));
-    let [versines, sines] = parts.each_mut().map(|part| part.as_chunks_mut::<16>().0);
-    crate::vectorized!(simd => for ((angles, versines), sines) in whole.iter().chain([&padded]).zip(versines).zip(sines) {
-        let angles = (u32x16::load_array_ref(simd, angles) - reference) * rate;
-        versine(angles).store_array(versines);
-        sine(angles).store_array(sines);
+    const PIECE: usize = 1 << 13;
+    let mut parts = [(); 2].map(|()| threads::zeros::<f32>(angles.len().next_multiple_of(16)));
+    let [versines, sines] = parts.each_mut().map(|part| part.chunks_mut(PIECE));
+    threads::map(angles.len(), angles.chunks(PIECE).zip(versines).zip(sines), |((angles, versines), sines)| {
+        let (whole, rest) = angles.as_chunks::<16>();
+        let mut padded = [reference; 16];
+        padded[..rest.len()].copy_from_slice(rest);
+        let outputs = versines.as_chunks_mut::<16>().0.iter_mut().zip(sines.as_chunks_mut::<16>().0);
+        crate::vectorized!(simd => for (angles, (versines, sines)) in whole.iter().chain([&padded]).zip(outputs) {
+            let angles = (u32x16::load_array_ref(simd, angles) - reference) * rate;
+            versine(angles).store_array(versines);
+            sine(angles).store_array(sines);
+        });
     });
     parts.iter_mut().for_each(|part| part.truncate(angles.len()));
     parts

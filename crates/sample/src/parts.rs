@@ -44,7 +44,10 @@ impl Parts {
 
 /// φ, from the charges div(ρ/ℓ), whose potential is −φ.
 fn spin_wave_of(graph: &Graph, mut charges: Vec<f64>) -> Result<Vec<f64>> {
-    vectorized!(_ => charges.iter_mut().for_each(|charge| *charge = -*charge));
+    threads::for_each_piece(
+        &mut charges,
+        |_, own| vectorized!(_ => own.iter_mut().for_each(|charge| *charge = -*charge)),
+    );
     Laplacian::of(graph)?.solve(&mut charges, None);
     Ok(charges)
 }

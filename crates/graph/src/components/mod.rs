@@ -58,8 +58,8 @@ impl Components {
             *self = Self { vertices, starts, before, parents: threads::zeros(64 * words), ..Self::default() };
         }
         vectorized!(_ => self.find_runs(graph.lattice(), open.words()));
-        let strips = graph.strips(vertices).into_iter();
-        self.strips = strips.map(|strip| strip.start.div_ceil(64)..strip.end.div_ceil(64)).collect();
+        self.strips.clear();
+        self.strips.extend(graph.strips(vertices).map(|strip| strip.start.div_ceil(64)..strip.end.div_ceil(64)));
         let runs = Runs { starts: &self.starts, before: &self.before };
         let seams = threads::map(vertices, labels::by_vertices(&self.strips, &mut self.parents), |(words, parents)| {
             let mut seam = Vec::new();

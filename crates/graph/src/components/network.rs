@@ -26,6 +26,10 @@ pub(super) fn link_network<S: Simd>(
     seam: &mut Vec<[u32; 2]>,
 ) {
     parents.iter_mut().zip(0..).for_each(|(parent, member)| *parent = member);
+    // A tiny network takes less time than clearing the room for a block's links.
+    if wiring.list.ends.len() < WORTH_A_ROUND && strip.len() == wiring.list.vertices {
+        return bits::for_each(open, |edge| unite(parents, wiring.list.ends[edge][0], wiring.list.ends[edge][1]));
+    }
     let mut links = Links { count: 0, later: [0; ROOM], earlier: [0; ROOM], parents: [0; ROOM] };
     let blocks = wiring.list.ends.chunks(BLOCK).zip(open.as_chunks::<BLOCK_WORDS>().0);
     for ((ends, &(mut open)), span) in blocks.zip(wiring.spans()) {

@@ -155,7 +155,7 @@ impl Spectral {
     fn first_half(&self, x: &mut [f64]) {
         match &self.first {
             FirstAxis::Free(transform) => {
-                transform.apply(x, self.eigenvalues.len(), true, &mut Scratch::default());
+                transform.apply_by_threads(x, self.eigenvalues.len(), true);
                 self.divide_by_roots(transform, x);
             }
             FirstAxis::Walk => accumulate(x.iter_mut()),
@@ -167,7 +167,7 @@ impl Spectral {
         match &self.first {
             FirstAxis::Free(transform) => {
                 self.divide_by_roots(transform, x);
-                transform.apply(x, self.eigenvalues.len(), false, &mut Scratch::default());
+                transform.apply_by_threads(x, self.eigenvalues.len(), false);
             }
             FirstAxis::Walk => accumulate(x.iter_mut().rev()),
             FirstAxis::Recursive(recursion) => recursion.go_down(x),
@@ -175,11 +175,11 @@ impl Spectral {
     }
 
     fn divide_by_roots(&self, first: &Transform, x: &mut [f64]) {
-        vectorized!(_ => for (mode, row) in x.chunks_exact_mut(self.eigenvalues.len()).enumerate() {
+        threads::map(x.len(), x.chunks_exact_mut(self.eigenvalues.len()).enumerate(), |(mode, row)| {
             let own = first.eigenvalue(mode);
-            for (x, eigenvalue) in row.iter_mut().zip(&self.eigenvalues) {
+            vectorized!(_ => for (x, eigenvalue) in row.iter_mut().zip(&self.eigenvalues) {
                 *x = if own + eigenvalue > 0.0 { *x / (own + eigenvalue).sqrt() } else { 0.0 };
-            }
+            });
         });
     }
 }

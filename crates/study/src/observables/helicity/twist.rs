@@ -12,7 +12,9 @@
 
 use cablefield_bridge::{Angle, Weight, radians};
 use cablefield_graph::{BLOCK, Blocks, Gathered, Graph, Laplacian, Lattice, Slotted};
-use cablefield_numerics::{Result, bits, memory};
+use cablefield_numerics::{Result, bits, memory, threads};
+use cablefield_sample::BLOCKS_A_PIECE;
+use std::ops::Range;
 
 /// The slopes of a weight are tabulated at 2 to this power of angles.
 const BITS: u32 = 12;
@@ -76,13 +78,22 @@ impl Twist {
 
     /// Σ a² stiffness − (Σ a torque)².
     pub fn response(&self, graph: &Graph, angles: &[Angle]) -> f64 {
+        let pieces = (0..graph.block_count()).step_by(BLOCKS_A_PIECE);
+        let sums = threads::map_with(angles.len(), pieces, Gathered::default, |room, first| {
+            self.sums(graph, angles, first..graph.block_count().min(first + BLOCKS_A_PIECE), room)
+        });
+        let [torques, stiffnesses] = [0, 1].map(|part| sums.iter().map(|own| own[part]).sum::<f64>());
+        stiffnesses - torques * torques
+    }
+
+    /// Σ a torque and Σ a² stiffness, over some blocks.
+    fn sums(&self, graph: &Graph, angles: &[Angle], blocks: Range<usize>, room: &mut Gathered<Angle>) -> [f64; 2] {
         let mut torques = 0.0;
         let mut stiffnesses = 0.0;
-        let mut room = Gathered::default();
         match &self.form {
             Form::Even(slopes, axes) => {
-                for block in (self.axis..graph.block_count()).step_by(*axes) {
-                    let [tails, heads] = graph.gather(block, angles, &mut room);
+                for block in blocks.filter(|block| block % axes == self.axis) {
+                    let [tails, heads] = graph.gather(block, angles, room);
                     // Along a periodic axis, a block's edges fill its first slots.
                     for (tail, head) in tails.iter().zip(heads).take(bits::count(&graph.edges_of(block))) {
                         let [torque, stiffness] = slopes.at(head.wrapping_sub(*tail));
@@ -92,8 +103,9 @@ impl Twist {
                 }
             }
             Form::Harmonic { shares, slopes, weight, beta } => {
-                for (block, shares) in shares.chunks(BLOCK).enumerate() {
-                    let [tails, heads] = graph.gather(block, angles, &mut room);
+                for block in blocks {
+                    let [tails, heads] = graph.gather(block, angles, room);
+                    let shares = &shares[block * BLOCK..];
                     let lengths = graph.lengths_of(block);
                     bits::for_each(&graph.edges_of(block), |slot| {
                         let angle = heads[slot].wrapping_sub(tails[slot]);
@@ -107,7 +119,7 @@ impl Twist {
                 }
             }
         }
-        stiffnesses - torques * torques
+        [torques, stiffnesses]
     }
 }
 
