@@ -3,7 +3,7 @@
 use crate::graph::CableSystem;
 use crate::level::lambda_at;
 use crate::{Graph, Laplacian, Lattice, Level, Point, Vertex};
-use cablefield_numerics::{Bits, Error, Key, Result, ensure, invalid, memory, unwind};
+use cablefield_numerics::{Bits, Error, Key, Result, ensure, invalid, memory, threads, unwind};
 use std::sync::{Arc, OnceLock};
 
 /// The names of a lattice's faces, the low one first, for its first three axes.
@@ -230,7 +230,7 @@ impl Graph {
 
     /// The first vertex of each component that has no boundary.
     pub fn unanchored(&self) -> &[Vertex] {
-        self.boundary.unanchored.get_or_init(|| {
+        threads::once(&self.boundary.unanchored, || {
             if self.lattice().is_some() {
                 return if self.boundary_count() == 0 { vec![0] } else { vec![] };
             }

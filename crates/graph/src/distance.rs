@@ -2,7 +2,7 @@
 
 use crate::search::Search;
 use crate::{Edge, Graph, Interval, Lattice, Point, Vertex};
-use cablefield_numerics::{Result, memory};
+use cablefield_numerics::{Result, memory, threads};
 
 /// Measures how far places are from one point: on a lattice in the sup norm of the coordinates, in which every edge is
 /// one step, and on a network along the cables.
@@ -171,7 +171,7 @@ impl Graph {
         if let Some(&[center]) = self.group("center") {
             return center;
         }
-        *self.cables.center.get_or_init(|| self.halfway())
+        *threads::once(&self.cables.center, || self.halfway())
     }
 
     fn halfway(&self) -> Vertex {

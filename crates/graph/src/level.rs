@@ -9,7 +9,7 @@
 //! The constant is another on any other lattice, so `lambda` is refused there.
 
 use crate::Graph;
-use cablefield_numerics::{Error, Result, ensure, invalid, memory};
+use cablefield_numerics::{Error, Result, ensure, invalid, memory, threads};
 use std::f64::consts::PI;
 
 /// A level or a boundary value, which may be in units of λ = √(π/8β).
@@ -112,7 +112,7 @@ impl Graph {
         }
         match self.lattice() {
             Some(lattice) => lattice.has_unit_edges() && lattice.long_axis_count() == 2,
-            None => *self.cables.is_square.get_or_init(|| self.is_drawn_as_square_lattice()),
+            None => *threads::once(&self.cables.is_square, || self.is_drawn_as_square_lattice()),
         }
     }
 

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::cell::Cell;
 use std::sync::atomic::{AtomicPtr, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 /// Work on fewer vertices or edges than this costs less than waking a thread.
@@ -17,7 +17,10 @@ const PIECE: usize = 1 << 13;
 /// The bytes of a thread's stack.
 const STACK: f64 = 2.2e6;
 
-thread_local!(static TIME_SHARED: Cell<Duration> = const { Cell::new(Duration::ZERO) });
+thread_local! {
+    static TIME_SHARED: Cell<Duration> = const { Cell::new(Duration::ZERO) };
+    static IS_IN_A_LOCK: Cell<bool> = const { Cell::new(false) };
+}
 
 /// Runs `job` with this many threads, in place of one for each core.
 pub fn with_threads<T: Send>(threads: usize, job: impl FnOnce() -> T + Send) -> Result<T> {
@@ -96,13 +99,28 @@ pub fn abandon_default_pool() {
 
 /// How many threads work on `size` elements would get.
 pub fn count(size: usize) -> usize {
-    if size < WORTH_SHARING {
+    if size < WORTH_SHARING || IS_IN_A_LOCK.get() {
         1
     } else if rayon::current_thread_index().is_some() {
         rayon::current_num_threads()
     } else {
         default_pool().map_or(1, ThreadPool::current_num_threads)
     }
+}
+
+/// As [`OnceLock::get_or_init`], with `make` on this thread alone. If that shared its work, the thread would take up
+/// other work while it waited, which could ask for the same cell and wait for ever.
+pub fn once<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
+    struct Restore(bool);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            IS_IN_A_LOCK.set(self.0);
+        }
+    }
+    cell.get_or_init(|| {
+        let _restore = Restore(IS_IN_A_LOCK.replace(true));
+        make()
+    })
 }
 
 /// Maps `job` over `pieces`, which together hold `size` elements, and keeps their order.
@@ -204,4 +222,20 @@ fn in_pool<T: Send>(job: impl FnOnce() -> T + Send) -> T {
 /// How long this thread has spent on work that it shared with others. The rest of its time was serial.
 pub fn time_shared() -> Duration {
     TIME_SHARED.get()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cell_is_filled_by_one_thread_which_then_shares_again() {
+        let counts = with_threads(3, || {
+            let cell = OnceLock::new();
+            let failed = crate::unwind::catch(|| Ok(*once(&cell, || crate::unwind::raise(Error::Stopped))));
+            assert!(failed.is_err());
+            [count(usize::MAX), *once(&cell, || count(usize::MAX)), count(usize::MAX)]
+        });
+        assert_eq!(counts.unwrap(), [3, 1, 3]);
+    }
 }

@@ -69,12 +69,8 @@ impl Gff {
     fn operator(&self) -> Result<(&Laplacian, &[f64])> {
         self.graph.build()?;
         if self.mass > 0.0 {
-            if self.massive.get().is_none() {
-                // It is made outside the lock: a thread that waits in a solve takes up other work, which may ask for it too.
-                let operator = self.massive_operator();
-                self.massive.get_or_init(|| operator);
-            }
-            let (laplacian, mean) = self.massive.wait().as_ref().map_err(Clone::clone)?;
+            let (laplacian, mean) =
+                threads::once(&self.massive, || self.massive_operator()).as_ref().map_err(Clone::clone)?;
             return Ok((laplacian, mean));
         }
         let mean = if self.graph.has_zero_boundary() { &[] } else { self.graph.harmonic_values()? };

@@ -141,7 +141,7 @@ impl Rotation {
 impl Graph {
     /// The rotation of a network, or why it has none.
     pub(crate) fn rotation(&self) -> std::result::Result<&Rotation, &'static str> {
-        let rotation = self.cables.rotation.get_or_init(|| {
+        let rotation = threads::once(&self.cables.rotation, || {
             let drawing = Drawing::of(self).ok_or("its vertices have no positions")?;
             let is_forest = self.edge_count() + self.component_count() == self.vertex_count();
             if !is_forest && self.faces().is_err() {

@@ -12,8 +12,8 @@ mod drawn;
 mod plaquettes;
 
 use crate::{Edge, End, Graph, Vertex};
-use cablefield_numerics::Result;
 use cablefield_numerics::unwind::catch;
+use cablefield_numerics::{Result, threads};
 use drawn::Drawn;
 pub(crate) use drawn::Rotation;
 pub use plaquettes::FacePlane;
@@ -58,7 +58,7 @@ impl Graph {
             return self.uncut().faces();
         }
         self.build()?;
-        let layout = catch(|| self.cables.faces.get_or_init(|| Layout::of(self).map(Arc::new)).clone())?;
+        let layout = catch(|| threads::once(&self.cables.faces, || Layout::of(self).map(Arc::new)).clone())?;
         Ok(Faces { graph: self.clone(), layout })
     }
 }

@@ -31,7 +31,7 @@ mod unknowns;
 use crate::{Graph, Renumbering, Vertex};
 use cablefield_numerics::cholesky::Cholesky;
 use cablefield_numerics::unwind::{self, catch};
-use cablefield_numerics::{Key, Result, add_normals, memory};
+use cablefield_numerics::{Key, Result, add_normals, memory, threads};
 pub(crate) use capacitance::Pin;
 use circuit::Circuit;
 pub use circuit::conductances;
@@ -141,9 +141,9 @@ impl Laplacian {
         }
         catch(|| {
             let graph = graph.pinned();
-            // This is outside the lock: a thread that waits in it takes up other work, which may ask for the same.
+            // This is outside the lock, so that threads can share it.
             let embedded = Embedded::new(&graph, 0.0);
-            kept.get_or_init(|| Self::new(&graph, 0.0, embedded)).as_ref().map_err(Clone::clone)
+            threads::once(kept, || Self::new(&graph, 0.0, embedded)).as_ref().map_err(Clone::clone)
         })
     }
 
@@ -211,7 +211,7 @@ impl Laplacian {
                 Solver::direct(&circuit, plan.factor().for_threads()),
             ))))
         };
-        catch(|| match self.factored.get_or_init(factored) {
+        catch(|| match threads::once(&self.factored, factored) {
             Ok(factored) => Ok(factored.as_deref().unwrap_or(self)),
             Err(error) => Err(error.clone()),
         })

@@ -132,7 +132,7 @@ impl LoopSoup {
             Some(checkerboard) => AnyGround::Checkerboard(checkerboard),
             None => AnyGround::Table(Table::new(&self.graph, self.beta)),
         };
-        match self.ground.get_or_init(lay_ground) {
+        match threads::once(&self.ground, lay_ground) {
             AnyGround::Checkerboard(ground) => self.draw_on(ground, key, &options.stop),
             AnyGround::Table(ground) => self.draw_on(ground, key, &options.stop),
         }

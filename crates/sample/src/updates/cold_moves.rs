@@ -5,7 +5,7 @@ use super::{BlockTurns, BoundaryReflection, Hierarchy, Lift, Seams, SiteFlips, S
 use crate::Kind;
 use crate::terrain::{Twist, is_stringy, is_uneven, short_length};
 use cablefield_graph::{Graph, Renumbering};
-use cablefield_numerics::Result;
+use cablefield_numerics::{Result, threads};
 use std::sync::{Arc, OnceLock};
 
 #[derive(Clone)]
@@ -40,7 +40,7 @@ impl ColdMoves {
     }
 
     fn twist(&self) -> Twist {
-        *self.0.twist.get_or_init(|| Twist::of(&self.0.graph, self.0.kind))
+        *threads::once(&self.0.twist, || Twist::of(&self.0.graph, self.0.kind))
     }
 
     pub fn boundary_reflection(&self) -> Option<BoundaryReflection> {
@@ -63,7 +63,7 @@ impl ColdMoves {
 
     pub fn windings(&self, lift: Lift) -> Result<Option<Windings>> {
         let Shared { graph, beta, seams, .. } = &*self.0;
-        let seams = seams.get_or_init(|| Ok(Seams::if_useful(graph, *beta, self.twist())?.map(Arc::new))).clone()?;
+        let seams = threads::once(seams, || Ok(Seams::if_useful(graph, *beta, self.twist())?.map(Arc::new))).clone()?;
         Ok(seams.map(|seams| Windings { seams, lift }))
     }
 
@@ -71,6 +71,6 @@ impl ColdMoves {
         let Shared { graph, kind, beta, blocks, .. } = &*self.0;
         let build =
             || short_length(graph, *kind, *beta, self.twist()).map(|short| Arc::new(Hierarchy::new(graph, short)));
-        blocks.get_or_init(build).clone().map(BlockTurns)
+        threads::once(blocks, build).clone().map(BlockTurns)
     }
 }
