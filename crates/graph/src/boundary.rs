@@ -230,7 +230,7 @@ impl Graph {
 
     /// The first vertex of each component that has no boundary.
     pub fn unanchored(&self) -> &[Vertex] {
-        threads::once(&self.boundary.unanchored, || {
+        let find = || {
             if self.lattice().is_some() {
                 return if self.boundary_count() == 0 { vec![0] } else { vec![] };
             }
@@ -245,7 +245,8 @@ impl Graph {
                 }
             }
             firsts
-        })
+        };
+        threads::once(&self.boundary.unanchored, find).as_slice()
     }
 
     /// This graph with its [`unanchored`](Self::unanchored) vertices held at 0, which gives it a free field.
