@@ -20,7 +20,7 @@ enum Ask {
 }
 use Ask::*;
 
-const ORDERS: [&[Ask]; 7] = [
+const ORDERS: [&[Ask]; 11] = [
     &[Above(-0.2), Between(-0.7, 0.8), Mesh(0.25)],
     &[Above(0.0), Above(-0.5), Above(-0.25), Mesh(0.2), Between(-0.5, 0.9)],
     &[Clusters, Between(-0.6, 0.9), Reload, Between(-0.3, 1.3), Mesh(0.34)],
@@ -28,6 +28,10 @@ const ORDERS: [&[Ask]; 7] = [
     &[Mesh(0.34), Between(-0.4, 0.6), Clusters, Between(-0.8, 0.5), Mesh(0.25)],
     &[Clusters, Mesh(0.25), Reload, Above(-0.4)],
     &[Above(-0.3), Minima, Mesh(0.25)],
+    &[Above(-0.9), Between(-0.8, 1.2), Between(-0.4, 0.7), Between(-0.6, 0.9), Above(-0.2)],
+    &[Between(-0.3, 0.8), Clusters, Above(-0.5), Mesh(0.25)],
+    &[Above(-0.3), Between(-0.6, 0.7), Clusters, Reload, Between(-0.1, 1.0)],
+    &[Mesh(0.5), Clusters, Minima, Between(-0.5, 0.6)],
 ];
 
 /// A model, the values at the two vertices, and the unit in which those and all levels are given.
@@ -171,5 +175,68 @@ fn a_mesh_lies_in_the_bands_of_all_sets_and_keeps_its_values() {
             assert_eq!(field.at(point).unwrap(), value);
             assert!(bands.iter().zip(&sets).all(|(band, set)| band.contains(value) || !set.contains(point)));
         }
+    }
+}
+
+/// A field on separate edges, whose ends have these values in turn, and all its vertices.
+fn on_separate_edges(angles: bool, values: &[f64]) -> (Field, Vec<Point>) {
+    let graph = Graph::from_edges((0..3000).map(|edge| (2 * edge, 2 * edge + 1, 1.0))).unwrap();
+    let values = Vec::from_iter(values.iter().copied().cycle().take(graph.vertex_count()));
+    let field = if angles {
+        Villain::new(&graph, 1.0).unwrap().extend(values, 1)
+    } else {
+        Gff::new(&graph, 1.0).unwrap().extend(values, 1)
+    };
+    (field.unwrap(), Vec::from_iter((0..graph.vertex_count()).map(Point::Vertex)))
+}
+
+/// The cuts of such clusters are put off, and whatever comes next must draw them first.
+#[test]
+fn clusters_after_sets_agree_with_all_later_answers() {
+    for angles in [false, true] {
+        for next in [Clusters, Mesh(0.3), Above(-0.1), Minima, Reload] {
+            let (mut field, all) = on_separate_edges(angles, &[0.5, 0.9, -0.8, -0.4, 2.2, 2.6, 0.7, -0.2]);
+            let middle = |edge| field.graph().point(edge, 0.5).unwrap();
+            field.at_all(&Vec::from_iter((0..1000).step_by(7).map(middle))).unwrap();
+            field.local_set(Origin::Points(&all), Band { low: -0.6, high: 1.0 }).unwrap();
+            field.local_set(Origin::Points(&all), Band { low: -1.0, high: 2.4 }).unwrap();
+            let labels = field.clusters().unwrap().labels().to_vec();
+            match next {
+                Mesh(spacing) => drop(field.refine(spacing).unwrap()),
+                Above(level) => drop(field.local_set(Origin::Points(&all), field.above(level).unwrap()).unwrap()),
+                Minima if !angles => drop(field.entry_levels(Origin::Points(&all)).unwrap()),
+                Reload => field = crate::saving::reloaded(&field),
+                _ => drop(field.at(field.graph().point(2500, 0.2).unwrap()).unwrap()),
+            }
+            let mut is_open = vec![false; 3000];
+            for half in field.sides(0.0).unwrap() {
+                for Interval { edge, from, to } in field.local_set(Origin::Points(&all), half).unwrap().intervals() {
+                    is_open[field.graph().edge_number(edge)] |= from == 0.0 && to == 1.0;
+                }
+            }
+            assert!((500..2000).contains(&is_open.iter().filter(|&&is_open| is_open).count()));
+            assert!(labels.chunks(2).zip(is_open).all(|(ends, is_open)| is_open == (ends[0] == ends[1])), "{next:?}");
+            assert_eq!(field.clusters().unwrap().labels(), labels);
+        }
+    }
+}
+
+/// The edges of the two signs are mirror images here, so with the same random numbers they would have the same cuts.
+#[test]
+fn the_cuts_of_the_two_halves_are_independent() {
+    for has_mesh_before in [false, true] {
+        let (field, all) = on_separate_edges(false, &[0.1, 0.1, -0.1, -0.1]);
+        if has_mesh_before {
+            field.refine(1.0).unwrap();
+        }
+        field.clusters().unwrap();
+        field.refine(0.5).unwrap();
+        let mut cuts = Vec::new();
+        for half in field.sides(0.0).unwrap() {
+            let set = field.local_set(Origin::Points(&all), half).unwrap();
+            cuts.extend(set.intervals().filter(|part| part.from == 0.0 && part.to < 1.0).map(|part| part.to));
+        }
+        cuts.sort_by(f64::total_cmp);
+        assert!(cuts.len() > 2500 && cuts.windows(2).all(|pair| pair[1] - pair[0] > 1e-13));
     }
 }

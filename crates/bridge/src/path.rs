@@ -83,22 +83,22 @@ impl EvenBridge {
     }
 }
 
-/// Replaces numbers by their running sums, and returns the last.
+/// Writes the running sums of the first `count` of the `numbers`, and returns the last. Both slices must be three longer
+/// than that, and those three of the `sums` are spoilt.
 #[inline(always)]
-pub fn running_sums(numbers: &mut [f64]) -> f64 {
+pub fn running_sums(numbers: &[f64], count: usize, sums: &mut [f64]) -> f64 {
     let mut sum = 0.0;
     // Four at a time, so that only every fourth addition waits for the one before.
-    let (fours, rest) = numbers.as_chunks_mut::<4>();
-    for four in fours {
-        let [a, b, c, d] = *four;
+    let (fours, numbers) = numbers.split_at(count / 4 * 4);
+    let (of_fours, sums) = sums.split_at_mut(count / 4 * 4);
+    for (&[a, b, c, d], four) in fours.as_chunks().0.iter().zip(of_fours.as_chunks_mut().0) {
         *four = [sum + a, sum + (a + b), sum + (a + b + c), sum + (a + b + (c + d))];
         sum = four[3];
     }
-    for number in rest {
-        sum += *number;
-        *number = sum;
-    }
-    sum
+    // A loop over the rest would end at an unforeseen branch.
+    let last = [sum, sum + numbers[0], sum + numbers[0] + numbers[1], sum + numbers[0] + numbers[1] + numbers[2]];
+    [sums[0], sums[1], sums[2]] = [last[1], last[2], last[3]];
+    last[count % 4]
 }
 
 /// Draws one value of the circle bridge from `a` to `b`: that at `before` from its start and `after` from its end. Both

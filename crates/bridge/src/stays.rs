@@ -95,10 +95,19 @@ impl Gaps<'_> {
                 }
             } else {
                 for (k, (&u, start)) in uniform.iter().zip(starts).enumerate() {
-                    let [mut stays, mut leaves] = self.screen(simd, space, bands, start, u);
-                    let doubts = open[k / 4] >> (16 * (k % 4)) & 0xFFFF & !stays & !leaves;
-                    if let Some(within) = self.within && doubts != 0 {
-                        let calls = self.screen_beside_walls(space, bands[0], within, start, u);
+                    let open = open[k / 4] >> (16 * (k % 4)) & 0xFFFF;
+                    // Listed gaps often end at cuts, of which the cheaper screen can say nothing.
+                    let is_listed = matches!(source, Uniforms::Listed(_));
+                    let mut stays = 0;
+                    let mut leaves = 0;
+                    for is_beside_walls in [is_listed, !is_listed] {
+                        let doubts = open & !stays & !leaves;
+                        let calls = match self.within {
+                            _ if doubts == 0 => break,
+                            _ if !is_beside_walls => self.screen(simd, space, bands, start, u),
+                            Some(within) => self.screen_beside_walls(space, bands[0], within, start, u),
+                            None => continue,
+                        };
                         stays |= calls[0] & doubts;
                         leaves |= calls[1] & doubts;
                     }

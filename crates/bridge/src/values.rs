@@ -20,10 +20,11 @@ use crate::{Band, Gap};
 use cablefield_numerics::bits::Ones;
 use cablefield_numerics::vector::ln;
 use cablefield_numerics::{Key, Lanes, Stream, vectorized};
-use fearless_simd::{f64x8, prelude::*};
-use std::ops::Range;
+use fearless_simd::{f64x8, mask64x8, prelude::*};
 
 const LANES: usize = 64;
+
+type Column = [f64; LANES];
 
 /// A lane follows a gap for at most this many points, so that a long gap is shared among many.
 const LONGEST: usize = 64;
@@ -31,32 +32,85 @@ const LONGEST: usize = 64;
 /// If the far wall's exponent 2x′y′/t is below this, most tries would hit it, and [`Gap::value`] has a better proposal.
 const CRAMPED: f64 = 0.3;
 
-/// Evenly spaced points of a gap. All its durations are positive.
+/// Evenly spaced points of 64 gaps, by columns. All durations of a gap that has points are positive.
 #[derive(Clone, Debug)]
+#[repr(align(64))]
 pub struct EvenPoints {
-    /// The values at the start and at the end of the gap.
-    pub ends: [f64; 2],
-    /// The band that it stays in.
-    pub within: Band,
+    /// The values at the start and at the end of each gap.
+    pub ends: [Column; 2],
+    /// The lower and the upper wall that it stays between.
+    pub within: [Column; 2],
     /// The time from the start to the first point.
-    pub before: f64,
+    pub before: Column,
     /// The time from each point to the next.
-    pub step: f64,
+    pub step: Column,
     /// The time from the last point to the end.
-    pub after: f64,
-    /// Where their values go. There may be none.
-    pub indices: Range<usize>,
+    pub after: Column,
+    /// How many points follow the first. It is negative if there is none.
+    pub further: Column,
+    /// Where the value of the first goes. The others follow it.
+    pub index: [usize; LANES],
+}
+
+impl EvenPoints {
+    /// Copies of one gap, whose `points` cut it into equal parts. Their values go one after the other.
+    pub fn of_copies(gap: Gap, points: usize) -> Self {
+        let step = [gap.t / (points + 1) as f64; LANES];
+        Self {
+            ends: gap.ends.map(|value| [value; LANES]),
+            within: [[gap.within.low; LANES], [gap.within.high; LANES]],
+            before: step,
+            step,
+            after: step,
+            further: [points as f64 - 1.0; LANES],
+            index: std::array::from_fn(|lane| lane * points),
+        }
+    }
+
+    /// The gap in a lane, if it lasts so long.
+    fn gap(&self, lane: usize, t: f64) -> Gap {
+        let within = Band { low: self.within[0][lane], high: self.within[1][lane] };
+        Gap { ends: [self.ends[0][lane], self.ends[1][lane]], t, within }
+    }
+
+    /// The lanes with at least so many points.
+    #[inline(always)]
+    fn with_at_least<S: Simd>(&self, simd: S, points: usize) -> u64 {
+        let mut lanes = 0;
+        for k in 0..LANES / 8 {
+            lanes |= at(simd, &self.further, k).simd_ge(points as f64 - 1.0).to_bitmask() << (8 * k);
+        }
+        lanes
+    }
+
+    /// Takes away the walls that are out of reach. It returns the lanes that keep their lower and their upper one.
+    #[inline(always)]
+    fn drop_far_walls<S: Simd>(&mut self, simd: S) -> [u64; 2] {
+        let mut kept = [0; 2];
+        for k in 0..LANES / 8 {
+            let inside = at(simd, &self.further, k) * at(simd, &self.step, k);
+            let reach = (at(simd, &self.before, k) + inside + at(simd, &self.after, k)) * NEGLIGIBLE;
+            for (side, none) in [Band::ALL.low, Band::ALL.high].into_iter().enumerate() {
+                let wall = at(simd, &self.within[side], k);
+                let is_near =
+                    ((at(simd, &self.ends[0], k) - wall) * (at(simd, &self.ends[1], k) - wall)).simd_lt(reach);
+                self.within[side].as_chunks_mut().0[k] = *is_near.select(wall, f64x8::splat(simd, none));
+                kept[side] |= is_near.to_bitmask() << (8 * k);
+            }
+        }
+        kept
+    }
 }
 
 /// Fills a slice with the values of independent gaps.
 ///
 /// ```
-/// use cablefield_bridge::{Band, EvenPoints, GapValues};
+/// use cablefield_bridge::{Band, EvenPoints, Gap, GapValues};
 ///
-/// let mut values = [0.0; 3];
+/// let mut values = [0.0; 6];
 /// let mut gaps = GapValues::new(&mut values, cablefield_numerics::Key::new(1));
-/// let within = Band { low: 0.0, high: 2.0 };
-/// gaps.add(EvenPoints { ends: [0.0, 0.0], within, before: 0.25, step: 0.25, after: 0.25, indices: 0..3 });
+/// let gap = Gap { ends: [0.0, 0.0], t: 1.0, within: Band { low: 0.0, high: 2.0 } };
+/// gaps.add(&mut EvenPoints::of_copies(gap, 3), 0b11);
 /// gaps.finish();
 /// assert!(values.iter().all(|&value| 0.0 < value && value < 2.0));
 /// ```
@@ -64,15 +118,13 @@ pub struct GapValues<'a> {
     values: &'a mut [f64],
     /// Gaps with no wall in reach, with one, and with two.
     pools: [Pool; 3],
-    /// Those that are yet to get a lane, each with its number of walls.
-    waiting: Vec<(EvenPoints, usize)>,
     rng: Stream,
 }
 
 impl<'a> GapValues<'a> {
     /// Starts with no gaps.
     pub fn new(values: &'a mut [f64], key: Key) -> Self {
-        Self { values, pools: [0, 1, 2].map(Pool::new), waiting: Vec::with_capacity(LANES), rng: key.stream() }
+        Self { values, pools: [0, 1, 2].map(Pool::new), rng: key.stream() }
     }
 
     /// Sets a value that is known already.
@@ -81,56 +133,53 @@ impl<'a> GapValues<'a> {
         self.values[index] = value;
     }
 
-    /// Adds a gap. Its values are there after [`GapValues::finish`].
-    #[inline(always)]
-    pub fn add(&mut self, mut points: EvenPoints) {
-        if points.indices.len() > LONGEST {
-            points = self.add_all_but_last_part(points);
-        }
-        let EvenPoints { ends: [start, end], within: Band { low, high }, before, step, after, .. } = points;
-        let reach = NEGLIGIBLE * (before + f64::from(points.indices.len() as i32 - 1) * step + after);
-        let has_low = (start - low) * (end - low) < reach;
-        let has_high = (high - start) * (high - end) < reach;
-        points.within.low = if has_low { low } else { Band::ALL.low };
-        points.within.high = if has_high { high } else { Band::ALL.high };
-        // The choice of a lane has a loop of its own, in which it need not wait for this arithmetic.
-        self.waiting.push((points, usize::from(has_low) + usize::from(has_high)));
-        if self.waiting.len() == LANES {
-            self.fill_lanes();
-        }
-    }
-
-    #[inline(never)]
-    fn fill_lanes(&mut self) {
-        for (points, walls) in &self.waiting {
-            let pool = &mut self.pools[*walls];
-            while pool.busy == u64::MAX {
-                pool.advance(self.values, &mut self.rng);
+    /// Adds the gaps in the marked `lanes`, and spoils the columns. Their values are there after [`GapValues::finish`].
+    pub fn add(&mut self, points: &mut EvenPoints, lanes: u64) {
+        loop {
+            let long = lanes & vectorized!(simd => points.with_at_least(simd, LONGEST + 1));
+            if long == 0 {
+                break;
             }
-            pool.take_on(points);
+            self.add_first_parts(points, long);
         }
-        self.waiting.clear();
+        vectorized!(simd => {
+            let lanes = lanes & points.with_at_least(simd, 1);
+            let [low, high] = points.drop_far_walls(simd);
+            for (pool, own) in self.pools.iter_mut().zip([!(low | high), low ^ high, low & high]) {
+                let mut waiting = lanes & own;
+                while waiting != 0 {
+                    waiting = pool.take_on(points, waiting);
+                    while pool.busy == u64::MAX {
+                        pool.advance(self.values, &mut self.rng);
+                    }
+                }
+            }
+        });
     }
 
-    /// Parts a long gap at some of its points, whose values are drawn singly.
+    /// Parts each `long` gap at one of its points, whose value is drawn singly, and leaves the `rest` beyond that.
     #[inline(never)]
-    fn add_all_but_last_part(&mut self, mut rest: EvenPoints) -> EvenPoints {
-        while rest.indices.len() > LONGEST {
-            let EvenPoints { ends, within, step, .. } = rest;
-            let parting = rest.indices.start + LONGEST - 1;
-            let before = rest.before + (LONGEST - 1) as f64 * step;
-            let after = rest.after + (rest.indices.end - 1 - parting) as f64 * step;
-            let value = Gap { ends, t: before + after, within }.value(before, after, &mut self.rng);
-            self.values[parting] = value;
-            self.add(EvenPoints { ends: [ends[0], value], after: step, indices: rest.indices.start..parting, ..rest });
-            rest = EvenPoints { ends: [value, ends[1]], before: step, indices: parting + 1..rest.indices.end, ..rest };
+    fn add_first_parts(&mut self, rest: &mut EvenPoints, long: u64) {
+        let mut first = rest.clone();
+        for lane in Ones(long) {
+            let step = rest.step[lane];
+            rest.further[lane] -= LONGEST as f64;
+            rest.index[lane] += LONGEST;
+            let before = rest.before[lane] + (LONGEST - 1) as f64 * step;
+            let after = rest.after[lane] + (rest.further[lane] + 1.0) * step;
+            let value = rest.gap(lane, before + after).value(before, after, &mut self.rng);
+            self.values[rest.index[lane] - 1] = value;
+            rest.ends[0][lane] = value;
+            rest.before[lane] = step;
+            first.ends[1][lane] = value;
+            first.after[lane] = step;
+            first.further[lane] = (LONGEST - 2) as f64;
         }
-        rest
+        self.add(&mut first, long);
     }
 
     /// Draws all that is left.
-    pub fn finish(mut self) {
-        self.fill_lanes();
+    pub fn finish(&mut self) {
         for pool in &mut self.pools {
             while pool.busy != 0 {
                 pool.advance(self.values, &mut self.rng);
@@ -139,20 +188,10 @@ impl<'a> GapValues<'a> {
     }
 }
 
-type Column = [f64; LANES];
-
 /// Gaps that have equally many walls, each from the last point that was drawn of it.
 #[repr(align(64))]
 struct Pool {
-    ends: [Column; 2],
-    within: [Column; 2],
-    /// The time to the next point, and those of [`EvenPoints`].
-    before: Column,
-    step: Column,
-    after_last: Column,
-    /// How many points follow the next, and where the next one's value goes.
-    further: Column,
-    index: [usize; LANES],
+    points: EvenPoints,
     /// For the present round: the time from the next point to the end, the value that is tried, and a uniform number.
     after: Column,
     tried: Column,
@@ -164,37 +203,31 @@ struct Pool {
 impl Pool {
     fn new(walls: usize) -> Self {
         let ones = [1.0; LANES];
-        Self {
-            ends: [ones; 2],
-            within: [[0.0; LANES], [2.0; LANES]],
-            before: ones,
-            step: ones,
-            after_last: ones,
-            further: ones,
-            index: [0; LANES],
-            after: ones,
-            tried: ones,
-            uniform: ones,
-            busy: 0,
-            walls,
-        }
+        let idle = Gap { ends: [1.0; 2], t: 1.0, within: Band { low: 0.0, high: 2.0 } };
+        Self { points: EvenPoints::of_copies(idle, 1), after: ones, tried: ones, uniform: ones, busy: 0, walls }
     }
 
-    /// Gives a gap the first lane that is not busy.
+    /// Gives the lanes that are not busy to the `waiting` gaps, and returns those that still wait.
     #[inline(always)]
-    fn take_on(&mut self, points: &EvenPoints) {
-        let lane = self.busy.trailing_ones() as usize % LANES;
-        // Whether a gap has points is a matter of chance, which a branch would often miss.
-        self.busy |= u64::from(!points.indices.is_empty()) << lane;
-        self.ends[0][lane] = points.ends[0];
-        self.ends[1][lane] = points.ends[1];
-        self.within[0][lane] = points.within.low;
-        self.within[1][lane] = points.within.high;
-        self.before[lane] = points.before;
-        self.step[lane] = points.step;
-        self.after_last[lane] = points.after;
-        self.further[lane] = f64::from(points.indices.len() as i32 - 1);
-        self.index[lane] = points.indices.start;
+    fn take_on(&mut self, gaps: &EvenPoints, waiting: u64) -> u64 {
+        let own = &mut self.points;
+        let mut waiting = Ones(waiting);
+        let mut free = Ones(!self.busy);
+        for _ in 0..waiting.0.count_ones().min(free.0.count_ones()) {
+            let from = waiting.next().unwrap_or(0) % LANES;
+            let lane = free.next().unwrap_or(0) % LANES;
+            for side in 0..2 {
+                own.ends[side][lane] = gaps.ends[side][from];
+                own.within[side][lane] = gaps.within[side][from];
+            }
+            own.before[lane] = gaps.before[from];
+            own.step[lane] = gaps.step[from];
+            own.after[lane] = gaps.after[from];
+            own.further[lane] = gaps.further[from];
+            own.index[lane] = gaps.index[from];
+        }
+        self.busy = !free.0;
+        waiting.0
     }
 
     /// One round: tries a value in each lane, and moves those on that accept it.
@@ -209,28 +242,38 @@ impl Pool {
         });
         if let Some(Verdicts { stand, fall, cramped }) = verdicts {
             for lane in Ones(self.busy & cramped) {
-                self.tried[lane] = self.gap(lane).value(self.before[lane], self.after[lane], rng);
+                self.tried[lane] = self.gap(lane).value(self.points.before[lane], self.after[lane], rng);
             }
             accepted &= stand | cramped;
             for lane in Ones(self.busy & !accepted & !fall) {
                 accepted |= u64::from(self.stands(lane)) << lane;
             }
         }
-        let mut through = 0;
+        vectorized!(simd => self.move_on(simd, accepted, values));
+    }
+
+    /// Writes the values of the `accepted` lanes, and starts their gaps there.
+    #[inline(always)]
+    fn move_on<S: Simd>(&mut self, simd: S, accepted: u64, values: &mut [f64]) {
+        let points = &mut self.points;
         for lane in Ones(accepted).map(|lane| lane % LANES) {
-            values[self.index[lane]] = self.tried[lane];
-            self.ends[0][lane] = self.tried[lane];
-            self.before[lane] = self.step[lane];
-            self.index[lane] += 1;
-            through |= u64::from(self.further[lane] == 0.0) << lane;
-            self.further[lane] -= 1.0;
+            values[points.index[lane]] = self.tried[lane];
         }
-        self.busy &= !through;
+        for (lane, index) in points.index.iter_mut().enumerate() {
+            *index = index.wrapping_add((accepted >> lane & 1) as usize);
+        }
+        for k in 0..LANES / 8 {
+            let moves = mask64x8::from_bitmask(simd, accepted >> (8 * k) & 0xFF);
+            let further = at(simd, &points.further, k);
+            points.ends[0].as_chunks_mut().0[k] = *moves.select(at(simd, &self.tried, k), at(simd, &points.ends[0], k));
+            points.before.as_chunks_mut().0[k] = *moves.select(at(simd, &points.step, k), at(simd, &points.before, k));
+            points.further.as_chunks_mut().0[k] = *moves.select(further - 1.0, further);
+        }
+        self.busy &= points.with_at_least(simd, 1);
     }
 
     fn gap(&self, lane: usize) -> Gap {
-        let within = Band { low: self.within[0][lane], high: self.within[1][lane] };
-        Gap { ends: [self.ends[0][lane], self.ends[1][lane]], t: self.before[lane] + self.after[lane], within }
+        self.points.gap(lane, self.points.before[lane] + self.after[lane])
     }
 
     /// Draws each next value as if there were no wall but the likelier to be hit.
@@ -244,23 +287,24 @@ impl Pool {
         let mut exponentials = [f64x8::splat(simd, 0.0); LANES / 8];
         let mut shares = exponentials;
         for k in 0..LANES / 8 {
-            let after = at(simd, &self.further, k).max(0.0) * at(simd, &self.step, k) + at(simd, &self.after_last, k);
+            let after = at(simd, &self.points.further, k).max(0.0) * at(simd, &self.points.step, k)
+                + at(simd, &self.points.after, k);
             self.after.as_chunks_mut().0[k] = *after;
             if self.walls > 0 {
                 let Side { distances: [x, y], .. } = self.near_side(simd, k);
                 exponentials[k] = -ln(lanes.uniforms());
-                let range = x * y * 2.0 / (at(simd, &self.before, k) + after);
+                let range = x * y * 2.0 / (at(simd, &self.points.before, k) + after);
                 shares[k] = truncated_shares(range, lanes.uniforms()) * range;
             }
         }
         for (k, &z) in normals.as_flattened().iter().enumerate() {
-            let before = at(simd, &self.before, k);
+            let before = at(simd, &self.points.before, k);
             let after = at(simd, &self.after, k);
             let share = before / (before + after);
             let variance = share * after;
             let tried = if self.walls == 0 {
-                let start = at(simd, &self.ends[0], k);
-                start + share * (at(simd, &self.ends[1], k) - start) + variance.sqrt() * z
+                let start = at(simd, &self.points.ends[0], k);
+                start + share * (at(simd, &self.points.ends[1], k) - start) + variance.sqrt() * z
             } else {
                 let Side { wall, inwards, distances: [x, y] } = self.near_side(simd, k);
                 let straight = x + share * (y - x);
@@ -274,8 +318,8 @@ impl Pool {
     /// For eight lanes, the wall that is likelier to be hit and the other.
     #[inline(always)]
     fn sides<S: Simd>(&self, simd: S, k: usize) -> [Side<S>; 2] {
-        let ends = [at(simd, &self.ends[0], k), at(simd, &self.ends[1], k)];
-        let [low, high] = [at(simd, &self.within[0], k), at(simd, &self.within[1], k)];
+        let ends = [at(simd, &self.points.ends[0], k), at(simd, &self.points.ends[1], k)];
+        let [low, high] = [at(simd, &self.points.within[0], k), at(simd, &self.points.within[1], k)];
         let is_high = ((high - ends[0]) * (high - ends[1])).simd_lt((ends[0] - low) * (ends[1] - low));
         let one = f64x8::splat(simd, 1.0);
         let inwards = is_high.select(-one, one);
@@ -292,7 +336,7 @@ impl Pool {
     fn screen<S: Simd>(&mut self, simd: S, lanes: &mut Lanes<S>) -> Verdicts {
         let mut verdicts = Verdicts { stand: 0, fall: 0, cramped: 0 };
         for first in (0..LANES).step_by(16) {
-            let before = load(simd, &self.before, first);
+            let before = load(simd, &self.points.before, first);
             let after = load(simd, &self.after, first);
             let mut u = before;
             // For the near wall and the far one, the distances of the start, of the value and of the end.
@@ -327,7 +371,7 @@ impl Pool {
         let wall = usize::from((within.high - start) * (within.high - end) < (start - within.low) * (end - within.low));
         let misses = |ends, t| Clearance::new(ends, within, t).survival_given(wall, t);
         let value = self.tried[lane];
-        self.uniform[lane] < misses([start, value], self.before[lane]) * misses([value, end], self.after[lane])
+        self.uniform[lane] < misses([start, value], self.points.before[lane]) * misses([value, end], self.after[lane])
     }
 }
 

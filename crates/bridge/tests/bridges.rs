@@ -68,9 +68,11 @@ fn a_mesh_has_the_covariance_of_a_bridge() {
     for (points, k, l) in [(1, 1, 1), (2, 1, 2), (9, 3, 9), (9, 5, 6)] {
         let [f, g] = [k, l].map(|k| k as f64 / (points + 1) as f64);
         let scores = (0..DRAWS).map(|seed| {
-            let mut values = vec![0.0; points];
-            add_normals(&mut values, 1.0, Key::new(seed));
-            let bridge = EvenBridge::new([1.0, 4.0], 2.0, (points + 1) as f64, running_sums(&mut values));
+            let mut normals = vec![0.0; points + 3];
+            let mut values = normals.clone();
+            add_normals(&mut normals[..points], 1.0, Key::new(seed));
+            let sum = running_sums(&normals, points, &mut values);
+            let bridge = EvenBridge::new([1.0, 4.0], 2.0, (points + 1) as f64, sum);
             let value = |k: usize| 1.0 + k as f64 * bridge.slope + bridge.deviation * values[k - 1];
             let variance = 2.0 * (f * (1.0 - f) + g * (1.0 - g) + 2.0 * f * (1.0 - g));
             normal_cdf((value(k) + value(l) - 2.0 - 3.0 * (f + g)) / variance.sqrt())
@@ -84,9 +86,15 @@ fn even_values(gap: Gap, points: usize) -> Vec<f64> {
     let mut values = vec![0.0; DRAWS as usize * points];
     let mut gaps = GapValues::new(&mut values, Key::new(6));
     let step = gap.t / (points as f64 + 0.5);
-    for first in (0..DRAWS as usize).map(|draw| draw * points) {
-        let indices = first..first + points;
-        gaps.add(EvenPoints { ends: gap.ends, within: gap.within, before: step / 2.0, step, after: step, indices });
+    for first in (0..DRAWS as usize).step_by(64) {
+        let mut copies = EvenPoints {
+            before: [step / 2.0; 64],
+            step: [step; 64],
+            after: [step; 64],
+            index: std::array::from_fn(|lane| (first + lane) * points),
+            ..EvenPoints::of_copies(gap, points)
+        };
+        gaps.add(&mut copies, cablefield_numerics::bits::lowest(DRAWS as usize - first));
     }
     gaps.finish();
     values

@@ -77,46 +77,73 @@ class _Bands(NamedTuple):
         is_wider = low <= other_low and other_high <= high
         return is_wider or (other_low <= low and high <= other_high)
 
+    def is_wider_than(self, later: _Bands) -> bool:
+        if not (self.walls and later.walls) or self.walls == later.walls:
+            return False
+        return self.walls[0] <= later.walls[0] and later.walls[1] <= self.walls[1]
 
+
+#: The two signs, which a reflection of heights only swaps.
+_SIGNS = _Bands(None)
 #: What a mesh leaves, or a question to a field that reads from the same path.
 _NESTED_WITH_NONE = _Bands(None, math.nan)
 
 
 def _changed_on_explored_field(model: Model, journal: Journal) -> str | None:
-    """A Brownian path draws otherwise a mesh that is not its first question, and a set
-    whose band is not nested with all that came before.
+    """A Brownian path draws otherwise a mesh that is not its first question, a set
+    whose band is not nested with all that came before, such clusters after a set or a
+    mesh, and a two-valued set inside a wider set.
 
-    Reflected and resampled fields ask edge by edge, and draw as they did.
+    Reflected and resampled fields ask edge by edge, and draw as they did. Only their
+    clusters are a question to all edges of the path that they read from.
     """
     top = math.inf if model._kind == "heights" else math.pi
     descended: set[int] = set()
     asked: dict[int, _Bands] = {}
+    # The sets and meshes of the first field.
+    with_knots: list[_Bands] = []
     for index, (token, (subject, method, arguments)) in enumerate(journal.items()):
         if subject in descended or method in ("reflect", "resample_outside"):
             descended.add(token)
-        bands = None
+        if method == "clusters":
+            axis, level = arguments
+            bands = _Bands(None if level is None else (level, top), axis)
+            is_by_sign = top == math.inf and {bands, *with_knots} == {_SIGNS}
+            is_by_sign &= all(own.walls is None for own in asked.values())
+            is_nested = subject not in descended
+            is_nested &= all(own.is_nested_with(bands) for own in asked.values())
+            if with_knots and not (is_by_sign or is_nested):
+                return "clusters whose band is not nested with the earlier questions"
+            # A descendant may ask in a mirror, so its band is equal to none.
+            axis = math.nan if subject in descended else axis
+            asked[token] = _Bands(bands.walls, axis, has_cuts=False)
+            continue
         if subject in descended:
             asked[token] = _NESTED_WITH_NONE
-        elif method == "refine":
+            continue
+        if method == "refine":
             if index > 0:
                 return "a mesh of a field that was asked something before"
             asked[token] = _NESTED_WITH_NONE
-        elif method == "clusters":
-            axis, level = arguments
-            walls = None if level is None else (level, top)
-            asked[token] = _Bands(walls, axis, has_cuts=False)
-        elif method == "local_set":
+            with_knots.append(_NESTED_WITH_NONE)
+            continue
+        if method == "local_set":
             _, low, high = arguments
             bands = _Bands((low, top if high is None else high))
+            is_two_valued = high not in (None, top) and math.isfinite(high - low)
+            if is_two_valued and any(own.is_wider_than(bands) for own in with_knots):
+                return "a two-valued set whose band lies inside that of an earlier set"
         elif method == "cluster":
             bands = _Bands(None, arguments[1])
         elif method in ("lengths", "picture") and subject in asked:
             # These draw the end points of all clusters.
             bands = asked[subject]._replace(has_cuts=True)
-        if bands is not None:
-            if not all(earlier.is_nested_with(bands) for earlier in asked.values()):
-                return "a set whose band is not nested with the earlier questions"
-            asked[token] = bands
+        else:
+            continue
+        if not all(earlier.is_nested_with(bands) for earlier in asked.values()):
+            return "a set whose band is not nested with the earlier questions"
+        asked[token] = bands
+        with_knots.append(bands)
     return None
 
 

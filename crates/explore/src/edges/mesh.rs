@@ -10,7 +10,16 @@ pub const BYTES_A_LEG: f64 = 300.0;
 /// The least number of equal parts of an edge that are no longer than `spacing`, give or take rounding.
 #[inline(always)]
 pub fn parts(length: f64, spacing: f64) -> usize {
-    ((length / spacing * (1.0 - 1e-12)).ceil() as usize).max(1)
+    as_index((length / spacing * (1.0 - 1e-12)).ceil().max(1.0))
+}
+
+/// A whole number as an index, which is held between 0 and 2⁵¹. Unlike a cast, this can be done in vector registers.
+#[inline(always)]
+#[expect(clippy::manual_clamp, reason = "NaN must be held too")]
+pub fn as_index(whole: f64) -> usize {
+    /// The last bits of a larger number count in ones.
+    const UNIT_LAST_BIT: f64 = (1u64 << 52) as f64;
+    ((whole.max(0.0).min(UNIT_LAST_BIT / 2.0) + UNIT_LAST_BIT).to_bits() ^ UNIT_LAST_BIT.to_bits()) as usize
 }
 
 /// The number of mesh points inside the edge at each slot of a block, up to its last edge. It is 0 at an empty slot.
@@ -18,8 +27,14 @@ pub fn counts(graph: &Graph, block: usize, spacing: f64) -> Vec<usize> {
     let edges = graph.edges_of(block);
     let lengths = graph.lengths_of(block);
     let mut counts = vec![0; bits::extent(&edges)];
-    // Outside vector code, each rounding may be a call to the C library.
-    vectorized!(_ => bits::for_each(&edges, #[inline(always)] |slot| counts[slot] = parts(lengths[slot], spacing) - 1));
+    vectorized!(_ => for ((counts, lengths), edges) in counts.chunks_mut(64).zip(lengths.chunks(64)).zip(edges) {
+        for (count, &length) in counts.iter_mut().zip(lengths) {
+            *count = parts(length, spacing).wrapping_sub(1);
+        }
+        for bit in bits::Ones(!edges & bits::lowest(counts.len())) {
+            counts[bit] = 0;
+        }
+    });
     counts
 }
 

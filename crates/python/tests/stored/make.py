@@ -118,13 +118,12 @@ def drawn_as_before():
         )
         mesh = meshed.refine(0.4)
         meshed.picture(size=120)
-        meshed.clusters()
         rows.append((meshed, [], [mesh]))
         nested.at(points)
-        sets = [nested.first_passage_set(level) for level in (-0.5, -1.5, -0.9)]
-        sets += [nested.two_valued_set(-0.2, high) for high in (1.0, 0.6)]
+        sets = [nested.two_valued_set(-0.2, high) for high in (0.6, 1.0)]
+        sets += [nested.first_passage_set(level) for level in (-0.5, -1.5, -0.9)]
         nested.picture(sets[0], size=120)
-        nested.clusters()
+        nested.clusters(level=-0.7)
         rows.append((nested, sets, []))
         clustered.clusters().picture(size=120)
         sets = [clustered.cluster(x) for x in graph.vertices[8:34:2]]

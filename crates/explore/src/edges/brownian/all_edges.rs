@@ -22,6 +22,9 @@ pub(super) struct Room {
     pub lifted: Vec<f64>,
     pub history: EdgeHistory,
     pub table: GapTable,
+    /// The normal numbers of a mesh, and their running sums.
+    pub normals: Vec<f64>,
+    pub sums: Vec<f64>,
 }
 
 /// How a set sees a block that has a history: as a [`NestedBlock`], or as a [`GapTable`].
@@ -45,6 +48,14 @@ impl Part {
     }
 }
 
+/// What a table said of clusters: the edges that stayed `whole` in the band, and those that `left` it, whose cuts are not drawn yet.
+#[derive(Clone, Copy)]
+pub(super) struct Uncut {
+    question: Question,
+    whole: BlockMask,
+    left: BlockMask,
+}
+
 impl BrownianEdges {
     /// The edges that stay in one of `bands`, which is a band or the two halves, with the vertices `inside` each. The
     /// field remembers the answer for all of them.
@@ -65,7 +76,13 @@ impl BrownianEdges {
             // An edge with both ends on the wall between the halves is asked once.
             candidates[1] = mask(|k| candidates[1][k] & !candidates[0][k]);
             let known = known.get_or_insert_default();
+            known.catch_up(self, block, room);
             known.unfold(self, block);
+            if known.suits_table_for_clusters(space, bands) {
+                let questions = bands.iter().map(|&band| Question { band, key, number }).zip(candidates);
+                *open = self.open_by_table(block, known, questions, room);
+                return;
+            }
             // Both halves of a blank block are decided in one pass.
             let at_once = if known.is_blank() {
                 Some(self.stay_if_blank(block, bands, None, key, mask(|k| candidates[0][k] | candidates[1][k]), room))
@@ -82,16 +99,55 @@ impl BrownianEdges {
                     Some(stay) => mask(|k| stay[k] & candidates[k]),
                     None => self.stay_by_chances(block, known, question, candidates, room),
                 };
-                for edge in
-                    bits::indices(&mask(|k| known.owners()[k] & candidates[k])).map(|slot| Edge::of(block, slot))
-                {
-                    question.walk(space, edge, known.own(self, edge), End::Tail, None);
-                }
+                self.walk_owners(block, known, question, &candidates);
                 known.remember(question, stay, mask(|k| candidates[k] & !stay[k]), None);
                 combine(open, &stay, |open, stay| open | stay);
             }
         });
         open
+    }
+
+    /// Adds its answer to each of the `edges` that has a history of its own.
+    fn walk_owners(&self, block: usize, known: &mut BlockHistory, question: Question, edges: &BlockMask) {
+        for edge in bits::indices(&mask(|k| known.owners()[k] & edges[k])).map(|slot| Edge::of(block, slot)) {
+            question.walk(self.vertices.space, edge, known.own(self, edge), End::Tail, None);
+        }
+    }
+
+    /// The edges of a block that stay in the band of the question which they are marked for, from a table of gaps.
+    fn open_by_table(
+        &self,
+        block: usize,
+        known: &mut BlockHistory,
+        questions: impl Iterator<Item = (Question, BlockMask)>,
+        room: &mut Room,
+    ) -> BlockMask {
+        self.prepare_table(block, known, room);
+        let mut open = NONE;
+        let mut answers = Vec::new();
+        for (question, edges) in questions.filter(|&(_, edges)| edges != NONE) {
+            let question = question.for_half();
+            let stay = self.stay_by_table(block, known, question, edges, room);
+            self.walk_owners(block, known, question, &edges);
+            let settled = vectorized!(_ => known.settled(self.vertices.space, question.band));
+            let news = mask(|k| edges[k] & !known.owners()[k] & !settled.stay[k] & !settled.leave[k]);
+            if news != NONE {
+                answers.push(Uncut {
+                    question,
+                    whole: mask(|k| news[k] & stay[k]),
+                    left: mask(|k| news[k] & !stay[k]),
+                });
+            }
+            combine(&mut open, &stay, |open, stay| open | stay);
+        }
+        known.put_off(answers);
+        open
+    }
+
+    /// Draws where the edges of an answer left its band, as seen from their tails, and remembers it all.
+    pub(super) fn cut_from_tails(&self, block: usize, known: &mut BlockHistory, answer: Uncut, room: &mut Room) {
+        let part = Part { whole: answer.whole, cut: [answer.left, NONE] };
+        self.cut_block(block, known, answer.question, part, Route::Table, room);
     }
 
     /// The points that are joined in `band`, whose vertices are `inside`, to the vertices `sources`. The field
@@ -135,6 +191,7 @@ impl BrownianEdges {
 
     /// Chooses the route of a set in `band` through a block, and makes the block ready for it.
     fn prepare(&self, block: usize, known: &mut BlockHistory, band: Band, room: &mut Room) -> Route {
+        known.catch_up(self, block, room);
         known.unfold_for(self, block, band);
         if !known.suits_table(self.vertices.space, band) {
             return Route::Nested;
@@ -145,9 +202,10 @@ impl BrownianEdges {
 
     /// Makes a block ready to be [tabulated](BlockHistory::tabulate): the edges that have merely left a band draw where.
     pub(super) fn prepare_table(&self, block: usize, known: &mut BlockHistory, room: &mut Room) {
+        known.catch_up(self, block, room);
         known.unfold(self, block);
         for (question, edges) in Vec::from_iter(known.merely_left().filter(|&(_, edges)| edges != NONE)) {
-            let question = Question { key: question.key.named("exits"), ..question };
+            let question = Question { key: question.key.named("exits"), ..question }.for_half();
             self.cut_block(block, known, question, Part { whole: NONE, cut: [edges, NONE] }, Route::Nested, room);
         }
     }

@@ -83,38 +83,60 @@ struct Sheet<'a> {
     shown_in: Option<Space>,
 }
 
+/// Some edges in a row, by columns.
+struct Batch<'a> {
+    ends: [&'a [f64]; 2],
+    /// How many points each has inside.
+    counts: &'a [usize],
+    /// Which of them are edges, and not empty slots.
+    edges: u64,
+}
+
 impl Sheet<'_> {
-    /// Writes an edge with these `ends`. Its values inside are the first `count` of the `numbers`, or those of a `bridge`
-    /// that has them as its running sums.
+    /// Writes a batch. The values inside are what `inside` makes of the `numbers`, eight at a time: it gets the edge's place
+    /// in the batch, how many parts lie before each of the points, and their numbers. This returns how many it used.
     #[inline(always)]
-    fn write<S: Simd>(&mut self, simd: S, ends: [f64; 2], count: usize, numbers: &[f64], bridge: Option<EvenBridge>) {
+    fn write<S: Simd>(
+        &mut self,
+        simd: S,
+        Batch { ends: [tails, heads], counts, edges }: Batch,
+        numbers: &[f64],
+        inside: impl Fn(usize, f64x8<S>, f64x8<S>) -> f64x8<S>,
+    ) -> usize {
         let margin = usize::from(self.shown_in.is_some());
         let space = self.shown_in.unwrap_or(Space::Line);
-        let inside = &mut self.unwritten[margin..];
-        // Loops of any length end at unforeseen branches. So eight are written at a time, and the next edge overwrites the excess.
-        let mut k = f64x8::load_array(simd, [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0]);
-        let mut done = 0;
-        while done < count {
-            let mut values = f64x8::load_array(
-                simd,
-                numbers[done..].first_chunk().copied().unwrap_or_else(|| padded(&numbers[done..])),
-            );
-            if let Some(EvenBridge { slope, deviation }) = bridge {
-                values = k * slope + ends[0] + values * deviation;
+        let mut unwritten = std::mem::take(&mut self.unwritten);
+        let mut unused = numbers;
+        for edge in bits::Ones(edges) {
+            let count = counts[edge];
+            let mut parts = f64x8::load_array(simd, [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0]);
+            // Loops of any length end at unforeseen branches. So eight are written at a time, and the next edge overwrites the excess.
+            let rounded = count.wrapping_add(7) & !7;
+            if let Some(numbers) = unused.get(..rounded)
+                && let Some(values) = unwritten[margin..].get_mut(..rounded)
+            {
+                for (numbers, values) in numbers.as_chunks().0.iter().zip(values.as_chunks_mut().0) {
+                    *values = *space.report_x8(inside(edge, parts, f64x8::load_array(simd, *numbers)));
+                    memory::prefetch(values, 256);
+                    parts += 8.0;
+                }
+            } else {
+                for (numbers, values) in unused[..count].chunks(8).zip(unwritten[margin..][..count].chunks_mut(8)) {
+                    let eight = *space.report_x8(inside(edge, parts, f64x8::load_array(simd, padded(numbers))));
+                    values.copy_from_slice(&eight[..values.len()]);
+                    parts += 8.0;
+                }
             }
-            let values = *space.report_x8(values);
-            memory::prefetch(inside, done + 256);
-            match inside[done..].first_chunk_mut() {
-                Some(eight) => *eight = values,
-                None => inside[done..count].copy_from_slice(&values[..count - done]),
+            unused = &unused[count..];
+            let (own, rest) = unwritten.split_at_mut(count + 2 * margin);
+            if margin == 1 {
+                own[0] = tails[edge];
+                own[count + 1] = heads[edge];
             }
-            k += 8.0;
-            done += 8;
+            unwritten = rest;
         }
-        if margin == 1 {
-            [self.unwritten[0], self.unwritten[count + 1]] = ends;
-        }
-        self.unwritten = &mut std::mem::take(&mut self.unwritten)[count + 2 * margin..];
+        self.unwritten = unwritten;
+        numbers.len() - unused.len()
     }
 }
 
@@ -150,10 +172,10 @@ impl BrownianEdges {
                 });
                 let mut inside = known.meshes()[position].values(self, block);
                 let [tails, heads] = graph.gather(block, &self.vertices.values, &mut room.ends);
-                vectorized!(simd => bits::for_each(&graph.edges_of(block), #[inline(always)] |slot| {
-                sheet.write(simd, [tails[slot], heads[slot]], counts[slot], inside, None);
-                inside = &inside[counts[slot]..];
-                }));
+                vectorized!(simd => for (word, (counts, edges)) in counts.chunks(64).zip(graph.edges_of(block)).enumerate() {
+                    let batch = Batch { ends: [&tails[64 * word..], &heads[64 * word..]], counts, edges };
+                    inside = &inside[sheet.write(simd, batch, inside, #[inline(always)] |_, _, values| values)..];
+                });
             },
         );
     }
@@ -168,51 +190,67 @@ impl BrownianEdges {
         let [tails, heads] = graph.gather(block, &self.vertices.values, &mut room.ends);
         let [_, lifted] = self.lift_block(block, [tails, heads], &edges, &mut room.lifted);
         let total: usize = counts.iter().sum();
-        let mut normals = Vec::new();
+        let Room { normals, sums, .. } = room;
         let mut drawn = 0;
+        // The numbers from `used` to `ready` are waiting. Some spare places follow them.
+        let mut used = 0;
+        let mut ready = 0;
         let mut first = 0;
         // Each stage has its own loop, over as many edges as there are numbers for, so that none waits for a division.
-        let mut sums = [0.0; 64];
+        let mut parts = [0.0; 64];
+        let mut totals = [0.0; 64];
         let mut slopes = [0.0; 64];
         let mut deviations = [0.0; 64];
-        let mut used = 0;
         while first < counts.len() {
-            if normals.len() < used + counts[first] {
-                normals.drain(..used);
+            if normals.is_empty() || ready < used + counts[first] {
+                normals.copy_within(used..ready, 0);
+                ready -= used;
                 used = 0;
-                memory::reserve(&mut normals, counts[first] + AHEAD.min(total));
+                for numbers in [&mut *normals, &mut *sums] {
+                    let missing = (counts[first] + AHEAD.min(total) + 8).saturating_sub(numbers.len());
+                    memory::reserve(numbers, missing);
+                    numbers.resize(numbers.len() + missing, 0.0);
+                }
             }
-            while normals.len() < used + counts[first] {
-                let start = normals.len();
-                normals.resize(start + AHEAD.min(total - drawn), 0.0);
-                add_normals(&mut normals[start..], 1.0, key.with(drawn as u64));
-                drawn += normals.len() - start;
+            while ready < used + counts[first] {
+                let new = &mut normals[ready..][..AHEAD.min(total - drawn)];
+                new.fill(0.0);
+                add_normals(new, 1.0, key.with(drawn as u64));
+                drawn += new.len();
+                ready += new.len();
             }
-            vectorized!(simd => {
-                let mut unsummed = &mut normals[used..];
-                let mut stop = first;
-                for (sum, &count) in sums.iter_mut().zip(&counts[first..]) {
-                    let Some(own) = unsummed.split_off_mut(..count) else { break };
-                    *sum = running_sums(own);
-                    stop += 1;
+            let counts = &counts[first..];
+            let (edge_count, point_count) = vectorized!(simd => {
+                let mut unsummed = &normals[used..];
+                let mut unfilled = &mut sums[..];
+                let spare = normals.len() - ready;
+                let mut edge_count = 0;
+                for ((total, parts), &count) in totals.iter_mut().zip(&mut parts).zip(counts) {
+                    if unsummed.len() < count + spare {
+                        break;
+                    }
+                    *total = running_sums(unsummed, count, unfilled);
+                    *parts = count as i64 as f64 + 1.0;
+                    unsummed = &unsummed[count..];
+                    unfilled = &mut unfilled[count..];
+                    edge_count += 1;
                 }
                 let [tails, heads, lifted, lengths] =
-                    [&tails[first..stop], &heads[first..stop], &lifted[first..stop], &lengths[first..stop]];
-                let counts = &counts[first..stop];
-                for k in 0..counts.len().min(64) {
-                    let bridge = EvenBridge::new([tails[k], lifted[k]], lengths[k] / beta, counts[k] as f64 + 1.0, sums[k]);
+                    [&tails[first..], &heads[first..], &lifted[first..], &lengths[first..]];
+                for (k, ((&tail, &head), &length)) in tails[..edge_count].iter().zip(lifted).zip(lengths).take(64).enumerate() {
+                    let bridge = EvenBridge::new([tail, head], length / beta, parts[k], totals[k]);
                     slopes[k] = bridge.slope;
                     deviations[k] = bridge.deviation;
                 }
-                for (k, &count) in counts.iter().enumerate() {
-                    if bits::contains(&edges, first + k) {
-                        let bridge = EvenBridge { slope: slopes[k], deviation: deviations[k] };
-                        sheet.write(simd, [tails[k], heads[k]], count, &normals[used..], Some(bridge));
-                        used += count;
-                    }
-                }
-                first = stop;
+                let edges = bits::window(&edges, first as isize) & bits::lowest(edge_count);
+                let batch = Batch { ends: [tails, heads], counts, edges };
+                let point_count = sheet.write(simd, batch, sums, #[inline(always)] |edge, parts, sums| {
+                    parts * slopes[edge % 64] + tails[edge] + sums * deviations[edge % 64]
+                });
+                (edge_count, point_count)
             });
+            first += edge_count;
+            used += point_count;
         }
     }
 

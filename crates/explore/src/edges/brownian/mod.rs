@@ -2,7 +2,7 @@
 //!
 //! A question about one edge goes to its [`EdgeHistory`]. One about all edges is put to each block in vector registers
 //! (`all_edges.rs`, `mesh.rs`), and its answers are kept by the block's [`BlockHistory`]. Such a question sees a block that
-//! has a history as one gap for each edge if the bands are nested (`nested_block.rs`), and else as all its gaps (`gap_table.rs`).
+//! has a history as one gap for each edge if the bands are nested (`nested_block.rs`), and else as all its gaps (`gap_table/`).
 
 mod all_edges;
 mod block_history;
@@ -80,6 +80,12 @@ impl Question {
     #[inline]
     fn for_block(self, block: usize) -> Self {
         Self { key: self.key.named("cuts").with(block as u64), ..self }
+    }
+
+    /// The question with a key of its band's own. The two halves are asked with one key, and a block that draws at once
+    /// would give the same numbers to the edges of both.
+    fn for_half(self) -> Self {
+        Self { key: self.key.named("half").with(self.band.low.to_bits()), ..self }
     }
 
     /// Draws the first exit from the tail of a blank edge that is known to leave the band.

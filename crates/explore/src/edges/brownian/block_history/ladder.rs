@@ -5,6 +5,7 @@
 //! edge the first step that had it. If anything else is ever asked of the block, it draws the same cuts again, once.
 
 use super::{Answer, BlockHistory};
+use crate::edges::brownian::all_edges::Room;
 use crate::edges::brownian::{BrownianEdges, Question, has_no_ceiling};
 use cablefield_bridge::Band;
 use cablefield_graph::{BLOCK, BLOCK_WORDS, BlockMask, End, Patch};
@@ -124,9 +125,12 @@ impl BlockHistory {
         }
     }
 
-    /// Draws the folded answers again, and keeps them from now on.
+    /// Draws the folded answers again, and keeps them from now on. It draws the cuts that were put off too.
     #[inline]
     pub fn unfold(&mut self, path: &BrownianEdges, block: usize) {
+        if !self.uncut.is_empty() {
+            self.catch_up(path, block, &mut Room::default());
+        }
         let Some(ladder) = self.ladder.take() else { return };
         let later = self.first_passage_sets().expect("only first passage sets follow a ladder");
         let mut unfolded = Self { keeps_cuts: true, ..Self::default() };

@@ -5,18 +5,19 @@
 
 use super::{Answer, BlockHistory, MANY_ANSWERS, are_nested, combine};
 use crate::edges::brownian::BrownianEdges;
-use crate::edges::brownian::all_edges::Room;
+use crate::edges::brownian::all_edges::{Room, Uncut};
 use cablefield_bridge::{Band, Space};
-use cablefield_graph::{BLOCK, BLOCK_WORDS, BlockMask, Blocks, Edge, End, Slotted};
+use cablefield_graph::{BLOCK, BLOCK_WORDS, BlockMask, Blocks, Edge, Slotted};
 use cablefield_numerics::{bits, vectorized};
-use std::f64::consts::TAU;
+use std::f64::consts::{PI, TAU};
 
 /// With more points of meshes than this in a block, a set would pay more for its table than for walks that end early.
 const MANY_POINTS: usize = 128 * BLOCK;
 
 impl BlockHistory {
-    /// Whether a set in `band` should be drawn from a table. It is not if the bands are nested, or if there are minima:
-    /// those have a cheaper way. Nor is it if the edges are crowded with knots, over which a history can leap.
+    /// Whether a set in `band` should be drawn from a table. It is not if there are minima, or if the bands are nested and this
+    /// is no two-valued set inside a wider set: those have a cheaper way. Nor is it if the edges are crowded with knots, over
+    /// which a history can leap.
     pub fn suits_table(&self, space: Space, band: Band) -> bool {
         let points: usize = self.meshes.iter().map(|mesh| mesh.point_count).sum();
         // A gap finds its copy of an arc by its own start, which does not tell apart two copies that touch.
@@ -25,9 +26,12 @@ impl BlockHistory {
             return false;
         }
         let overlap = |a: Band, b: Band| !are_nested(a, b) && !space.are_apart(a, b);
+        let is_two_valued = (band.high - band.low).is_finite() && (space == Space::Line || band.high != PI);
         let is_in_the_way = |answer: &Answer| {
             let own = answer.question.band;
-            if answer.cuts.is_some() { overlap(own, band) } else { own != band && !space.are_apart(own, band) }
+            let is_passable =
+                answer.cuts.is_some() && if is_two_valued { band.includes(own) } else { are_nested(own, band) };
+            own != band && !space.are_apart(own, band) && !is_passable
         };
         let overlaps_another =
             |answer: &Answer| self.answers.iter().any(|other| overlap(answer.question.band, other.question.band));
@@ -36,9 +40,30 @@ impl BlockHistory {
             || self.unnested_answers().any(overlaps_another)
     }
 
+    /// Whether clusters in these `bands` should be drawn from a table. After clusters alone, they have a cheaper way.
+    pub fn suits_table_for_clusters(&self, space: Space, bands: &[Band]) -> bool {
+        let has_knots = !self.meshes.is_empty() || self.answers.iter().any(|answer| answer.cuts.is_some());
+        has_knots && bands.iter().any(|&band| self.suits_table(space, band))
+    }
+
+    /// Keeps what a table said of clusters. Most fields are asked nothing after those, so their cuts are put off.
+    pub fn put_off(&mut self, answers: Vec<Uncut>) {
+        self.uncut = answers;
+    }
+
+    /// Draws the cuts that were put off, which makes them answers like those of sets. Nothing has been added since, so each
+    /// gap says what it said then.
+    #[inline]
+    pub fn catch_up(&mut self, path: &BrownianEdges, block: usize, room: &mut Room) {
+        while let Some(&uncut) = self.uncut.last() {
+            path.cut_from_tails(block, self, uncut, room);
+            self.uncut.pop();
+        }
+    }
+
     /// Makes the table in `room` that of those of the `edges` which have no history of their own. It must be unfolded.
-    pub fn tabulate(&mut self, path: &BrownianEdges, block: usize, mut edges: BlockMask, room: &mut Room) {
-        let Room { ends, lifted, history, table } = room;
+    pub fn tabulate(&self, path: &BrownianEdges, block: usize, mut edges: BlockMask, room: &mut Room) {
+        let Room { ends, lifted, history, table, .. } = room;
         let graph = &path.vertices.graph;
         let space = path.vertices.space;
         combine(&mut edges, &self.has_own, |edges, own| edges & !own);
@@ -53,7 +78,7 @@ impl BlockHistory {
         let lengths = graph.lengths_of(block);
         let meshes = Vec::from_iter(self.meshes.iter().map(|mesh| mesh.points(path, block)));
         vectorized!(_ => {
-            table.reset(edges, lifted, lengths, self.meshes.iter().map(|mesh| mesh.point_count).sum());
+            table.reset(edges, lifted, lengths);
             for answer in &self.answers {
                 let whole: BlockMask = std::array::from_fn(|k| answer.whole[k] & together[k]);
                 bits::for_each(&whole, #[inline(always)] |slot| {
@@ -72,8 +97,7 @@ impl BlockHistory {
             }
         });
         for slot in bits::indices(&singly) {
-            let history =
-                self.recall(path, Edge::of(block, slot), End::BOTH.map(|end| ends[end as usize][slot]), history);
+            self.put_together(path, Edge::of(block, slot), ends.map(|values| values[slot]), history);
             table.add_knots(slot, history.knots.iter());
         }
     }

@@ -34,6 +34,7 @@ mod layers;
 mod nest_index;
 mod recall;
 
+use super::all_edges::Uncut;
 use super::edge_history::EdgeHistory;
 use super::mesh::Mesh;
 use super::minima::Minima;
@@ -71,6 +72,8 @@ pub(super) struct BlockHistory {
     minima: Option<(Minima, usize)>,
     /// The answers before the first, which must be [unfolded](BlockHistory::unfold) for any question but a lower level.
     ladder: Option<Box<Ladder>>,
+    /// The answers after the last, which must be [caught up](BlockHistory::catch_up) with before any other question.
+    uncut: Vec<Uncut>,
     /// Whether no answer may be folded: they are no ladder, came from a file, or were unfolded before.
     keeps_cuts: bool,
     /// That of the nested answers, once they are many.

@@ -72,7 +72,7 @@ impl BlockHistory {
 
     /// Makes `history` that of an edge with these vertex values.
     #[inline]
-    fn put_together(&self, path: &BrownianEdges, edge: Edge, ends: [f64; 2], history: &mut EdgeHistory) {
+    pub(super) fn put_together(&self, path: &BrownianEdges, edge: Edge, ends: [f64; 2], history: &mut EdgeHistory) {
         let slot = edge.slot();
         let space = path.vertices.space;
         history.length = path.vertices.graph.length(edge);
