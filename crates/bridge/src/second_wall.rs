@@ -45,6 +45,10 @@ impl<S: Simd> Clearances<S> {
     pub fn miss_far_wall(self) -> [f32x16<S>; 2] {
         let Self { near: [x, y], far: [far_x, far_y] } = self;
         let zero = f32x16::splat(x.token(), 0.0);
+        let is_out_of_reach = (far_x * far_y).simd_gt(80.0);
+        if is_out_of_reach.all_true() {
+            return [zero + (1.0 - 1e-5), zero + 1.0];
+        }
         let width = x + far_x;
         let p = x * (width + far_y);
         let q = y * (width + far_x);
@@ -58,7 +62,6 @@ impl<S: Simd> Clearances<S> {
         let margin = direct * (a + 2.0) * (g * 13.0 + ERROR);
         // In so wide a band, holding the distances to their range may have changed the chance.
         let is_unknown = g.simd_gt(0.1) | width.simd_gt(1e6);
-        let is_out_of_reach = (far_x * far_y).simd_gt(80.0);
         let hit = (is_out_of_reach | is_unknown).select(zero, hit);
         let margin = is_out_of_reach.select(zero, is_unknown.select(zero + 1.0, margin)) + 1e-5;
         [(-hit - margin + 1.0).max(0.0), (margin - hit + 1.0).min(1.0)]

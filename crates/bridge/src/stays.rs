@@ -94,25 +94,36 @@ impl Gaps<'_> {
                     calls[1][k] = excess.simd_gt(1.0 + 2.0 * ROUGH_EXP2_ERROR).to_bitmask() as u16;
                 }
             } else {
+                // Listed gaps often end at cuts, of which the cheaper screen can say nothing. So they take the other first.
+                let is_listed = matches!(source, Uniforms::Listed(_));
+                if let Some(within) = self.within && is_listed {
+                    for (word, uniform) in uniform.chunks(4).enumerate() {
+                        let first = 64 * (WORDS * group + word);
+                        let mut walled = [self.beside_walls(simd, space, bands[0], within, first); 4];
+                        for (k, walled) in walled.iter_mut().enumerate().skip(1) {
+                            *walled = self.beside_walls(simd, space, bands[0], within, first + 16 * k);
+                        }
+                        for (k, (walled, &u)) in (4 * word..).zip(walled.iter().zip(uniform)) {
+                            let [stays, leaves] = walled.screen(u);
+                            calls[0][k] = stays as u16;
+                            calls[1][k] = leaves as u16;
+                        }
+                    }
+                }
                 for (k, (&u, start)) in uniform.iter().zip(starts).enumerate() {
-                    let open = open[k / 4] >> (16 * (k % 4)) & 0xFFFF;
-                    // Listed gaps often end at cuts, of which the cheaper screen can say nothing.
-                    let is_listed = matches!(source, Uniforms::Listed(_));
-                    let mut stays = 0;
-                    let mut leaves = 0;
-                    for is_beside_walls in [is_listed, !is_listed] {
-                        let doubts = open & !stays & !leaves;
-                        let calls = match self.within {
-                            _ if doubts == 0 => break,
-                            _ if !is_beside_walls => self.screen(simd, space, bands, start, u),
-                            Some(within) => self.screen_beside_walls(space, bands[0], within, start, u),
-                            None => continue,
-                        };
+                    let doubts = open[k / 4] >> (16 * (k % 4)) & u64::from(!calls[0][k] & !calls[1][k]);
+                    if doubts == 0 {
+                        continue;
+                    }
+                    let [mut stays, mut leaves] = self.screen(simd, space, bands, start, u);
+                    let doubts = doubts & !stays & !leaves;
+                    if let Some(within) = self.within && doubts != 0 && !is_listed {
+                        let calls = self.beside_walls(simd, space, bands[0], within, start).screen(u);
                         stays |= calls[0] & doubts;
                         leaves |= calls[1] & doubts;
                     }
-                    calls[0][k] = stays as u16;
-                    calls[1][k] = leaves as u16;
+                    calls[0][k] |= stays as u16;
+                    calls[1][k] |= leaves as u16;
                 }
             }
             for (word, open) in open.iter_mut().enumerate() {
@@ -198,18 +209,9 @@ impl Gaps<'_> {
         ]
     }
 
-    /// As [`Gaps::screen`], at more cost, by bounds that are relative to the chance of staying `within` its own walls.
-    /// That is tiny for a gap that ends at a cut.
+    /// Sixteen gaps that stay `within` these walls, as a question in `band` sees them.
     #[inline(always)]
-    fn screen_beside_walls<S: Simd>(
-        &self,
-        space: Space,
-        band: Band,
-        within: [&[f64]; 2],
-        start: usize,
-        u: f32x16<S>,
-    ) -> [u64; 2] {
-        let simd = u.token();
+    fn beside_walls<S: Simd>(&self, simd: S, space: Space, band: Band, within: [&[f64]; 2], start: usize) -> Walled<S> {
         let ends = [load(simd, self.ends[0], start), load(simd, self.ends[1], start)];
         let [own_low, own_high] = [load(simd, within[0], start), load(simd, within[1], start)];
         let mut t = load(simd, self.lengths, start);
@@ -234,8 +236,33 @@ impl Gaps<'_> {
                 too_close |= (is_new & (least * least).simd_lt(t[k] * 1e-18)).to_bitmask() << (8 * k);
             }
         }
-        let [known_least, known_most] = Clearances::new(own[0], own[1], t).survival();
-        let [least, most] = Clearances::new(shared[0], shared[1], t).survival();
+        Walled {
+            own: Clearances::new(own[0], own[1], t),
+            shared: Clearances::new(shared[0], shared[1], t),
+            past,
+            too_close,
+        }
+    }
+}
+
+/// The distances of sixteen gaps from their `own` walls, and from those of the part that is `shared` with a new band.
+#[derive(Clone, Copy)]
+struct Walled<S: Simd> {
+    own: Clearances<S>,
+    shared: Clearances<S>,
+    /// Those that have an end past a new wall, and those that have one too close to it for single precision.
+    past: u64,
+    too_close: u64,
+}
+
+impl<S: Simd> Walled<S> {
+    /// As [`Gaps::screen`], at more cost, by bounds that are relative to the chance of staying within its own walls.
+    /// That is tiny for a gap that ends at a cut.
+    #[inline(always)]
+    fn screen(&self, u: f32x16<S>) -> [u64; 2] {
+        let Self { own, shared, past, too_close } = *self;
+        let [known_least, known_most] = own.survival();
+        let [least, most] = shared.survival();
         [
             ((u + 1e-6) * known_most).simd_lt(least).to_bitmask() & !past & !too_close,
             ((u - 1e-6) * known_least).simd_gt(most).to_bitmask() & !too_close | past,

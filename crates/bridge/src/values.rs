@@ -182,6 +182,7 @@ impl<'a> GapValues<'a> {
     pub fn finish(&mut self) {
         for pool in &mut self.pools {
             while pool.busy != 0 {
+                pool.close_ranks();
                 pool.advance(self.values, &mut self.rng);
             }
         }
@@ -228,6 +229,21 @@ impl Pool {
         }
         self.busy = !free.0;
         waiting.0
+    }
+
+    /// How many lanes a round takes in: whole sixteens, up to the last that is busy.
+    #[inline(always)]
+    fn width(&self) -> usize {
+        (LANES - self.busy.leading_zeros() as usize).next_multiple_of(16).min(LANES)
+    }
+
+    /// Moves the busy lanes up to the front, if that makes a round narrower.
+    fn close_ranks(&mut self) {
+        if self.busy.count_ones() as usize + 16 <= self.width() {
+            let gaps = self.points.clone();
+            let waiting = std::mem::take(&mut self.busy);
+            self.take_on(&gaps, waiting);
+        }
     }
 
     /// One round: tries a value in each lane, and moves those on that accept it.
@@ -279,14 +295,15 @@ impl Pool {
     /// Draws each next value as if there were no wall but the likelier to be hit.
     #[inline(always)]
     fn propose<S: Simd>(&mut self, simd: S, lanes: &mut Lanes<S>) {
+        let width = self.width();
         // Short loops keep the processor full, so the random numbers have their own.
         let mut normals = [[f64x8::splat(simd, 0.0); 2]; LANES / 16];
-        for pair in &mut normals {
+        for pair in &mut normals[..width / 16] {
             *pair = lanes.normals();
         }
         let mut exponentials = [f64x8::splat(simd, 0.0); LANES / 8];
         let mut shares = exponentials;
-        for k in 0..LANES / 8 {
+        for k in 0..width / 8 {
             let after = at(simd, &self.points.further, k).max(0.0) * at(simd, &self.points.step, k)
                 + at(simd, &self.points.after, k);
             self.after.as_chunks_mut().0[k] = *after;
@@ -297,7 +314,7 @@ impl Pool {
                 shares[k] = truncated_shares(range, lanes.uniforms()) * range;
             }
         }
-        for (k, &z) in normals.as_flattened().iter().enumerate() {
+        for (k, &z) in normals.as_flattened()[..width / 8].iter().enumerate() {
             let before = at(simd, &self.points.before, k);
             let after = at(simd, &self.after, k);
             let share = before / (before + after);
@@ -335,7 +352,7 @@ impl Pool {
     #[inline(always)]
     fn screen<S: Simd>(&mut self, simd: S, lanes: &mut Lanes<S>) -> Verdicts {
         let mut verdicts = Verdicts { stand: 0, fall: 0, cramped: 0 };
-        for first in (0..LANES).step_by(16) {
+        for first in (0..self.width()).step_by(16) {
             let before = load(simd, &self.points.before, first);
             let after = load(simd, &self.after, first);
             let mut u = before;

@@ -58,7 +58,7 @@ impl Field {
         catch(|| {
             bands.iter().try_for_each(|&band| self.check_band(band))?;
             let inside: Vec<Bits> = bands.iter().map(|&band| self.vertices.lying_in(band)).collect();
-            let open = self.edges.open_edges(bands, &inside);
+            let open = self.edges.open_for_clusters(bands, &inside);
             // A cluster's vertices are in exactly one band. One on the wall between two halves, like one of a zero boundary,
             // is in both, and belongs to neither.
             let vertices = self.graph().vertex_count();
@@ -134,6 +134,6 @@ impl Clusters {
 
     /// The edges that lie in a cluster from end to end.
     pub(crate) fn open_edges(&self) -> &Bits {
-        self.open.get_or_init(|| self.field.edges.open_edges(&self.bands, &self.inside()))
+        self.open.get_or_init(|| self.field.edges.open_for_clusters(&self.bands, &self.inside()))
     }
 }

@@ -83,8 +83,6 @@ class _Bands(NamedTuple):
         return self.walls[0] <= later.walls[0] and later.walls[1] <= self.walls[1]
 
 
-#: The two signs, which a reflection of heights only swaps.
-_SIGNS = _Bands(None)
 #: What a mesh leaves, or a question to a field that reads from the same path.
 _NESTED_WITH_NONE = _Bands(None, math.nan)
 
@@ -94,8 +92,7 @@ def _changed_on_explored_field(model: Model, journal: Journal) -> str | None:
     whose band is not nested with all that came before, such clusters after a set or a
     mesh, and a two-valued set inside a wider set.
 
-    Reflected and resampled fields ask edge by edge, and draw as they did. Only their
-    clusters are a question to all edges of the path that they read from.
+    Reflected and resampled fields draw as they did.
     """
     top = math.inf if model._kind == "heights" else math.pi
     descended: set[int] = set()
@@ -105,21 +102,16 @@ def _changed_on_explored_field(model: Model, journal: Journal) -> str | None:
     for index, (token, (subject, method, arguments)) in enumerate(journal.items()):
         if subject in descended or method in ("reflect", "resample_outside"):
             descended.add(token)
+            if method not in ("reflect", "resample_outside", "at"):
+                asked[token] = _NESTED_WITH_NONE
+            continue
         if method == "clusters":
             axis, level = arguments
             bands = _Bands(None if level is None else (level, top), axis)
-            is_by_sign = top == math.inf and {bands, *with_knots} == {_SIGNS}
-            is_by_sign &= all(own.walls is None for own in asked.values())
-            is_nested = subject not in descended
-            is_nested &= all(own.is_nested_with(bands) for own in asked.values())
-            if with_knots and not (is_by_sign or is_nested):
+            is_nested = all(earlier.is_nested_with(bands) for earlier in asked.values())
+            if with_knots and not is_nested:
                 return "clusters whose band is not nested with the earlier questions"
-            # A descendant may ask in a mirror, so its band is equal to none.
-            axis = math.nan if subject in descended else axis
-            asked[token] = _Bands(bands.walls, axis, has_cuts=False)
-            continue
-        if subject in descended:
-            asked[token] = _NESTED_WITH_NONE
+            asked[token] = bands._replace(has_cuts=False)
             continue
         if method == "refine":
             if index > 0:

@@ -150,6 +150,12 @@ pub trait Edges: Send + Sync {
         self.vertices().edges_where(bands, inside, |edge, band| self.first_exit(edge, TAIL, HEAD, band).is_none())
     }
 
+    /// As [`Edges::open_edges`], for the clusters of this very path. The sets of a path that reads from this one follow up
+    /// with questions about single edges; clusters do not, so a store may answer those in another way.
+    fn open_for_clusters(&self, bands: &[Band], inside: &[Bits]) -> Bits {
+        self.open_edges(bands, inside)
+    }
+
     /// The points that are joined in `band`, whose vertices are `inside`, to the vertices `sources`.
     fn local_set(&self, band: Band, inside: &Bits, sources: &Bits) -> Subset {
         let Vertices { graph, values, .. } = self.vertices();

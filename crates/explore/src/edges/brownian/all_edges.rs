@@ -58,8 +58,8 @@ pub(super) struct Uncut {
 
 impl BrownianEdges {
     /// The edges that stay in one of `bands`, which is a band or the two halves, with the vertices `inside` each. The
-    /// field remembers the answer for all of them.
-    pub(super) fn open_by_blocks(&self, bands: &[Band], inside: &[Bits]) -> Bits {
+    /// field remembers the answer for all of them. Only the question `for_clusters` may take the route of the table.
+    pub(super) fn open_by_blocks(&self, bands: &[Band], inside: &[Bits], for_clusters: bool) -> Bits {
         let Vertices { ref graph, space, .. } = self.vertices;
         let (mut memory, key) = self.ask();
         let mut open = graph.no_edges();
@@ -78,7 +78,7 @@ impl BrownianEdges {
             let known = known.get_or_insert_default();
             known.catch_up(self, block, room);
             known.unfold(self, block);
-            if known.suits_table_for_clusters(space, bands) {
+            if for_clusters && known.suits_table_for_clusters(space, bands) {
                 let questions = bands.iter().map(|&band| Question { band, key, number }).zip(candidates);
                 *open = self.open_by_table(block, known, questions, room);
                 return;

@@ -235,10 +235,11 @@ impl BrownianEdges {
                     unfilled = &mut unfilled[count..];
                     edge_count += 1;
                 }
+                let stop = first + edge_count;
                 let [tails, heads, lifted, lengths] =
-                    [&tails[first..], &heads[first..], &lifted[first..], &lengths[first..]];
-                for (k, ((&tail, &head), &length)) in tails[..edge_count].iter().zip(lifted).zip(lengths).take(64).enumerate() {
-                    let bridge = EvenBridge::new([tail, head], length / beta, parts[k], totals[k]);
+                    [&tails[first..stop], &heads[first..stop], &lifted[first..stop], &lengths[first..stop]];
+                for k in 0..tails.len().min(64) {
+                    let bridge = EvenBridge::new([tails[k], lifted[k]], lengths[k] / beta, parts[k], totals[k]);
                     slopes[k] = bridge.slope;
                     deviations[k] = bridge.deviation;
                 }

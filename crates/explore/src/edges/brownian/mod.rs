@@ -250,7 +250,11 @@ impl Edges for BrownianEdges {
     }
 
     fn open_edges(&self, bands: &[Band], inside: &[Bits]) -> Bits {
-        self.open_by_blocks(bands, inside)
+        self.open_by_blocks(bands, inside, false)
+    }
+
+    fn open_for_clusters(&self, bands: &[Band], inside: &[Bits]) -> Bits {
+        self.open_by_blocks(bands, inside, true)
     }
 
     fn local_set(&self, band: Band, inside: &Bits, sources: &Bits) -> Subset {
