@@ -17,6 +17,11 @@ EXPLORATIONS: dict[str, Question] = {
         field.first_passage_set(level) for level in (-0.2, -0.4, -0.6, -0.8)
     ],
     "clusters": lambda field: field.clusters(),
+    "their lengths": lambda field: field.clusters().lengths,
+    "a set and clusters": lambda field: (
+        field.first_passage_set(-0.6),
+        field.clusters(),
+    ),
     "a two-valued set": lambda field: field.two_valued_set(-0.9, 1.5),
     "a wider one": lambda field: field.two_valued_set(-1.5, 1.5),
     "a mesh": lambda field: field.refine(0.5),

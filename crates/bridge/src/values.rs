@@ -11,7 +11,7 @@
 //! where Z is normal, E is exponential, and E′ is exponential given that it is below 2xy/t. A second wall is left to
 //! rejection: a lane whose value is refused stays where it is, and tries again in the next round.
 
-use crate::circle::NEGLIGIBLE;
+use crate::even_points::{Column, EvenPoints, LANES};
 use crate::exits::{at, truncated_shares};
 use crate::second_wall::Clearances;
 use crate::stays::{load, narrowed};
@@ -22,85 +22,11 @@ use cablefield_numerics::vector::ln;
 use cablefield_numerics::{Key, Lanes, Stream, vectorized};
 use fearless_simd::{f64x8, mask64x8, prelude::*};
 
-const LANES: usize = 64;
-
-type Column = [f64; LANES];
-
 /// A lane follows a gap for at most this many points, so that a long gap is shared among many.
 const LONGEST: usize = 64;
 
 /// If the far wall's exponent 2x′y′/t is below this, most tries would hit it, and [`Gap::value`] has a better proposal.
 const CRAMPED: f64 = 0.3;
-
-/// Evenly spaced points of 64 gaps, by columns. All durations of a gap that has points are positive.
-#[derive(Clone, Debug)]
-#[repr(align(64))]
-pub struct EvenPoints {
-    /// The values at the start and at the end of each gap.
-    pub ends: [Column; 2],
-    /// The lower and the upper wall that it stays between.
-    pub within: [Column; 2],
-    /// The time from the start to the first point.
-    pub before: Column,
-    /// The time from each point to the next.
-    pub step: Column,
-    /// The time from the last point to the end.
-    pub after: Column,
-    /// How many points follow the first. It is negative if there is none.
-    pub further: Column,
-    /// Where the value of the first goes. The others follow it.
-    pub index: [usize; LANES],
-}
-
-impl EvenPoints {
-    /// Copies of one gap, whose `points` cut it into equal parts. Their values go one after the other.
-    pub fn of_copies(gap: Gap, points: usize) -> Self {
-        let step = [gap.t / (points + 1) as f64; LANES];
-        Self {
-            ends: gap.ends.map(|value| [value; LANES]),
-            within: [[gap.within.low; LANES], [gap.within.high; LANES]],
-            before: step,
-            step,
-            after: step,
-            further: [points as f64 - 1.0; LANES],
-            index: std::array::from_fn(|lane| lane * points),
-        }
-    }
-
-    /// The gap in a lane, if it lasts so long.
-    fn gap(&self, lane: usize, t: f64) -> Gap {
-        let within = Band { low: self.within[0][lane], high: self.within[1][lane] };
-        Gap { ends: [self.ends[0][lane], self.ends[1][lane]], t, within }
-    }
-
-    /// The lanes with at least so many points.
-    #[inline(always)]
-    fn with_at_least<S: Simd>(&self, simd: S, points: usize) -> u64 {
-        let mut lanes = 0;
-        for k in 0..LANES / 8 {
-            lanes |= at(simd, &self.further, k).simd_ge(points as f64 - 1.0).to_bitmask() << (8 * k);
-        }
-        lanes
-    }
-
-    /// Takes away the walls that are out of reach. It returns the lanes that keep their lower and their upper one.
-    #[inline(always)]
-    fn drop_far_walls<S: Simd>(&mut self, simd: S) -> [u64; 2] {
-        let mut kept = [0; 2];
-        for k in 0..LANES / 8 {
-            let inside = at(simd, &self.further, k) * at(simd, &self.step, k);
-            let reach = (at(simd, &self.before, k) + inside + at(simd, &self.after, k)) * NEGLIGIBLE;
-            for (side, none) in [Band::ALL.low, Band::ALL.high].into_iter().enumerate() {
-                let wall = at(simd, &self.within[side], k);
-                let is_near =
-                    ((at(simd, &self.ends[0], k) - wall) * (at(simd, &self.ends[1], k) - wall)).simd_lt(reach);
-                self.within[side].as_chunks_mut().0[k] = *is_near.select(wall, f64x8::splat(simd, none));
-                kept[side] |= is_near.to_bitmask() << (8 * k);
-            }
-        }
-        kept
-    }
-}
 
 /// Fills a slice with the values of independent gaps.
 ///
@@ -352,32 +278,38 @@ impl Pool {
     #[inline(always)]
     fn screen<S: Simd>(&mut self, simd: S, lanes: &mut Lanes<S>) -> Verdicts {
         let mut verdicts = Verdicts { stand: 0, fall: 0, cramped: 0 };
-        for first in (0..self.width()).step_by(16) {
+        let width = self.width();
+        let one = [f64x8::splat(simd, 1.0); 2];
+        // Those before and after each value. Their bounds have a loop of their own.
+        let mut clearances = [[Clearances::new([one; 2], [one; 2], one); 2]; LANES / 16];
+        for (first, clearances) in (0..width).step_by(16).zip(&mut clearances) {
             let before = load(simd, &self.points.before, first);
             let after = load(simd, &self.after, first);
-            let mut u = before;
             // For the near wall and the far one, the distances of the start, of the value and of the end.
             let mut distances = [[before; 3]; 2];
-            let mut beyond = 0;
             for half in 0..2 {
                 let k = first / 8 + half;
-                u[half] = lanes.uniforms();
-                self.uniform.as_chunks_mut().0[k] = *u[half];
+                self.uniform.as_chunks_mut().0[k] = *lanes.uniforms();
                 for (distances, side) in distances.iter_mut().zip(self.sides(simd, k)) {
                     distances[0][half] = side.distances[0];
                     distances[1][half] = (at(simd, &self.tried, k) - side.wall) * side.inwards;
                     distances[2][half] = side.distances[1];
                 }
                 let [start, value, end] = distances[1];
-                beyond |= value[half].simd_le(0.0).to_bitmask() << (8 * k);
+                verdicts.fall |= value[half].simd_le(0.0).to_bitmask() << (8 * k);
                 let is_cramped = (start[half] * end[half] * 2.0).simd_lt((before[half] + after[half]) * CRAMPED);
                 verdicts.cramped |= is_cramped.to_bitmask() << (8 * k);
             }
             let [near, far] = distances;
-            let to_value = Clearances::new([near[0], near[1]], [far[0], far[1]], before).miss_far_wall();
-            let to_end = Clearances::new([near[1], near[2]], [far[1], far[2]], after).miss_far_wall();
-            verdicts.stand |= narrowed(u).simd_lt(to_value[0] * to_end[0]).to_bitmask() << first & !beyond;
-            verdicts.fall |= narrowed(u).simd_gt(to_value[1] * to_end[1]).to_bitmask() << first | beyond;
+            clearances[0] = Clearances::new([near[0], near[1]], [far[0], far[1]], before);
+            clearances[1] = Clearances::new([near[1], near[2]], [far[1], far[2]], after);
+        }
+        for (first, clearances) in (0..width).step_by(16).zip(&clearances) {
+            let u = narrowed(load(simd, &self.uniform, first));
+            let to_value = clearances[0].miss_far_wall();
+            let to_end = clearances[1].miss_far_wall();
+            verdicts.stand |= u.simd_lt(to_value[0] * to_end[0]).to_bitmask() << first & !verdicts.fall;
+            verdicts.fall |= u.simd_gt(to_value[1] * to_end[1]).to_bitmask() << first;
         }
         verdicts
     }

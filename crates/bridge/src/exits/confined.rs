@@ -25,6 +25,7 @@ impl<const N: usize> Exits<N> {
         let mut rng = key.named("singly").stream();
         let mut count = found.len();
         let mut places = Vec::from_iter(0..count);
+        let mut verdicts = Vec::with_capacity(count.div_ceil(16));
         for attempt in 1..=ATTEMPTS {
             if count == 0 {
                 return;
@@ -39,8 +40,12 @@ impl<const N: usize> Exits<N> {
                     let [before, after] = [self.times[0][index], self.times[1][index]];
                     found[place] = Exit { before, after, value: self.values[index] };
                 }
+                // The screen has a loop of its own, so that no branch on what it says holds up the next.
+                verdicts.clear();
                 for first in (0..count).step_by(16) {
-                    let [stand, fall, unfit] = self.screen_confined(simd, first, space, band, &mut lanes);
+                    verdicts.push(self.screen_confined(simd, first, space, band, &mut lanes));
+                }
+                for (first, &[stand, fall, unfit]) in (0..count).step_by(16).zip(&verdicts) {
                     let singly = if attempt == ATTEMPTS { u64::MAX } else { unfit };
                     for lane in Ones(!stand & bits::lowest((count - first).min(16))) {
                         let index = first + lane;

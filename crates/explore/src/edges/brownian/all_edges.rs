@@ -29,16 +29,16 @@ pub(super) struct Room {
 
 /// How a set sees a block that has a history: as a [`NestedBlock`], or as a [`GapTable`].
 #[derive(Clone, Copy, PartialEq)]
-enum Route {
+pub(super) enum Route {
     Nested,
     Table,
 }
 
 /// A set's part of a block: the edges that it has whole, and for each end those that it enters there and ends on.
 #[derive(Clone, Copy)]
-struct Part {
-    whole: BlockMask,
-    cut: [BlockMask; 2],
+pub(super) struct Part {
+    pub whole: BlockMask,
+    pub cut: [BlockMask; 2],
 }
 
 impl Part {
@@ -46,14 +46,6 @@ impl Part {
     fn of(open: &BlockMask, touched: [BlockMask; 2]) -> Self {
         Self { whole: mask(|k| open[k] & touched[0][k]), cut: touched.map(|touched| mask(|k| touched[k] & !open[k])) }
     }
-}
-
-/// What a table said of clusters: the edges that stayed `whole` in the band, and those that `left` it, whose cuts are not drawn yet.
-#[derive(Clone, Copy)]
-pub(super) struct Uncut {
-    question: Question,
-    whole: BlockMask,
-    left: BlockMask,
 }
 
 impl BrownianEdges {
@@ -108,46 +100,10 @@ impl BrownianEdges {
     }
 
     /// Adds its answer to each of the `edges` that has a history of its own.
-    fn walk_owners(&self, block: usize, known: &mut BlockHistory, question: Question, edges: &BlockMask) {
+    pub(super) fn walk_owners(&self, block: usize, known: &mut BlockHistory, question: Question, edges: &BlockMask) {
         for edge in bits::indices(&mask(|k| known.owners()[k] & edges[k])).map(|slot| Edge::of(block, slot)) {
             question.walk(self.vertices.space, edge, known.own(self, edge), End::Tail, None);
         }
-    }
-
-    /// The edges of a block that stay in the band of the question which they are marked for, from a table of gaps.
-    fn open_by_table(
-        &self,
-        block: usize,
-        known: &mut BlockHistory,
-        questions: impl Iterator<Item = (Question, BlockMask)>,
-        room: &mut Room,
-    ) -> BlockMask {
-        self.prepare_table(block, known, room);
-        let mut open = NONE;
-        let mut answers = Vec::new();
-        for (question, edges) in questions.filter(|&(_, edges)| edges != NONE) {
-            let question = question.for_half();
-            let stay = self.stay_by_table(block, known, question, edges, room);
-            self.walk_owners(block, known, question, &edges);
-            let settled = vectorized!(_ => known.settled(self.vertices.space, question.band));
-            let news = mask(|k| edges[k] & !known.owners()[k] & !settled.stay[k] & !settled.leave[k]);
-            if news != NONE {
-                answers.push(Uncut {
-                    question,
-                    whole: mask(|k| news[k] & stay[k]),
-                    left: mask(|k| news[k] & !stay[k]),
-                });
-            }
-            combine(&mut open, &stay, |open, stay| open | stay);
-        }
-        known.put_off(answers);
-        open
-    }
-
-    /// Draws where the edges of an answer left its band, as seen from their tails, and remembers it all.
-    pub(super) fn cut_from_tails(&self, block: usize, known: &mut BlockHistory, answer: Uncut, room: &mut Room) {
-        let part = Part { whole: answer.whole, cut: [answer.left, NONE] };
-        self.cut_block(block, known, answer.question, part, Route::Table, room);
     }
 
     /// The points that are joined in `band`, whose vertices are `inside`, to the vertices `sources`. The field
@@ -200,34 +156,6 @@ impl BrownianEdges {
         Route::Table
     }
 
-    /// Makes a block ready to be [tabulated](BlockHistory::tabulate): the edges that have merely left a band draw where.
-    pub(super) fn prepare_table(&self, block: usize, known: &mut BlockHistory, room: &mut Room) {
-        known.catch_up(self, block, room);
-        known.unfold(self, block);
-        for (question, edges) in Vec::from_iter(known.merely_left().filter(|&(_, edges)| edges != NONE)) {
-            let question = Question { key: question.key.named("exits"), ..question }.for_half();
-            self.cut_block(block, known, question, Part { whole: NONE, cut: [edges, NONE] }, Route::Nested, room);
-        }
-    }
-
-    /// As [`BrownianEdges::stay_given`], from a table of gaps.
-    fn stay_by_table(
-        &self,
-        block: usize,
-        known: &mut BlockHistory,
-        question: Question,
-        edges: BlockMask,
-        room: &mut Room,
-    ) -> BlockMask {
-        let Vertices { space, beta, .. } = self.vertices;
-        let owners = mask(|k| edges[k] & known.owners()[k]);
-        let own = if owners == NONE { NONE } else { self.stay_given(block, known, question, owners, room) };
-        let settled = vectorized!(_ => known.settled(space, question.band));
-        known.tabulate(self, block, mask(|k| edges[k] & !settled.stay[k] & !settled.leave[k]), room);
-        let open = room.table.staying_edges(space, beta, question.for_block(block));
-        mask(|k| own[k] | open[k] | settled.stay[k] & edges[k])
-    }
-
     /// Which of the `edges` of a block stay in their band, if nothing is known of them but a band that they have `left`.
     fn stay_if_blank(
         &self,
@@ -275,7 +203,7 @@ impl BrownianEdges {
     }
 
     /// Which of the `edges` of a block stay in the band, given its history. It changes nothing that is known.
-    fn stay_given(
+    pub(super) fn stay_given(
         &self,
         block: usize,
         known: &mut BlockHistory,
@@ -354,7 +282,7 @@ impl BrownianEdges {
     }
 
     /// Draws the cuts of a set's part of a block, and remembers it.
-    fn cut_block(
+    pub(super) fn cut_block(
         &self,
         block: usize,
         known: &mut BlockHistory,

@@ -6,6 +6,7 @@
 
 mod all_edges;
 mod block_history;
+mod by_table;
 mod edge_history;
 mod gap_table;
 mod knots;

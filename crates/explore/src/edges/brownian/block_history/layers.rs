@@ -5,7 +5,8 @@
 
 use super::{Answer, BlockHistory, MANY_ANSWERS, are_nested, combine};
 use crate::edges::brownian::BrownianEdges;
-use crate::edges::brownian::all_edges::{Room, Uncut};
+use crate::edges::brownian::all_edges::Room;
+use crate::edges::brownian::by_table::Uncut;
 use cablefield_bridge::{Band, Space};
 use cablefield_graph::{BLOCK, BLOCK_WORDS, BlockMask, Blocks, Edge, Slotted};
 use cablefield_numerics::{bits, vectorized};

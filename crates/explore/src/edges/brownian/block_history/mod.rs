@@ -34,7 +34,7 @@ mod layers;
 mod nest_index;
 mod recall;
 
-use super::all_edges::Uncut;
+use super::by_table::Uncut;
 use super::edge_history::EdgeHistory;
 use super::mesh::Mesh;
 use super::minima::Minima;
