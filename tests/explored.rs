@@ -214,7 +214,10 @@ fn clusters_after_sets_agree_with_all_later_answers() {
                     is_open[field.graph().edge_number(edge)] |= from == 0.0 && to == 1.0;
                 }
             }
-            assert!((500..2000).contains(&is_open.iter().filter(|&&is_open| is_open).count()));
+            // The four kinds of edge stay with these chances, by the method of images. The count's deviation is 20.
+            let chances = if angles { [0.762, 0.836, 0.726, 0.952] } else { [0.593, 0.473, 1.0, 0.0] };
+            let count = is_open.iter().filter(|&&is_open| is_open).count() as f64;
+            assert!((count - 750.0 * chances.iter().sum::<f64>()).abs() < 80.0, "{count}");
             assert!(labels.chunks(2).zip(is_open).all(|(ends, is_open)| is_open == (ends[0] == ends[1])), "{next:?}");
             assert_eq!(field.clusters().unwrap().labels(), labels);
         }
