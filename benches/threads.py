@@ -39,6 +39,15 @@ def main_jobs() -> Iterator[tuple[str, str, str, float]]:
 def threads() -> Iterator[Row]:
     """Two threads, and what of their work is serial, against one thread: ns for a vertex."""
     for work, *job in main_jobs():
-        alone = ours(*job)
-        yield work, ours(*job, threads=2), alone
-        yield "its serial part", ours(*job, threads=2, only_serial=True), alone
+        # The three take turns, since other users of the memory slow all of them for seconds at a time.
+        turns = [
+            [
+                ours(*job),
+                ours(*job, threads=2),
+                ours(*job, threads=2, only_serial=True),
+            ]
+            for _ in range(3)
+        ]
+        alone, shared, serial = map(min, zip(*turns, strict=True))
+        yield work, shared, alone
+        yield "its serial part", serial, alone

@@ -2,7 +2,7 @@
 
 use cablefield_explore::Field;
 use cablefield_numerics::unwind::catch;
-use cablefield_numerics::{Key, Result, Stop, ensure};
+use cablefield_numerics::{Key, Result, Stop, ensure, memory};
 use cablefield_sample::{Chain, ChainOptions, Model, Start, Update, warmed_chain};
 use std::sync::Arc;
 
@@ -38,6 +38,7 @@ impl Fields {
     ) -> Result<Self> {
         ensure!(every >= 1, "there must be at least one sweep between two fields");
         model.graph().build()?;
+        memory::expect_reuse(model.graph().vertex_count());
         let key = model.key(seed).named("fields");
         let chain =
             catch(|| warmed_chain(&*model, Start::Cold, key, &ChainOptions { update, warmup, stop: stop.clone() }))?;

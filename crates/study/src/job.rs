@@ -48,6 +48,7 @@ impl<'a> Job<'a> {
         };
         let limits =
             Limits { chains: options.chain_count(), sweeps: options.most_sweeps(), rel_error: options.rel_error };
+        memory::expect_reuse(layout.sweep_size());
         Ok(Self { model, options, plan, layout, limits, stored_as: None })
     }
 

@@ -100,6 +100,21 @@ pub fn collect<T>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     values
 }
 
+/// Says that arrays over this many vertices will be made and freed again and again.
+///
+/// glibc gives back to the kernel whatever is free beyond twice the largest block that it has seen freed, and faulting
+/// that in again can take as long as the work. So it is shown a large block, which is never touched.
+pub fn expect_reuse(vertices: usize) {
+    const BYTES_A_VERTEX: usize = 64;
+    /// glibc takes no notice of a block beyond 32 MiB.
+    const LARGEST: usize = 32_000_000;
+    let bytes = vertices.saturating_mul(BYTES_A_VERTEX).min(LARGEST);
+    let mut block = Vec::<u8>::new();
+    if require(bytes as f64, "a block").is_ok() && unwatched(|| block.try_reserve_exact(bytes)).is_ok() {
+        std::hint::black_box(&block);
+    }
+}
+
 /// Faulting an array in by 4 kB pages takes longer than a sweep over it.
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
