@@ -1,51 +1,47 @@
 """One chain or one field, shared between threads."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from harness import CRITICAL, Row, ours, planar_edges, write_edges
+from neighbours import MODELS
 
 BETA = CRITICAL["villain"]
 
 
-def main_jobs() -> Iterator[tuple[str, str, str, float]]:
-    """Each job in words, and as jobs.rs takes it: with its graph and β."""
-    yield "a cluster sweep on 2048²", "sweep", "torus:2048x2048", BETA
-    yield "a default sweep there", "auto", "torus:2048x2048", BETA
-    yield "the same at β = 3", "auto", "torus:2048x2048", 3
-    yield (
-        "a measured sweep on 1200²",
-        "susceptibility,edge_cosine",
-        "torus:1200x1200",
-        BETA,
-    )
-    yield "a default sweep on 150³", "auto", "torus:150x150x150", 0.333
+def main_jobs() -> Iterator[tuple[str, Callable[..., float]]]:
+    """Each job in words, with what times it."""
+    job, torus = partial(partial, ours), "torus:2048x2048"
+    yield "a cluster sweep on 2048²", job("sweep", torus, BETA)
+    yield "a default sweep there", job("auto", torus, BETA)
+    yield "the same at β = 3", job("auto", torus, 3)
+    yield "a default sweep on 150³", job("auto", "torus:150^3", 0.333)
+    torus = "torus:1200x1200"
+    yield "a measured sweep on 1200²", job("susceptibility,edge_cosine", torus, BETA)
+    yield "a default sweep of XY there", job("auto", torus, CRITICAL["xy"], model="xy")
+    for name in ("dilute Potts", "chain"):
+        yield f"of {name}", job("auto", torus, **MODELS[name])
     for size in (100_000, 700_000):
         network = write_edges("planar", *planar_edges(size))
-        yield f"a default sweep on a planar network of {size}", "auto", network, BETA
-        yield "a free field there", "gff", network, 1
-    yield "a first passage set there", "first_passage", network, 1
-    yield "a free field on 2049²", "gff", "box:2049x2049", 1
+        yield f"a default sweep on a network of {size}", job("auto", network, BETA)
+        yield "a free field there", job("gff", network)
+    yield "a first passage set there", job("first_passage", network)
+    for graph in ("box:2049x2049", "disc:600"):
+        yield f"a free field on {graph}", job("gff", graph)
     for side in (1500, 2049):
-        yield (
-            f"a first passage set on {side}²",
-            "first_passage",
-            f"box:{side}x{side}",
-            1,
-        )
+        yield f"a first passage set on {side}²", job("first_passage", f"box:{side}^2")
+    for graph in ("box:1500^2", "box:129^3"):
+        yield f"all first passage levels on {graph}", job("first_passage_levels", graph)
     for side in (129, 180):
-        yield f"sign clusters on {side}³", "sign_clusters", f"box:{side}^3", 1
+        yield f"sign clusters on {side}³", job("sign_clusters", f"box:{side}^3")
 
 
 def threads() -> Iterator[Row]:
     """Two threads, and what of their work is serial, against one thread: ns for a vertex."""
-    for work, *job in main_jobs():
+    for work, time in main_jobs():
         # The three take turns, since other users of the memory slow all of them for seconds at a time.
         turns = [
-            [
-                ours(*job),
-                ours(*job, threads=2),
-                ours(*job, threads=2, only_serial=True),
-            ]
+            [time(), time(threads=2), time(threads=2, only_serial=True)]
             for _ in range(3)
         ]
         alone, shared, serial = map(min, zip(*turns, strict=True))

@@ -1,6 +1,6 @@
 //! All first passage levels at once: their exact laws, their agreement with every set, and runs over many levels.
 
-use crate::{assert_agree, assert_near, observing};
+use crate::{assert_agree, assert_near, named, observing};
 use cablefield::statistics::{THRESHOLD, kolmogorov_smirnov, normal_cdf, same_law};
 use cablefield::validate::{in_first_passage_set, irregular_graph};
 use cablefield::*;
@@ -172,6 +172,30 @@ fn levels_of_vertices_agree_with_sets_to_the_last_bit() {
         assert_is_set_of(&field.first_passage_set(level).unwrap(), level, &vertices, &levels);
         let joined = field.connection(Origin::Boundary, field.above(level).unwrap()).unwrap();
         assert!(joined.vertices().eq((0..levels.len()).filter(|&vertex| levels[vertex] >= level)));
+    }
+}
+
+/// On the last graph whole strips are out of reach, and the first has sources in two strips only.
+#[test]
+fn levels_on_any_threads_agree_with_sets() {
+    let steps = (0..90_000).filter(|vertex| vertex % 30_000 < 29_997);
+    let chains = Graph::from_edges(steps.flat_map(|vertex| [(vertex, vertex + 1, 1.0), (vertex, vertex + 3, 0.5)]));
+    for (graph, origin) in [
+        (named("box:301x299"), vec![Point::Vertex(20_000), Point::Vertex(70_000)]),
+        (named("torus:41x42x43"), vec![Point::Vertex(5)]),
+        (named("box:3x30000"), vec![Point::Vertex(45_000)]),
+        (chains.unwrap().with_boundary([(0, 0.0), (30_000, 0.0), (60_000, 0.0)]).unwrap(), vec![Point::Vertex(40_000)]),
+    ] {
+        let field = Gff::new(&graph, 1.0).unwrap().sample(1).unwrap();
+        let origin = Origin::Points(&origin);
+        let [levels, others @ ..] = [1, 2, 7, 40].map(|threads| {
+            with_threads(threads, || field.entry_levels(origin)).flatten().unwrap().into_vertex_values()
+        });
+        assert!(others.iter().all(|other| *other == levels), "{graph:?}");
+        for &level in levels.iter().step_by(19_997).filter(|level| level.is_finite()) {
+            let joined = field.connection(origin, field.above(level).unwrap()).unwrap();
+            assert!(joined.vertices().eq((0..levels.len()).filter(|&vertex| levels[vertex] >= level)), "{graph:?}");
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The vertex laws of the models other than Villain and the plain free field.
 
 use crate::{assert_agree, assert_near, named, observing};
+use cablefield::statistics::{THRESHOLD, chi_square};
 use cablefield::*;
 use std::f64::consts::PI;
 
@@ -192,6 +193,24 @@ fn chains_agree_with_the_sum_over_all_states_at_every_temperature() {
     }
 }
 
+/// Along a free path the states are the stationary chain itself. This one is long enough for threads to share.
+#[test]
+fn the_edges_of_a_long_path_have_the_law_of_one_step() {
+    let ladder = Generator::new(&[vec![-1.0, 1.0, 0.0], vec![1.1, -2.3, 1.2], vec![0.0, 0.7, -0.7]]).unwrap();
+    let (edges, beta) = (140_000, 2.0);
+    let chances = ladder.transitions(1.0 / beta);
+    let law = Vec::from_iter((0..9).map(|pair| ladder.stationary()[pair / 3] * chances[pair]));
+    for (other_length, update) in [(1.0, Update::Auto), (1.0, Update::Clusters), (3.0, Update::Auto)] {
+        let path = Graph::from_edges((0..edges).map(|k| (k, k + 1, if k % 2 == 0 { 1.0 } else { other_length })));
+        let model = Jumps::new(&path.unwrap(), beta, ladder.clone()).unwrap();
+        let mut chain = model.chain(Start::Cold, update).unwrap();
+        (0..150).for_each(|step| chain.step(Key::new(step)));
+        let mut counts = [0; 9];
+        chain.values().chunks_exact(20).for_each(|states| counts[(3.0 * states[0] + states[1]) as usize] += 1);
+        assert!(chi_square(&counts, &law) > THRESHOLD, "{counts:?} with {update:?} and {other_length}");
+    }
+}
+
 /// In the cold, a torus is all in one state, with the weight exp(−(rate of leaving it) × edges/β).
 #[test]
 fn a_cold_dilute_torus_visits_each_phase_and_a_box_keeps_its_colour() {
@@ -263,10 +282,17 @@ fn a_massive_field_has_its_covariance_by_transforms_and_by_factoring() {
 #[test]
 fn every_chain_goes_on_from_where_it_was_saved_on_any_threads() {
     let torus = named("torus:300x250");
-    for spec in
-        [spec("xy", 3.0, None), spec("on", 3.0, Some(3)), spec("sphere", 1.0, Some(4)), spec("dilute-potts", 1.0, None)]
-    {
-        let model = spec.on(&torus).unwrap();
+    // Unequal boundary values bring in the moves of single sites.
+    let held_at = |values: [f64; 2]| torus.with_boundary([0, 40_000].into_iter().zip(values)).unwrap();
+    for (spec, graph) in [
+        (spec("xy", 3.0, None), &torus),
+        (spec("on", 3.0, Some(3)), &torus),
+        (spec("sphere", 1.0, Some(4)), &torus),
+        (spec("dilute-potts", 1.0, None), &torus),
+        (spec("on", 0.5, Some(1)), &held_at([0.0, PI])),
+        (spec("integer-gff", 1.0, None), &held_at([0.0, 5.0])),
+    ] {
+        let model = spec.on(graph).unwrap();
         let mut chain = model.chain(Start::Hot(Key::new(1)), Update::Auto).unwrap();
         chain.step(Key::new(2));
         let mut copy = model.chain(Start::Saved(&chain.save()), Update::Auto).unwrap();

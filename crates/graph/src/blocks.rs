@@ -4,8 +4,8 @@
 //! hold at an empty slot means nothing.
 
 use crate::graph::Shape;
-use crate::{Edge, Graph};
-use cablefield_numerics::{Bits, bits, memory, vectorized};
+use crate::{Edge, Graph, Vertex};
+use cablefield_numerics::{Bits, bits, memory, threads, vectorized};
 use std::ops::Range;
 
 /// The number of slots of a block.
@@ -113,6 +113,9 @@ pub trait Blocks {
         charges: &mut [f64],
         flow_of: impl Fn(&mut R, usize, &mut [f64; BLOCK]) + Sync,
     );
+
+    /// A range of vertices for each thread that can share them, with the blocks that may have an end there.
+    fn strips_with_blocks(&self) -> Vec<(Range<Vertex>, Vec<usize>)>;
 
     /// The vertices of the boundary, as a mask.
     fn boundary_mask(&self) -> &Bits;
@@ -238,6 +241,11 @@ impl Blocks for Graph {
         flow_of: impl Fn(&mut R, usize, &mut [f64; BLOCK]) + Sync,
     ) {
         self.divergence_by_strips(size, charges, flow_of);
+    }
+
+    fn strips_with_blocks(&self) -> Vec<(Range<Vertex>, Vec<usize>)> {
+        let size = self.vertex_count();
+        threads::map(size, self.strips(size), |strip| (strip.clone(), memory::collect(self.blocks_touching(strip))))
     }
 
     fn boundary_mask(&self) -> &Bits {

@@ -26,6 +26,11 @@ impl Graph {
         (0..count).map(move |strip| start(strip)..start(strip + 1))
     }
 
+    /// The blocks with an edge that may have an end in a strip, in order.
+    pub(crate) fn blocks_touching(&self, strip: Range<Vertex>) -> impl Iterator<Item = usize> {
+        (0..self.block_count()).filter(move |&block| self.touches(block, &strip))
+    }
+
     /// Whether an edge of a block may have an end in a strip.
     #[inline]
     fn touches(&self, block: usize, strip: &Range<Vertex>) -> bool {
@@ -59,7 +64,7 @@ impl Graph {
             let mut room = R::default();
             let mut flow = [0.0; BLOCK];
             strip.charges.fill(0.0);
-            for block in (0..self.block_count()).filter(|&block| self.touches(block, &vertices)) {
+            for block in self.blocks_touching(vertices) {
                 flow_of(&mut room, block, &mut flow);
                 let extent = self.extent(block);
                 match &self.cables.shape {

@@ -119,13 +119,14 @@ impl Block {
             Self::Whole(factor) => return factor.solve_in_place(x),
             Self::Halves(halves, coupling) => (halves, coupling),
         };
-        let rank = halves[0].basis.ncols();
+        let (size, rank) = (x.nrows(), halves[0].basis.ncols());
         let mut moments = Mat::zeros(2 * rank, x.ncols());
         let mut parts: [MatMut<f64>; 2] = x.split_at_row_mut(halves[0].basis.nrows()).into();
-        for ((half, part), own) in halves.iter().zip(&mut parts).zip([0, rank]) {
+        let own_moments: [MatMut<f64>; 2] = moments.split_at_row_mut(rank).into();
+        threads::map(size * rank, halves.iter().zip(&mut parts).zip(own_moments), |((half, part), moments)| {
             half.block.solve(part.rb_mut());
-            add_product(moments.subrows_mut(own, rank), 1.0, half.basis.transpose(), part.as_ref());
-        }
+            add_product(moments, 1.0, half.basis.transpose(), part.as_ref());
+        });
         coupling.solve_in_place(moments.as_mut());
         for ((half, part), other) in halves.iter().zip(parts).zip([rank, 0]) {
             add_product(part, -1.0, half.response.as_ref(), moments.subrows(other, rank));

@@ -12,7 +12,7 @@ use super::Noise;
 use super::host::{Host, coordinates};
 use super::regression::Regression;
 use cablefield_numerics::dense::DenseFactor;
-use cablefield_numerics::{Error, add_normals, inner_product, invalid, memory, unwind, vectorized};
+use cablefield_numerics::{Error, add_normals, inner_product, invalid, memory, threads, unwind, vectorized};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -186,14 +186,17 @@ impl Capacitance {
 
     fn add_potential(&self, charges: &[f64], values: &mut [f64]) {
         let mut add = |weight: f64, potential: &[f64]| {
-            vectorized!(_ => values.iter_mut().zip(potential).for_each(|(value, own)| *value += weight * own));
+            threads::for_each_piece(values, |first, values| {
+                let terms = values.iter_mut().zip(&potential[first..]);
+                vectorized!(_ => terms.for_each(|(value, own)| *value += weight * own));
+            });
         };
         match &self.inverse {
             Inverse::Columns(_, columns) => {
                 charges.iter().zip(columns).for_each(|(&charge, column)| add(charge, column))
             }
             Inverse::Factored(_, host) | Inverse::Iterated(_, host) => {
-                let mut potential = memory::zeros(host.size());
+                let mut potential = threads::zeros(host.size());
                 self.potential(&**host, charges, &mut potential, 0..host.size());
                 add(1.0, &potential);
             }
@@ -233,7 +236,7 @@ impl Capacitance {
                 return charges;
             }
             direction.iter_mut().zip(guess).for_each(|(own, guess)| *own = guess + missing / before * *own);
-            potential.fill(0.0);
+            threads::for_each_piece(&mut potential, |_, piece| piece.fill(0.0));
             self.potential(&**host, &direction, &mut potential, span.clone());
             let drop = |(pin, charge): (&Pin, &f64)| pin.read(&potential) + pin.resistance * charge;
             let image = memory::collect(self.pins.iter().zip(&direction).map(drop));

@@ -1,6 +1,7 @@
 //! What all chains of one model of states share.
 
 use super::Jumps;
+use crate::updates::Shifts;
 use cablefield_graph::{BLOCK, Blocks, Slotted, Vertex};
 use cablefield_numerics::{Result, ensure, memory};
 use std::collections::HashMap;
@@ -18,6 +19,7 @@ pub(crate) struct Tables {
     /// The other end of each edge at each vertex, with where its kernel starts; and where each vertex's list ends.
     pub neighbours: Vec<[u32; 2]>,
     pub ends: Vec<usize>,
+    pub shifts: Shifts,
 }
 
 impl Tables {
@@ -59,35 +61,24 @@ impl Tables {
         let entry = |i: usize, j: usize| if i.max(j) < count { log_kernels[i * count + j] } else { 0.0 };
         let plain_rows = is_plain.then(|| Box::new(std::array::from_fn(|i| std::array::from_fn(|j| entry(i, j)))));
         let log_law = law.iter().map(|share| share.ln()).collect();
-        Ok(Self { count, log_law, log_kernels, kernel_of, plain_rows, neighbours, ends })
+        let shifts = Shifts::new(ends.len(), |piece| {
+            let [start, end] = [piece.start, piece.end].map(|vertex| ends[..vertex].last().copied().unwrap_or(0));
+            neighbours[start..end].iter().map(|&[other, _]| other as Vertex)
+        });
+        Ok(Self { count, log_law, log_kernels, kernel_of, plain_rows, neighbours, ends, shifts })
     }
 
     #[inline(always)]
     pub fn around(&self, vertex: Vertex) -> &[[u32; 2]] {
-        &self.neighbours[vertex.checked_sub(1).map_or(0, |last| self.ends[last])..self.ends[vertex]]
+        let own = &self.neighbours[vertex.checked_sub(1).map_or(0, |last| self.ends[last])..self.ends[vertex]];
+        // The moves go through the vertices in order, but skip some.
+        memory::prefetch(own, 512);
+        own
     }
 
     #[inline(always)]
     pub fn at(&self, kernel: u32, i: u8, j: u8) -> f64 {
         self.log_kernels[kernel as usize + usize::from(i) * self.count + usize::from(j)]
-    }
-
-    /// Adds to each vertex's cluster the `prior`, and the `field` of each neighbour's kernel and state.
-    #[inline(never)]
-    pub fn add_up(
-        &self,
-        states: &[u8],
-        clusters: &[u32],
-        prior: f64,
-        totals: &mut [f64],
-        field: impl Fn(u32, u8) -> f64,
-    ) {
-        let mut start = 0;
-        for (&end, &cluster) in self.ends.iter().zip(clusters) {
-            let term = |&[other, kernel]: &[u32; 2]| field(kernel, states[other as usize]);
-            totals[cluster as usize] += sum_over(&self.neighbours[start..end], prior, term);
-            start = end;
-        }
     }
 
     /// The logarithm of the chance that an edge between equal states of the pair is closed.

@@ -17,14 +17,10 @@ pub(crate) struct SiteFlips(pub Arc<Sites>);
 
 impl Move<UnitVectors> for SiteFlips {
     fn apply(&mut self, spins: &mut UnitVectors, _: &mut Sweep, key: Key) {
-        let signs = spins.signs_mut();
-        let mut rng = key.named("sites").stream();
-        self.0.for_each(|vertex, neighbours| {
-            let field: f64 = neighbours.iter().map(|&(other, stiffness)| stiffness * signs[other]).sum();
-            let cost = 2.0 * field * signs[vertex];
-            if cost < rng.exponential() && rng.uniform() > LAZINESS {
-                signs[vertex] = -signs[vertex];
-            }
+        self.0.redraw(spins.signs_mut(), key, |site, rng| {
+            let field: f64 = site.neighbours().map(|(sign, stiffness)| stiffness * sign).sum();
+            let cost = 2.0 * field * site.value;
+            if cost < rng.exponential() && rng.uniform() > LAZINESS { -site.value } else { site.value }
         });
     }
 }

@@ -21,21 +21,18 @@ pub(crate) struct SiteReflections(pub Arc<Sites>);
 
 impl Move<Heights> for SiteReflections {
     fn apply(&mut self, spins: &mut Heights, _: &mut Sweep, key: Key) {
-        let heights = &mut spins.heights;
-        let mut rng = key.named("sites").stream();
         let heat_bath = key.named("heat-bath");
-        self.0.for_each(|vertex, neighbours| {
-            let stiffness: f64 = neighbours.iter().map(|&(_, own)| own).sum();
-            let pull: f64 = neighbours.iter().map(|&(other, own)| own * (heights[other] - heights[vertex])).sum();
+        self.0.redraw(&mut spins.heights, key, |site, rng| {
+            let stiffness: f64 = site.neighbours().map(|(_, own)| own).sum();
+            let pull: f64 = site.neighbours().map(|(height, own)| own * (height - site.value)).sum();
             // This is μ − h.
             let way = pull / stiffness;
             if rng.uniform() < HEAT_BATH {
-                heights[vertex] += discrete_gaussian(way, stiffness.recip(), heat_bath, vertex as u64);
-            } else {
-                let step = (2.0 * way + rng.uniform()).floor();
-                let is_accepted = stiffness * step * (step / 2.0 - way) < rng.exponential();
-                heights[vertex] += if is_accepted { step } else { 0.0 };
+                return site.value + discrete_gaussian(way, stiffness.recip(), heat_bath, site.vertex as u64);
             }
+            let step = (2.0 * way + rng.uniform()).floor();
+            let is_accepted = stiffness * step * (step / 2.0 - way) < rng.exponential();
+            site.value + if is_accepted { step } else { 0.0 }
         });
     }
 }

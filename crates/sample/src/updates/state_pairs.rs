@@ -8,12 +8,15 @@
 
 use crate::Kind;
 use crate::markov::Move;
-use crate::states::States;
+use crate::states::{States, Tables, sum_over};
 use crate::sweep::{Sweep, open_edges};
 use cablefield_bridge::keep_open_by_exponents;
 use cablefield_graph::{BlockMask, Blocks, Edge, Graph, Slotted};
-use cablefield_numerics::{Bits, Key, Stream, bits, fill_logistic, memory, vectorized};
+use cablefield_numerics::{Bits, Key, Stream, bits, fill_logistic, memory, threads, vectorized};
 use fearless_simd::{mask8x64, prelude::*, u8x64};
+
+/// The vertices whose fields a thread adds up at a time.
+const PIECE: usize = 1 << 13;
 
 pub(crate) struct StatePairs {
     /// Whether a dilute model takes two pairs, one with the vacant state and one of colours, and not one uniform pair.
@@ -21,6 +24,8 @@ pub(crate) struct StatePairs {
     /// The vertices in each state of the present pair.
     members: [Bits; 2],
     odds: Vec<f64>,
+    /// For each piece, the cluster and the total field of each of its runs of members.
+    runs: Vec<Vec<(u32, f64)>>,
 }
 
 impl Move<States> for StatePairs {
@@ -52,7 +57,12 @@ fn draw_pair(count: usize, left_out: Option<usize>, rng: &mut Stream) -> [u8; 2]
 impl StatePairs {
     pub fn new(graph: &Graph, takes_both_sorts: bool) -> Self {
         let members = [Bits::new(graph.vertex_count()), Bits::new(graph.vertex_count())];
-        Self { takes_both_sorts, members, odds: Vec::new() }
+        Self {
+            takes_both_sorts,
+            members,
+            odds: Vec::new(),
+            runs: vec![Vec::new(); graph.vertex_count().div_ceil(PIECE)],
+        }
     }
 
     fn bond(&mut self, spins: &States, sweep: &mut Sweep, pair: [u8; 2], with_boundary: bool, key: Key) {
@@ -94,30 +104,26 @@ impl StatePairs {
         let is_symmetric = is_colour(i) && is_colour(j) && boundary.iter().all(|entry| entry.1 == boundary[0].1);
         self.bond(spins, sweep, pair, is_symmetric, key);
         let States { graph, tables, states, .. } = spins;
-        let Self { members, odds, .. } = self;
-        let either = members[0].words().iter().zip(members[1].words()).map(|(first, second)| first | second);
+        let Self { members, odds, runs, .. } = self;
+        let either = memory::collect(members[0].words().iter().zip(members[1].words()).map(|(a, b)| a | b));
         if is_symmetric {
-            let flipped = sweep
-                .toss(graph, graph.boundary_mask(), key)
-                .words()
-                .iter()
-                .zip(either)
-                .map(|(heads, either)| heads & either);
-            return swap(states, pair, flipped);
+            let heads = sweep.toss(graph, graph.boundary_mask(), key).words();
+            return swap(states, pair, heads.iter().zip(either).map(|(heads, either)| heads & either));
         }
         sweep.clusters.relabel(graph, &sweep.open);
         let (labels, count) = std::mem::take(&mut sweep.clusters).into_labels(&Bits::default());
         // A cluster takes i if its log-odds exceed a logistic number.
         memory::reserve(odds, count.saturating_sub(odds.len()));
         odds.resize(count, 0.0);
-        fill_logistic(odds, key.named("choices"));
+        threads::for_each_piece(odds, |first, odds| fill_logistic(odds, key.named("choices").with(first as u64)));
         let prior = tables.log_law[usize::from(i)] - tables.log_law[usize::from(j)];
+        let clusters = Clusters { tables, states, members: &either, labels: &labels, prior };
         if tables.kernel_of.is_empty() {
             let mut fields = [0.0; 256];
             (0..tables.count).for_each(|k| fields[k] = tables.field(0, pair, k as u8));
-            tables.add_up(states, &labels, prior, odds, |_, k| fields[usize::from(k)]);
+            clusters.add_up(runs, odds, |_, k| fields[usize::from(k)]);
         } else {
-            tables.add_up(states, &labels, prior, odds, |kernel, k| tables.field(kernel, pair, k));
+            clusters.add_up(runs, odds, |kernel, k| tables.field(kernel, pair, k));
         }
         for &(vertex, _) in graph.boundary() {
             for &[other, kernel] in tables.around(vertex) {
@@ -126,13 +132,64 @@ impl StatePairs {
                 *total += tables.at(kernel, i, k) - tables.at(kernel, j, k) - tables.field(kernel, pair, k);
             }
         }
-        let wants_first: Vec<u8> = vectorized!(_ => odds.iter().map(|&odds| u8::from(odds > 0.0)).collect());
-        let mut changed = Vec::from_iter(either);
-        for ((changed, labels), firsts) in changed.iter_mut().zip(labels.chunks(64)).zip(members[0].words()) {
-            *changed &=
-                firsts ^ labels.iter().rev().fold(0, |word, &label| word << 1 | u64::from(wants_first[label as usize]));
+        let mut wants_first: Vec<u8> = memory::zeros(count);
+        threads::for_each_piece(&mut wants_first, |first, wants| {
+            vectorized!(_ => wants.iter_mut().zip(&odds[first..]).for_each(|(wants, &odds)| *wants = u8::from(odds > 0.0)));
+        });
+        let pieces = states.chunks_mut(PIECE).zip(either.chunks(PIECE / 64)).zip((0..).step_by(PIECE));
+        threads::map(labels.len(), pieces, |((states, either), first)| {
+            let takes_first = labels[first..].chunks(64).map(|labels| {
+                labels.iter().rev().fold(0, |word, &label| word << 1 | u64::from(wants_first[label as usize]))
+            });
+            let changes = takes_first.zip(&members[0].words()[first / 64..]).map(|(takes, has)| takes ^ has);
+            // They are listed first, since inside the vector code of `swap` their loop is slower.
+            swap(states, pair, Vec::from_iter(either.iter().zip(changes).map(|(either, change)| either & change)));
+        });
+    }
+}
+
+/// The clusters of a pair of states.
+struct Clusters<'a> {
+    tables: &'a Tables,
+    states: &'a [u8],
+    /// The vertices that have one of the two states.
+    members: &'a [u64],
+    labels: &'a [u32],
+    /// What each member adds to the log-odds of the first state, whatever its neighbours.
+    prior: f64,
+}
+
+impl Clusters<'_> {
+    /// Adds to each member's cluster the prior, and the `field` of each neighbour's kernel and state. Threads sum the
+    /// `runs` of consecutive members of one cluster, which leaves little to add.
+    fn add_up(&self, runs: &mut [Vec<(u32, f64)>], totals: &mut [f64], field: impl Fn(u32, u8) -> f64 + Sync) {
+        let pieces = runs.iter_mut().zip((0..).step_by(PIECE));
+        let counts = threads::map(self.labels.len(), pieces, |(runs, first)| self.sum_runs(first, runs, &field));
+        for (runs, count) in runs.iter().zip(counts) {
+            runs[..count].iter().for_each(|&(cluster, sum)| totals[cluster as usize] += sum);
         }
-        swap(states, pair, changed);
+    }
+
+    /// Writes the runs of the piece that starts at `first`, and returns their number.
+    #[inline(never)]
+    fn sum_runs(&self, first: usize, runs: &mut Vec<(u32, f64)>, field: impl Fn(u32, u8) -> f64) -> usize {
+        let members = &self.members[first / 64..];
+        runs.resize(PIECE.min(self.labels.len()) + 1, (0, 0.0));
+        let mut count = 0;
+        let (mut cluster, mut sum) = (self.labels[first], 0.0);
+        bits::for_each(&members[..members.len().min(PIECE / 64)], |offset| {
+            let vertex = first + offset;
+            let term = |&[other, kernel]: &[u32; 2]| field(kernel, self.states[other as usize]);
+            let own = sum_over(self.tables.around(vertex), self.prior, term);
+            let goes_on = self.labels[vertex] == cluster;
+            runs[count] = (cluster, sum);
+            count += usize::from(!goes_on);
+            // A branch here could not be predicted.
+            sum = own + sum * f64::from(goes_on);
+            cluster = self.labels[vertex];
+        });
+        runs[count] = (cluster, sum);
+        count + 1
     }
 }
 
