@@ -62,6 +62,21 @@ def sweeps() -> Iterator[Row]:
         )
 
 
+def first_release() -> Iterator[Row]:
+    """The command's warm-up with `--update clusters`, against version 0.1.0: CPU ns for a vertex."""
+    for model, beta in CRITICAL.items():
+        for side in (100, 256, 1500):
+            count = 700_000_000 // side**2
+            run = f"run {model} --graph torus:{side}x{side} --beta {beta} --update clusters --warmup {count}"
+            run += " --sweeps 2 --observe binder --chains 1 --threads 1 --seed 1 --json"
+            turns = [
+                [execute(program, run)[1] for program in ("cablefield", "released")]
+                for _ in range(3)
+            ]
+            own, old = 1e9 * np.min(turns, axis=0) / (count * side**2)
+            yield f"{model} on {side}²", own, old
+
+
 def cost_of_accuracy(model: str, side: int, sweeps: int) -> float:
     options = f"--beta {CRITICAL[model]} --sweeps {sweeps} --threads 1 --seed 1 --json"
     result, seconds, _ = execute(

@@ -30,6 +30,7 @@ import threads
 SECTIONS = [
     *(
         baselines.sweeps,
+        baselines.first_release,
         baselines.accuracy,
         estimators.estimators,
         baselines.fields,
