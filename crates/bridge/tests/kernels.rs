@@ -97,3 +97,17 @@ fn draws_and_transitions_end_on_any_arguments() {
         assert!(if t >= 0.0 { (stays - exact).abs() < 1e-13 } else { stays.is_nan() }, "{t:e}: {stays}");
     }
 }
+
+#[test]
+fn a_weight_is_refused_with_the_entry_at_fault() {
+    let refusal = |rows: &[[f64; 2]]| Weight::from_table(rows).unwrap_err().to_string();
+    assert!(refusal(&[[0.0, 3.0], [1.0, 1.0], [2.0, 2.0], [PI, 1.0]]).contains("from 1 at angle 1 to 2 at 2"));
+    assert!(refusal(&[[0.0, 3.0], [PI, 0.0]]).contains("positive"));
+    assert!(refusal(&[[-1.0, 2.0], [0.0, 3.0], [1.0, 1.5], [PI, 1.0]]).contains("even"));
+    assert!(refusal(&[[0.0, 3.0], [2.0, 1.0]]).contains("cover 0 to π"));
+    assert!(refusal(&[[0.0, 3.0], [180.0, 1.0]]).contains("radians"));
+    let rounded =
+        |k: i32| [format!("{:.5}", f64::from(k) * PI / 50.0).parse().unwrap(), (f64::from(k) * PI / 50.0).cos().exp()];
+    let xy = Weight::from_table(&Vec::from_iter((0..=100).map(rounded))).unwrap();
+    assert!((xy.ratio(0.5, 1.234, 0.01) / Weight::XY.ratio(0.5, 1.234, 0.01) - 1.0).abs() < 1e-4);
+}
