@@ -108,11 +108,6 @@ fn jump(towards: &mut [u32], nodes: impl Iterator<Item = usize>) -> bool {
     has_moved
 }
 
-/// The part of an array over the nodes that belongs to each strip.
-fn parts<'a, T>(strips: &[Range<usize>], mut array: &'a mut [T]) -> impl Iterator<Item = &'a mut [T]> {
-    strips.iter().map(move |nodes| array.split_off_mut(..nodes.len()).unwrap_or_default())
-}
-
 fn node_count(strips: &[Range<usize>]) -> usize {
     strips.last().map_or(0, |last| last.end)
 }
@@ -122,7 +117,8 @@ impl Basins {
     fn new(strips: &[Range<usize>], size: usize, offer_links: impl Fn(usize, &mut Highest) + Sync) -> Self {
         let source = node_count(strips);
         let (mut heights, mut of_node) = (memory::zeros(source + 1), memory::zeros(source + 1));
-        let own = parts(strips, &mut heights).zip(parts(strips, &mut of_node)).enumerate();
+        let widths = || strips.iter().map(Range::len);
+        let own = threads::parts(&mut heights, widths()).zip(threads::parts(&mut of_node, widths())).enumerate();
         let counts = threads::map(size, own, |(strip, (heights, towards))| {
             heights.fill(f64::NEG_INFINITY);
             towards.iter_mut().zip(0..).for_each(|(pointer, node)| *pointer = node);
@@ -137,7 +133,7 @@ impl Basins {
             basins.push(first..first + count);
         }
         let source_basin = node_count(&basins) as u32;
-        threads::map(size, parts(strips, &mut of_node).zip(&basins), |(of_node, own)| {
+        threads::map(size, threads::parts(&mut of_node, widths()).zip(&basins), |(of_node, own)| {
             for basin in of_node {
                 *basin = if *basin == SOURCE { source_basin } else { *basin + own.start as u32 };
             }

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 /// Work on fewer vertices or edges than this costs less than waking a thread.
 const WORTH_SHARING: usize = 1 << 16;
 
-/// The elements of an array that a thread takes at a time.
+/// The elements of an array that a thread takes at a time. Some draws are keyed by their piece, so this decides what a seed gives.
 const PIECE: usize = 1 << 13;
 
 /// The bytes of a thread's stack.
@@ -166,6 +166,11 @@ pub fn map_with<P: Send, W, T: Send>(
 /// Does `job` on the pieces of an array. It is told the index at which each starts.
 pub fn for_each_piece<T: Send>(values: &mut [T], job: impl Fn(usize, &mut [T]) + Sync) {
     map(values.len(), values.chunks_mut(PIECE).enumerate(), |(piece, values)| job(piece * PIECE, values));
+}
+
+/// Cuts an array into consecutive parts of these lengths, for threads to take.
+pub fn parts<T>(mut array: &mut [T], lengths: impl Iterator<Item = usize>) -> impl Iterator<Item = &mut [T]> {
+    lengths.map(move |length| array.split_off_mut(..length).unwrap_or_default())
 }
 
 /// As [`memory::zeros`], for an array that will be written all over. The C library would clear it on one thread, or

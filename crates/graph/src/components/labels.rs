@@ -60,9 +60,9 @@ impl Components {
 /// Hands each strip its words and its part of an array over the vertices of all words.
 pub(super) fn by_vertices<'a>(
     strips: &[Range<usize>],
-    mut array: &'a mut [u32],
+    array: &'a mut [u32],
 ) -> impl Iterator<Item = (Range<usize>, &'a mut [u32])> {
-    strips.iter().map(move |words| (words.clone(), array.split_off_mut(..64 * words.len()).unwrap_or_default()))
+    strips.iter().cloned().zip(threads::parts(array, strips.iter().map(|words| 64 * words.len())))
 }
 
 /// Those of `merges` whose root is among `runs`.

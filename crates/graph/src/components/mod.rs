@@ -174,11 +174,9 @@ impl Runs<'_> {
     fn share<'a, T>(
         self,
         strips: &[Range<usize>],
-        mut array: &'a mut [T],
+        array: &'a mut [T],
     ) -> impl Iterator<Item = (Range<usize>, &'a mut [T])> {
-        strips
-            .iter()
-            .map(move |words| (words.clone(), array.split_off_mut(..self.starting_in(words).len()).unwrap_or_default()))
+        strips.iter().cloned().zip(threads::parts(array, strips.iter().map(move |words| self.starting_in(words).len())))
     }
 }
 

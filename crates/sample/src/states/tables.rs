@@ -62,15 +62,16 @@ impl Tables {
         let plain_rows = is_plain.then(|| Box::new(std::array::from_fn(|i| std::array::from_fn(|j| entry(i, j)))));
         let log_law = law.iter().map(|share| share.ln()).collect();
         let shifts = Shifts::new(ends.len(), |piece| {
-            let [start, end] = [piece.start, piece.end].map(|vertex| ends[..vertex].last().copied().unwrap_or(0));
-            neighbours[start..end].iter().map(|&[other, _]| other as Vertex)
+            neighbours[listed_before(&ends, piece.start)..listed_before(&ends, piece.end)]
+                .iter()
+                .map(|&[other, _]| other as Vertex)
         });
         Ok(Self { count, log_law, log_kernels, kernel_of, plain_rows, neighbours, ends, shifts })
     }
 
     #[inline(always)]
     pub fn around(&self, vertex: Vertex) -> &[[u32; 2]] {
-        let own = &self.neighbours[vertex.checked_sub(1).map_or(0, |last| self.ends[last])..self.ends[vertex]];
+        let own = &self.neighbours[listed_before(&self.ends, vertex)..self.ends[vertex]];
         // The moves go through the vertices in order, but skip some.
         memory::prefetch(own, 512);
         own
@@ -95,6 +96,12 @@ impl Tables {
             self.at(kernel, i, k) - self.at(kernel, j, k)
         }
     }
+}
+
+/// How many neighbours are listed before those of a vertex.
+#[inline(always)]
+fn listed_before(ends: &[usize], vertex: Vertex) -> usize {
+    vertex.checked_sub(1).map_or(0, |last| ends[last])
 }
 
 /// `first` plus a term for each neighbour. The usual degrees get no loop.
