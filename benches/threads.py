@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 from harness import CRITICAL, Row, ours, planar_edges, write_edges
 from neighbours import MODELS
@@ -9,9 +10,14 @@ from neighbours import MODELS
 BETA = CRITICAL["villain"]
 
 
+def job(*arguments: Any, **parameters: Any) -> Callable[..., float]:
+    """What times a job of jobs.rs, once it is told the threads."""
+    return partial(ours, *arguments, **parameters)
+
+
 def main_jobs() -> Iterator[tuple[str, Callable[..., float]]]:
     """Each job in words, with what times it."""
-    job, torus = partial(partial, ours), "torus:2048x2048"
+    torus = "torus:2048x2048"
     yield "a cluster sweep on 2048²", job("sweep", torus, BETA)
     yield "a default sweep there", job("auto", torus, BETA)
     yield "the same at β = 3", job("auto", torus, 3)
@@ -26,6 +32,10 @@ def main_jobs() -> Iterator[tuple[str, Callable[..., float]]]:
         yield f"a default sweep on a network of {size}", job("auto", network, BETA)
         yield "a free field there", job("gff", network)
     yield "a first passage set there", job("first_passage", network)
+    yield (
+        "a default sweep of XY there",
+        job("auto", network, CRITICAL["xy"], model="xy"),
+    )
     for graph in ("box:2049x2049", "disc:600"):
         yield f"a free field on {graph}", job("gff", graph)
     for side in (1500, 2049):
